@@ -1,0 +1,6 @@
+packages:
+  - packages/*
+  - conformance
+  - bench
+ignoredBuiltDependencies:
+  - esbuild
