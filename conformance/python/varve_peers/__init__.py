@@ -1,0 +1,1 @@
+"""The Python side of the referees: delta-rs, Spark, and exact rows from Arrow."""
