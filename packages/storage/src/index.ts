@@ -1,1 +1,6 @@
-export {};
+export { StorageError, type StorageErrorCode } from "./errors.ts";
+export { compareKeys, encodeKey } from "./keys.ts";
+export { isUrl, type ParsedLocation, parseLocation, type Scheme } from "./location.ts";
+export { type MemoryOptions, MemoryStore } from "./memory.ts";
+export { openStore, type StorageSettings } from "./open.ts";
+export type { CallOptions, ListableStore, ListOptions, ObjectInfo, OpenedStore, Store, Upload } from "./store.ts";

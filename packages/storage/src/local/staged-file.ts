@@ -1,0 +1,147 @@
+import { outcomeUnknown, StorageError } from "../errors.ts";
+import { type Disk, errnoOf, INLINE_BYTES, isMissing, MAX_CALL_BYTES } from "./disk.ts";
+
+const FLUSH_BYTES = 1 << 20;
+const FLUSH_CHUNKS = 1024;
+const NO_HARD_LINKS = ["EPERM", "ENOTSUP", "ENOSYS"];
+const REFUSALS = ["EACCES", "ENOENT", "ENOTDIR", "ENOSPC", "EDQUOT", "EROFS", "ENAMETOOLONG", "EMLINK", "EXDEV"];
+
+export function isStagedName(name: string): boolean {
+  return name.startsWith(".varve-") && name.endsWith(".tmp");
+}
+
+/** A file written under a hidden name beside its final one, so that no reader sees a part of it. */
+export class StagedFile {
+  readonly #disk: Disk;
+  readonly #key: string;
+  readonly #fsync: boolean;
+  readonly #target: string;
+  readonly #folder: string;
+  #staged: string | undefined;
+  #fd: number | undefined;
+  #pending: Uint8Array[] = [];
+  #pendingBytes = 0;
+
+  constructor(disk: Disk, key: string, fsync: boolean) {
+    this.#disk = disk;
+    this.#key = key;
+    this.#fsync = fsync;
+    this.#target = disk.pathOf(key);
+    this.#folder = disk.path.dirname(this.#target);
+  }
+
+  async write(bytes: Uint8Array): Promise<void> {
+    for (let at = 0; at < bytes.length; at += MAX_CALL_BYTES) {
+      const chunk = bytes.subarray(at, at + MAX_CALL_BYTES);
+      this.#pending.push(chunk);
+      this.#pendingBytes += chunk.length;
+      if (this.#pendingBytes >= FLUSH_BYTES || this.#pending.length >= FLUSH_CHUNKS) await this.#flush();
+    }
+  }
+
+  /** Publishes the file over any other of its name. */
+  async replace(signal: AbortSignal | undefined): Promise<void> {
+    const staged = await this.#seal();
+    signal?.throwIfAborted();
+    this.#disk.fs.renameSync(staged, this.#target);
+    this.#staged = undefined;
+    if (this.#fsync) await this.#disk.syncFolder(this.#folder);
+  }
+
+  /** Publishes the file unless its name is taken. Unlike a rename, a hard link never overwrites. */
+  async create(signal: AbortSignal | undefined): Promise<boolean> {
+    const staged = await this.#seal();
+    signal?.throwIfAborted();
+    const created = this.#link(staged);
+    this.discard();
+    if (!created || !this.#fsync) return created;
+    try {
+      await this.#disk.syncFolder(this.#folder);
+    } catch (error) {
+      throw outcomeUnknown("file://", this.#key, `its folder could not be synced: ${errnoOf(error)}`);
+    }
+    return true;
+  }
+
+  /** Never throws: a leftover hidden file harms nothing, and must not hide the outcome of the write. */
+  discard(): void {
+    const { fs } = this.#disk;
+    const [fd, staged] = [this.#fd, this.#staged];
+    this.#fd = this.#staged = undefined;
+    this.#pending = [];
+    ignoreFailure(() => fd !== undefined && fs.closeSync(fd));
+    ignoreFailure(() => staged !== undefined && fs.unlinkSync(staged));
+  }
+
+  #link(staged: string): boolean {
+    const { fs } = this.#disk;
+    try {
+      fs.linkSync(staged, this.#target);
+      return true;
+    } catch (error) {
+      // NFS can report a failure for a link that it made; link(2) says to check the link count.
+      if (ignoreFailure(() => fs.statSync(staged).nlink) === 2) return true;
+      const errno = errnoOf(error) ?? "";
+      if (errno === "EEXIST") return false;
+      if (REFUSALS.includes(errno)) throw error;
+      if (!NO_HARD_LINKS.includes(errno)) throw outcomeUnknown("file://", this.#key, `link failed with ${errno}`);
+      const message =
+        `The file system at ${this.#folder} has no hard links, so it cannot create a file atomically. ` +
+        "Use another disk or, for a mounted bucket, the bucket's own URL.";
+      throw new StorageError("UNSUPPORTED_FEATURE", message, { store: "file://", key: this.#key, cause: error });
+    }
+  }
+
+  #open(): number {
+    const { fs, path } = this.#disk;
+    const staged = `${this.#folder}${path.sep}.varve-${crypto.randomUUID()}.tmp`;
+    try {
+      this.#fd = fs.openSync(staged, "wx");
+    } catch (error) {
+      if (!isMissing(error)) throw error;
+      this.#disk.makeFolder(this.#folder);
+      this.#fd = fs.openSync(staged, "wx");
+    }
+    this.#staged = staged;
+    return this.#fd;
+  }
+
+  async #flush(): Promise<number> {
+    const { fs } = this.#disk;
+    const fd = this.#fd ?? this.#open();
+    while (this.#pendingBytes > 0) {
+      const written =
+        this.#pendingBytes <= INLINE_BYTES
+          ? fs.writevSync(fd, this.#pending)
+          : await new Promise<number>((resolve, reject) => {
+              fs.writev(fd, this.#pending, (error, count) => (error ? reject(error) : resolve(count)));
+            });
+      this.#pendingBytes -= written;
+      this.#pending = this.#pendingBytes === 0 ? [] : dropBytes(this.#pending, written);
+    }
+    return fd;
+  }
+
+  async #seal(): Promise<string> {
+    const fd = await this.#flush();
+    if (this.#fsync) await this.#disk.sync(fd);
+    this.#fd = undefined;
+    this.#disk.fs.closeSync(fd);
+    return this.#staged!;
+  }
+}
+
+function dropBytes(chunks: readonly Uint8Array[], count: number): Uint8Array[] {
+  let left = count;
+  let first = 0;
+  while (left >= chunks[first]!.length) left -= chunks[first++]!.length;
+  return [chunks[first]!.subarray(left), ...chunks.slice(first + 1)];
+}
+
+function ignoreFailure<T>(action: () => T): T | undefined {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,68 @@
+export interface ObjectInfo {
+  readonly key: string;
+  readonly size: number;
+  /** Whole milliseconds since the epoch. */
+  readonly modifiedAt: number;
+}
+
+export interface CallOptions {
+  /** An aborted call throws the signal's reason. */
+  readonly signal?: AbortSignal | undefined;
+}
+
+export interface ListOptions extends CallOptions {
+  /** A whole key. Only keys greater than it, in UTF-8 byte order, are listed. */
+  readonly after?: string | undefined;
+  /** Lists only the objects directly in the folder. */
+  readonly shallow?: boolean | undefined;
+}
+
+/** A streaming write. Nothing shows under the key until `finish` resolves; a failed call discards the upload. */
+export interface Upload {
+  /** The store may keep `bytes` until the upload ends, so leave them unchanged. */
+  write(bytes: Uint8Array): Promise<void>;
+  /** Publishes the object, replacing any other under its key. */
+  finish(): Promise<void>;
+  /** Discards what was written. Does nothing once the upload has finished or failed. */
+  abort(): Promise<void>;
+}
+
+/**
+ * Bytes by key, across a whole bucket, container, host or file system.
+ * Keys are plain text: unescaped, separated by "/", with no leading slash and no "." or ".." segment.
+ */
+export interface Store {
+  /** Identifies the store, and holds no secret: "s3://bucket", "file://", "memory://name". */
+  readonly url: string;
+  get(key: string, options?: CallOptions): Promise<Uint8Array>;
+  /** Returns exactly the bytes asked for, or throws OUT_OF_RANGE. */
+  getRange(key: string, offset: number, length: number, options?: CallOptions): Promise<Uint8Array>;
+  /** Returns undefined only if the store says that the object does not exist. */
+  head(key: string, options?: CallOptions): Promise<ObjectInfo | undefined>;
+  /**
+   * Yields pages of the objects under `prefix`, a folder that ends in "/" or is empty. Folders are not listed.
+   * Not every service lists in order, so sort the result if order matters. Absent on a store that cannot list.
+   */
+  list?(prefix: string, options?: ListOptions): AsyncIterable<ObjectInfo[]>;
+  /** Creates or replaces an object atomically. */
+  put(key: string, bytes: Uint8Array, options?: CallOptions): Promise<void>;
+  /**
+   * Creates an object atomically, or returns false if the key was taken before this call.
+   * @throws {StorageError} OUTCOME_UNKNOWN if the write may have landed, even when the cause is an abort.
+   * Any other error means that it did not.
+   */
+  putIfAbsent(key: string, bytes: Uint8Array, options?: CallOptions): Promise<boolean>;
+  upload(key: string, options?: CallOptions): Upload;
+  /** Missing keys are not an error. */
+  delete(keys: readonly string[], options?: CallOptions): Promise<void>;
+}
+
+export interface ListableStore extends Store {
+  list(prefix: string, options?: ListOptions): AsyncIterable<ObjectInfo[]>;
+}
+
+/** A store, and a place in it. The key has no trailing slash, and is empty at the store's root. */
+export interface OpenedStore {
+  readonly store: Store;
+  readonly key: string;
+}
