@@ -1,0 +1,114 @@
+import type { Batch, Bitmap, Bounds, Column, ColumnPath, Schema } from "@varve/columnar";
+import type { Decompress } from "../codecs/decompress.ts";
+import type { FileMetaData } from "../format/footer.ts";
+import type { Codec, ParquetKernels } from "../kernels.ts";
+import type { RawField } from "../raw-field.ts";
+
+export interface Abortable {
+  readonly signal?: AbortSignal | undefined;
+}
+
+/** Anything with a length and a range read. The reader may keep what `read` returns, and never changes it. */
+export interface ByteSource {
+  readonly length: number;
+  read(offset: number, length: number, options?: { signal?: AbortSignal }): Promise<Uint8Array>;
+}
+
+/** What a file may ask the reader to allocate. */
+export interface ReadLimits {
+  /** Default 256 MiB. Also bounds a page index and a bloom filter. */
+  readonly footerBytes: number;
+  /** One page, decompressed. Default and most: 2 GiB less one byte. */
+  readonly pageBytes: number;
+  /** One leaf column of one batch, decoded. Default 4 GiB. */
+  readonly decodedBytes: number;
+  /** Groups within groups. Default 100, at most 120. */
+  readonly nestingDepth: number;
+}
+
+export interface OpenOptions extends Abortable {
+  /** What errors call the file. */
+  readonly name?: string | undefined;
+  /** Decodes column chunks in place of the TypeScript decoder. */
+  readonly kernels?: Pick<ParquetKernels, "decodeChunk"> | undefined;
+  /** Decompressors to use in place of the built-in ones. A chunk that needs one is decoded in TypeScript. */
+  readonly codecs?: { readonly [C in Codec]?: { readonly decompress?: Decompress | undefined } } | undefined;
+  readonly limits?: Partial<ReadLimits> | undefined;
+  /** Whether to check the pages that carry a checksum. Default true. */
+  readonly verifyChecksums?: boolean | undefined;
+  /** The unit of INT96 timestamps. Default "micro", since nanoseconds reach only from 1677 to 2262. */
+  readonly int96?: "micro" | "nano" | undefined;
+  /** Ranges no farther apart than this are fetched in one request. Default 256 KiB. */
+  readonly coalesceBytes?: number | undefined;
+}
+
+/** A top-level field's exact name, the names down to a nested field, or the id of a field at any depth. */
+export type ColumnSelector = string | ColumnPath | { readonly fieldId: number };
+
+/** Rows of the whole file, from `start` up to but not including `end`. */
+export interface RowRange {
+  readonly start: number;
+  readonly end: number;
+}
+
+export interface ReadOptions extends Abortable {
+  /** Default: all. Batches hold the pruned fields in the order first named; `[]` gives only row counts. */
+  readonly columns?: readonly ColumnSelector[] | undefined;
+  /** Read in the order given. Default: all. */
+  readonly rowGroups?: readonly number[] | undefined;
+  /** Only rows in any of these ranges are returned, each once. */
+  readonly rows?: readonly RowRange[] | undefined;
+  readonly rowNumbers?: boolean | undefined;
+}
+
+export interface RowGroupOptions extends Abortable {
+  readonly columns?: readonly ColumnSelector[] | undefined;
+  /** One bit for each row of the group; only set rows are returned. */
+  readonly selection?: Bitmap | undefined;
+}
+
+export interface ParquetBatch extends Batch {
+  /** When asked for: each row's position in the file, from 0. */
+  readonly rowNumbers?: Float64Array;
+}
+
+export interface RowGroupInfo {
+  readonly firstRow: number;
+  readonly rowCount: number;
+  /** As stored. */
+  readonly byteLength: number;
+  readonly uncompressedBytes: number;
+}
+
+export interface PageBounds {
+  /** Where each page starts, counted from the start of its row group. */
+  readonly firstRows: Float64Array;
+  readonly bounds: Bounds;
+}
+
+export interface BloomFilter {
+  /** A clear bit is a value that the chunk surely lacks. `values` must have the column's type; a null's bit is set. */
+  mayContain(values: Column): Bitmap;
+}
+
+/**
+ * An open file. It holds no resource, and calls may overlap. Bounds and bloom filters exist only for primitive
+ * fields outside lists, maps and variants; for other fields, and where the file has none, the answer is undefined.
+ */
+export interface ParquetFile {
+  readonly schema: Schema;
+  readonly rowCount: number;
+  readonly rowGroups: readonly RowGroupInfo[];
+  readonly keyValueMetadata: ReadonlyMap<string, string | undefined>;
+  readonly createdBy: string | undefined;
+  readonly metadata: FileMetaData;
+  /** Streams row groups, reading one ahead. No batch is empty. */
+  read(options?: ReadOptions): AsyncIterable<ParquetBatch>;
+  /** One batch, even of no rows, unless a column passes 2 GB. */
+  readRowGroup(index: number, options?: RowGroupOptions): Promise<Batch[]>;
+  /** One entry for each row group. */
+  rowGroupBounds(path: ColumnSelector): Bounds | undefined;
+  pageBounds(rowGroup: number, path: ColumnSelector, options?: Abortable): Promise<PageBounds | undefined>;
+  bloomFilter(rowGroup: number, path: ColumnSelector, options?: Abortable): Promise<BloomFilter | undefined>;
+  readRawField(rowGroup: number, name: string, options?: Abortable): Promise<RawField>;
+}
