@@ -1,1 +1,15 @@
-export {};
+export type {
+  CallExpression,
+  CastExpression,
+  ColumnExpression,
+  Expression,
+  ExpressionInput,
+  IntervalExpression,
+  LiteralExpression,
+  LiteralValue,
+} from "./expression.ts";
+export { allOf, conjuncts, mapColumns } from "./expression.ts";
+export { type FormatOptions, formatExpression } from "./format.ts";
+export { parseExpression, sql, toExpression } from "./parse.ts";
+export { type ParseOptions, Parser } from "./parser.ts";
+export { type Token, tokenize } from "./tokenize.ts";
