@@ -3,6 +3,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { cachePath, ensure, fingerprint, repositoryRoot } from "./cache.ts";
 import { ConformanceError } from "./errors.ts";
+import { parseExact } from "./exact.ts";
 import { run } from "./run.ts";
 
 export const pythonSources: string = join(repositoryRoot, "conformance", "python");
@@ -16,7 +17,7 @@ export const peerEnvironment: NodeJS.ProcessEnv = {
 };
 
 /** What a Python peer answers to a request. */
-export type Reply =
+type Reply =
   | { readonly result: unknown }
   | { readonly error: { readonly errorClass: string; readonly message: string; readonly traceback: string } };
 
@@ -50,7 +51,8 @@ export function encodeRequest(request: unknown): string {
 }
 
 /** @throws {ConformanceError} `PEER_ERROR`, with the peer's own name for the failure as `errorClass`. */
-export function resultOf<Result>(reply: Reply): Result {
+export function resultOf<Result>(text: string): Result {
+  const reply = parseExact(text) as Reply;
   if ("result" in reply) return reply.result as Result;
   const { errorClass, message, traceback } = reply.error;
   throw new ConformanceError("PEER_ERROR", `${errorClass}: ${message}`, { errorClass, traceback });
@@ -63,5 +65,5 @@ export function resultOf<Result>(reply: Reply): Result {
 export async function python<Result = unknown>(source: string, input: unknown = null): Promise<Result> {
   const options = { env: peerEnvironment, input: encodeRequest({ source, input }) };
   const output = await run(await installPeers(), ["-m", "varve_peers.script"], options);
-  return resultOf(JSON.parse(output) as Reply);
+  return resultOf(output);
 }
