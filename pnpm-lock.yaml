@@ -7,6 +7,28 @@ settings:
 importers:
 
   .:
+    dependencies:
+      aws4fetch:
+        specifier: ^1.0.20
+        version: 1.0.20
+      commander:
+        specifier: ^14.0.0
+        version: 14.0.3
+      fflate:
+        specifier: ^0.8.4
+        version: 0.8.4
+      flatbuffers:
+        specifier: ^25.9.23
+        version: 25.9.23
+      fzstd:
+        specifier: ^0.1.1
+        version: 0.1.1
+      snappyjs:
+        specifier: ^0.7.0
+        version: 0.7.0
+      zstd-codec:
+        specifier: ^0.1.5
+        version: 0.1.5
     devDependencies:
       '@biomejs/biome':
         specifier: 2.6.11

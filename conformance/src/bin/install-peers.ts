@@ -1,0 +1,4 @@
+import { installPeers } from "../python.ts";
+
+await installPeers();
+await installPeers("requirements-spark.txt");
