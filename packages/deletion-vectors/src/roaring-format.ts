@@ -1,0 +1,184 @@
+import { bytesOf, countBits } from "./bits.ts";
+import { BITSET_WORDS, CONTAINER_SPAN, type Container, MAX_ARRAY_CARDINALITY } from "./container.ts";
+import { corrupt, type DeletionVectorError } from "./errors.ts";
+
+const COOKIE_WITHOUT_RUNS = 12346;
+const COOKIE_WITH_RUNS = 12347;
+const MIN_CONTAINERS_FOR_OFFSETS = 4;
+const KEYS_PER_BUCKET = 65536;
+
+/** Containers in ascending order of key. A key is a value without its low 16 bits, so a number holds it exactly. */
+export interface Chunks {
+  readonly keys: number[];
+  readonly containers: Container[];
+}
+
+function damaged(reason: string): DeletionVectorError {
+  return corrupt("The Roaring bitmap", reason);
+}
+
+class Reader {
+  position = 0;
+  readonly bytes: Uint8Array;
+  readonly view: DataView;
+
+  constructor(bytes: Uint8Array) {
+    this.bytes = bytes;
+    this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  }
+
+  /** Moves past `length` bytes, and returns where they start. */
+  take(length: number): number {
+    if (length > this.bytes.length - this.position) throw damaged("it is cut short");
+    this.position += length;
+    return this.position - length;
+  }
+
+  uint32(): number {
+    return this.view.getUint32(this.take(4), true);
+  }
+}
+
+function readAll(bytes: Uint8Array, read: (reader: Reader, chunks: Chunks) => void): Chunks {
+  const reader = new Reader(bytes);
+  const chunks: Chunks = { keys: [], containers: [] };
+  read(reader, chunks);
+  if (reader.position !== bytes.length) throw damaged(`${bytes.length - reader.position} bytes follow its end`);
+  return chunks;
+}
+
+export function read32(bytes: Uint8Array): Chunks {
+  return readAll(bytes, (reader, chunks) => readBucket(reader, 0, chunks));
+}
+
+export function read64(bytes: Uint8Array): Chunks {
+  return readAll(bytes, (reader, chunks) => {
+    const bucketCount = reader.uint32() + reader.uint32() * 2 ** 32;
+    for (let i = 0, previous = -1; i < bucketCount; i++) {
+      const bucket = reader.uint32();
+      if (bucket <= previous) throw damaged("its buckets are out of order");
+      readBucket(reader, bucket, chunks);
+      previous = bucket;
+    }
+  });
+}
+
+/** Delta's older layout: a count, then buckets 0, 1, 2 and so on, each after its size. */
+export function readDenseBuckets(bytes: Uint8Array): Chunks {
+  return readAll(bytes, (reader, chunks) => {
+    const bucketCount = reader.uint32();
+    for (let bucket = 0; bucket < bucketCount; bucket++) {
+      const end = reader.uint32() + reader.position;
+      readBucket(reader, bucket, chunks);
+      if (reader.position !== end) throw damaged("a bucket does not have its stated size");
+    }
+  });
+}
+
+function readBucket(reader: Reader, bucket: number, chunks: Chunks): void {
+  const { bytes, view, position: start } = reader;
+  const cookie = reader.uint32();
+  const hasRuns = (cookie & 0xffff) === COOKIE_WITH_RUNS;
+  if (!hasRuns && cookie !== COOKIE_WITHOUT_RUNS) throw damaged(`its cookie, ${cookie}, is not Roaring's`);
+  const count = hasRuns ? (cookie >>> 16) + 1 : reader.uint32();
+  const runFlags = reader.take(hasRuns ? Math.ceil(count / 8) : 0);
+  const headers = reader.take(count * 4);
+  const hasOffsets = !hasRuns || count >= MIN_CONTAINERS_FOR_OFFSETS;
+  const offsets = reader.take(hasOffsets ? count * 4 : 0);
+  for (let i = 0, previous = -1; i < count; i++) {
+    const key = view.getUint16(headers + i * 4, true);
+    const cardinality = view.getUint16(headers + i * 4 + 2, true) + 1;
+    if (key <= previous) throw damaged("its containers are out of order");
+    if (hasOffsets && view.getUint32(offsets + i * 4, true) !== reader.position - start) {
+      throw damaged("a container is not at its stated offset");
+    }
+    const isRuns = hasRuns && ((bytes[runFlags + (i >>> 3)]! >>> (i & 7)) & 1) === 1;
+    const read = isRuns ? readRuns : cardinality > MAX_ARRAY_CARDINALITY ? readBitset : readArray;
+    chunks.keys.push(bucket * KEYS_PER_BUCKET + key);
+    chunks.containers.push(read(reader, cardinality));
+    previous = key;
+  }
+}
+
+/** The next `length` bytes, in memory of their own: aligned, and safe from later changes to the input. */
+function readCopy(reader: Reader, length: number): ArrayBuffer {
+  const start = reader.take(length);
+  return new Uint8Array(reader.bytes.subarray(start, start + length)).buffer;
+}
+
+function readArray(reader: Reader, cardinality: number): Container {
+  const data = new Uint16Array(readCopy(reader, cardinality * 2));
+  for (let i = 1; i < cardinality; i++) if (data[i]! <= data[i - 1]!) throw damaged("an array is out of order");
+  return { kind: "array", cardinality, data };
+}
+
+function readBitset(reader: Reader, cardinality: number): Container {
+  const data = new Int32Array(readCopy(reader, BITSET_WORDS * 4));
+  if (countBits(data) !== cardinality) throw damaged("a bitset does not hold its stated number of values");
+  return { kind: "bitset", cardinality, data };
+}
+
+function readRuns(reader: Reader, cardinality: number): Container {
+  const data = new Uint16Array(readCopy(reader, reader.view.getUint16(reader.take(2), true) * 4));
+  let total = 0;
+  for (let i = 0, end = 0; i < data.length; i += 2) {
+    if (data[i]! < end) throw damaged("its runs overlap");
+    end = data[i]! + data[i + 1]! + 1;
+    if (end > CONTAINER_SPAN) throw damaged("a run passes the end of its container");
+    total += data[i + 1]! + 1;
+  }
+  if (total !== cardinality) throw damaged("its runs do not hold their stated number of values");
+  return { kind: "runs", cardinality, data };
+}
+
+function containerSize({ kind, data }: Container): number {
+  return data.byteLength + (kind === "runs" ? 2 : 0);
+}
+
+export function write32({ keys, containers }: Chunks): Uint8Array {
+  const count = keys.length;
+  const hasRuns = containers.some((container) => container.kind === "runs");
+  const hasOffsets = !hasRuns || count >= MIN_CONTAINERS_FOR_OFFSETS;
+  const headers = hasRuns ? 4 + Math.ceil(count / 8) : 8;
+  const offsets = headers + count * 4;
+  let position = offsets + (hasOffsets ? count * 4 : 0);
+  const bytes = new Uint8Array(containers.reduce((size, container) => size + containerSize(container), position));
+  const view = new DataView(bytes.buffer);
+  view.setUint32(0, hasRuns ? COOKIE_WITH_RUNS + (count - 1) * 65536 : COOKIE_WITHOUT_RUNS, true);
+  if (!hasRuns) view.setUint32(4, count, true);
+  for (const [i, { kind, cardinality, data }] of containers.entries()) {
+    view.setUint16(headers + i * 4, keys[i]! % KEYS_PER_BUCKET, true);
+    view.setUint16(headers + i * 4 + 2, cardinality - 1, true);
+    if (hasOffsets) view.setUint32(offsets + i * 4, position, true);
+    if (kind === "runs") {
+      bytes[4 + (i >>> 3)]! |= 1 << (i & 7);
+      view.setUint16(position, data.length / 2, true);
+      position += 2;
+    }
+    bytes.set(bytesOf(data), position);
+    position += data.byteLength;
+  }
+  return bytes;
+}
+
+export function write64({ keys, containers }: Chunks): Uint8Array {
+  const buckets = new Map<number, Uint8Array>();
+  let size = 8;
+  for (let start = 0, end = 0; start < keys.length; start = end) {
+    const bucket = Math.floor(keys[start]! / KEYS_PER_BUCKET);
+    while (end < keys.length && keys[end]! < (bucket + 1) * KEYS_PER_BUCKET) end++;
+    const bitmap = write32({ keys: keys.slice(start, end), containers: containers.slice(start, end) });
+    buckets.set(bucket, bitmap);
+    size += 4 + bitmap.length;
+  }
+  const bytes = new Uint8Array(size);
+  const view = new DataView(bytes.buffer);
+  view.setUint32(0, buckets.size, true);
+  let position = 8;
+  for (const [bucket, bitmap] of buckets) {
+    view.setUint32(position, bucket, true);
+    bytes.set(bitmap, position + 4);
+    position += 4 + bitmap.length;
+  }
+  return bytes;
+}

@@ -1,0 +1,308 @@
+import { bytesOf, copyBits } from "./bits.ts";
+import {
+  BITSET_WORDS,
+  CONTAINER_SPAN,
+  type Container,
+  combineContainers,
+  containerFromRange,
+  containerFromSorted,
+  containerFromWords,
+  contains,
+  keepsLeftOnly,
+  keepsRightOnly,
+  lastValueOf,
+  type SetOperation,
+  valuesOf,
+  writeMask,
+} from "./container.ts";
+import { DeletionVectorError } from "./errors.ts";
+import { type Chunks, read32, read64, readDenseBuckets, write32, write64 } from "./roaring-format.ts";
+
+/** A member of a bitmap. Past 2^53 - 1 it must be a bigint. */
+export type Position = number | bigint;
+
+const MAX_MASK_BITS = 2 ** 31 - 1;
+const SAFE_KEY_LIMIT = 2 ** 53 / CONTAINER_SPAN;
+
+function lowBitsOf(value: Position): number {
+  return typeof value === "number" ? value & 0xffff : Number(value & 0xffffn);
+}
+
+function checkWindow(start: number, length: number, maxLength: number): void {
+  const isCount = (value: number): boolean => Number.isSafeInteger(value) && value >= 0;
+  if (isCount(start) && isCount(length) && length <= maxLength && length <= 2 ** 53 - start) return;
+  const message = `Cannot take ${length} positions from ${start}: give whole numbers from 0, and a length of at most ${maxLength}.`;
+  throw new DeletionVectorError("INVALID_VALUE", message, { start, length });
+}
+
+/** A compressed set of unsigned integers. The `add` methods change it; the set operations return a new one. */
+export abstract class Roaring implements Iterable<number> {
+  protected chunks: Chunks = { keys: [], containers: [] };
+  protected abstract readonly width: 32 | 64;
+
+  /** The bytes of the Roaring format specification. */
+  abstract serialize(): Uint8Array;
+
+  get cardinality(): number {
+    return this.chunks.containers.reduce((sum, container) => sum + container.cardinality, 0);
+  }
+
+  get isEmpty(): boolean {
+    return this.chunks.keys.length === 0;
+  }
+
+  /** The greatest member, as a bigint only where a number cannot hold it. Undefined when there is none. */
+  get maximum(): Position | undefined {
+    const key = this.chunks.keys.at(-1);
+    if (key === undefined) return undefined;
+    const low = lastValueOf(this.chunks.containers.at(-1)!);
+    return key < SAFE_KEY_LIMIT ? key * CONTAINER_SPAN + low : (BigInt(key) << 16n) + BigInt(low);
+  }
+
+  has(value: Position): boolean {
+    const key = this.keyOf(value);
+    const index = this.indexOf(key);
+    return this.chunks.keys[index] === key && contains(this.chunks.containers[index]!, lowBitsOf(value));
+  }
+
+  /** Copies one container each time, so prefer `addMany` or `addMask` for more than a few values. */
+  add(value: Position): this {
+    this.include(this.keyOf(value), containerFromRange(lowBitsOf(value), lowBitsOf(value) + 1));
+    return this;
+  }
+
+  /** Takes any order and repeats, and is fastest on ascending values. If one is invalid, none is added. */
+  addMany(values: ArrayLike<Position>): this {
+    const keyLimit = 2 ** (this.width - 16);
+    const lows = new Uint16Array(Math.min(values.length, CONTAINER_SPAN));
+    const found: Chunks = { keys: [], containers: [] };
+    let count = 0;
+    let currentKey = -1;
+    for (let i = 0; i < values.length; i++) {
+      const value = values[i]!;
+      let key = Number.isSafeInteger(value) ? Math.floor((value as number) / CONTAINER_SPAN) : -1;
+      if (key < 0 || key >= keyLimit) key = this.keyOf(value);
+      const low = lowBitsOf(value);
+      if (key < currentKey || (key === currentKey && low < lows[count - 1]!)) return this.addMany(this.sorted(values));
+      if (key !== currentKey) {
+        if (count > 0) found.containers.push(containerFromSorted(lows.subarray(0, count))!);
+        found.keys.push(key);
+        currentKey = key;
+        count = 0;
+      }
+      if (count === 0 || low !== lows[count - 1]) lows[count++] = low;
+    }
+    if (count > 0) found.containers.push(containerFromSorted(lows.subarray(0, count))!);
+    for (const [i, key] of found.keys.entries()) this.include(key, found.containers[i]);
+    return this;
+  }
+
+  /** Adds `start` up to, but not including, `end`. */
+  addRange(start: number, end: number): this {
+    checkWindow(start, end - start, 2 ** 36);
+    this.fill(start, end, containerFromRange);
+    return this;
+  }
+
+  /** Adds `firstRow + i` for each set bit `i` below `length`, least significant bit first. */
+  addMask(firstRow: number, mask: Uint8Array, length: number): this {
+    checkWindow(firstRow, length, Math.min(MAX_MASK_BITS, mask.length * 8));
+    let words = new Int32Array(BITSET_WORDS);
+    this.fill(firstRow, firstRow + length, (from, to, base) => {
+      copyBits(mask, base - firstRow + from, bytesOf(words), from, to - from);
+      const container = containerFromWords(words);
+      if (container?.kind === "bitset") words = new Int32Array(BITSET_WORDS);
+      else words.fill(0);
+      return container;
+    });
+    return this;
+  }
+
+  /** A mask of `length` bits, least significant first, in which bit `i` says whether `firstRow + i` is a member. */
+  toMask(firstRow: number, length: number): Uint8Array {
+    checkWindow(firstRow, length, MAX_MASK_BITS);
+    const { keys, containers } = this.chunks;
+    const mask = new Uint8Array(Math.ceil(length / 8));
+    for (let i = this.indexOf(Math.floor(firstRow / CONTAINER_SPAN)); i < keys.length; i++) {
+      const shift = keys[i]! * CONTAINER_SPAN - firstRow;
+      if (shift >= length) break;
+      writeMask(containers[i]!, Math.max(0, -shift) | 0, Math.min(CONTAINER_SPAN, length - shift) | 0, mask, shift | 0);
+    }
+    return mask;
+  }
+
+  union(other: this): this {
+    return this.combine(other, "union");
+  }
+
+  intersection(other: this): this {
+    return this.combine(other, "intersection");
+  }
+
+  difference(other: this): this {
+    return this.combine(other, "difference");
+  }
+
+  symmetricDifference(other: this): this {
+    return this.combine(other, "symmetricDifference");
+  }
+
+  equals(other: this): boolean {
+    return this.cardinality === other.cardinality && this.difference(other).isEmpty;
+  }
+
+  clone(): this {
+    return this.withChunks({ keys: this.chunks.keys.slice(), containers: this.chunks.containers.slice() });
+  }
+
+  /** The members in ascending order. Throws on reaching one past 2^53 - 1; `bigints()` gives those too. */
+  *[Symbol.iterator](): IterableIterator<number> {
+    for (const [i, key] of this.chunks.keys.entries()) {
+      if (key >= SAFE_KEY_LIMIT) {
+        throw new DeletionVectorError(
+          "LIMIT_EXCEEDED",
+          "The bitmap holds a value past 2^53 - 1; read it with bigints().",
+        );
+      }
+      for (const low of valuesOf(this.chunks.containers[i]!)) yield key * CONTAINER_SPAN + low;
+    }
+  }
+
+  *bigints(): IterableIterator<bigint> {
+    for (const [i, key] of this.chunks.keys.entries()) {
+      for (const low of valuesOf(this.chunks.containers[i]!)) yield (BigInt(key) << 16n) + BigInt(low);
+    }
+  }
+
+  toArray(): number[] {
+    return Array.from(this);
+  }
+
+  protected withChunks(chunks: Chunks): this {
+    const bitmap = new (this.constructor as new () => this)();
+    bitmap.chunks = chunks;
+    return bitmap;
+  }
+
+  private keyOf(value: Position): number {
+    let key = -1;
+    if (typeof value === "bigint") key = Number(value >> 16n);
+    else if (Number.isSafeInteger(value)) key = Math.floor(value / CONTAINER_SPAN);
+    if (key >= 0 && key < 2 ** (this.width - 16)) return key;
+    const message = `${String(value)} is not an unsigned ${this.width}-bit integer. Give a whole number from 0, as a bigint past 2^53 - 1.`;
+    throw new DeletionVectorError("INVALID_VALUE", message, { value });
+  }
+
+  private sorted(values: ArrayLike<Position>): Float64Array | BigUint64Array {
+    let allNumbers = true;
+    for (let i = 0; i < values.length; i++) {
+      this.keyOf(values[i]!);
+      allNumbers &&= typeof values[i] === "number";
+    }
+    return allNumbers
+      ? new Float64Array(values as ArrayLike<number>).sort()
+      : BigUint64Array.from(values, BigInt).sort();
+  }
+
+  /** Where `key` is, or would go. */
+  private indexOf(key: number): number {
+    const { keys } = this.chunks;
+    let low = 0;
+    let high = keys.length;
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (keys[middle]! < key) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+
+  private include(key: number, container: Container | undefined): void {
+    if (container === undefined) return;
+    const { keys, containers } = this.chunks;
+    const index = this.indexOf(key);
+    if (keys[index] === key) {
+      containers[index] = combineContainers(containers[index]!, container, "union")!;
+    } else {
+      keys.splice(index, 0, key);
+      containers.splice(index, 0, container);
+    }
+  }
+
+  /** Adds what `make` gives for each container's share of a range; `from` and `to` count from `base`. */
+  private fill(
+    start: number,
+    end: number,
+    make: (from: number, to: number, base: number) => Container | undefined,
+  ): void {
+    if (start === end) return;
+    const lastKey = this.keyOf(end - 1);
+    for (let key = this.keyOf(start); key <= lastKey; key++) {
+      const base = key * CONTAINER_SPAN;
+      this.include(key, make(Math.max(0, start - base), Math.min(CONTAINER_SPAN, end - base), base));
+    }
+  }
+
+  private combine(other: this, operation: SetOperation): this {
+    if (other.width !== this.width) {
+      throw new DeletionVectorError(
+        "INVALID_VALUE",
+        `Combine a ${this.width}-bit bitmap only with another of that width.`,
+      );
+    }
+    const left = this.chunks;
+    const right = other.chunks;
+    const result: Chunks = { keys: [], containers: [] };
+    for (let i = 0, j = 0; i < left.keys.length || j < right.keys.length; ) {
+      const key = Math.min(left.keys[i] ?? Infinity, right.keys[j] ?? Infinity);
+      const a = left.keys[i] === key ? left.containers[i++] : undefined;
+      const b = right.keys[j] === key ? right.containers[j++] : undefined;
+      let container: Container | undefined;
+      if (a && b) container = combineContainers(a, b, operation);
+      else if (a ? keepsLeftOnly(operation) : keepsRightOnly(operation)) container = a ?? b;
+      if (container === undefined) continue;
+      result.keys.push(key);
+      result.containers.push(container);
+    }
+    return this.withChunks(result);
+  }
+}
+
+/** A set of integers from 0 to 2^32 - 1. */
+export class Roaring32 extends Roaring {
+  protected readonly width = 32;
+
+  static from(values: ArrayLike<Position>): Roaring32 {
+    return new Roaring32().addMany(values);
+  }
+
+  /** Reads exactly one bitmap, checks all of it, and keeps no reference to `bytes`. */
+  static deserialize(bytes: Uint8Array): Roaring32 {
+    return new Roaring32().withChunks(read32(bytes));
+  }
+
+  serialize(): Uint8Array {
+    return write32(this.chunks);
+  }
+}
+
+/** A set of integers from 0 to 2^64 - 1, such as the deleted rows of a data file. */
+export class Roaring64 extends Roaring {
+  protected readonly width = 64;
+
+  static from(values: ArrayLike<Position>): Roaring64 {
+    return new Roaring64().addMany(values);
+  }
+
+  /**
+   * Reads exactly one bitmap, checks all of it, and keeps no reference to `bytes`.
+   * The `dense` layout is the one that early Delta writers used.
+   */
+  static deserialize(bytes: Uint8Array, layout: "portable" | "dense" = "portable"): Roaring64 {
+    return new Roaring64().withChunks(layout === "dense" ? readDenseBuckets(bytes) : read64(bytes));
+  }
+
+  serialize(): Uint8Array {
+    return write64(this.chunks);
+  }
+}
