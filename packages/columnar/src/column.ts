@@ -83,13 +83,7 @@ export interface StructColumn extends ColumnBase {
 }
 
 export type Column =
-  | NullColumn
-  | BooleanColumn
-  | FixedColumn
-  | BytesColumn
-  | DictionaryColumn
-  | ListColumn
-  | StructColumn;
+  NullColumn | BooleanColumn | FixedColumn | BytesColumn | DictionaryColumn | ListColumn | StructColumn;
 
 /** Rows as columns, one for each field of the schema. */
 export interface Batch {

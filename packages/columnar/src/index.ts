@@ -1,1 +1,125 @@
-export {};
+export {
+  batchAsStruct,
+  batchBytes,
+  bytesAt,
+  childColumn,
+  columnAt,
+  columnBytes,
+  isBatch,
+  isValid,
+  maskColumn,
+  unknownColumn,
+} from "./access.ts";
+export {
+  andBits,
+  andNotBits,
+  bitsToIndices,
+  clearBit,
+  copyBits,
+  countBits,
+  fillBits,
+  getBit,
+  newBitmap,
+  notBits,
+  orBits,
+  setBit,
+  sliceBits,
+} from "./bitmap.ts";
+export {
+  BytesBuilder,
+  booleanColumn,
+  bytesColumn,
+  bytesOf,
+  fixedColumn,
+  newValues,
+  nullColumn,
+  nulls,
+  viewValues,
+  wordsOf,
+} from "./build.ts";
+export {
+  civilFromDays,
+  daysFromCivil,
+  daysInMonth,
+  floorDiv,
+  formatDate,
+  formatTime,
+  formatTimestamp,
+  parseDate,
+  parseTimestamp,
+  TICKS_PER_SECOND,
+} from "./calendar.ts";
+export type {
+  Batch,
+  Bitmap,
+  BooleanColumn,
+  Bounds,
+  BytesColumn,
+  Column,
+  DictionaryColumn,
+  FixedColumn,
+  FixedValues,
+  ListColumn,
+  NullColumn,
+  StructColumn,
+} from "./column.ts";
+export { concatBatches, concatBytes, concatColumns } from "./concat.ts";
+export { conformBatch, conformColumn } from "./conform.ts";
+export { formatSchema, formatType, parseSchema, parseType } from "./ddl.ts";
+export { formatDecimal, getDecimal, parseDecimal, rescaleDecimal, setDecimal } from "./decimal.ts";
+export { checkOptions, hasCode, VarveError } from "./errors.ts";
+export { float16FromNumber, float16ToNumber } from "./float16.ts";
+export { batchFromRows, columnFromValues, type FromValuesOptions } from "./from-values.ts";
+export { groupRows, hashColumns } from "./hash.ts";
+export { inferSchema } from "./infer.ts";
+export { isJsonObject, JsonNumber, type JsonObject, type JsonValue, parseJson, stringifyJson } from "./json.ts";
+export { checkNotNull } from "./not-null.ts";
+export { type Comparator, comparator, compareBytes, compareText, rowComparator, sortIndices } from "./order.ts";
+export { isRecord } from "./place.ts";
+export {
+  byteWidth,
+  childFields,
+  entryType,
+  field,
+  fieldAt,
+  findField,
+  formatPath,
+  isFloat,
+  isInteger,
+  isNested,
+  listOf,
+  mapChildFields,
+  mapOf,
+  sameType,
+  structOf,
+} from "./schema.ts";
+export {
+  decodeDictionary,
+  filterBatch,
+  filterColumn,
+  repeatValue,
+  sliceBatch,
+  sliceColumn,
+  takeBatch,
+  takeColumn,
+} from "./select.ts";
+export { parseInstant, type TimeZone, timeZoneOf } from "./time-zone.ts";
+export { batchToRows, type Convert, columnToValues, type Row, valueAt } from "./to-values.ts";
+export type {
+  ColumnPath,
+  DataType,
+  DecimalType,
+  Field,
+  FixedBinaryType,
+  FloatKind,
+  IntegerKind,
+  ListType,
+  MapType,
+  Schema,
+  SimpleType,
+  StructType,
+  TimestampType,
+  TimeType,
+  TimeUnit,
+} from "./types.ts";
+export { decodeUtf8, encodeUtf8, isValidUtf8 } from "./utf8.ts";

@@ -66,14 +66,7 @@ export interface StructType {
 }
 
 export type DataType =
-  | SimpleType
-  | DecimalType
-  | FixedBinaryType
-  | TimeType
-  | TimestampType
-  | ListType
-  | MapType
-  | StructType;
+  SimpleType | DecimalType | FixedBinaryType | TimeType | TimestampType | ListType | MapType | StructType;
 
 export interface Field {
   readonly name: string;

@@ -1,0 +1,105 @@
+import type { Bitmap } from "./column.ts";
+
+export function newBitmap(length: number, fill = false): Bitmap {
+  const bits = new Uint8Array(Math.ceil(length / 8));
+  return fill ? bits.fill(0xff) : bits;
+}
+
+export function getBit(bits: Bitmap, index: number): boolean {
+  return (bits[index >>> 3]! & (1 << (index & 7))) !== 0;
+}
+
+export function setBit(bits: Bitmap, index: number): void {
+  bits[index >>> 3]! |= 1 << (index & 7);
+}
+
+export function clearBit(bits: Bitmap, index: number): void {
+  bits[index >>> 3]! &= ~(1 << (index & 7));
+}
+
+function countWord(word: number): number {
+  const pairs = word - ((word >>> 1) & 0x55555555);
+  const nibbles = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
+  return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
+}
+
+export function countBits(bits: Bitmap, length: number): number {
+  const whole = length >>> 3;
+  let count = 0;
+  let at = 0;
+  for (; at + 4 <= whole; at += 4) {
+    count += countWord(bits[at]! | (bits[at + 1]! << 8) | (bits[at + 2]! << 16) | (bits[at + 3]! << 24));
+  }
+  for (; at < whole; at++) count += countWord(bits[at]!);
+  return length & 7 ? count + countWord(bits[whole]! & ((1 << (length & 7)) - 1)) : count;
+}
+
+export function andBits(a: Bitmap, b: Bitmap, length: number): Bitmap {
+  const out = newBitmap(length);
+  for (let i = 0; i < out.length; i++) out[i] = a[i]! & b[i]!;
+  return out;
+}
+
+export function orBits(a: Bitmap, b: Bitmap, length: number): Bitmap {
+  const out = newBitmap(length);
+  for (let i = 0; i < out.length; i++) out[i] = a[i]! | b[i]!;
+  return out;
+}
+
+export function andNotBits(a: Bitmap, b: Bitmap, length: number): Bitmap {
+  const out = newBitmap(length);
+  for (let i = 0; i < out.length; i++) out[i] = a[i]! & ~b[i]!;
+  return out;
+}
+
+export function notBits(bits: Bitmap, length: number): Bitmap {
+  const out = newBitmap(length);
+  for (let i = 0; i < out.length; i++) out[i] = ~bits[i]!;
+  return out;
+}
+
+/** Sets the bits from `start` up to `end`. */
+export function fillBits(bits: Bitmap, start: number, end: number): void {
+  let at = start;
+  for (; at < end && at & 7; at++) setBit(bits, at);
+  if (at + 8 <= end) {
+    bits.fill(0xff, at >>> 3, end >>> 3);
+    at = end - (end & 7);
+  }
+  for (; at < end; at++) setBit(bits, at);
+}
+
+/** Overwrites `length` bits of `to`, and no others. */
+export function copyBits(from: Bitmap, fromStart: number, to: Bitmap, toStart: number, length: number): void {
+  const head = Math.min(length, -toStart & 7);
+  const bytes = (length - head) >>> 3;
+  const source = (fromStart + head) >>> 3;
+  const target = (toStart + head) >>> 3;
+  const shift = (fromStart + head) & 7;
+  if (shift === 0) {
+    to.set(from.subarray(source, source + bytes), target);
+  } else {
+    for (let i = 0; i < bytes; i++)
+      to[target + i] = (from[source + i]! >>> shift) | (from[source + i + 1]! << (8 - shift));
+  }
+  for (let i = 0; i < head; i++) (getBit(from, fromStart + i) ? setBit : clearBit)(to, toStart + i);
+  for (let i = head + bytes * 8; i < length; i++) (getBit(from, fromStart + i) ? setBit : clearBit)(to, toStart + i);
+}
+
+/** The result shares memory with `bits` when `start` is a multiple of 8. */
+export function sliceBits(bits: Bitmap, start: number, length: number): Bitmap {
+  if ((start & 7) === 0) return bits.subarray(start >>> 3, Math.ceil((start + length) / 8));
+  const out = newBitmap(length);
+  copyBits(bits, start, out, 0, length);
+  return out;
+}
+
+export function bitsToIndices(bits: Bitmap, length: number): Int32Array {
+  const indices = new Int32Array(countBits(bits, length));
+  for (let at = 0, found = 0; found < indices.length; at++) {
+    for (let byte = bits[at]!; byte !== 0 && found < indices.length; byte &= byte - 1) {
+      indices[found++] = at * 8 + 31 - Math.clz32(byte & -byte);
+    }
+  }
+  return indices;
+}

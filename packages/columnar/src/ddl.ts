@@ -1,0 +1,196 @@
+import { VarveError } from "./errors.ts";
+import type { JsonValue } from "./json.ts";
+import { formatPath, listOf, mapOf, structOf } from "./schema.ts";
+import type { DataType, Field, Schema, SimpleType, TimeUnit } from "./types.ts";
+
+/** The names of each simple type; the first is the one printed. */
+const NAMES: Readonly<Record<SimpleType["kind"], readonly string[]>> = {
+  null: ["void"],
+  boolean: ["boolean", "bool"],
+  int8: ["byte", "tinyint"],
+  int16: ["short", "smallint"],
+  int32: ["int", "integer"],
+  int64: ["long", "bigint"],
+  uint8: ["uint8"],
+  uint16: ["uint16"],
+  uint32: ["uint32"],
+  uint64: ["uint64"],
+  float16: ["float16"],
+  float32: ["float", "real"],
+  float64: ["double"],
+  string: ["string"],
+  binary: ["binary"],
+  uuid: ["uuid"],
+  date: ["date"],
+  interval: ["interval"],
+  yearMonthInterval: ["interval year to month"],
+  dayTimeInterval: ["interval day to second"],
+  variant: ["variant"],
+};
+const UNIT_DIGITS: Readonly<Record<TimeUnit, number>> = { milli: 3, micro: 6, nano: 9 };
+const MAX_DEPTH = 100;
+const TOKEN = /\s*(?:([\p{L}\p{N}_]+)|`((?:[^`]|``)*)`|'((?:[^'\\]|\\.)*)'|(\S))/suy;
+
+/** A type in Spark's DDL, extended to the types that only Parquet has. */
+export function formatType(type: DataType): string {
+  const digits = "unit" in type && type.unit !== "micro" ? `(${UNIT_DIGITS[type.unit]})` : "";
+  switch (type.kind) {
+    case "decimal":
+      return `decimal(${type.precision},${type.scale})`;
+    case "fixedBinary":
+      return `binary(${type.byteLength})`;
+    case "time":
+      return `time${digits}`;
+    case "timestamp":
+      return `${type.utc ? "timestamp" : "timestamp_ntz"}${digits}`;
+    case "list":
+      return `array<${formatType(type.element.type)}>`;
+    case "map":
+      return `map<${formatType(type.key.type)}, ${formatType(type.value.type)}>`;
+    case "struct":
+      return `struct<${type.fields.map((child) => formatField(child, ": ")).join(", ")}>`;
+    default:
+      return NAMES[type.kind][0]!;
+  }
+}
+
+function formatField({ name, type, nullable }: Field, separator: string): string {
+  return `${formatPath([name])}${separator}${formatType(type)}${nullable ? "" : " not null"}`;
+}
+
+export function formatSchema(schema: Schema): string {
+  return schema.fields.map((column) => formatField(column, " ")).join(", ");
+}
+
+interface Token {
+  readonly kind: "word" | "name" | "text" | "mark";
+  readonly text: string;
+}
+
+function tokenize(ddl: string): Token[] {
+  const tokens: Token[] = [];
+  TOKEN.lastIndex = 0;
+  for (let match = TOKEN.exec(ddl); match !== null; match = TOKEN.exec(ddl)) {
+    const [, word, name, text, mark] = match;
+    if (word !== undefined) tokens.push({ kind: "word", text: word });
+    else if (name !== undefined) tokens.push({ kind: "name", text: name.replaceAll("``", "`") });
+    else if (text !== undefined) tokens.push({ kind: "text", text: text.replace(/\\(['\\])/g, "$1") });
+    else tokens.push({ kind: "mark", text: mark! });
+  }
+  return tokens;
+}
+
+class DdlReader {
+  readonly #tokens: Token[];
+  #at = 0;
+
+  constructor(ddl: string) {
+    this.#tokens = tokenize(ddl);
+  }
+
+  whole<Result>(result: Result): Result {
+    return this.#at === this.#tokens.length ? result : this.#fail("a comma or the end");
+  }
+
+  fields(depth: number): Field[] {
+    const fields: Field[] = [];
+    do fields.push(this.#field(depth));
+    while (this.#accept(","));
+    return fields;
+  }
+
+  type(depth: number): DataType {
+    if (depth > MAX_DEPTH) throw new VarveError("LIMIT_EXCEEDED", `A type is nested more than ${MAX_DEPTH} deep.`);
+    if (this.#accept("array", "<")) return this.#closed(listOf(this.type(depth + 1)), ">");
+    if (this.#accept("map", "<"))
+      return this.#closed(mapOf(this.#closed(this.type(depth + 1), ","), this.type(depth + 1)), ">");
+    if (this.#accept("struct", "<", ">")) return structOf([]);
+    if (this.#accept("struct", "<")) return this.#closed(structOf(this.fields(depth + 1)), ">");
+    if (this.#accept("decimal") || this.#accept("numeric") || this.#accept("dec")) return this.#decimal();
+    if (this.#accept("binary", "("))
+      return { kind: "fixedBinary", byteLength: this.#closed(this.#integer(1, 2 ** 31), ")") };
+    if (this.#accept("time")) return { kind: "time", unit: this.#unit() };
+    if (this.#accept("timestamp_ntz")) return { kind: "timestamp", unit: this.#unit(), utc: false };
+    if (this.#accept("timestamp") || this.#accept("timestamp_ltz"))
+      return { kind: "timestamp", unit: this.#unit(), utc: true };
+    // In reverse, so that the intervals of several words are tried before the bare one.
+    for (const [kind, names] of Object.entries(NAMES).reverse()) {
+      if (names.some((name) => this.#accept(...name.split(" ")))) return { kind: kind as SimpleType["kind"] };
+    }
+    return this.#fail("a type, such as long, string, double, decimal(10,2), timestamp or array<int>");
+  }
+
+  #field(depth: number): Field {
+    const name = this.#take("a column name", "word", "name");
+    this.#accept(":");
+    const metadata = new Map<string, JsonValue>();
+    const bounded = ["varchar", "char"].find((word) => this.#accept(word, "("));
+    // Spark keeps a length limit under this key, beside a plain string type.
+    if (bounded)
+      metadata.set("__CHAR_VARCHAR_TYPE_STRING", `${bounded}(${this.#closed(this.#integer(0, 2 ** 31), ")")})`);
+    const type: DataType = bounded ? { kind: "string" } : this.type(depth);
+    const nullable = !this.#accept("not", "null");
+    if (this.#accept("comment")) metadata.set("comment", this.#take("a quoted comment", "text"));
+    return metadata.size > 0 ? { name, type, nullable, metadata } : { name, type, nullable };
+  }
+
+  #decimal(): DataType {
+    if (!this.#accept("(")) return { kind: "decimal", precision: 10, scale: 0 };
+    const precision = this.#integer(1, 76);
+    return this.#closed(
+      { kind: "decimal", precision, scale: this.#accept(",") ? this.#integer(0, precision) : 0 },
+      ")",
+    );
+  }
+
+  #unit(): TimeUnit {
+    if (!this.#accept("(")) return "micro";
+    const unit = (["milli", "micro", "nano"] as const).find((name) => this.#accept(String(UNIT_DIGITS[name]), ")"));
+    return unit ?? this.#fail("3, 6 or 9 digits");
+  }
+
+  #integer(min: number, max: number): number {
+    const text = this.#tokens[this.#at]?.text ?? "";
+    if (!/^\d+$/.test(text) || Number(text) < min || Number(text) > max) this.#fail(`a number from ${min} to ${max}`);
+    this.#at++;
+    return Number(text);
+  }
+
+  #take(expected: string, ...kinds: Token["kind"][]): string {
+    const token = this.#tokens[this.#at];
+    if (token === undefined || !kinds.includes(token.kind)) this.#fail(expected);
+    this.#at++;
+    return token.text;
+  }
+
+  #closed<Result>(result: Result, mark: string): Result {
+    return this.#accept(mark) ? result : this.#fail(`"${mark}"`);
+  }
+
+  #accept(...words: string[]): boolean {
+    const found = words.every((word, i) => {
+      const token = this.#tokens[this.#at + i];
+      return (token?.kind === "word" || token?.kind === "mark") && token.text.toLowerCase() === word;
+    });
+    if (found) this.#at += words.length;
+    return found;
+  }
+
+  #fail(expected: string): never {
+    const found = this.#tokens[this.#at]?.text;
+    const message = `Invalid schema text: expected ${expected}, but ${found === undefined ? "it ended" : `found "${found}"`}.`;
+    throw new VarveError("INVALID_SCHEMA", message, { found });
+  }
+}
+
+/** Reads a type such as `map<string, array<decimal(10,2)>>`. */
+export function parseType(ddl: string): DataType {
+  const reader = new DdlReader(ddl);
+  return reader.whole(reader.type(0));
+}
+
+/** Reads a column list such as `id long not null, name string comment 'As given'`. */
+export function parseSchema(ddl: string): Schema {
+  const reader = new DdlReader(ddl);
+  return reader.whole({ fields: reader.fields(0) });
+}

@@ -1,0 +1,247 @@
+import { unknownColumn } from "./access.ts";
+import { newBitmap, setBit } from "./bitmap.ts";
+import { BytesBuilder, booleanColumn, checkOffset, fixedColumn, newValues, nullColumn, nulls } from "./build.ts";
+import type { Batch, Bitmap, Column, StructColumn } from "./column.ts";
+import { formatType } from "./ddl.ts";
+import { checkOptions, hasCode } from "./errors.ts";
+import { scalarWriter } from "./from-scalars.ts";
+import { groupRows } from "./hash.ts";
+import { checkNulls } from "./not-null.ts";
+import { describeValue, entryPlace, errorAt, fieldPlace, isRecord, type Place, topPlace } from "./place.ts";
+import { entryType, findField, structOf } from "./schema.ts";
+import type { DataType, Field, ListType, MapType, Schema } from "./types.ts";
+import { encodeVariant } from "./variant/index.ts";
+
+export interface FromValuesOptions {
+  /** The zone of timestamp text that states none. UTC by default. */
+  readonly timeZone?: string | undefined;
+  /** The number that errors give to the first row. 0 by default. */
+  readonly firstRow?: number | undefined;
+  /** Passes over unknown names that hold only null or `[]`, which are those that `inferSchema` leaves out. */
+  readonly ignoreEmpty?: boolean | undefined;
+}
+
+/** Values bound for one column, and where they came from. */
+interface Source {
+  readonly type: DataType;
+  readonly values: readonly unknown[];
+  readonly place: Place;
+  readonly options: FromValuesOptions;
+}
+
+/** Calls `store` for each value that is not null, and returns the validity. `store` returns false to refuse one. */
+function visit(
+  { type, values, place }: Source,
+  expected: string,
+  store: (value: unknown, row: number) => boolean,
+  skip?: (row: number) => void,
+): Bitmap {
+  const validity = newBitmap(values.length);
+  let row = 0;
+  try {
+    for (; row < values.length; row++) {
+      const value = values[row];
+      if (value === null || value === undefined) skip?.(row);
+      else if (store(value, row)) setBit(validity, row);
+      else break;
+    }
+  } catch (error) {
+    if (!hasCode(error, "INVALID_VALUE", "UNKNOWN_COLUMN")) throw error;
+    throw Object.assign(errorAt(place, row, error.code, error.message), error.column ? { column: error.column } : {});
+  }
+  if (row === values.length) return validity;
+  const target = place.path.length === 0 && type.kind === "struct" ? "a row" : `a valid ${formatType(type)}`;
+  throw errorAt(place, row, "INVALID_VALUE", `${describeValue(values[row])} is not ${target}. Expected ${expected}.`);
+}
+
+function buildBytes(source: Source): Column {
+  const builder = new BytesBuilder(source.type, source.values.length);
+  const isText = source.type.kind === "string";
+  const store = (value: unknown): boolean => {
+    if (isText && typeof value === "string") builder.appendText(value);
+    else if (!isText && value instanceof Uint8Array) builder.append(value);
+    else return false;
+    return true;
+  };
+  visit(source, isText ? "a string" : "a Uint8Array", store, () => builder.appendNull());
+  return builder.finish();
+}
+
+function buildVariant(source: Source): Column {
+  const { type, values } = source;
+  const parts = [new BytesBuilder({ kind: "binary" }), new BytesBuilder({ kind: "binary" })] as const;
+  const append = ({ metadata, value }: { metadata: Uint8Array; value: Uint8Array }): boolean => {
+    parts[0].append(metadata);
+    parts[1].append(value);
+    return true;
+  };
+  const empty = { metadata: new Uint8Array(0), value: new Uint8Array(0) };
+  const validity = visit(
+    source,
+    "any value",
+    (value) => append(encodeVariant(value)),
+    () => append(empty),
+  );
+  return {
+    layout: "struct",
+    type,
+    length: values.length,
+    ...nulls(validity, values.length),
+    children: parts.map((part) => part.finish()),
+  };
+}
+
+function buildStruct(source: Source, fields: readonly Field[]): Column {
+  const { type, values, place } = source;
+  const members = fields.map((): unknown[] => new Array(values.length).fill(undefined));
+  const positions = new Map<string, number>();
+  const positionOf = (name: string): number => {
+    const position = findField(fields, name);
+    if (position < 0) throw unknownColumn([...place.path, name], fields);
+    positions.set(name, position);
+    return position;
+  };
+  const validity = visit(source, "an object that names each field once", (value, row) => {
+    if (!isRecord(value)) return false;
+    for (const name of Object.keys(value)) {
+      const member = value[name];
+      if (member === undefined) continue;
+      if (source.options.ignoreEmpty && !positions.has(name) && findField(fields, name) < 0 && holdsNothing(member))
+        continue;
+      const slots = members[positions.get(name) ?? positionOf(name)]!;
+      if (slots[row] !== undefined) return false;
+      slots[row] = member;
+    }
+    return true;
+  });
+  const children = fields.map(({ name, type }, index) =>
+    build({ ...source, type, values: members[index]!, place: fieldPlace(place, name) }),
+  );
+  return { layout: "struct", type, length: values.length, ...nulls(validity, values.length), children };
+}
+
+function holdsNothing(value: unknown): boolean {
+  if (isRecord(value)) return Object.values(value).every(holdsNothing);
+  return (
+    value === null ||
+    value === undefined ||
+    (Array.isArray(value) && value.length === 0) ||
+    (value instanceof Map && value.size === 0)
+  );
+}
+
+function entriesOf(type: ListType | MapType, value: unknown): Iterable<unknown> | undefined {
+  if (type.kind === "list") {
+    const isTypedArray = ArrayBuffer.isView(value) && !(value instanceof DataView);
+    return Array.isArray(value) || isTypedArray ? (value as Iterable<unknown>) : undefined;
+  }
+  if (value instanceof Map) return value;
+  if (isRecord(value)) return Object.entries(value);
+  return Array.isArray(value) && value.every((pair) => Array.isArray(pair) && pair.length === 2) ? value : undefined;
+}
+
+function checkDistinctKeys(keys: Column, offsets: Int32Array, place: Place): void {
+  const owners = new Int32Array(keys.length);
+  for (let row = 1; row < offsets.length; row++) owners.fill(row, offsets[row - 1], offsets[row]);
+  const repeated = groupRows([fixedColumn({ kind: "int32" }, owners), keys]).find((group) => group.length > 1);
+  if (repeated) throw errorAt(place, repeated[1]!, "INVALID_VALUE", "The map holds the same key twice.");
+}
+
+function buildList(source: Source, type: ListType | MapType): Column {
+  const length = source.values.length;
+  const offsets = new Int32Array(length + 1);
+  const entries: unknown[] = [];
+  let mayRepeatKeys = false;
+  const end = (row: number): void => {
+    offsets[row + 1] = checkOffset(entries.length);
+  };
+  const store = (value: unknown, row: number): boolean => {
+    const found = entriesOf(type, value);
+    for (const entry of found ?? []) entries.push(entry);
+    mayRepeatKeys ||= type.kind === "map" && (type.key.type.kind !== "string" || Array.isArray(value));
+    end(row);
+    return found !== undefined;
+  };
+  const validity = visit(
+    source,
+    type.kind === "list" ? "an array" : "a Map, an object or an array of pairs",
+    store,
+    end,
+  );
+  const place = entryPlace(source.place, offsets);
+  const part = ({ name, type }: Field, values: unknown[]): Column =>
+    build({ ...source, type, values, place: fieldPlace(place, name) });
+  const base = { layout: "list", type, length, ...nulls(validity, length), offsets } as const;
+  if (type.kind === "list") return { ...base, child: part(type.element, entries) };
+  const children = [type.key, type.value].map((child, index) =>
+    part(
+      child,
+      entries.map((pair) => (pair as unknown[])[index]),
+    ),
+  );
+  if (mayRepeatKeys) checkDistinctKeys(children[0]!, offsets, place);
+  return {
+    ...base,
+    child: { layout: "struct", type: entryType(type), length: entries.length, nullCount: 0, validity: null, children },
+  };
+}
+
+function build(source: Source): Column {
+  const { type, values } = source;
+  switch (type.kind) {
+    case "null":
+      visit(source, "null", () => false);
+      return nullColumn(type, values.length);
+    case "boolean": {
+      const bits = newBitmap(values.length);
+      const validity = visit(source, "true or false", (value, row) => {
+        if (value === true) setBit(bits, row);
+        return typeof value === "boolean";
+      });
+      return booleanColumn(bits, values.length, validity);
+    }
+    case "string":
+    case "binary":
+      return buildBytes(source);
+    case "variant":
+      return buildVariant(source);
+    case "struct":
+      return buildStruct(source, type.fields);
+    case "list":
+    case "map":
+      return buildList(source, type);
+    default: {
+      const out = newValues(type, values.length);
+      const { expected, write } = scalarWriter(type, out, source.options.timeZone);
+      return fixedColumn(type, out, visit(source, expected, write));
+    }
+  }
+}
+
+/** Builds a column with no check of NOT NULL fields. */
+export function buildColumn(type: DataType, values: readonly unknown[], place: Place): Column {
+  return build({ type, values, place, options: {} });
+}
+
+/** Builds a column from exact values. A value that does not fit is an error, never bent. */
+export function columnFromValues(type: DataType, values: readonly unknown[], options: FromValuesOptions = {}): Column {
+  checkOptions("columnFromValues", options, ["timeZone", "firstRow", "ignoreEmpty"]);
+  const place = topPlace([], options.firstRow);
+  const column = build({ type, values, place, options });
+  checkNulls(column, type, place, null);
+  return column;
+}
+
+/** Builds a batch from objects. Names match ignoring case, a missing one is null, and an unknown one is an error. */
+export function batchFromRows(rows: readonly unknown[], schema: Schema, options: FromValuesOptions = {}): Batch {
+  const absent = rows.findIndex((row) => row === null || row === undefined);
+  if (absent >= 0)
+    throw errorAt(
+      topPlace([], options.firstRow),
+      absent,
+      "INVALID_VALUE",
+      `${rows[absent]} is not a row. Expected an object.`,
+    );
+  const { children } = columnFromValues(structOf(schema.fields), rows, options) as StructColumn;
+  return { schema, rowCount: rows.length, columns: children };
+}

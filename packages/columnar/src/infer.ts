@@ -1,0 +1,103 @@
+import { formatType } from "./ddl.ts";
+import { JsonNumber } from "./json.ts";
+import { describeValue, errorAt, fieldPlace, isRecord, type Place } from "./place.ts";
+import { field, listOf, mapOf, structOf } from "./schema.ts";
+import type { DataType, Field, Schema } from "./types.ts";
+
+/** What the values seen so far say of a type. Children are fields by name, a list's element, or a map's two parts. */
+interface Shape {
+  type: DataType | undefined;
+  readonly children: Map<string, { readonly name: string; readonly shape: Shape }>;
+}
+
+const MAX_DEPTH = 100;
+
+function newShape(): Shape {
+  return { type: undefined, children: new Map() };
+}
+
+function outerType(value: unknown): DataType | undefined {
+  if (typeof value === "number" || value instanceof JsonNumber) return { kind: "float64" };
+  if (typeof value === "bigint") return { kind: "int64" };
+  if (typeof value === "string") return { kind: "string" };
+  if (typeof value === "boolean") return { kind: "boolean" };
+  if (value instanceof Date) return { kind: "timestamp", unit: "micro", utc: true };
+  if (value instanceof Uint8Array) return { kind: "binary" };
+  if (value instanceof Map) return mapOf({ kind: "null" }, { kind: "null" });
+  if (Array.isArray(value) || (ArrayBuffer.isView(value) && !(value instanceof DataView)))
+    return listOf({ kind: "null" });
+  return isRecord(value) ? structOf([]) : undefined;
+}
+
+function observeChild(parent: Shape, name: string, value: unknown, place: Place): void {
+  const key = name.toLowerCase();
+  if (!parent.children.has(key)) parent.children.set(key, { name, shape: newShape() });
+  observe(parent.children.get(key)!.shape, value, fieldPlace(place, name));
+}
+
+function observe(shape: Shape, value: unknown, place: Place): void {
+  if (value === null || value === undefined) return;
+  if (place.path.length > MAX_DEPTH)
+    throw errorAt(place, 0, "LIMIT_EXCEEDED", `The value is nested more than ${MAX_DEPTH} deep.`);
+  const type = outerType(value);
+  if (type === undefined) throw errorAt(place, 0, "INVALID_VALUE", `No column type holds ${describeValue(value)}.`);
+  if (shape.type !== undefined && shape.type.kind !== type.kind) {
+    const earlier = formatType(shape.type).replace(/<.*/, "");
+    throw errorAt(
+      place,
+      0,
+      "SCHEMA_MISMATCH",
+      `${describeValue(value)} follows values of type ${earlier}. Give a schema.`,
+    );
+  }
+  shape.type = type;
+  if (type.kind === "list") {
+    for (const element of value as Iterable<unknown>) observeChild(shape, "element", element, place);
+  } else if (value instanceof Map) {
+    for (const [key, entry] of value) {
+      observeChild(shape, "key", key, place);
+      observeChild(shape, "value", entry, place);
+    }
+  } else if (type.kind === "struct") {
+    for (const [name, member] of Object.entries(value)) observeChild(shape, name, member, place);
+  }
+}
+
+function fieldsOf(shape: Shape): Field[] {
+  return [...shape.children.values()].flatMap(({ name, shape: child }) => {
+    const type = typeOf(child);
+    return type === undefined ? [] : [field(name, type)];
+  });
+}
+
+function typeOf(shape: Shape): DataType | undefined {
+  const fields = fieldsOf(shape);
+  const [first, second] = fields;
+  switch (shape.type?.kind) {
+    case "struct":
+      return first && structOf(fields);
+    case "list":
+      return first && listOf(first.type);
+    case "map":
+      return first && second && mapOf(first.type, second.type);
+    default:
+      return shape.type;
+  }
+}
+
+/**
+ * A schema for some rows: `number` is a double, `bigint` a long, `Date` a timestamp, `Map` a map and an object a
+ * struct. Every field is nullable, and one that holds only null or `[]` is left out.
+ */
+export function inferSchema(rows: Iterable<unknown>): Schema {
+  const shape = newShape();
+  let row = 0;
+  const place: Place = { path: [], rowOf: () => row };
+  for (const value of rows) {
+    if (!isRecord(value))
+      throw errorAt(place, 0, "INVALID_VALUE", `${describeValue(value)} is not a row. Expected an object.`);
+    observe(shape, value, place);
+    row++;
+  }
+  return { fields: fieldsOf(shape) };
+}
