@@ -1,1 +1,1 @@
-export {};
+export { loadNative, type NativeKernels, type NativeStatus } from "./load.ts";
