@@ -1,3 +1,4 @@
+export type { Compress } from "./codecs/compress.ts";
 export type { Decompress } from "./codecs/decompress.ts";
 export type { ColumnChunk, ColumnMetaData, FileMetaData, RowGroup, Statistics } from "./format/footer.ts";
 export type { LogicalType, SchemaElement } from "./format/schema.ts";
@@ -34,3 +35,8 @@ export type {
   RowGroupOptions,
   RowRange,
 } from "./read/types.ts";
+export type { ByteSink } from "./write/file-layout.ts";
+export type { ColumnOptions, WriterOptions } from "./write/options.ts";
+export type { WrittenColumn, WrittenFile } from "./write/summary.ts";
+export { type WriteOptions, writeParquet } from "./write/write-parquet.ts";
+export { ParquetWriter } from "./write/writer.ts";

@@ -1,0 +1,54 @@
+import { type Column, sliceColumn } from "@varve/columnar";
+import { newDictionaryBytes, rangeBytes } from "./pieces.ts";
+
+/** Roughly what the objects of one column take, so that many tiny batches fill a row group too. */
+const PIECE_OVERHEAD = 256;
+
+/** The rows of a row group that is not yet encoded, as the pieces that they came in. */
+export class RowGroupBuffer {
+  /** For each top-level field. */
+  readonly pieces: Column[][] = [];
+  rowCount = 0;
+  /** The size of the rows alone, which is what their encoded size follows. */
+  rowBytes = 0;
+  #otherBytes = 0;
+  #firstPieceBytes = 0;
+  readonly #dictionaries = new Set<Int32Array>();
+
+  get bytes(): number {
+    return Math.ceil(this.rowBytes + this.#otherBytes);
+  }
+
+  /**
+   * What counts towards the limit. The dictionaries of the first piece are held however few rows are taken, so
+   * counting them would only cut a batch with a large dictionary into single rows.
+   */
+  get dataBytes(): number {
+    return this.rowBytes + this.#otherBytes - this.#firstPieceBytes;
+  }
+
+  /** Takes rows from `start` on, as many as keep it within the limits but at least one, and returns where they end. */
+  fill(columns: readonly Column[], start: number, maxRows: number, maxBytes: number): number {
+    const length = columns[0]!.length;
+    const sizeTo = (end: number): number => columns.reduce((sum, column) => sum + rangeBytes(column, start, end), 0);
+    const room = maxBytes - this.dataBytes;
+    let end = Math.min(length, start + maxRows - this.rowCount);
+    if (sizeTo(end) > room) {
+      // The first row that does not fit goes in too, so the group is then full.
+      for (let fits = start; end - fits > 1; ) {
+        const middle = Math.floor((fits + end) / 2);
+        if (sizeTo(middle) > room) end = middle;
+        else fits = middle;
+      }
+    }
+    for (const [index, column] of columns.entries()) {
+      this.pieces[index] ??= [];
+      this.pieces[index].push(end - start === length ? column : sliceColumn(column, start, end));
+      this.#otherBytes += PIECE_OVERHEAD + newDictionaryBytes(column, this.#dictionaries);
+    }
+    if (this.rowCount === 0) this.#firstPieceBytes = this.#otherBytes;
+    this.rowBytes += sizeTo(end);
+    this.rowCount += end - start;
+    return end;
+  }
+}

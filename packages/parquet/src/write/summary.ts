@@ -1,0 +1,111 @@
+import {
+  type Bounds,
+  BytesBuilder,
+  booleanColumn,
+  bytesOf,
+  byteWidth,
+  type Column,
+  type ColumnPath,
+  fixedColumn,
+  isFloat,
+  isValidUtf8,
+  newBitmap,
+  newValues,
+  nullColumn,
+  setBit,
+} from "@varve/columnar";
+import { readDecimal, storedWidth } from "../decode/convert.ts";
+import { compareBounds } from "../encode/statistics.ts";
+import type { Statistics } from "../format/footer.ts";
+import type { LeafPlan } from "./schema.ts";
+
+export interface WrittenColumn {
+  readonly path: ColumnPath;
+  /** One entry for each row group. A string or binary bound that was cut keeps at least its first 128 bytes. */
+  readonly bounds: Bounds;
+}
+
+export interface WrittenFile {
+  readonly byteLength: number;
+  readonly rowCount: number;
+  /** Every leaf outside lists and maps. A variant counts as one leaf, with null counts alone. */
+  readonly columns: readonly WrittenColumn[];
+}
+
+export interface RowGroupSummary {
+  readonly rowCount: number;
+  /** One for each leaf. */
+  readonly statistics: readonly Statistics[];
+}
+
+type Bound = Uint8Array | undefined;
+
+/** The bounds of a copied chunk come from another writer, which may have cut a character or stored a NaN. */
+function usable({ leaf, type }: LeafPlan, bound: Bound): Bound {
+  if (bound === undefined || type.kind === "binary") return bound;
+  if (type.kind === "string") return isValidUtf8(bound) ? bound : undefined;
+  return bound.length === storedWidth(leaf) && compareBounds(leaf, bound, bound) === 0 ? bound : undefined;
+}
+
+function fixedBounds({ leaf, type }: LeafPlan, bounds: readonly Bound[], validity: Uint8Array): Column {
+  const width = byteWidth(type);
+  const values = newValues(type, bounds.length);
+  const bytes = bytesOf(values);
+  for (const [row, bound] of bounds.entries()) {
+    if (bound === undefined) continue;
+    if (type.kind !== "decimal") bytes.set(bound.subarray(0, width), row * width);
+    else readDecimal(leaf.typeLength > 0 ? bound : bound.toReversed(), 0, bound.length, bytes, row * width, width);
+  }
+  return fixedColumn(type, values, validity);
+}
+
+function bitsWhere<T>(items: readonly T[], test: (item: T) => boolean): Uint8Array {
+  const bits = newBitmap(items.length);
+  for (const [index, item] of items.entries()) if (test(item)) setBit(bits, index);
+  return bits;
+}
+
+function boundColumn(plan: LeafPlan, stored: readonly Bound[]): Column {
+  const { kind } = plan.type;
+  if (plan.inVariant) return nullColumn({ kind: "variant" }, stored.length);
+  if (kind === "null" || kind === "interval") return nullColumn(plan.type, stored.length);
+  const bounds = stored.map((bound) => usable(plan, bound));
+  if (kind === "string" || kind === "binary") {
+    const builder = new BytesBuilder(plan.type, bounds.length);
+    for (const bound of bounds) {
+      if (bound === undefined) builder.appendNull();
+      else builder.append(bound);
+    }
+    return builder.finish();
+  }
+  const validity = bitsWhere(bounds, (bound) => bound !== undefined);
+  if (kind !== "boolean") return fixedBounds(plan, bounds, validity);
+  return booleanColumn(
+    bitsWhere(bounds, (bound) => bound?.[0] === 1),
+    bounds.length,
+    validity,
+  );
+}
+
+export function summarize(leaves: readonly LeafPlan[], rowGroups: readonly RowGroupSummary[]): WrittenColumn[] {
+  return leaves.flatMap((plan, index) => {
+    if (plan.leaf.ancestors.some(({ kind }) => kind === "list")) return [];
+    if (plan.inVariant && plan.route.at(-1) !== 0) return [];
+    const statistics = rowGroups.map((group) => group.statistics[index]!);
+    const mayHoldNaN = ({ nanCount }: Statistics): boolean => isFloat(plan.type) && nanCount !== 0;
+    const bounds: Bounds = {
+      min: boundColumn(
+        plan,
+        statistics.map(({ minValue }) => minValue),
+      ),
+      max: boundColumn(
+        plan,
+        statistics.map(({ maxValue }) => maxValue),
+      ),
+      nullCounts: Float64Array.from(statistics, ({ nullCount }) => nullCount ?? Number.NaN),
+      rowCounts: Float64Array.from(rowGroups, ({ rowCount }) => rowCount),
+      mayHoldNaN: statistics.some(mayHoldNaN) ? bitsWhere(statistics, mayHoldNaN) : undefined,
+    };
+    return [{ path: plan.inVariant ? plan.path.slice(0, -1) : plan.path, bounds }];
+  });
+}

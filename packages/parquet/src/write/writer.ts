@@ -1,0 +1,284 @@
+import {
+  type Batch,
+  type Column,
+  checkNotNull,
+  checkOptions,
+  type Field,
+  formatPath,
+  hasCode,
+  type Schema,
+  VarveError,
+} from "@varve/columnar";
+import type { RawField } from "../raw-field.ts";
+import { describeCopied, describeEncoded, type ReadyChunk } from "./chunk-metadata.ts";
+import { type ByteSink, FileLayout } from "./file-layout.ts";
+import { flag, type Settings, settle, WRITER_OPTIONS, type WriterOptions } from "./options.ts";
+import { checkColumn, mismatch, pieceOf, rangeBytes } from "./pieces.ts";
+import { RowGroupBuffer } from "./row-group-buffer.ts";
+import { type FieldPlan, type LeafPlan, planSchema, storesAlike } from "./schema.ts";
+import { type RowGroupSummary, summarize, type WrittenFile } from "./summary.ts";
+
+/** A row group on its way to the sink. */
+interface Job {
+  readonly rowCount: number;
+  /** For each top-level field: pieces to encode, or chunks to copy. */
+  readonly fields: readonly (Column[] | RawField)[];
+  readonly heldBytes: number;
+  /** The size in memory of the rows to encode. */
+  readonly rowBytes: number;
+  readonly copiedBytes: number;
+}
+
+const KERNEL_CODES = ["INVALID_VALUE", "COLUMN_TOO_LARGE", "UNSUPPORTED_FEATURE", "LIMIT_EXCEEDED", "CORRUPT_DATA"];
+/** Stored size over size in memory, until a row group has shown the true figure. */
+const ASSUMED_RATIO = 0.5;
+
+function isRaw(field: Column | Column[] | RawField): field is RawField {
+  return "chunks" in field;
+}
+
+function sum<T>(items: Iterable<T>, size: (item: T) => number): number {
+  let total = 0;
+  for (const item of items) total += size(item);
+  return total;
+}
+
+/**
+ * Writes one Parquet file to a sink. It holds the row group that is filling and at most two that are being encoded or
+ * sent. Batches are kept, not copied, so leave their buffers unchanged. A batch that does not fit the schema is refused
+ * whole; any other failure ends the writer, and every later call reports it.
+ */
+export class ParquetWriter {
+  readonly #fields: readonly FieldPlan[];
+  readonly #settings: Settings;
+  readonly #signal: AbortSignal | undefined;
+  readonly #layout: FileLayout;
+  readonly #summaries: RowGroupSummary[] = [];
+  readonly #jobs = new Set<Job>();
+  #buffer = new RowGroupBuffer();
+  // Neither rejects: a failure is kept until a call reports it.
+  #lastStep: Promise<void> = Promise.resolve();
+  #stepBefore: Promise<void> = Promise.resolve();
+  #failure: { readonly error: unknown } | undefined;
+  #closed = false;
+  #rowCount = 0;
+  #encodedFrom = 0;
+  #encodedTo = 0;
+
+  constructor(sink: ByteSink, schema: Schema, options: WriterOptions = {}) {
+    checkOptions("ParquetWriter", options, WRITER_OPTIONS);
+    if (typeof sink?.write !== "function") {
+      throw new VarveError("INVALID_OPTION", "ParquetWriter needs a sink with a write method.", { option: "sink" });
+    }
+    this.#fields = planSchema(schema, flag("variantAnnotation", options.variantAnnotation) ?? true);
+    this.#settings = settle(
+      options,
+      this.#fields.flatMap((field) => field.leaves),
+    );
+    this.#signal = options.signal;
+    const write = (bytes: Uint8Array): void | Promise<void> => {
+      this.#throwIfFailed();
+      return sink.write(bytes);
+    };
+    this.#layout = new FileLayout({ write }, this.#settings.pageIndex);
+  }
+
+  /** Rows taken so far. */
+  get rowCount(): number {
+    return this.#rowCount;
+  }
+
+  /** The memory of the rows that have not reached the sink. */
+  get bufferedBytes(): number {
+    return this.#buffer.bytes + sum(this.#jobs, (job) => job.heldBytes);
+  }
+
+  /** Bytes that the sink has taken. */
+  get writtenBytes(): number {
+    return this.#layout.sentBytes;
+  }
+
+  /** About how large the file would be if closed now, from how well its row groups have compressed. */
+  get estimatedBytes(): number {
+    const ratio = this.#encodedFrom > 0 ? this.#encodedTo / this.#encodedFrom : ASSUMED_RATIO;
+    const pending = this.#buffer.rowBytes * ratio + sum(this.#jobs, (job) => job.rowBytes * ratio + job.copiedBytes);
+    return Math.ceil(this.#layout.settledBytes + pending);
+  }
+
+  /** Adds rows. Awaiting it is the backpressure. */
+  async write(batch: Batch): Promise<void> {
+    this.#throwUnlessOpen();
+    this.#checkBatch(batch);
+    const { rowGroupRows, rowGroupBytes } = this.#settings;
+    for (let start = 0; start < batch.rowCount; ) {
+      start = this.#buffer.fill(batch.columns, start, rowGroupRows, rowGroupBytes);
+      if (this.#buffer.rowCount >= rowGroupRows || this.#buffer.dataBytes >= rowGroupBytes) this.#endRowGroup();
+    }
+    this.#rowCount += batch.rowCount;
+    await this.#stepBefore;
+    this.#throwIfFailed();
+  }
+
+  /** Ends the row group, and resolves once the sink has everything so far. */
+  async flush(): Promise<void> {
+    this.#throwUnlessOpen();
+    this.#endRowGroup();
+    await this.#queue(() => this.#layout.drain());
+    this.#throwIfFailed();
+  }
+
+  /** Whether `writeRowGroup` can take the field as it is stored. If not, decode it and pass the column. */
+  canCopy(field: RawField): boolean {
+    const plan = this.#fields.find((own) => own.field.name === field.field.name);
+    return plan !== undefined && storesAlike(plan, field);
+  }
+
+  /** Writes one row group after the rows so far, from a column or a stored field for each top-level field. */
+  async writeRowGroup(rowCount: number, fields: readonly (Column | RawField)[]): Promise<void> {
+    this.#throwUnlessOpen();
+    this.#checkFieldCount(fields.length);
+    let rowBytes = 0;
+    let copiedBytes = 0;
+    for (const [index, field] of fields.entries()) {
+      const plan = this.#fields[index]!;
+      const column = plan.field.name;
+      if (!isRaw(field)) {
+        this.#checkColumn(plan.field, field, rowCount);
+        rowBytes += rangeBytes(field, 0, rowCount);
+      } else if (field.rowCount !== rowCount) {
+        throw mismatch(`Column ${column} has ${field.rowCount} rows where ${rowCount} are expected.`, { column });
+      } else if (!storesAlike(plan, field)) {
+        throw mismatch(`Column ${column} is stored differently, so it cannot be copied. Decode it instead.`, {
+          column,
+        });
+      } else {
+        copiedBytes += sum(field.chunks, (chunk) => chunk.bytes.length);
+      }
+    }
+    if (rowCount === 0) return;
+    this.#endRowGroup();
+    const sources = fields.map((field) => (isRaw(field) ? field : [field]));
+    this.#submit({ rowCount, fields: sources, heldBytes: Math.ceil(rowBytes + copiedBytes), rowBytes, copiedBytes });
+    this.#rowCount += rowCount;
+    await this.#stepBefore;
+    this.#throwIfFailed();
+  }
+
+  /** Writes the remaining rows and the footer. It does not close the sink. */
+  async close(): Promise<WrittenFile> {
+    if (this.#failure !== undefined || this.#signal?.aborted) await this.#lastStep;
+    this.#throwUnlessOpen();
+    this.#endRowGroup();
+    this.#closed = true;
+    await this.#queue(() => this.#layout.finish(this.#fields, this.#settings.keyValueMetadata));
+    if (this.#failure !== undefined) throw this.#failure.error;
+    const leaves = this.#fields.flatMap((field) => field.leaves);
+    return { byteLength: this.writtenBytes, rowCount: this.#rowCount, columns: summarize(leaves, this.#summaries) };
+  }
+
+  /** Gives up the file. Once it resolves, nothing is running and the sink is not called again. It never rejects. */
+  async abort(): Promise<void> {
+    this.#fail(new VarveError("WRITER_CLOSED", "This Parquet writer was aborted. Start a new one."));
+    await this.#lastStep;
+  }
+
+  #fail(error: unknown): void {
+    this.#failure ??= { error };
+    this.#buffer = new RowGroupBuffer();
+  }
+
+  #throwIfFailed(): void {
+    if (this.#signal?.aborted) this.#fail(this.#signal.reason);
+    if (this.#failure !== undefined) throw this.#failure.error;
+  }
+
+  #throwUnlessOpen(): void {
+    this.#throwIfFailed();
+    if (this.#closed) throw new VarveError("WRITER_CLOSED", "This Parquet writer is closed. Start a new one.");
+  }
+
+  #checkFieldCount(count: number): void {
+    if (count !== this.#fields.length) throw mismatch(`Got ${count} columns, but the file has ${this.#fields.length}.`);
+  }
+
+  #checkBatch(batch: Batch): void {
+    if (!Array.isArray(batch?.columns)) {
+      throw new VarveError("INVALID_VALUE", "ParquetWriter writes batches. Make one from rows with batchFromRows.");
+    }
+    this.#checkFieldCount(batch.columns.length);
+    for (const [index, { field }] of this.#fields.entries()) {
+      const name = batch.schema.fields[index]?.name;
+      if (name !== field.name) {
+        throw mismatch(`The batch has column ${name} where the file has ${field.name}.`, { column: field.name });
+      }
+      this.#checkColumn(field, batch.columns[index]!, batch.rowCount);
+    }
+  }
+
+  #checkColumn(field: Field, column: Column, rowCount: number): void {
+    checkColumn(field, column, rowCount);
+    checkNotNull({ schema: { fields: [field] }, rowCount, columns: [column] }, this.#rowCount);
+  }
+
+  #endRowGroup(): void {
+    const { rowCount, pieces, bytes, rowBytes } = this.#buffer;
+    if (rowCount === 0) return;
+    this.#buffer = new RowGroupBuffer();
+    this.#submit({ rowCount, fields: pieces, heldBytes: bytes, rowBytes, copiedBytes: 0 });
+  }
+
+  /** Runs a step after all earlier ones. */
+  #queue(step: () => Promise<void>): Promise<void> {
+    this.#stepBefore = this.#lastStep;
+    this.#lastStep = this.#lastStep.then(step).catch((error: unknown) => this.#fail(error));
+    return this.#lastStep;
+  }
+
+  /** Encoding starts while the step before is still running; the file is written in order. */
+  #submit(job: Job): void {
+    this.#jobs.add(job);
+    const encoding = this.#stepBefore.then(() => this.#encode(job));
+    this.#queue(async () => {
+      try {
+        const chunks = await encoding;
+        this.#throwIfFailed();
+        await this.#layout.addRowGroup(job.rowCount, chunks);
+        this.#summaries.push({ rowCount: job.rowCount, statistics: chunks.map((chunk) => chunk.known) });
+        this.#encodedFrom += job.rowBytes;
+        this.#encodedTo += sum(chunks, (chunk) => chunk.bytes.length) - job.copiedBytes;
+      } finally {
+        this.#jobs.delete(job);
+      }
+    });
+  }
+
+  /** Waits for every chunk even when one fails, so that nothing runs on unseen. */
+  async #encode(job: Job): Promise<ReadyChunk[]> {
+    const chunks = this.#fields.flatMap(({ leaves }, index) => {
+      const source = job.fields[index]!;
+      return leaves.map(async (plan, leaf) => {
+        try {
+          this.#throwIfFailed();
+          return [isRaw(source) ? describeCopied(plan, source.chunks[leaf]!) : await this.#encodeLeaf(plan, source)];
+        } catch (error) {
+          this.#fail(error);
+          return [];
+        }
+      });
+    });
+    return (await Promise.all(chunks)).flat();
+  }
+
+  async #encodeLeaf(plan: LeafPlan, columns: readonly Column[]): Promise<ReadyChunk> {
+    const settings = this.#settings.chunks.get(plan)!;
+    const pieces = columns.map((column) => pieceOf(column, plan.route));
+    try {
+      return describeEncoded(plan, settings, await this.#settings.encodeChunk({ ...settings, pieces }));
+    } catch (error) {
+      if (!hasCode(error, ...KERNEL_CODES)) throw error;
+      const { name: _name, code, ...facts } = { ...error };
+      const column = formatPath(plan.path);
+      throw new VarveError(code, `Cannot write column ${column}: ${error.message}`, { ...facts, column, cause: error });
+    }
+  }
+}
