@@ -1,19 +1,26 @@
 import { formatType } from "./ddl.ts";
 import { JsonNumber } from "./json.ts";
 import { describeValue, errorAt, fieldPlace, isRecord, type Place } from "./place.ts";
-import { field, listOf, mapOf, structOf } from "./schema.ts";
+import { childFields, field, listOf, mapOf, structOf } from "./schema.ts";
 import type { DataType, Field, Schema } from "./types.ts";
 
 /** What the values seen so far say of a type. Children are fields by name, a list's element, or a map's two parts. */
 interface Shape {
   type: DataType | undefined;
+  /** Whether the caller gave the type. Values that do not fit it are left for the conversion to refuse. */
+  readonly given: boolean;
   readonly children: Map<string, { readonly name: string; readonly shape: Shape }>;
 }
 
 const MAX_DEPTH = 100;
 
-function newShape(): Shape {
-  return { type: undefined, children: new Map() };
+function newShape(type?: DataType): Shape {
+  const names = type?.kind === "list" ? ["element"] : type?.kind === "map" ? ["key", "value"] : [];
+  const children = (type && type.kind !== "variant" ? childFields(type) : []).map((child, index) => {
+    const name = names[index] ?? child.name;
+    return [name.toLowerCase(), { name, shape: newShape(child.type) }] as const;
+  });
+  return { type, given: type !== undefined, children: new Map(children) };
 }
 
 function outerType(value: unknown): DataType | undefined {
@@ -35,10 +42,7 @@ function observeChild(parent: Shape, name: string, value: unknown, place: Place)
   observe(parent.children.get(key)!.shape, value, fieldPlace(place, name));
 }
 
-function observe(shape: Shape, value: unknown, place: Place): void {
-  if (value === null || value === undefined) return;
-  if (place.path.length > MAX_DEPTH)
-    throw errorAt(place, 0, "LIMIT_EXCEEDED", `The value is nested more than ${MAX_DEPTH} deep.`);
+function observeType(shape: Shape, value: unknown, place: Place): void {
   const type = outerType(value);
   if (type === undefined) throw errorAt(place, 0, "INVALID_VALUE", `No column type holds ${describeValue(value)}.`);
   if (shape.type !== undefined && shape.type.kind !== type.kind) {
@@ -51,14 +55,22 @@ function observe(shape: Shape, value: unknown, place: Place): void {
     );
   }
   shape.type = type;
-  if (type.kind === "list") {
+}
+
+function observe(shape: Shape, value: unknown, place: Place): void {
+  if (value === null || value === undefined) return;
+  if (place.path.length > MAX_DEPTH)
+    throw errorAt(place, 0, "LIMIT_EXCEEDED", `The value is nested more than ${MAX_DEPTH} deep.`);
+  if (!shape.given) observeType(shape, value, place);
+  const kind = shape.type?.kind;
+  if (kind === "list" && outerType(value)?.kind === "list") {
     for (const element of value as Iterable<unknown>) observeChild(shape, "element", element, place);
-  } else if (value instanceof Map) {
-    for (const [key, entry] of value) {
+  } else if (kind === "map" && (value instanceof Map || isRecord(value))) {
+    for (const [key, entry] of value instanceof Map ? value : Object.entries(value)) {
       observeChild(shape, "key", key, place);
       observeChild(shape, "value", entry, place);
     }
-  } else if (type.kind === "struct") {
+  } else if (kind === "struct" && isRecord(value)) {
     for (const [name, member] of Object.entries(value)) observeChild(shape, name, member, place);
   }
 }
@@ -87,10 +99,11 @@ function typeOf(shape: Shape): DataType | undefined {
 
 /**
  * A schema for some rows: `number` is a double, `bigint` a long, `Date` a timestamp, `Map` a map and an object a
- * struct. Every field is nullable, and one that holds only null or `[]` is left out.
+ * struct. Every field is nullable, and one that holds only null or `[]` is left out. The fields of `known` come first
+ * and keep their types, at every depth.
  */
-export function inferSchema(rows: Iterable<unknown>): Schema {
-  const shape = newShape();
+export function inferSchema(rows: Iterable<unknown>, known?: Schema): Schema {
+  const shape = newShape(known && structOf(known.fields));
   let row = 0;
   const place: Place = { path: [], rowOf: () => row };
   for (const value of rows) {
