@@ -21,6 +21,7 @@ export type {
   ValueStatistics,
 } from "./kernels.ts";
 export type { RawChunk, RawField } from "./raw-field.ts";
+export { openParquet, type ReadRowsOptions, readParquet } from "./read/open.ts";
 export type {
   BloomFilter,
   ByteSource,
@@ -35,6 +36,7 @@ export type {
   RowGroupOptions,
   RowRange,
 } from "./read/types.ts";
+export { unshredVariant } from "./read/variant.ts";
 export type { ByteSink } from "./write/file-layout.ts";
 export type { ColumnOptions, WriterOptions } from "./write/options.ts";
 export type { WrittenColumn, WrittenFile } from "./write/summary.ts";

@@ -1,2 +1,40 @@
+import { VarveError } from "@varve/columnar";
+import type { Codec } from "../kernels.ts";
+import { decompressLz4Hadoop, decompressLz4Raw } from "./lz4.ts";
+import { decompressSnappy } from "./snappy.ts";
+
 /** Returns the `length` bytes that `input` holds, or throws. The reader checks the length. */
 export type Decompress = (input: Uint8Array, length: number) => Uint8Array;
+
+type ZlibCall = (input: Uint8Array, options: { maxOutputLength: number; chunkSize: number }) => Uint8Array;
+
+function fromZlib(name: "gunzipSync" | "brotliDecompressSync" | "zstdDecompressSync"): Decompress | undefined {
+  const zlib: Partial<Record<typeof name, ZlibCall>> | undefined = globalThis.process?.getBuiltinModule?.("node:zlib");
+  const call = zlib?.[name];
+  if (call === undefined) return undefined;
+  return (input, length) => call(input, { maxOutputLength: length + 1, chunkSize: length + 64 });
+}
+
+/** Node's own decoders serve where they exist; the others are fetched on first use. */
+export async function loadDecompressor(codec: Codec): Promise<Decompress> {
+  switch (codec) {
+    case "uncompressed":
+      return (input) => input;
+    case "snappy":
+      return decompressSnappy;
+    case "lz4":
+      return decompressLz4Hadoop;
+    case "lz4_raw":
+      return decompressLz4Raw;
+    case "gzip":
+      return fromZlib("gunzipSync") ?? (await import("./gzip.ts")).decompressGzip;
+    case "zstd":
+      return fromZlib("zstdDecompressSync") ?? (await import("./zstd.ts")).decompressZstd;
+    case "brotli": {
+      const decompress = fromZlib("brotliDecompressSync");
+      if (decompress !== undefined) return decompress;
+      const nextStep = "Pass one as codecs.brotli.decompress.";
+      throw new VarveError("UNSUPPORTED_FEATURE", "brotli needs a plug-in here", { feature: "brotli", nextStep });
+    }
+  }
+}

@@ -1,0 +1,83 @@
+import { corrupt } from "../errors.ts";
+import { Scratch } from "../scratch.ts";
+import { Cursor, cutShort, unpack } from "./bit-packing.ts";
+
+const unpacked = /* @__PURE__ */ new Scratch();
+
+export function levelWidth(maxLevel: number): number {
+  return 32 - Math.clz32(maxLevel);
+}
+
+function tooHigh(): Error {
+  return corrupt("a page holds a level that its schema does not allow");
+}
+
+/** Fills `out` with hybrid-encoded levels, and counts those that equal `max`. */
+export function decodeLevels(bytes: Uint8Array, max: number, out: Uint8Array): number {
+  const cursor = new Cursor(bytes);
+  const width = levelWidth(max);
+  let matches = 0;
+  for (let i = 0; i < out.length; ) {
+    const header = cursor.varint();
+    const size = header >>> 1;
+    const end = Math.min(i + (header & 1 ? size * 8 : size), out.length);
+    if ((header & 1) === 0) {
+      const level = cursor.byte();
+      if (level > max) throw tooHigh();
+      if (level === max) matches += end - i;
+      if (size > 32) out.fill(level, i, end);
+      else for (let j = i; j < end; j++) out[j] = level;
+    } else {
+      matches += width === 1 ? expandBits(bytes, cursor.at, out, i, end) : unpackLevels(cursor, max, out, i, end);
+      cursor.at += size * width;
+    }
+    i = end;
+  }
+  return matches;
+}
+
+/** Gives each bit from `bytes[from]` on a byte of its own, and counts the set ones. */
+export function expandBits(bytes: Uint8Array, from: number, out: Uint8Array, start: number, end: number): number {
+  if (end - start > (bytes.length - from) * 8) throw cutShort();
+  let ones = 0;
+  for (let i = 0; i < end - start; i++) {
+    const bit = (bytes[from + (i >>> 3)]! >>> (i & 7)) & 1;
+    out[start + i] = bit;
+    ones += bit;
+  }
+  return ones;
+}
+
+let group: Int32Array | undefined;
+
+function unpackLevels(cursor: Cursor, max: number, out: Uint8Array, start: number, end: number): number {
+  const count = end - start;
+  if (count > cursor.bytes.length * 8) throw cutShort();
+  group ??= new Int32Array(512);
+  const levels = count <= group.length ? group : unpacked.ints(count);
+  unpack(cursor, levelWidth(max), levels, 0, count);
+  let matches = 0;
+  for (let i = 0; i < count; i++) {
+    const level = levels[i]!;
+    if (level > max) throw tooHigh();
+    out[start + i] = level;
+    matches += Number(level === max);
+  }
+  return matches;
+}
+
+/** The deprecated BIT_PACKED encoding, whose bits run from the most significant. */
+export function decodeLegacyLevels(cursor: Cursor, max: number, out: Uint8Array): number {
+  const width = levelWidth(max);
+  const bytes = cursor.take(Math.ceil((out.length * width) / 8));
+  let matches = 0;
+  for (let i = 0, at = 0, shift = 0; i < out.length; i++) {
+    const level = (((bytes[at]! << 8) | (bytes[at + 1] ?? 0)) >>> (16 - shift - width)) & ((1 << width) - 1);
+    if (level > max) throw tooHigh();
+    out[i] = level;
+    matches += Number(level === max);
+    at += (shift + width) >> 3;
+    shift = (shift + width) & 7;
+  }
+  return matches;
+}

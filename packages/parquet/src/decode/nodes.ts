@@ -1,0 +1,98 @@
+import { corrupt } from "../errors.ts";
+import type { Leaf, NodeBuffers } from "../kernels.ts";
+import type { Budget } from "./values.ts";
+
+/** The levels of a chunk's entries. An array is null when its greatest level is 0. */
+export interface Levels {
+  readonly count: number;
+  readonly definitions: Uint8Array | null;
+  readonly repetitions: Uint8Array | null;
+}
+
+/** An entry opens a slot in a node if it repeats no deeper than `repetition` and is defined to `definition`. */
+interface SlotRule {
+  readonly repetition: number;
+  readonly definition: number;
+}
+
+export function maxLevels(leaf: Leaf): { definition: number; repetition: number } {
+  const repetition = leaf.ancestors.filter(({ kind }) => kind === "list").length;
+  const nullables = leaf.ancestors.filter(({ nullable }) => nullable).length + Number(leaf.nullable);
+  return { definition: repetition + nullables, repetition };
+}
+
+/**
+ * Turns levels into Arrow's validity and offsets. The leaf's validity marks the slots that have a value,
+ * so it may hold nulls even if the leaf itself is required.
+ */
+export function buildNodes(
+  leaf: Leaf,
+  levels: Levels,
+  valueCount: number,
+  skipAncestors: number,
+  budget: Budget,
+): { ancestors: NodeBuffers[]; slots: NodeBuffers } {
+  const ancestors: NodeBuffers[] = [];
+  // With a value in every entry, nothing is null and no list is empty.
+  const dense = valueCount === levels.count;
+  let rule: SlotRule = { repetition: 0, definition: 0 };
+  let definition = 0;
+  for (const [depth, { kind, nullable }] of leaf.ancestors.entries()) {
+    definition += Number(nullable);
+    if (depth >= skipAncestors) {
+      const node = buildValidity(levels, rule, nullable && !dense ? definition : 0, budget);
+      const offsets = kind === "list" ? buildOffsets(levels, rule, definition + 1, node.length, budget) : null;
+      ancestors.push({ ...node, offsets });
+    }
+    if (kind === "list") rule = { repetition: rule.repetition + 1, definition: ++definition };
+  }
+  if (dense) return { ancestors, slots: { length: valueCount, nullCount: 0, validity: null, offsets: null } };
+  return { ancestors, slots: buildValidity(levels, rule, definition + Number(leaf.nullable), budget) };
+}
+
+function buildValidity(levels: Levels, rule: SlotRule, presentFrom: number, budget: Budget): NodeBuffers {
+  const { count, definitions, repetitions } = levels;
+  if (definitions === null || (repetitions === null && presentFrom === 0)) {
+    return { length: count, nullCount: 0, validity: null, offsets: null };
+  }
+  const bits = budget.bytes(Math.ceil(count / 8));
+  const { repetition, definition } = rule;
+  let length = 0;
+  let present = 0;
+  let byte = 0;
+  for (let i = 0; i < count; i++) {
+    const level = definitions[i]!;
+    if (repetitions !== null && (repetitions[i]! > repetition || level < definition)) continue;
+    const bit = (presentFrom - 1 - level) >>> 31;
+    byte |= bit << (length & 7);
+    present += bit;
+    if ((++length & 7) === 0) {
+      bits[(length >>> 3) - 1] = byte;
+      byte = 0;
+    }
+  }
+  if ((length & 7) !== 0) bits[length >>> 3] = byte;
+  const validity = present === length ? null : bits.subarray(0, Math.ceil(length / 8));
+  return { length, nullCount: length - present, validity, offsets: null };
+}
+
+function buildOffsets(levels: Levels, rule: SlotRule, elementFrom: number, length: number, budget: Budget): Int32Array {
+  const definitions = levels.definitions!;
+  const repetitions = levels.repetitions!;
+  const { repetition, definition } = rule;
+  const offsets = budget.ints(length + 1);
+  let slot = 0;
+  let elements = 0;
+  for (let i = 0; i < levels.count; i++) {
+    const level = definitions[i]!;
+    if (repetitions[i]! <= repetition) {
+      if (level >= definition) offsets[slot++] = elements;
+      if (level >= elementFrom) elements++;
+    } else {
+      if (level < elementFrom || definitions[i - 1]! < elementFrom) throw corrupt("a null or empty list goes on");
+      if (repetitions[i] === repetition + 1) elements++;
+    }
+  }
+  offsets[length] = elements;
+  return offsets;
+}

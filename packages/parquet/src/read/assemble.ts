@@ -1,0 +1,105 @@
+import {
+  bytesColumn,
+  type Column,
+  type DataType,
+  entryType,
+  formatPath,
+  nullColumn,
+  type StructColumn,
+  structOf,
+  viewValues,
+} from "@varve/columnar";
+import { corrupt, locate } from "../errors.ts";
+import type { DecodedChunk, LeafBuffers, NodeBuffers } from "../kernels.ts";
+import type { FileContext } from "./context.ts";
+import { convertLegacyCalendar, usesLegacyCalendar } from "./legacy-calendar.ts";
+import type { GroupNode, LeafNode, SchemaNode } from "./schema-tree.ts";
+import { unshredVariant } from "./variant.ts";
+
+export interface LeafTask {
+  readonly node: LeafNode;
+  readonly skipAncestors: number;
+}
+
+/** A map is a list of structs, so it is two ancestors. */
+function ancestorsAdded(node: GroupNode): number {
+  return node.kind === "map" ? 2 : 1;
+}
+
+/** The leaves under a node, depth first. The first leaf of each group supplies that group's buffers. */
+export function leafTasks(node: SchemaNode, depth = 0, skipAncestors = 0): LeafTask[] {
+  if (node.kind === "leaf") return [{ node, skipAncestors }];
+  const inner = depth + ancestorsAdded(node);
+  return node.children.flatMap((child, i) => leafTasks(child, inner, i === 0 ? skipAncestors : inner));
+}
+
+export function leafColumn(type: DataType, buffers: LeafBuffers): Column {
+  const { length, nullCount, validity, values, offsets, dictionary } = buffers;
+  const base = { type, length, nullCount, validity };
+  if (type.kind === "null") return nullColumn(type, length);
+  if (type.kind === "boolean") return { layout: "bits", ...base, values };
+  if (type.kind !== "string" && type.kind !== "binary")
+    return { layout: "fixed", ...base, values: viewValues(type, values) };
+  // A required field has slots under its parent's nulls, which an empty dictionary could not serve.
+  if (dictionary === null || dictionary.offsets.length === 1) {
+    return { layout: "bytes", ...base, offsets: offsets ?? new Int32Array(length + 1), data: values };
+  }
+  const indices = new Int32Array(values.buffer, values.byteOffset, length);
+  return { layout: "dictionary", ...base, indices, dictionary: bytesColumn(type, dictionary.offsets, dictionary.data) };
+}
+
+function checkLength(column: Column, length: number): Column {
+  if (column.length !== length) throw corrupt("its fields disagree on the number of values");
+  return column;
+}
+
+function structColumn(type: DataType, buffers: NodeBuffers, children: readonly Column[]): StructColumn {
+  const { length, nullCount, validity } = buffers;
+  return { layout: "struct", type, length, nullCount, validity, children: children.map((c) => checkLength(c, length)) };
+}
+
+function groupColumn(node: GroupNode, buffers: readonly NodeBuffers[], children: readonly Column[]): Column {
+  const { type } = node.field;
+  const own = buffers.at(-ancestorsAdded(node))!;
+  if (type.kind === "variant") {
+    return unshredVariant(structColumn(structOf(node.children.map((child) => child.field)), own, children));
+  }
+  if (type.kind !== "list" && type.kind !== "map") return structColumn(type, own, children);
+  let child = children[0]!;
+  if (type.kind === "map") {
+    if (child.nullCount > 0) throw corrupt("a map has a null key");
+    const values = children[1] ?? nullColumn(type.value.type, child.length);
+    child = structColumn(entryType(type), buffers.at(-1)!, [child, values]);
+  }
+  const { length, nullCount, validity } = own;
+  const offsets = own.offsets!;
+  return { layout: "list", type, length, nullCount, validity, offsets, child: checkLength(child, offsets[length]!) };
+}
+
+/** Builds a node's column from its decoded leaves, and passes up the buffers of the groups above it. */
+export function assemble(
+  file: FileContext,
+  rowGroup: number,
+  node: SchemaNode,
+  chunks: ReadonlyMap<LeafNode, DecodedChunk>,
+): { column: Column; above: readonly NodeBuffers[] } {
+  try {
+    if (node.kind === "leaf") {
+      const { ancestors, leaf } = chunks.get(node)!;
+      const column = leafColumn(node.field.type, leaf);
+      const legacy = column.layout === "fixed" && usesLegacyCalendar(file.calendar, node);
+      return { column: legacy ? convertLegacyCalendar(column, file.calendar!) : column, above: ancestors };
+    }
+    const parts = node.children.map((child) => assemble(file, rowGroup, child, chunks));
+    if (parts.length === 0) throw corrupt("a group has no fields");
+    const buffers = parts[0]!.above;
+    const column = groupColumn(
+      node,
+      buffers,
+      parts.map((part) => part.column),
+    );
+    return { column, above: buffers.slice(0, -ancestorsAdded(node)) };
+  } catch (error) {
+    throw locate(error, { file: file.name, column: formatPath(node.path), rowGroup });
+  }
+}

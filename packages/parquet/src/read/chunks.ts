@@ -1,0 +1,112 @@
+import { concatBytes, copyBits, countBits, newBitmap, sliceBits } from "@varve/columnar";
+import { pagesOf } from "../decode/pages.ts";
+import { corrupt, overLimit, unsupported } from "../errors.ts";
+import type { ColumnChunk } from "../format/footer.ts";
+import { OFFSET_INDEX, type PageLocation } from "../format/page-index.ts";
+import { decodeThrift } from "../thrift/decode.ts";
+import type { FileContext } from "./context.ts";
+import type { ByteRange } from "./ranges.ts";
+import type { LeafNode } from "./schema-tree.ts";
+
+/** More than a dictionary page's header ever takes. */
+const HEADER_ALLOWANCE = 100;
+
+/** The parts of a chunk to fetch, and the rows that they hold. */
+export interface ChunkPlan {
+  readonly ranges: readonly ByteRange[];
+  readonly rowCount: number;
+  readonly selection: Uint8Array | null;
+}
+
+export function chunkOf(file: FileContext, rowGroup: number, node: LeafNode): ColumnChunk {
+  return file.metadata.rowGroups[rowGroup]!.columns[node.index]!;
+}
+
+/** Before 1.2.9, parquet-mr left the dictionary page's header out of a chunk's size. */
+function understatesSizes(file: FileContext): boolean {
+  return /^parquet-mr($| \(| version 1\.([01]\.|2\.[0-8]\b))/.test(file.metadata.createdBy ?? "");
+}
+
+export function chunkRange(file: FileContext, chunk: ColumnChunk): ByteRange {
+  if (chunk.filePath) throw unsupported("a column stored in another file");
+  const { dataPageOffset, dictionaryPageOffset = 0, totalCompressedSize } = chunk.metaData!;
+  // Writers put 0 for a page that is not there.
+  const dictionaryFirst = dictionaryPageOffset > 0 && (dictionaryPageOffset < dataPageOffset || dataPageOffset === 0);
+  const range = { offset: dictionaryFirst ? dictionaryPageOffset : dataPageOffset, length: totalCompressedSize };
+  file.ranges.check(range);
+  if (!understatesSizes(file)) return range;
+  return { ...range, length: Math.min(range.length + HEADER_ALLOWANCE, file.ranges.length - range.offset) };
+}
+
+/** Joins the fetched parts of a chunk into whole pages. */
+export function joinPages(file: FileContext, chunk: ColumnChunk, parts: readonly Uint8Array[]): Uint8Array {
+  const bytes = parts.length === 1 ? parts[0]! : concatBytes(parts);
+  if (!understatesSizes(file)) return bytes;
+  let values = 0;
+  for (const page of pagesOf(bytes)) {
+    if (page.header.type !== "DICTIONARY_PAGE") values += page.count;
+    if (values >= chunk.metaData!.numValues) return bytes.subarray(0, page.end);
+  }
+  return bytes;
+}
+
+/** Where a page index or a bloom filter lies, if the chunk has one. */
+export function indexRange(
+  file: FileContext,
+  offset: number | undefined,
+  length: number | undefined,
+): ByteRange | undefined {
+  if (!offset || !length) return undefined;
+  file.ranges.check({ offset, length });
+  if (length > file.limits.footerBytes) throw overLimit("an index", "footerBytes", file.limits.footerBytes);
+  return { offset, length };
+}
+
+/** Reads an offset index, and checks that its pages cover the chunk's rows and lie inside it, in order. */
+export function decodePageLocations(
+  file: FileContext,
+  rowGroup: number,
+  chunk: ColumnChunk,
+  bytes: Uint8Array,
+): readonly PageLocation[] {
+  const pages = decodeThrift(OFFSET_INDEX, bytes).value.pageLocations;
+  const { numRows } = file.metadata.rowGroups[rowGroup]!;
+  const range = chunkRange(file, chunk);
+  let at = range.offset;
+  let valid = numRows === 0 || pages[0]?.firstRowIndex === 0;
+  for (const [i, page] of pages.entries()) {
+    const nextRow = pages[i + 1]?.firstRowIndex ?? numRows;
+    valid &&= page.offset >= at && page.compressedPageSize > 0 && page.firstRowIndex <= nextRow;
+    at = page.offset + page.compressedPageSize;
+  }
+  if (!valid || at > range.offset + range.length) throw corrupt("its offset index does not match its pages");
+  file.pageLocations.set(chunk, pages);
+  return pages;
+}
+
+/** With an offset index at hand, leaves out the pages that hold no selected row. */
+export function planChunk(
+  file: FileContext,
+  chunk: ColumnChunk,
+  rowCount: number,
+  selection: Uint8Array | null,
+): ChunkPlan {
+  const whole = chunkRange(file, chunk);
+  const pages = file.pageLocations.get(chunk);
+  if (selection === null || pages === undefined) return { ranges: [whole], rowCount, selection };
+  const ranges = [{ offset: whole.offset, length: pages[0]!.offset - whole.offset }];
+  const kept = newBitmap(rowCount);
+  let keptRows = 0;
+  for (const [i, { offset, compressedPageSize, firstRowIndex }] of pages.entries()) {
+    const rows = (pages[i + 1]?.firstRowIndex ?? rowCount) - firstRowIndex;
+    const bits = sliceBits(selection, firstRowIndex, rows);
+    if (countBits(bits, rows) === 0) continue;
+    copyBits(bits, 0, kept, keptRows, rows);
+    keptRows += rows;
+    const last = ranges.at(-1)!;
+    if (last.offset + last.length === offset) last.length += compressedPageSize;
+    else ranges.push({ offset, length: compressedPageSize });
+  }
+  const bits = countBits(kept, keptRows) === keptRows ? null : kept.subarray(0, Math.ceil(keptRows / 8));
+  return { ranges: ranges.filter(({ length }) => length > 0), rowCount: keptRows, selection: bits };
+}

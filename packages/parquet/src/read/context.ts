@@ -1,0 +1,37 @@
+import { formatPath } from "@varve/columnar";
+import { locate } from "../errors.ts";
+import type { ColumnChunk, FileMetaData } from "../format/footer.ts";
+import type { PageLocation } from "../format/page-index.ts";
+import type { DecodedChunk, DecodeRequest } from "../kernels.ts";
+import type { LegacyCalendar } from "./legacy-calendar.ts";
+import type { RangeReader } from "./ranges.ts";
+import type { SchemaNode, SchemaTree } from "./schema-tree.ts";
+import type { ReadLimits } from "./types.ts";
+
+/** What every operation on an open file works from. */
+export interface FileContext {
+  readonly name: string;
+  readonly ranges: RangeReader;
+  readonly metadata: FileMetaData;
+  readonly tree: SchemaTree;
+  readonly limits: ReadLimits;
+  readonly verifyChecksums: boolean;
+  readonly calendar: LegacyCalendar | undefined;
+  /** The offset indexes read so far. */
+  readonly pageLocations: Map<ColumnChunk, readonly PageLocation[]>;
+  decodeChunk(request: DecodeRequest): Promise<DecodedChunk>;
+}
+
+/** Runs a step whose errors concern one column. */
+export async function inColumn<T>(
+  file: FileContext,
+  rowGroup: number,
+  node: SchemaNode,
+  step: () => T | Promise<T>,
+): Promise<T> {
+  try {
+    return await step();
+  } catch (error) {
+    throw locate(error, { file: file.name, column: formatPath(node.path), rowGroup });
+  }
+}

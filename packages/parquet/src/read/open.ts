@@ -1,0 +1,145 @@
+import { type Batch, batchToRows, type Convert, checkOptions, formatPath, type Row } from "@varve/columnar";
+import { decodeChunk } from "../decode/chunk.ts";
+import { locate } from "../errors.ts";
+import { bloomFilter } from "./bloom-filter.ts";
+import { pageBounds, rowGroupBounds } from "./bounds.ts";
+import { type FileContext, inColumn } from "./context.ts";
+import { describeRowGroups, readFooter } from "./footer.ts";
+import { legacyCalendarOf } from "./legacy-calendar.ts";
+import {
+  checkOpenOptions,
+  checkReadOptions,
+  checkRowGroup,
+  demand,
+  limitsOf,
+  OPEN_OPTIONS,
+  sourceOf,
+} from "./options.ts";
+import { project, resolve } from "./projection.ts";
+import { RangeReader } from "./ranges.ts";
+import { readRawField } from "./raw.ts";
+import { readBatches } from "./row-group.ts";
+import { buildSchemaTree, type LeafNode } from "./schema-tree.ts";
+import { streamBatches } from "./stream.ts";
+import type { Abortable, ByteSource, ColumnSelector, OpenOptions, ParquetFile, ReadOptions } from "./types.ts";
+
+const DEFAULT_COALESCE_BYTES = 256 << 10;
+
+/** Reads a file's footer. Columns that come from a Uint8Array never borrow it, but leave it unchanged while reading. */
+export async function openParquet(
+  source: ByteSource | Uint8Array | Blob,
+  options: OpenOptions = {},
+): Promise<ParquetFile> {
+  checkOpenOptions(options);
+  const { name = "the Parquet file", kernels, codecs, verifyChecksums = true } = options;
+  const limits = limitsOf(options.limits);
+  const ranges = new RangeReader(sourceOf(source), options.coalesceBytes ?? DEFAULT_COALESCE_BYTES);
+  try {
+    const metadata = await readFooter(ranges, limits.footerBytes, options.signal);
+    const keyValueMetadata = new Map(metadata.keyValueMetadata?.map(({ key, value }) => [key, value]));
+    const context: FileContext = {
+      name,
+      ranges,
+      metadata,
+      limits,
+      verifyChecksums,
+      tree: buildSchemaTree(metadata.schema, limits.nestingDepth, options.int96 ?? "micro"),
+      calendar: legacyCalendarOf(keyValueMetadata, metadata.createdBy),
+      pageLocations: new Map(),
+      decodeChunk(request) {
+        const plugIn = codecs?.[request.codec]?.decompress;
+        return kernels === undefined || plugIn !== undefined
+          ? decodeChunk(request, plugIn)
+          : kernels.decodeChunk(request);
+      },
+    };
+    return fileOf(context, keyValueMetadata);
+  } catch (error) {
+    throw locate(error, { file: name });
+  }
+}
+
+function fileOf(file: FileContext, keyValueMetadata: ParquetFile["keyValueMetadata"]): ParquetFile {
+  const { metadata, tree } = file;
+  const rowGroups = describeRowGroups(metadata, tree.leaves);
+
+  /** The leaf at a path, if it has one value in each row. */
+  const flatLeaf = (selector: ColumnSelector): LeafNode | undefined => {
+    const node = resolve(tree.roots, selector).at(-1)!;
+    return node.kind === "leaf" && node.leaf.ancestors.every(({ kind }) => kind === "struct") ? node : undefined;
+  };
+  const checkCall = (call: string, rowGroup: number, options: Abortable, ...more: readonly string[]): void => {
+    checkOptions(call, options, [...more, "signal"]);
+    checkRowGroup(rowGroup, rowGroups.length);
+    options.signal?.throwIfAborted();
+  };
+
+  return {
+    schema: { fields: tree.roots.map((node) => node.field) },
+    rowCount: rowGroups.reduce((sum, group) => sum + group.rowCount, 0),
+    rowGroups,
+    keyValueMetadata,
+    createdBy: metadata.createdBy,
+    metadata,
+    read(options = {}) {
+      checkReadOptions(options, rowGroups.length);
+      const nodes = project(tree.roots, options.columns);
+      return { [Symbol.asyncIterator]: () => streamBatches(file, rowGroups, nodes, options) };
+    },
+    async readRowGroup(index, options = {}) {
+      checkCall("readRowGroup", index, options, "columns", "selection");
+      const { columns, selection, signal } = options;
+      const { rowCount } = rowGroups[index]!;
+      const covers = selection === undefined || (ArrayBuffer.isView(selection) && selection.length * 8 >= rowCount);
+      demand(covers, "selection", `a bitmap of at least ${rowCount} bits`);
+      const batches: Batch[] = [];
+      for await (const batch of readBatches(file, index, project(tree.roots, columns), selection ?? null, signal)) {
+        batches.push(batch);
+      }
+      return batches;
+    },
+    rowGroupBounds(path) {
+      const node = flatLeaf(path);
+      try {
+        return node && rowGroupBounds(file, node);
+      } catch (error) {
+        throw locate(error, { file: file.name, column: formatPath(node!.path) });
+      }
+    },
+    async pageBounds(rowGroup, path, options = {}) {
+      checkCall("pageBounds", rowGroup, options);
+      const node = flatLeaf(path);
+      return node && inColumn(file, rowGroup, node, () => pageBounds(file, rowGroup, node, options.signal));
+    },
+    async bloomFilter(rowGroup, path, options = {}) {
+      checkCall("bloomFilter", rowGroup, options);
+      const node = flatLeaf(path);
+      return node && inColumn(file, rowGroup, node, () => bloomFilter(file, rowGroup, node, options.signal));
+    },
+    async readRawField(rowGroup, name, options = {}) {
+      checkCall("readRawField", rowGroup, options);
+      return readRawField(file, rowGroup, tree.roots.indexOf(resolve(tree.roots, [name])[0]!), options.signal);
+    },
+  };
+}
+
+export interface ReadRowsOptions extends OpenOptions, Omit<ReadOptions, "rowNumbers"> {
+  /** Default "exact". */
+  readonly convert?: Convert | undefined;
+}
+
+/** Reads a file into rows, all in memory. */
+export async function readParquet(
+  source: ByteSource | Uint8Array | Blob,
+  options: ReadRowsOptions = {},
+): Promise<Row[]> {
+  checkOptions("readParquet", options, [...OPEN_OPTIONS, "columns", "rowGroups", "rows", "convert"]);
+  const { columns, rowGroups, rows, convert = "exact", ...open } = options;
+  demand(["exact", "json", "loose"].includes(convert), "convert", '"exact", "json" or "loose"');
+  const file = await openParquet(source, open);
+  const result: Row[] = [];
+  for await (const batch of file.read({ columns, rowGroups, rows, signal: open.signal })) {
+    for (const row of batchToRows(batch, convert)) result.push(row);
+  }
+  return result;
+}

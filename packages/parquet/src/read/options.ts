@@ -1,0 +1,85 @@
+import { checkOptions, VarveError } from "@varve/columnar";
+import type { ByteSource, OpenOptions, ReadLimits, ReadOptions } from "./types.ts";
+
+export const OPEN_OPTIONS = [
+  "name",
+  "kernels",
+  "codecs",
+  "limits",
+  "verifyChecksums",
+  "int96",
+  "coalesceBytes",
+  "signal",
+];
+export const READ_OPTIONS = ["columns", "rowGroups", "rows", "rowNumbers", "signal"];
+
+const CODECS = ["uncompressed", "snappy", "gzip", "brotli", "lz4", "zstd", "lz4_raw"];
+
+/** Each limit's default, and the most that it can be. */
+const LIMITS: Readonly<Record<keyof ReadLimits, readonly [number, number]>> = {
+  footerBytes: [256 << 20, 2 ** 32],
+  pageBytes: [2 ** 31 - 1, 2 ** 31 - 1],
+  decodedBytes: [2 ** 32, Number.MAX_SAFE_INTEGER],
+  nestingDepth: [100, 120],
+};
+
+export function demand(holds: boolean, option: string, expected: string): void {
+  if (!holds) throw new VarveError("INVALID_OPTION", `${option} must be ${expected}.`, { option });
+}
+
+function isCount(value: unknown, most: number = Number.MAX_SAFE_INTEGER): boolean {
+  return typeof value === "number" && Number.isInteger(value) && value >= 0 && value <= most;
+}
+
+export function limitsOf(given: Partial<ReadLimits> = {}): ReadLimits {
+  checkOptions("limits", given, Object.keys(LIMITS));
+  const limit = (name: keyof ReadLimits): number => {
+    const [usual, most] = LIMITS[name];
+    demand(isCount(given[name] ?? usual, most), `limits.${name}`, `a whole number from 0 to ${most}`);
+    return given[name] ?? usual;
+  };
+  return {
+    footerBytes: limit("footerBytes"),
+    pageBytes: limit("pageBytes"),
+    decodedBytes: limit("decodedBytes"),
+    nestingDepth: limit("nestingDepth"),
+  };
+}
+
+export function checkOpenOptions(options: OpenOptions): void {
+  checkOptions("openParquet", options, OPEN_OPTIONS);
+  const { int96 = "micro", coalesceBytes = 0, verifyChecksums = true, kernels, codecs = {} } = options;
+  demand(int96 === "micro" || int96 === "nano", "int96", '"micro" or "nano"');
+  demand(isCount(coalesceBytes), "coalesceBytes", "a whole number of bytes");
+  demand(typeof verifyChecksums === "boolean", "verifyChecksums", "true or false");
+  demand(kernels === undefined || typeof kernels?.decodeChunk === "function", "kernels", "an object with decodeChunk");
+  checkOptions("codecs", codecs, CODECS);
+  for (const [name, codec] of Object.entries(codecs))
+    checkOptions(`codecs.${name}`, codec ?? {}, ["compress", "decompress"]);
+}
+
+export function checkRowGroup(index: number, count: number): void {
+  demand(isCount(index, count - 1), "rowGroup", `a whole number below ${count}, the number of row groups`);
+}
+
+export function checkReadOptions(options: ReadOptions, rowGroupCount: number): void {
+  checkOptions("read", options, READ_OPTIONS);
+  const { rowGroups = [], rows = [], rowNumbers = false } = options;
+  demand(Array.isArray(rowGroups), "rowGroups", "an array of numbers");
+  for (const index of rowGroups) checkRowGroup(index, rowGroupCount);
+  const valid = Array.isArray(rows) && rows.every((range) => isCount(range?.end) && isCount(range.start, range.end));
+  demand(valid, "rows", "an array of { start, end }, whole numbers with start no greater than end");
+  demand(typeof rowNumbers === "boolean", "rowNumbers", "true or false");
+}
+
+export function sourceOf(source: ByteSource | Uint8Array | Blob): ByteSource | Uint8Array {
+  if (ArrayBuffer.isView(source)) return new Uint8Array(source.buffer, source.byteOffset, source.byteLength);
+  if (source instanceof Blob) {
+    const read = async (offset: number, length: number): Promise<Uint8Array> =>
+      new Uint8Array(await source.slice(offset, offset + length).arrayBuffer());
+    return { length: source.size, read };
+  }
+  const valid = isCount(source?.length) && typeof source.read === "function";
+  demand(valid, "source", "a Uint8Array, a Blob, or an object with length and read(offset, length)");
+  return source;
+}

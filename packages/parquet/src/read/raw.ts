@@ -1,0 +1,104 @@
+import { crc32 } from "../crc32.ts";
+import { pagesOf } from "../decode/pages.ts";
+import { corrupt } from "../errors.ts";
+import type { Statistics } from "../format/footer.ts";
+import type { RawChunk, RawField } from "../raw-field.ts";
+import { readBloomBlocks } from "./bloom-filter.ts";
+import { decodeColumnIndex, hasTrustedOrder } from "./bounds.ts";
+import { chunkOf, chunkRange, decodePageLocations, indexRange, joinPages } from "./chunks.ts";
+import { type FileContext, inColumn } from "./context.ts";
+import { usesLegacyCalendar } from "./legacy-calendar.ts";
+import { type ByteRange, settleAll } from "./ranges.ts";
+import { type LeafNode, leavesOf } from "./schema-tree.ts";
+
+const ABSENT: ByteRange = { offset: 0, length: 0 };
+
+/** A chunk's pages, its offset index and its column index. */
+function rangesOf(file: FileContext, rowGroup: number, node: LeafNode): ByteRange[] {
+  const chunk = chunkOf(file, rowGroup, node);
+  const offsets = indexRange(file, chunk.offsetIndexOffset, chunk.offsetIndexLength);
+  const columns =
+    offsets && hasTrustedOrder(file, node) && indexRange(file, chunk.columnIndexOffset, chunk.columnIndexLength);
+  const pages = chunk.metaData!.numValues === 0 ? ABSENT : chunkRange(file, chunk);
+  return [pages, offsets ?? ABSENT, columns || ABSENT];
+}
+
+/** Checks what can be checked without decoding, so that damage is not copied on, and finds the first data page. */
+function firstDataPage(file: FileContext, bytes: Uint8Array, valueCount: number): number {
+  let offset = 0;
+  let values = 0;
+  for (const { header, body, count, end } of pagesOf(bytes)) {
+    if (file.verifyChecksums && header.crc !== undefined && crc32(body) !== header.crc) {
+      throw corrupt("a page does not match its checksum");
+    }
+    if (header.type === "DICTIONARY_PAGE") offset = end;
+    else values += count;
+  }
+  if (values !== valueCount) throw corrupt("its pages do not hold the values that the footer promises");
+  return offset;
+}
+
+function countsOnly(statistics: Statistics | undefined): Statistics | undefined {
+  return statistics && { nullCount: statistics.nullCount, nanCount: statistics.nanCount };
+}
+
+async function rawChunk(
+  file: FileContext,
+  rowGroup: number,
+  node: LeafNode,
+  start: number,
+  [pages, offsetBytes, columnBytes]: readonly Uint8Array[],
+  signal: AbortSignal | undefined,
+): Promise<RawChunk> {
+  const chunk = chunkOf(file, rowGroup, node);
+  const stored = chunk.metaData!;
+  const bytes = joinPages(file, chunk, [pages!]);
+  const dataPageOffset = firstDataPage(file, bytes, stored.numValues);
+  const trusted = hasTrustedOrder(file, node);
+  const indexed = offsetBytes!.length > 0 && bytes.length > 0;
+  const locations = indexed ? decodePageLocations(file, rowGroup, chunk, offsetBytes!) : undefined;
+  return {
+    bytes,
+    metadata: {
+      ...stored,
+      totalCompressedSize: bytes.length,
+      dataPageOffset,
+      dictionaryPageOffset: dataPageOffset > 0 ? 0 : undefined,
+      indexPageOffset: undefined,
+      bloomFilterOffset: undefined,
+      bloomFilterLength: undefined,
+      statistics: trusted ? stored.statistics : countsOnly(stored.statistics),
+    },
+    columnOrder: trusted ? (file.metadata.columnOrders?.[node.index] ?? { TYPE_ORDER: {} }) : undefined,
+    columnIndex: locations && columnBytes!.length > 0 ? decodeColumnIndex(columnBytes!, locations.length) : undefined,
+    offsetIndex: locations && { pageLocations: locations.map((page) => ({ ...page, offset: page.offset - start })) },
+    bloomFilter: await readBloomBlocks(file, chunk, signal),
+  };
+}
+
+export async function readRawField(
+  file: FileContext,
+  rowGroup: number,
+  rootIndex: number,
+  signal: AbortSignal | undefined,
+): Promise<RawField> {
+  const root = file.tree.roots[rootIndex]!;
+  const leaves = leavesOf(root);
+  const ranges = await settleAll(
+    leaves.map((node) => inColumn(file, rowGroup, node, () => rangesOf(file, rowGroup, node))),
+  );
+  const reads = file.ranges.readAll(ranges.flat(), signal);
+  const chunks = leaves.map((node, i) =>
+    inColumn(file, rowGroup, node, async () => {
+      const parts = await settleAll(reads.slice(3 * i, 3 * i + 3));
+      return rawChunk(file, rowGroup, node, ranges[i]![0]!.offset, parts, signal);
+    }),
+  );
+  return {
+    field: root.field,
+    rowCount: file.metadata.rowGroups[rowGroup]!.numRows,
+    schemaElements: file.tree.elements[rootIndex]!,
+    chunks: await settleAll(chunks),
+    legacyCalendar: leaves.some((node) => usesLegacyCalendar(file.calendar, node)),
+  };
+}
