@@ -123,3 +123,14 @@ export type {
   TimeUnit,
 } from "./types.ts";
 export { decodeUtf8, encodeUtf8, isValidUtf8 } from "./utf8.ts";
+export {
+  decodeVariant,
+  encodeVariant,
+  encodeVariantMetadata,
+  VariantMetadata,
+  VariantWriter,
+  variantElements,
+  variantFields,
+  variantToJson,
+  type WrittenField,
+} from "./variant/index.ts";
