@@ -10,14 +10,7 @@ export interface ParquetKernels {
 }
 
 export type PhysicalType =
-  | "BOOLEAN"
-  | "INT32"
-  | "INT64"
-  | "INT96"
-  | "FLOAT"
-  | "DOUBLE"
-  | "BYTE_ARRAY"
-  | "FIXED_LEN_BYTE_ARRAY";
+  "BOOLEAN" | "INT32" | "INT64" | "INT96" | "FLOAT" | "DOUBLE" | "BYTE_ARRAY" | "FIXED_LEN_BYTE_ARRAY";
 
 export type Codec = "uncompressed" | "snappy" | "gzip" | "brotli" | "lz4" | "zstd" | "lz4_raw";
 
@@ -27,15 +20,7 @@ export type Codec = "uncompressed" | "snappy" | "gzip" | "brotli" | "lz4" | "zst
  * `int96*` become 64-bit counts from the epoch and are never written.
  */
 export type Conversion =
-  | "none"
-  | "utf8"
-  | "int8"
-  | "int16"
-  | "float16"
-  | "decimal128"
-  | "decimal256"
-  | "int96Micros"
-  | "int96Nanos";
+  "none" | "utf8" | "int8" | "int16" | "float16" | "decimal128" | "decimal256" | "int96Micros" | "int96Nanos";
 
 /**
  * A group above a leaf, as it is in memory: a map is a list of structs. A nullable node adds one definition level;
@@ -108,11 +93,7 @@ export interface ChunkPiece {
 }
 
 export type ValueEncoding =
-  | "PLAIN"
-  | "DELTA_BINARY_PACKED"
-  | "DELTA_LENGTH_BYTE_ARRAY"
-  | "DELTA_BYTE_ARRAY"
-  | "BYTE_STREAM_SPLIT";
+  "PLAIN" | "DELTA_BINARY_PACKED" | "DELTA_LENGTH_BYTE_ARRAY" | "DELTA_BYTE_ARRAY" | "BYTE_STREAM_SPLIT";
 
 export interface EncodeRequest {
   readonly leaf: Leaf;

@@ -35,6 +35,16 @@ function measureFrame(view: DataView, start: number): Frame {
   };
 }
 
+/** fzstd moves its whole window after each block, and no window need be larger than the page. */
+function narrowWindow(frame: Uint8Array, length: number): Uint8Array {
+  const descriptor = Math.max(0, 22 - Math.clz32(length)) << 3;
+  const hasWindow = (frame[4]! & 32) === 0;
+  if (!hasWindow || frame[5]! <= descriptor) return frame;
+  const copy = new Uint8Array(frame);
+  copy[5] = descriptor;
+  return copy;
+}
+
 /** Decompresses any number of Zstandard frames without Node. */
 export function decompressZstd(input: Uint8Array, length: number): Uint8Array {
   const view = viewOf(input);
@@ -55,7 +65,7 @@ export function decompressZstd(input: Uint8Array, length: number): Uint8Array {
       throw new Error("a frame has the wrong size");
     }
     const frame = input.subarray(at, end);
-    if (!contentBytes) new Decompress(append).push(frame, true);
+    if (!contentBytes) new Decompress(append).push(narrowWindow(frame, length), true);
     else if (frame.length === input.length) return decompress(frame);
     else append(decompress(frame));
     at = end;

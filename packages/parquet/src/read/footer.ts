@@ -45,7 +45,8 @@ export function describeRowGroups(metadata: FileMetaData, leaves: readonly LeafN
   if (doubtful && metadata.rowGroups.length === 0) throw corrupt("it claims rows, but has no row group");
   let firstRow = 0;
   return metadata.rowGroups.map(({ columns, numRows }, index) => {
-    if (numRows < 0 || !Number.isSafeInteger(firstRow + numRows)) throw corrupt(`a row group claims ${numRows} rows`);
+    if (numRows < 0) throw corrupt(`a row group claims ${numRows} rows`);
+    if (numRows >= 2 ** 31 - 1) throw unsupported(`a row group of ${numRows} rows`);
     if (columns.length !== leaves.length) throw corrupt(`row group ${index} does not have the schema's columns`);
     let byteLength = 0;
     let uncompressedBytes = 0;

@@ -1,0 +1,3 @@
+import { pageCases } from "./page-cases.ts";
+
+pageCases(undefined);
