@@ -11,6 +11,15 @@ export {
   unknownColumn,
 } from "./access.ts";
 export {
+  type ArrowCodecs,
+  type ArrowSource,
+  fromArrow,
+  type ReadArrowOptions,
+  readArrow,
+  toArrow,
+  toArrowBytes,
+} from "./arrow-ipc/index.ts";
+export {
   andBits,
   andNotBits,
   bitsToIndices,

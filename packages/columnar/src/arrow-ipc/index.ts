@@ -1,0 +1,3 @@
+export type { ArrowCodecs } from "./body.ts";
+export { fromArrow, type ReadArrowOptions, readArrow } from "./read.ts";
+export { type ArrowSource, toArrow, toArrowBytes } from "./write.ts";
