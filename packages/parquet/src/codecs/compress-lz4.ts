@@ -1,4 +1,5 @@
-import { copyBytes, type Output, viewOf } from "../encode/output.ts";
+import { copyBytes, type Output } from "../encode/output.ts";
+import { viewOf } from "../scratch.ts";
 import { matchEnd } from "./compress-snappy.ts";
 
 const TABLE_BITS = 14;

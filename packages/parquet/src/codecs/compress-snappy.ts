@@ -1,4 +1,5 @@
-import { copyBytes, type Output, viewOf } from "../encode/output.ts";
+import { copyBytes, type Output } from "../encode/output.ts";
+import { viewOf } from "../scratch.ts";
 
 /** Matches stay within a block, so that every distance fits two bytes. */
 const BLOCK = 1 << 16;

@@ -1,13 +1,10 @@
 import { VarveError } from "@varve/columnar";
+import { viewOf } from "../scratch.ts";
 
 export const MAX_CHUNK_BYTES = 2 ** 31 - 1;
 
 export function chunkTooLarge(): VarveError {
   return new VarveError("COLUMN_TOO_LARGE", "A column chunk would pass 2 GB. Write smaller row groups.");
-}
-
-export function viewOf(bytes: Uint8Array): DataView {
-  return new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 }
 
 /** Copies `from[start..end]` and returns where the copy ends. A short one is cheaper by hand than through a view. */

@@ -1,5 +1,5 @@
 import type { Leaf, ValueStatistics } from "../kernels.ts";
-import { viewOf } from "./output.ts";
+import { viewOf } from "../scratch.ts";
 import { type Strings, type Values, type Words, wordBytes } from "./values.ts";
 
 export type Extremes = Omit<ValueStatistics, "nullCount">;

@@ -38,7 +38,10 @@ export interface WriterOptions {
   readonly dictionary?: boolean | undefined;
   /** Once a chunk's dictionary holds this much, its later pages go without. Default 1 MiB. */
   readonly dictionaryBytes?: number | undefined;
-  /** For every column whose physical type allows it. Default "PLAIN". */
+  /**
+   * For every column whose physical type allows it. Default "PLAIN". Fixed-length byte arrays stay plain, as DuckDB and
+   * polars need, unless `columns` says otherwise.
+   */
   readonly encoding?: ValueEncoding | undefined;
   /** Whether pages carry a CRC-32. Default false. */
   readonly checksums?: boolean | undefined;
@@ -193,7 +196,8 @@ export function settle(options: WriterOptions, leaves: readonly LeafPlan[]): Set
   const chunkSettings = (plan: LeafPlan): ChunkSettings => {
     const { leaf } = plan;
     const own = choices.get(plan) ?? {};
-    const suits = general !== undefined && ENCODING_TYPES[general].includes(leaf.physicalType);
+    const portable = general === "PLAIN" || leaf.physicalType !== "FIXED_LEN_BYTE_ARRAY";
+    const suits = general !== undefined && portable && ENCODING_TYPES[general].includes(leaf.physicalType);
     const encoding = own.encoding ?? (suits ? general : undefined);
     const bloomFilterRate = bloomRateOf(own.bloomFilter ?? false);
     const isBoolean = leaf.physicalType === "BOOLEAN";
