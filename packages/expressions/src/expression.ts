@@ -63,7 +63,8 @@ export function tooDeep(): VarveError {
 const FRAGMENT = Symbol.for("varve.expression");
 
 export function asFragment(expression: Expression): Expression {
-  return isFragment(expression) ? expression : Object.defineProperty({ ...expression }, FRAGMENT, { value: true });
+  if (Object.hasOwn(expression, FRAGMENT)) return expression;
+  return Object.defineProperty({ ...expression }, FRAGMENT, { value: true });
 }
 
 export function isFragment(value: unknown): value is Expression {

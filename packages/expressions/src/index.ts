@@ -1,3 +1,12 @@
+export {
+  type BindOptions,
+  type BoundExpression,
+  bindExpression,
+  bindPredicate,
+  type PredicateOptions,
+} from "./bind.ts";
+export { type CastOptions, castColumn } from "./cast.ts";
+export { evaluate, matchRows } from "./evaluate.ts";
 export type {
   CallExpression,
   CastExpression,
@@ -12,4 +21,6 @@ export { allOf, conjuncts, mapColumns } from "./expression.ts";
 export { type FormatOptions, formatExpression } from "./format.ts";
 export { parseExpression, sql, toExpression } from "./parse.ts";
 export { type ParseOptions, Parser } from "./parser.ts";
+export { type Pruning, prune } from "./prune.ts";
+export { type RequiredValues, requiredValues } from "./required-values.ts";
 export { type Token, tokenize } from "./tokenize.ts";

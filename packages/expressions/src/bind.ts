@@ -1,0 +1,153 @@
+import { type ColumnPath, checkOptions, type DataType, formatType, type Schema, VarveError } from "@varve/columnar";
+import { cast } from "./cast.ts";
+import { invalidArgument, unsupported } from "./errors.ts";
+import {
+  asFragment,
+  type CallExpression,
+  type Expression,
+  type ExpressionInput,
+  type IntervalExpression,
+  type LiteralValue,
+} from "./expression.ts";
+import { checked } from "./functions/date-arithmetic.ts";
+import { findFunction } from "./functions/index.ts";
+import { member } from "./functions/nested.ts";
+import { toExpression } from "./parse.ts";
+import { type Context, columnNode, columnsOf, constant, type Node } from "./plan.ts";
+import { resolveColumns } from "./resolve.ts";
+import { BINARY, BOOLEAN, DOUBLE, DURATION, INT, LONG, MONTHS, NULL, STRING, sparkType } from "./sql-types.ts";
+import { MICROS_PER_DAY, zoneOf } from "./zone.ts";
+
+export interface PredicateOptions {
+  /** The zone of times that name none. The default is UTC. */
+  readonly timeZone?: string | undefined;
+  /** What `current_timestamp` gives, in milliseconds from the epoch. The default is the time of the call. */
+  readonly now?: number | undefined;
+  /** Top-level struct fields, such as the aliases of a MERGE, whose children also resolve without a qualifier. */
+  readonly scopes?: readonly string[] | undefined;
+}
+
+export interface BindOptions extends PredicateOptions {
+  /** Converts the result as an assignment to a column of this type does: an ANSI cast, with struct fields by name. */
+  readonly as?: DataType | undefined;
+}
+
+export interface BoundExpression {
+  readonly type: DataType;
+  /** What it reads, in the schema's spelling and as deep as struct access goes. No path lies inside another. */
+  readonly columns: readonly ColumnPath[];
+  /** The input, with each column as its full path in that spelling. */
+  readonly expression: Expression;
+}
+
+const PLAN = Symbol("plan");
+
+export function planOf(bound: BoundExpression): readonly [Node, Context] {
+  const plan = (bound as { [PLAN]?: readonly [Node, Context] } | undefined)?.[PLAN];
+  if (plan) return plan;
+  throw new VarveError("INVALID_EXPRESSION", "Expected the result of bindExpression or bindPredicate.");
+}
+
+function literalNode(value: LiteralValue): Node {
+  if (value === null) return constant(NULL, null);
+  if (typeof value === "boolean") return constant(BOOLEAN, value);
+  if (typeof value === "string") return constant(STRING, value);
+  if (typeof value === "bigint") return constant(LONG, checked("literal", value, LONG));
+  if (typeof value !== "number") return constant(BINARY, value);
+  if (!Number.isSafeInteger(value) || Object.is(value, -0)) return constant(DOUBLE, value);
+  return (value | 0) === value ? constant(INT, value) : constant(LONG, BigInt(value));
+}
+
+function intervalNode({ count, unit }: IntervalExpression): Node {
+  const type = unit === "month" ? MONTHS : DURATION;
+  const amount = checked("INTERVAL", BigInt(count) * (unit === "day" ? MICROS_PER_DAY : 1n), type);
+  return { ...constant(type, amount), wholeDays: unit === "day" };
+}
+
+function callNode(expression: CallExpression, schema: Schema, context: Context): Node {
+  const name = expression.name.toLowerCase();
+  const definition = findFunction(name);
+  if (!definition) throw unsupported(`the function ${name}`, "Compute the value beforehand and pass it in.");
+  const [least, most, bind] = definition;
+  const count = expression.args.length;
+  if (count < least || count > most) {
+    const range = least === most ? least : most === Infinity ? `at least ${least}` : `${least} to ${most}`;
+    throw invalidArgument(name, `it takes ${range} arguments, not ${count}`);
+  }
+  const looksAtValues = name !== "isnull" && name !== "isnotnull";
+  const args = expression.args.map((arg) => {
+    const node = compile(arg, schema, context);
+    return looksAtValues ? cast(node, sparkType(node.type), context) : node;
+  });
+  return bind(args, context);
+}
+
+function compile(expression: Expression, schema: Schema, context: Context): Node {
+  switch (expression.kind) {
+    case "column": {
+      const table = columnNode([], { kind: "struct", fields: schema.fields });
+      return expression.path.reduce((node, name) => member(node, name, context), table);
+    }
+    case "literal": {
+      const node = literalNode(expression.value);
+      const typed = expression.type ? cast(node, expression.type, context) : node;
+      if (typed.failure) throw typed.failure;
+      return { ...typed, isLiteral: true };
+    }
+    case "interval":
+      return intervalNode(expression);
+    case "cast": {
+      const operand = compile(expression.operand, schema, context);
+      const node = cast(operand, expression.type, context, { orNull: expression.orNull === true });
+      const isWholeDays = node.wholeDays && expression.type.kind !== "dayTimeInterval";
+      return node.constant ? { ...node, isLiteral: false, wholeDays: Boolean(isWholeDays) } : node;
+    }
+    case "call":
+      return callNode(expression, schema, context);
+  }
+}
+
+/** Raises now what a constant would raise for every row. */
+function checkConstants(root: Node): void {
+  const reached = new Set([root]);
+  for (const node of reached) {
+    if (node.failure) throw node.failure;
+    for (const arg of node.lazy ? node.args.slice(0, 1) : node.args) reached.add(arg);
+  }
+}
+
+function outermost(paths: readonly ColumnPath[]): ColumnPath[] {
+  const keys = new Set(paths.map((path) => JSON.stringify(path)));
+  return paths.filter((path) => path.every((_, depth) => !keys.has(JSON.stringify(path.slice(0, depth)))));
+}
+
+type Finish = (node: Node, context: Context) => Node;
+
+function bind(input: ExpressionInput, schema: Schema, options: PredicateOptions, finish: Finish): BoundExpression {
+  const { timeZone = "UTC", now = Date.now(), scopes = [] } = options;
+  if (!Number.isFinite(now)) throw new VarveError("INVALID_OPTION", "now must be milliseconds from the epoch.");
+  const context = { zone: zoneOf(timeZone), now: BigInt(Math.round(now * 1000)) };
+  const expression = asFragment(resolveColumns(toExpression(input), schema, scopes));
+  const node = finish(compile(expression, schema, context), context);
+  checkConstants(node);
+  const bound = { type: node.type, columns: outermost(columnsOf(node).map(({ path }) => path!)), expression };
+  return Object.assign(bound, { [PLAN]: [node, context] });
+}
+
+/** Resolves names, ignoring case, and types the expression by Spark's ANSI rules. */
+export function bindExpression(input: ExpressionInput, schema: Schema, options: BindOptions = {}): BoundExpression {
+  checkOptions("bindExpression", options, ["timeZone", "now", "scopes", "as"]);
+  const { as } = options;
+  return bind(input, schema, options, (node, context) => (as ? cast(node, as, context, { byName: true }) : node));
+}
+
+/** Like `bindExpression`, for a condition. */
+export function bindPredicate(input: ExpressionInput, schema: Schema, options: PredicateOptions = {}): BoundExpression {
+  checkOptions("bindPredicate", options, ["timeZone", "now", "scopes"]);
+  return bind(input, schema, options, (node, context) => {
+    if (node.type.kind === "boolean" || node.type.kind === "null") return cast(node, BOOLEAN, context);
+    const type = formatType(node.type);
+    const message = `A condition must be boolean, but this one is ${type}. Compare it with something.`;
+    throw new VarveError("DATATYPE_MISMATCH", message, { types: [type] });
+  });
+}

@@ -1,0 +1,42 @@
+const powers: bigint[] = [];
+
+export function powerOfTen(exponent: number): bigint {
+  powers[exponent] ??= 10n ** BigInt(exponent);
+  return powers[exponent];
+}
+
+export type Rounding = "halfUp" | "halfEven" | "floor" | "ceiling" | "down";
+
+export const magnitude = (value: bigint): bigint => (value < 0n ? -value : value);
+
+export function divideRounded(dividend: bigint, divisor: bigint, rounding: Rounding = "halfUp"): bigint {
+  const quotient = dividend / divisor;
+  const remainder = dividend % divisor;
+  if (remainder === 0n || rounding === "down") return quotient;
+  const negative = dividend < 0n !== divisor < 0n;
+  const away = negative ? quotient - 1n : quotient + 1n;
+  if (rounding === "floor" || rounding === "ceiling") return negative === (rounding === "floor") ? away : quotient;
+  const excess = 2n * magnitude(remainder) - magnitude(divisor);
+  return excess > 0n || (excess === 0n && (rounding === "halfUp" || quotient % 2n !== 0n)) ? away : quotient;
+}
+
+export function rescale(unscaled: bigint, from: number, to: number, rounding: Rounding = "halfUp"): bigint {
+  return to >= from ? unscaled * powerOfTen(to - from) : divideRounded(unscaled, powerOfTen(from - to), rounding);
+}
+
+export const fitsPrecision = (unscaled: bigint, precision: number): boolean =>
+  magnitude(unscaled) < powerOfTen(precision);
+
+/** Beyond this shift a value has either overflowed every type or rounded to zero. */
+const LONGEST_SHIFT = 800;
+
+/** Reads a number such as `-1.5e3` at a given scale. Undefined when the text is not a number. */
+export function decimalAtScale(text: string, scale: number, rounding: Rounding = "halfUp"): bigint | undefined {
+  const [, sign, whole = "", fraction = "", exponent = "0"] =
+    /^([+-]?)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i.exec(text) ?? [];
+  const digits = whole + fraction;
+  if (!digits) return undefined;
+  const shift = scale - fraction.length + Number(exponent);
+  const bounded = Math.max(-digits.length - 1, Math.min(shift, LONGEST_SHIFT));
+  return rescale(sign === "-" ? -BigInt(digits) : BigInt(digits), 0, bounded, rounding);
+}

@@ -1,0 +1,150 @@
+import { type Column, listOf, nulls } from "@varve/columnar";
+import { coerce } from "../cast.ts";
+import { invalidArgument, quoted, unsupported } from "../errors.ts";
+import {
+  type Context,
+  constant,
+  constantValue,
+  type Definition,
+  type Definitions,
+  type Node,
+  scalar,
+  strict,
+} from "../plan.ts";
+import { BOOLEAN, INT, STRING } from "../sql-types.ts";
+import { build, isLive, type Rows, reader } from "../vectors.ts";
+import { lastCompiled } from "./define.ts";
+
+const SPACES = " \\t\\n\\v\\f\\r";
+const LINE_ENDS = "\\n\\r\\x85\\u2028\\u2029";
+const END_OF_LAST_LINE = `(?=(?:\\r\\n|(?<!\\r)\\n|[\\r\\x85\\u2028\\u2029])?$)`;
+/** Where Java and JavaScript spell one thing differently, outside a character class. */
+const OUTSIDE: Readonly<Record<string, string>> = {
+  $: END_OF_LAST_LINE,
+  "\\Z": END_OF_LAST_LINE,
+  "\\z": "$",
+  "\\A": "^",
+  "\\s": `[${SPACES}]`,
+  "\\S": `[^${SPACES}]`,
+  "]": "\\]",
+};
+
+/** Translates the part of Java's syntax that means the same in JavaScript, and refuses the rest. */
+function compileRegex(pattern: string): RegExp {
+  const refuse = (part: string): never => {
+    throw unsupported(`${part} in the regular expression ${quoted(pattern)}`);
+  };
+  const [prefix = "", flags = ""] = /^\(\?([is]+)\)/.exec(pattern) ?? [];
+  // Java folds only ASCII letters.
+  if (flags.includes("i") && /[^\0-\x7f]|\\[ux]/.test(pattern)) refuse("(?i) with letters outside ASCII");
+  let inClass = false;
+  const source = pattern.slice(prefix.length).replace(/\\.|&&|\[\^?\]?|./gsu, (token) => {
+    if (/^\\[^a-zA-Z0-9]$/u.test(token)) return `\\u{${token.codePointAt(1)!.toString(16)}}`;
+    if (/^\\[pPv0c1-9k]$/.test(token) || (token.startsWith("[") && (inClass || token.endsWith("]"))))
+      refuse(`"${token}"`);
+    if (inClass) {
+      if (token === "&&" || token === "\\S") refuse(`"${token}"`);
+      inClass = token !== "]";
+      return token === "\\s" ? SPACES : token;
+    }
+    inClass = token.startsWith("[");
+    return token === "." ? (flags.includes("s") ? "[^]" : `[^${LINE_ENDS}]`) : (OUTSIDE[token] ?? token);
+  });
+  try {
+    return new RegExp(source, flags.includes("i") ? "giu" : "gu");
+  } catch {
+    return refuse("the syntax");
+  }
+}
+
+/** Coerces the text and the pattern, and refuses a bad constant pattern before any row is read. */
+function operands(name: string, nodes: readonly Node[], context: Context): [Node[], (pattern: string) => RegExp] {
+  const args = nodes.map((node) => coerce(name, node, STRING, context));
+  const regex = lastCompiled(compileRegex);
+  const pattern = constantValue(args[1]!);
+  if (typeof pattern === "string") regex(pattern);
+  return [args, regex];
+}
+
+function rlike(nodes: Node[], context: Context): Node {
+  const [args, regex] = operands("rlike", nodes, context);
+  return scalar("rlike", BOOLEAN, args, (text: string, pattern: string) => text.search(regex(pattern)) >= 0);
+}
+
+function group(name: string, match: readonly (string | undefined)[], index: number): string {
+  if (index < 0 || index >= match.length) throw invalidArgument(name, `the pattern has no group ${index}`);
+  return match[index] ?? "";
+}
+
+function extract([value, pattern, index]: Node[], context: Context): Node {
+  const name = "regexp_extract";
+  const [args, regex] = operands(name, [value!, pattern!], context);
+  args.push(coerce(name, index ?? constant(INT, 1), INT, context));
+  return scalar(name, STRING, args, (text: string, source: string, at: number) => {
+    const match = text.matchAll(regex(source)).next().value;
+    return match ? group(name, match, at) : "";
+  });
+}
+
+function replace(nodes: Node[], context: Context): Node {
+  const name = "regexp_replace";
+  const [args, regex] = operands(name, nodes, context);
+  const fill = (template: string, match: RegExpExecArray): string =>
+    template.replace(/\\(.)|\$(\d)(\d?)|[\\$]/gs, (_, escaped?: string, first?: string, second = "") => {
+      if (escaped !== undefined) return escaped;
+      if (first === undefined) throw invalidArgument(name, "a literal $ or \\ in the replacement needs a \\ before it");
+      const both = Number(first + second);
+      return both < match.length ? group(name, match, both) : group(name, match, Number(first)) + second;
+    });
+  return scalar(name, STRING, args, (text: string, pattern: string, template: string) => {
+    let result = "";
+    let done = 0;
+    for (const match of text.matchAll(regex(pattern))) {
+      result += text.slice(done, match.index) + fill(template, match);
+      done = match.index + match[0].length;
+    }
+    return result + text.slice(done);
+  });
+}
+
+function splitText(text: string, regex: RegExp, limit: number, pieces: string[]): void {
+  const most = limit > 0 ? pieces.length + limit - 1 : Infinity;
+  let done = 0;
+  for (const match of text.matchAll(regex)) {
+    if (pieces.length >= most) break;
+    const isEmpty = match[0] === "";
+    if (isEmpty && (match.index === 0 || (match.index === text.length && regex.source === "(?:)"))) continue;
+    pieces.push(text.slice(done, match.index));
+    done = match.index + match[0].length;
+  }
+  pieces.push(text.slice(done));
+}
+
+function split([value, pattern, limit]: Node[], context: Context): Node {
+  const [args, regex] = operands("split", [value!, pattern!], context);
+  args.push(coerce("split", limit ?? constant(INT, -1), INT, context));
+  const type = listOf(STRING);
+  return strict("split", type, args, (columns, { length, live }: Rows): Column => {
+    const [text, source, most] = columns.map(reader);
+    const offsets = new Int32Array(length + 1);
+    const pieces: string[] = [];
+    for (let row = 0; row < length; row++) {
+      if (isLive(live, row))
+        splitText(text!(row) as string, regex(source!(row) as string), most!(row) as number, pieces);
+      offsets[row + 1] = pieces.length;
+    }
+    const child = build(STRING, { length: pieces.length, live: null }, (at) => pieces[at]!);
+    return { layout: "list", type, length, ...nulls(live, length), offsets, child };
+  });
+}
+
+const RLIKE: Definition = [2, 2, rlike];
+
+export const REGEX_FUNCTIONS: Definitions = {
+  rlike: RLIKE,
+  regexp: RLIKE,
+  regexp_like: RLIKE,
+  regexp_extract: [2, 3, extract],
+  regexp_replace: [3, 3, replace],
+  split: [2, 3, split],
+};

@@ -1,0 +1,160 @@
+import { type Column, isValid, listOf, VarveError } from "@varve/columnar";
+import { cast, coerce } from "../cast.ts";
+import { invalidArgument, unsupported } from "../errors.ts";
+import { type Compute, type Context, type Definitions, eager, type Node, scalar } from "../plan.ts";
+import { BINARY, INT, isNumeric, LONG, STRING } from "../sql-types.ts";
+import { build, reader, rowMask } from "../vectors.ts";
+import { simple } from "./define.ts";
+
+/** Below the longest string that any JavaScript engine holds. */
+const LONGEST_TEXT = 2 ** 28;
+
+function repeat(text: string, times: number): string {
+  if (text.length * times <= LONGEST_TEXT) return text.repeat(Math.max(times, 0));
+  throw new VarveError("LIMIT_EXCEEDED", `A string would be longer than ${LONGEST_TEXT} characters.`);
+}
+
+function trim(text: string, unwanted: string, start: boolean, end: boolean): string {
+  const characters = [...text];
+  let from = 0;
+  let to = characters.length;
+  while (start && from < to && unwanted.includes(characters[from]!)) from++;
+  while (end && to > from && unwanted.includes(characters[to - 1]!)) to--;
+  return to - from === characters.length ? text : characters.slice(from, to).join("");
+}
+
+/** With two arguments, the characters to drop come first. */
+function trimmer(name: string, start: boolean, end: boolean): Definitions {
+  const compute = (first: string, second?: string): string =>
+    second === undefined ? trim(first, " ", start, end) : trim(second, first, start, end);
+  return simple(name, [STRING, STRING], STRING, compute, 1);
+}
+
+function padder(name: "lpad" | "rpad"): Definitions {
+  const compute = (text: string, width: number, filler = " "): string => {
+    const [characters, fill] = [[...text], [...filler]];
+    const missing = width - characters.length;
+    if (missing <= 0 || fill.length === 0) return characters.slice(0, Math.max(width, 0)).join("");
+    const padding = repeat(filler, Math.floor(missing / fill.length)) + fill.slice(0, missing % fill.length).join("");
+    return name === "lpad" ? padding + text : text + padding;
+  };
+  const bind = simple(name, [STRING, INT, STRING], STRING, compute)[name]![2];
+  const bindText = (args: Node[], context: Context): Node => {
+    if (args[0]!.type.kind === "binary") throw unsupported(`${name} of binary values`);
+    return bind(args, context);
+  };
+  return { [name]: [2, 3, bindText] };
+}
+
+/** Positions count characters from 1, and 0 means absent. */
+function locate(needle: string, text: string, from = 1): number {
+  if (from < 1) return 0;
+  if (needle === "") return 1;
+  const at = text.indexOf(needle, from === 1 ? 0 : [...text].slice(0, from - 1).join("").length);
+  return at < 0 ? 0 : [...text.slice(0, at)].length + 1;
+}
+
+function substringIndex(text: string, delimiter: string, count: number): string {
+  if (delimiter === "" || count === 0) return "";
+  let at = count > 0 ? -1 : text.length;
+  for (let left = Math.abs(count); left > 0; left--) {
+    at = count > 0 ? text.indexOf(delimiter, at + 1) : at === 0 ? -1 : text.lastIndexOf(delimiter, at - 1);
+    if (at < 0) return text;
+  }
+  return count > 0 ? text.slice(0, at) : text.slice(at + delimiter.length);
+}
+
+function splitPart(text: string, delimiter: string, part: number): string {
+  if (part === 0) throw invalidArgument("split_part", "parts count from 1, or back from -1");
+  return (delimiter === "" ? [text] : text.split(delimiter)).at(part > 0 ? part - 1 : part) ?? "";
+}
+
+function translate(text: string, from: string, to: string): string {
+  const [sources, targets] = [[...from], [...to]];
+  const change = (character: string): string =>
+    sources.includes(character) ? (targets[sources.indexOf(character)] ?? "") : character;
+  return Array.from(text, change).join("");
+}
+
+/** Reads a row as no string, one, or those of a list. */
+function textsOf(column: Column): (row: number) => string[] {
+  if (column.nullCount === column.length) return () => [];
+  const mask = rowMask(column);
+  if (column.layout !== "list") {
+    const read = reader(column);
+    return (row) => (isValid(column, row & mask) ? [read(row) as string] : []);
+  }
+  const items = textsOf(column.child);
+  return (row) => {
+    const [start, end] = [column.offsets[row & mask]!, column.offsets[(row & mask) + 1]!];
+    return isValid(column, row & mask) ? Array.from({ length: end - start }, (_, at) => items(start + at)).flat() : [];
+  };
+}
+
+function concatWithSeparator(nodes: Node[], context: Context): Node {
+  const args = nodes.map((node, at) =>
+    at > 0 && node.type.kind === "list"
+      ? cast(node, listOf(STRING), context)
+      : coerce("concat_ws", node, STRING, context),
+  );
+  return eager("concat_ws", STRING, args, (columns, rows) => {
+    const [separator, ...parts] = columns.map(textsOf);
+    return build(STRING, rows, (row) => {
+      const [between] = separator!(row);
+      return between === undefined ? null : parts.flatMap((part) => part(row)).join(between);
+    });
+  });
+}
+
+function hex([value]: Node[], context: Context): Node {
+  if (isNumeric(value!.type)) {
+    const digits = (number: bigint): string => BigInt.asUintN(64, number).toString(16).toUpperCase();
+    return scalar("hex", STRING, [cast(value!, LONG, context)], digits);
+  }
+  return scalar("hex", STRING, [coerce("hex", value!, BINARY, context)], (bytes: Uint8Array) =>
+    Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0").toUpperCase()).join(""),
+  );
+}
+
+function unhex(text: string): Uint8Array | null {
+  if (!/^[0-9a-f]*$/i.test(text)) return null;
+  return Uint8Array.from((text.length % 2 ? `0${text}` : text).match(/../g) ?? [], (pair) => Number.parseInt(pair, 16));
+}
+
+const ofText = (name: string, compute: Compute): Definitions => simple(name, [STRING], STRING, compute);
+const upper = (text: string): string => text.toUpperCase();
+const lower = (text: string): string => text.toLowerCase();
+const character = (code: bigint): string => (code < 0n ? "" : String.fromCharCode(Number(code & 255n)));
+const replace = (text: string, from: string, to = ""): string => (from === "" ? text : text.split(from).join(to));
+
+export const STRING_FUNCTIONS: Definitions = {
+  ...ofText("upper", upper),
+  ...ofText("ucase", upper),
+  ...ofText("lower", lower),
+  ...ofText("lcase", lower),
+  ...ofText("initcap", (text: string) =>
+    lower(text).replace(/(?<=^| )./gu, (first) => upper(first).replace(/(?<=^.).+/u, lower)),
+  ),
+  ...ofText("reverse", (text: string) => [...text].reverse().join("")),
+  ...trimmer("trim", true, true),
+  ...trimmer("ltrim", true, false),
+  ...trimmer("rtrim", false, true),
+  ...simple("btrim", [STRING, STRING], STRING, (text: string, unwanted = " ") => trim(text, unwanted, true, true), 1),
+  ...padder("lpad"),
+  ...padder("rpad"),
+  ...simple("repeat", [STRING, INT], STRING, repeat),
+  ...simple("space", [INT], STRING, (count: number) => repeat(" ", count)),
+  ...simple("replace", [STRING, STRING, STRING], STRING, replace, 2),
+  ...simple("translate", [STRING, STRING, STRING], STRING, translate),
+  ...simple("locate", [STRING, STRING, INT], INT, locate, 2),
+  ...simple("position", [STRING, STRING, INT], INT, locate, 2),
+  ...simple("instr", [STRING, STRING], INT, (text: string, needle: string) => locate(needle, text)),
+  ...simple("substring_index", [STRING, STRING, INT], STRING, substringIndex),
+  ...simple("split_part", [STRING, STRING, INT], STRING, splitPart),
+  ...simple("ascii", [STRING], INT, (text: string) => text.codePointAt(0) ?? 0),
+  ...simple("chr", [LONG], STRING, character),
+  ...simple("char", [LONG], STRING, character),
+  ...simple("unhex", [STRING], BINARY, unhex),
+  hex: [1, 1, hex],
+  concat_ws: [1, Infinity, concatWithSeparator],
+};
