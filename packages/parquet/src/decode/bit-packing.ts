@@ -115,15 +115,19 @@ export function unpack(cursor: Cursor, width: number, out: Int32Array, start: nu
   }
 }
 
-/** Fills `out` from Parquet's hybrid of runs and bit-packed groups. */
-export function decodeHybrid(cursor: Cursor, width: number, out: Int32Array): void {
+/** Fills `out` from Parquet's hybrid of runs and bit-packed groups, and says whether all are below `limit`. */
+export function decodeHybrid(cursor: Cursor, width: number, limit: number, out: Int32Array): boolean {
   if (width > 32) throw corrupt(`a page claims ${width}-bit indices`);
+  const last = limit - 1;
+  const canPassLimit = 2 ** width > limit;
+  let signs = 0;
   for (let i = 0; i < out.length; ) {
     const header = cursor.varint();
     const size = header >>> 1;
     if (header & 1) {
       const count = Math.min(size * 8, out.length - i);
       unpack(cursor, width, out, i, count);
+      if (canPassLimit) for (let j = i; j < i + count; j++) signs |= out[j]! | (last - out[j]!);
       cursor.at += size * width;
       i += count;
     } else {
@@ -132,7 +136,9 @@ export function decodeHybrid(cursor: Cursor, width: number, out: Int32Array): vo
       const end = Math.min(i + size, out.length);
       if (size > 32) out.fill(value, i, end);
       else for (let j = i; j < end; j++) out[j] = value;
+      if (size > 0) signs |= value | (last - value);
       i = end;
     }
   }
+  return signs >= 0;
 }

@@ -40,7 +40,20 @@ export function decodeLevels(bytes: Uint8Array, max: number, out: Uint8Array): n
 export function expandBits(bytes: Uint8Array, from: number, out: Uint8Array, start: number, end: number): number {
   if (end - start > (bytes.length - from) * 8) throw cutShort();
   let ones = 0;
-  for (let i = 0; i < end - start; i++) {
+  let i = 0;
+  for (let at = from, to = start; to + 8 <= end; at++, to += 8, i += 8) {
+    const byte = bytes[at]!;
+    out[to] = byte & 1;
+    out[to + 1] = (byte >> 1) & 1;
+    out[to + 2] = (byte >> 2) & 1;
+    out[to + 3] = (byte >> 3) & 1;
+    out[to + 4] = (byte >> 4) & 1;
+    out[to + 5] = (byte >> 5) & 1;
+    out[to + 6] = (byte >> 6) & 1;
+    out[to + 7] = byte >> 7;
+    ones += popcount(byte);
+  }
+  for (; i < end - start; i++) {
     const bit = (bytes[from + (i >>> 3)]! >>> (i & 7)) & 1;
     out[start + i] = bit;
     ones += bit;
@@ -48,11 +61,18 @@ export function expandBits(bytes: Uint8Array, from: number, out: Uint8Array, sta
   return ones;
 }
 
+function popcount(byte: number): number {
+  const pairs = byte - ((byte >> 1) & 0x55);
+  const nibbles = (pairs & 0x33) + ((pairs >> 2) & 0x33);
+  return (nibbles + (nibbles >> 4)) & 15;
+}
+
 let group: Int32Array | undefined;
 
 function unpackLevels(cursor: Cursor, max: number, out: Uint8Array, start: number, end: number): number {
   const count = end - start;
   if (count > cursor.bytes.length * 8) throw cutShort();
+  // Runs are mostly short and many, too many to make a view for each.
   group ??= new Int32Array(512);
   const levels = count <= group.length ? group : unpacked.ints(count);
   unpack(cursor, levelWidth(max), levels, 0, count);

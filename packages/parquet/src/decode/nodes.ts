@@ -1,6 +1,10 @@
+import { nulls } from "@varve/columnar";
 import { corrupt } from "../errors.ts";
 import type { Leaf, NodeBuffers } from "../kernels.ts";
+import { Scratch, viewOf } from "../scratch.ts";
 import type { Budget } from "./values.ts";
+
+const slotScratch = /* @__PURE__ */ new Scratch();
 
 /** The levels of a chunk's entries. An array is null when its greatest level is 0. */
 export interface Levels {
@@ -55,25 +59,38 @@ function buildValidity(levels: Levels, rule: SlotRule, presentFrom: number, budg
   if (definitions === null || (repetitions === null && presentFrom === 0)) {
     return { length: count, nullCount: 0, validity: null, offsets: null };
   }
-  const bits = budget.bytes(Math.ceil(count / 8));
+  const slots =
+    repetitions === null ? definitions.subarray(0, count) : slotLevels(definitions, repetitions, count, rule);
+  const { length } = slots;
+  const bits = budget.bytes(Math.ceil(length / 8));
+  markAtLeast(slots, presentFrom, bits);
+  return { length, ...nulls(bits, length), offsets: null };
+}
+
+/** The definition levels of the entries that open a slot. */
+function slotLevels(definitions: Uint8Array, repetitions: Uint8Array, count: number, rule: SlotRule): Uint8Array {
   const { repetition, definition } = rule;
+  const slots = slotScratch.bytes(count);
   let length = 0;
-  let present = 0;
-  let byte = 0;
   for (let i = 0; i < count; i++) {
     const level = definitions[i]!;
-    if (repetitions !== null && (repetitions[i]! > repetition || level < definition)) continue;
-    const bit = (presentFrom - 1 - level) >>> 31;
-    byte |= bit << (length & 7);
-    present += bit;
-    if ((++length & 7) === 0) {
-      bits[(length >>> 3) - 1] = byte;
-      byte = 0;
-    }
+    slots[length] = level;
+    length += ~((repetition - repetitions[i]!) | (level - definition)) >>> 31;
   }
-  if ((length & 7) !== 0) bits[length >>> 3] = byte;
-  const validity = present === length ? null : bits.subarray(0, Math.ceil(length / 8));
-  return { length, nullCount: length - present, validity, offsets: null };
+  return slots.subarray(0, length);
+}
+
+/** Compares four levels at once. They are below 128, so a sum's top bit answers, and a product gathers those bits. */
+function markAtLeast(levels: Uint8Array, least: number, bits: Uint8Array): void {
+  const view = viewOf(levels);
+  const bias = Math.imul(128 - least, 0x01010101);
+  const whole = levels.length >>> 3;
+  for (let byte = 0; byte < whole; byte++) {
+    const low = ((view.getInt32(8 * byte, true) + bias) >>> 7) & 0x01010101;
+    const high = ((view.getInt32(8 * byte + 4, true) + bias) >>> 3) & 0x10101010;
+    bits[byte] = Math.imul(low | high, 0x01020408) >>> 24;
+  }
+  for (let i = 8 * whole; i < levels.length; i++) if (levels[i]! >= least) bits[whole]! |= 1 << (i & 7);
 }
 
 function buildOffsets(levels: Levels, rule: SlotRule, elementFrom: number, length: number, budget: Budget): Int32Array {

@@ -59,11 +59,9 @@ export const indexScratch: Scratch = /* @__PURE__ */ new Scratch();
 export function decodeIndices(page: Uint8Array, size: number | undefined, out: Int32Array): void {
   if (size === undefined) throw corrupt("a page refers to a dictionary that is not there");
   const cursor = new Cursor(page);
-  decodeHybrid(cursor, cursor.byte(), out);
-  const last = size - 1;
-  let signs = 0;
-  for (let i = 0; i < out.length; i++) signs |= out[i]! | (last - out[i]!);
-  if (signs < 0) throw corrupt("a page refers to a value past the end of its dictionary");
+  if (!decodeHybrid(cursor, cursor.byte(), size, out)) {
+    throw corrupt("a page refers to a value past the end of its dictionary");
+  }
 }
 
 /** Moves the kept items to the front, and counts them. */
@@ -78,9 +76,15 @@ export function compactInts(items: Int32Array, keep: Uint8Array): number {
 
 /** Moves the first `count` items back to the slots that are present, and zeroes the others. */
 export function spreadInts(items: Int32Array, count: number, present: Uint8Array, length: number): void {
-  for (let slot = length - 1, from = count - 1; slot > from; slot--) {
-    items[slot] = (present[slot >>> 3]! >>> (slot & 7)) & 1 ? items[from--]! : 0;
+  let from = count - 1;
+  let slot = length - 1;
+  // Without a branch, since nulls fall unpredictably.
+  for (; slot > from && from >= 0; slot--) {
+    const mask = (present[slot >>> 3]! << (31 - (slot & 7))) >> 31;
+    items[slot] = items[from]! & mask;
+    from += mask;
   }
+  if (from < 0) items.fill(0, 0, slot + 1);
 }
 
 /** The first `length` bytes, copied if a view would hold on to much more. */

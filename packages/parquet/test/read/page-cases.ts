@@ -134,7 +134,7 @@ export function pageCases(kernels) {
   test("K8: deltas wrap, and unused miniblocks have any width and no body", async () => {
     const values = [-(2n ** 63n), 2n ** 63n - 1n, 0n, -(2n ** 63n), 5n];
     const deltas = values.slice(1).map((value, i) => BigInt.asIntN(64, value - values[i]));
-    const least = deltas.reduce((a, b) => (a < b ? a : b));
+    const least = BigInt64Array.from(deltas).sort()[0];
     const block = [
       ...zigzag(least),
       64,
