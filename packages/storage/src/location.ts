@@ -91,3 +91,10 @@ function decodeEscapes(escapes: string): string {
     throw invalid('has percent escapes that are not UTF-8. Write a literal "%" as "%25"');
   }
 }
+
+/** Parses a location for the store of one scheme, and also gives its bucket, container or host. */
+export function parseLocationOf(location: string, ...schemes: readonly Scheme[]): ParsedLocation & { name: string } {
+  const parsed = parseLocation(location);
+  if (!schemes.includes(parsed.scheme)) throw invalid(`must start with ${schemes[0]}:// for this store`);
+  return { ...parsed, name: parsed.storeUrl.slice(parsed.scheme.length + "://".length) };
+}

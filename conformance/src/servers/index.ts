@@ -1,0 +1,11 @@
+export {
+  type Fault,
+  type FaultPlan,
+  type FaultProxy,
+  PASSING_FAULTS,
+  type SeenRequest,
+  scripted,
+  seeded,
+  startProxy,
+} from "./fault-proxy.ts";
+export { azureSas, type ObjectServer, SERVER_KINDS, type ServerKind, startServer } from "./object-servers.ts";

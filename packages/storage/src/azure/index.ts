@@ -1,0 +1,2 @@
+export type { AzureCredentials, AzureOptions } from "./account.ts";
+export { openAzure } from "./service.ts";

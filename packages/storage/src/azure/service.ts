@@ -1,0 +1,133 @@
+import { checkOptions, StorageError } from "../errors.ts";
+import { encodeKey } from "../keys.ts";
+import { parseLocationOf } from "../location.ts";
+import { deleteBatch, type Subrequest, unconfirmedKeys } from "../remote/batch.ts";
+import { Client } from "../remote/client.ts";
+import { CloudStore } from "../remote/cloud-store.ts";
+import { type Call, type Purpose, type Reply, serviceCodeOf, textOf, utf8 } from "../remote/messages.ts";
+import { CLOUD_OPTIONS, partSizeOf } from "../remote/options.ts";
+import { infoFromHeaders, parseInfo } from "../remote/reads.ts";
+import type { Page, PartSession, Service } from "../remote/service.ts";
+import { element, elements, elementText, isDocument } from "../remote/xml.ts";
+import type { ListableStore, ListOptions, ObjectInfo } from "../store.ts";
+import { type AzureOptions, resolveAccount } from "./account.ts";
+import { AzureSigner } from "./signer.ts";
+
+const FOLDER = "<ResourceType>directory</ResourceType>";
+
+/** Opens the container of an `az://container` or `abfss://container@account.dfs.core.windows.net` URL. */
+export function openAzure(location: string, options: AzureOptions = {}): { store: ListableStore; key: string } {
+  checkOptions("The Azure store", options, ["account", "connectionString", ...CLOUD_OPTIONS]);
+  const { storeUrl, name, key } = parseLocationOf(location, "az");
+  return { store: new CloudStore(new AzureService(storeUrl, name, options), partSizeOf(options)), key };
+}
+
+function pathOf(key: string): string {
+  if (!key.includes("\\")) return `/${encodeKey(key)}`;
+  const message = `The key ${JSON.stringify(key)} holds a backslash, which Azure would read as a slash.`;
+  throw new StorageError("INVALID_KEY", message, { key });
+}
+
+/** A user's metadata becomes elements too, which could pass for the listing's own. Only Hadoop's folder mark stays. */
+function withoutMetadata(xml: string): string {
+  return xml.replace(/<Metadata>.*?<\/Metadata>/gs, (metadata) =>
+    /<hdi_isfolder>true</i.test(metadata) ? FOLDER : "",
+  );
+}
+
+class AzureService implements Service {
+  readonly client: Client;
+  readonly isOfficial: boolean;
+  readonly limits = { parts: 50_000, partsInFlight: 4, keysPerDelete: 256 };
+  readonly #signer: AzureSigner;
+
+  constructor(storeUrl: string, authority: string, options: AzureOptions) {
+    const [container = "", host] = authority.split("@");
+    const account = resolveAccount(storeUrl, host, options);
+    this.#signer = new AzureSigner(account, container);
+    this.client = new Client(storeUrl, this.#signer, options);
+    this.isOfficial = account.isOfficial && !options.fetch;
+  }
+
+  getCall(key: string): Call {
+    return { method: "GET", path: pathOf(key) };
+  }
+
+  putCall(key: string, body: Uint8Array, ifAbsent: boolean): Call {
+    const headers = { "x-ms-blob-type": "BlockBlob", ...(ifAbsent ? { "if-none-match": "*" } : {}) };
+    return { method: "PUT", path: pathOf(key), headers, body };
+  }
+
+  deleteCall(key: string): Call {
+    return { method: "DELETE", path: pathOf(key) };
+  }
+
+  /** A lease or an immutability policy also answers 409 or 412, and is no lost race. */
+  isTaken(reply: Reply): boolean {
+    const code = serviceCodeOf(reply);
+    if (reply.status === 412) return code === undefined || code === "ConditionNotMet";
+    return reply.status === 409 && (code === "BlobAlreadyExists" || code === "PathAlreadyExists");
+  }
+
+  async head(purpose: Purpose): Promise<ObjectInfo | undefined> {
+    const reply = await this.client.send({ method: "HEAD", path: pathOf(purpose.key) }, purpose);
+    const { headers } = reply;
+    if (headers.get("x-ms-resource-type") === "directory" || headers.get("x-ms-meta-hdi_isfolder") === "true") {
+      return undefined;
+    }
+    return infoFromHeaders(this.client.store, purpose, reply);
+  }
+
+  /** This version of the service cannot start at a key, so the store drops what comes before `after`. */
+  async listPage({ shallow }: ListOptions, marker: string | undefined, purpose: Purpose): Promise<Page> {
+    const scope = { prefix: purpose.key || undefined, delimiter: shallow ? "/" : undefined };
+    const query = { restype: "container", comp: "list", include: "metadata", ...scope, marker };
+    const flaw = (reply: Reply): string | undefined =>
+      isDocument(textOf(reply), "EnumerationResults") ? undefined : "the listing is cut short";
+    const xml = withoutMetadata(textOf(await this.client.expect({ method: "GET", path: "", query, flaw }, purpose)));
+    const objects = elements(xml, "Blob")
+      .filter((entry) => !entry.includes(FOLDER))
+      .map((entry) => {
+        const name = elementText(entry, "Name");
+        const key = name !== undefined && entry.includes('<Name Encoded="true">') ? decodeURIComponent(name) : name;
+        const size = elementText(entry, "Content-Length");
+        return parseInfo(this.client.store, purpose, key, size, elementText(entry, "Last-Modified"));
+      });
+    return { objects, token: elementText(xml, "NextMarker") };
+  }
+
+  async deleteMany(keys: readonly string[], purpose: Purpose): Promise<readonly string[]> {
+    const calls = keys.map((key) => this.deleteCall(key));
+    const batch = async (): Promise<Call> => {
+      const requests = await Promise.all(calls.map((call) => this.#subrequest(call)));
+      return { ...deleteBatch(requests, String), path: "", query: { restype: "container", comp: "batch" } };
+    };
+    return unconfirmedKeys(keys, await this.client.send(batch, purpose));
+  }
+
+  async startParts({ key }: Purpose): Promise<PartSession> {
+    const { client } = this;
+    const path = pathOf(key);
+    // A blob's block ids must share one length, and another writer's blocks must not pass for ours.
+    const upload = crypto.randomUUID();
+    const blockId = (index: number): string => btoa(`${upload}-${String(index).padStart(5, "0")}`);
+    return {
+      async send(index, body, _isLast, purpose) {
+        await client.expect({ method: "PUT", path, query: { comp: "block", blockid: blockId(index) }, body }, purpose);
+      },
+      async complete(partCount, purpose) {
+        const blocks = Array.from({ length: partCount }, (_, index) => element("Latest", blockId(index)));
+        const body = utf8(`<?xml version="1.0" encoding="utf-8"?><BlockList>${blocks.join("")}</BlockList>`);
+        await client.expect({ method: "PUT", path, query: { comp: "blocklist" }, body }, purpose);
+      },
+      // Azure has no call for this. It hides uncommitted blocks, and drops them after a week.
+      abort: () => Promise.resolve(),
+    };
+  }
+
+  async #subrequest(call: Call): Promise<Subrequest> {
+    const { url, headers } = await this.#signer.signUnversioned(call);
+    const { pathname, search } = new URL(url);
+    return { target: pathname + search, headers };
+  }
+}

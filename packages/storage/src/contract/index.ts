@@ -1,0 +1,1 @@
+export { type ContractCase, type ContractTarget, storeContract } from "./cases.ts";

@@ -1,0 +1,1 @@
+export { type HttpOptions, openHttp } from "./http-store.ts";
