@@ -93,6 +93,9 @@ importers:
       '@varve/zorder':
         specifier: workspace:*
         version: link:../packages/zorder
+      commander:
+        specifier: ^14.0.3
+        version: 14.0.3
       hyparquet:
         specifier: ^1.35.0
         version: 1.35.0
@@ -102,9 +105,6 @@ importers:
       hyparquet-writer:
         specifier: ^0.17.0
         version: 0.17.0
-      parquet-wasm:
-        specifier: ^0.8.0
-        version: 0.8.0
       roaring-wasm:
         specifier: ^1.1.0
         version: 1.1.0
@@ -147,6 +147,9 @@ importers:
       apache-arrow:
         specifier: ^21.2.0
         version: 21.2.0
+      commander:
+        specifier: ^14.0.3
+        version: 14.0.3
       fzstd:
         specifier: ^0.1.1
         version: 0.1.1
@@ -1042,9 +1045,6 @@ packages:
     resolution: {integrity: sha512-XrsrhT5sybtKI6wakr2SPOlGZWWYbUXZ7a0jT8/QOeAPau+1X/bSegNe5YR75oJmEZQbKningirmGOEJCIk61Q==}
     engines: {node: '>=12.20.0'}
 
-  parquet-wasm@0.8.0:
-    resolution: {integrity: sha512-AunZLpYYHPQCzDzeIKOO3e/p3Uqo8+DGyfEVofhlIIn/bk3EuOFJkDXlswSKDDSWOaZRv6bHrob/XynUDKmceg==}
-
   pathe@2.0.3:
     resolution: {integrity: sha512-WUjGcAqP1gQacoQe+OBJsFA7Ld4DyXuUIjZ5cc75cLHvJ7dtNsTugphxIADwspS+AraAUePCKrSVtPLFj/F88w==}
 
@@ -1706,8 +1706,6 @@ snapshots:
     optional: true
 
   obug@2.2.1: {}
-
-  parquet-wasm@0.8.0: {}
 
   pathe@2.0.3: {}
 

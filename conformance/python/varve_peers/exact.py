@@ -17,7 +17,7 @@ def format_date(days: int) -> str:
     eras, ordinal = divmod(days + EPOCH_ORDINAL - 1, DAYS_IN_400_YEARS)
     day = date.fromordinal(ordinal + 1)
     year = day.year + 400 * eras
-    return (f"{year:04}" if 0 <= year <= 9999 else f"{year:+07}") + f"-{day.month:02}-{day.day:02}"
+    return (f"{year:04}" if 0 <= year <= 9999 else f"{year:+05}") + f"-{day.month:02}-{day.day:02}"
 
 
 def format_time(ticks: int, unit: str) -> str:

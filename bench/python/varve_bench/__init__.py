@@ -1,0 +1,1 @@
+"""The Python side of the benchmarks: data sets, the peers, and the judge of every result."""

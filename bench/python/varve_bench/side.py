@@ -1,0 +1,50 @@
+"""One Python side of a case: `side.py MODULE.FUNCTION`. Each line of input is a run, and gets a line in reply."""
+
+import gc
+import json
+import os
+import resource
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+REPLY_DESCRIPTOR = 3
+
+
+@dataclass
+class Run:
+    inputs: dict[str, Path]
+    folder: Path
+    params: dict[str, Any]
+    figures: dict[str, float] = field(default_factory=dict)
+
+    @contextmanager
+    def clock(self) -> Iterator[None]:
+        gc.collect()
+        start = time.perf_counter()
+        yield
+        self.figures["seconds"] = time.perf_counter() - start
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        self.figures["peakBytes"] = peak if sys.platform == "darwin" else peak * 1024
+
+
+def main() -> None:
+    module, function = sys.argv[1].split(".")
+    side = getattr(import_module(f"varve_bench.cases.{module}"), function)
+    for line in sys.stdin:
+        request = json.loads(line)
+        inputs = {name: Path(path) for name, path in request["inputs"].items()}
+        run = Run(inputs, Path(request["folder"]), request["params"])
+        side(run)
+        os.write(REPLY_DESCRIPTOR, f"{json.dumps(run.figures)}\n".encode())
+    # Arrow's and delta-rs's threads can abort the interpreter while it shuts down.
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,65 @@
+import type { Dataset } from "./datasets.ts";
+
+export type Params = Readonly<Record<string, string | number>>;
+
+/** What the harness tells a side about one run. */
+export interface RunRequest {
+  /** The folder of each of the case's data sets. They are shared, so a side only reads them. */
+  readonly inputs: Readonly<Record<string, string>>;
+  /** Where the result goes. It starts empty, or as a copy of the input that `Case.copies` names. */
+  readonly folder: string;
+  readonly params: Params;
+  readonly native: "require" | "off";
+}
+
+export interface Figures {
+  seconds: number;
+  /** The process's peak resident memory when the clock stopped, its input included. */
+  peakBytes: number;
+  /** The longest that the event loop was held. */
+  eventLoopMs?: number;
+  /** The time of the last fifth of a series over that of the first. */
+  slowdown?: number;
+}
+
+export interface Run extends RunRequest {
+  /** Times `work`. Call it once; what comes before and after is free. */
+  time<T>(work: () => T | Promise<T>): Promise<T>;
+  readonly figures: Partial<Figures>;
+}
+
+export type Side = (run: Run) => Promise<void>;
+
+export interface Peer {
+  readonly name: string;
+  /** The least that the peer's time over Varve's should be. */
+  readonly target?: number;
+  /** The peer's ways to do the work, of which the fastest counts. A string names `MODULE.FUNCTION` in Python. */
+  readonly routes: readonly (string | Side)[];
+}
+
+/** How `judge.py` checks a run's folder. `sql` is DuckDB's, over the case's inputs of rows, by their names. */
+export type Check =
+  | { readonly kind: "rows" | "parquet"; readonly sql: string }
+  | { readonly kind: "table"; readonly sql: string; readonly rewritesAll?: boolean }
+  | { readonly kind: "log"; readonly checkpoints: number; readonly appends: number };
+
+export interface Case {
+  readonly name: string;
+  readonly inputs: Readonly<Record<string, Dataset>>;
+  readonly copies?: string;
+  readonly params?: Params;
+  readonly varve: Side;
+  /** The row measures the TypeScript path, whatever `--native` says. */
+  readonly addonOff?: boolean;
+  readonly peers: readonly Peer[];
+  readonly check: Check;
+  /** The most that Varve's figures should be. The event loop's limit holds with the addon only. */
+  readonly limits?: Partial<Figures>;
+}
+
+/** The cases of a module at a size, where 1 is the published size. */
+export type Cases = (size: number) => Case[];
+
+export const GIGABYTE = 1e9;
+export const EVENT_LOOP_LIMIT_MS = 50;

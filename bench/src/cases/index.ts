@@ -1,0 +1,27 @@
+import type { Cases } from "../case.ts";
+import { appendCases } from "./appends.ts";
+import { bigLogCases } from "./big-log.ts";
+import { changeRowsCases } from "./change-rows.ts";
+import { lookupCases } from "./lookup.ts";
+import { memoryCases } from "./memory.ts";
+import { optimizeCases } from "./optimize.ts";
+import { parquetCases } from "./parquet.ts";
+import { roaringCases } from "./roaring.ts";
+import { scanCases } from "./scan.ts";
+import { writeCases } from "./write.ts";
+
+const MODULES: readonly Cases[] = [
+  scanCases,
+  writeCases,
+  lookupCases,
+  changeRowsCases,
+  optimizeCases,
+  appendCases,
+  bigLogCases,
+  parquetCases,
+  roaringCases,
+];
+
+export { memoryCases };
+export const speedCases: Cases = (size) => MODULES.flatMap((cases) => cases(size));
+export const allCases: Cases = (size) => [...speedCases(size), ...memoryCases(size)];

@@ -1,0 +1,80 @@
+import { readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { type Column, columnFromValues, columnToValues, concatBatches, fixedColumn } from "@varve/columnar";
+import { openParquet, writeParquet } from "@varve/parquet";
+import { collect, loadRows, saveRows, schemaOf } from "../arrow-files.ts";
+import type { Cases, Run } from "../case.ts";
+import { rows, scaled } from "../datasets.ts";
+
+/** Its fastest settings: whole column chunks, no rows, no Date objects, and snappy in WebAssembly. */
+async function hyparquet({ inputs, folder, time }: Run): Promise<void> {
+  const { parquetRead } = await import("hyparquet");
+  const { compressors } = await import("hyparquet-compressors");
+  const file = new Uint8Array(await readFile(join(inputs.file!, "data.parquet"))).buffer;
+  const chunks: { columnName: string; rowStart: number; columnData: ArrayLike<unknown> }[] = [];
+  const parsers = { timestampFromMicroseconds: (micros: bigint): bigint => micros };
+  await time(() => parquetRead({ file, compressors, parsers, onChunk: (chunk) => chunks.push(chunk) }));
+
+  chunks.sort((a, b) => a.rowStart - b.rowStart);
+  const schema = await schemaOf(inputs.source!);
+  const columns = schema.fields.map(({ name, type }) => {
+    const values = chunks.flatMap((chunk) => (chunk.columnName === name ? Array.from(chunk.columnData) : []));
+    if (type.kind !== "timestamp") return columnFromValues(type, values);
+    return fixedColumn(type, BigInt64Array.from(values as bigint[]));
+  });
+  await saveRows([{ schema, columns, rowCount: columns[0]!.length }], folder);
+}
+
+/** Typed arrays wherever it takes them. */
+async function hyparquetWriter({ inputs, folder, time }: Run): Promise<void> {
+  const { parquetWriteBuffer } = await import("hyparquet-writer");
+  const batches = await loadRows(inputs.source!);
+  const { schema, columns } = concatBatches(batches[0]!.schema, batches);
+  const dataOf = (column: Column): unknown[] =>
+    (column.layout === "fixed" && column.nullCount === 0 ? column.values : columnToValues(column)) as unknown[];
+  const columnData = schema.fields.map(({ name }, index) => ({ name, data: dataOf(columns[index]!) }));
+  const types = {
+    int32: { type: "INT32" },
+    int64: { type: "INT64" },
+    float64: { type: "DOUBLE" },
+    boolean: { type: "BOOLEAN" },
+    string: { type: "BYTE_ARRAY", converted_type: "UTF8" },
+    timestamp: { type: "INT64", logical_type: { type: "TIMESTAMP", isAdjustedToUTC: true, unit: "MICROS" } },
+  } as const;
+  const leaves = schema.fields.map(({ name, type }, index) => ({
+    name,
+    repetition_type: columns[index]!.nullCount > 0 ? ("OPTIONAL" as const) : ("REQUIRED" as const),
+    ...types[type.kind as keyof typeof types],
+  }));
+  const elements = [{ name: "root", num_children: leaves.length }, ...leaves];
+  const bytes = await time(() => parquetWriteBuffer({ columnData, schema: elements }));
+  await writeFile(join(folder, "data.parquet"), new Uint8Array(bytes));
+}
+
+export const parquetCases: Cases = (size) => {
+  const source = rows("variants", scaled(1_000_000, size, 2000));
+  return [
+    {
+      name: "parquet-decode",
+      inputs: { source, file: { make: "parquet_file", options: { rows: source } } },
+      addonOff: true,
+      async varve({ inputs, folder, time }) {
+        const bytes = await readFile(join(inputs.file!, "data.parquet"));
+        await saveRows(await time(async () => collect((await openParquet(bytes)).read())), folder);
+      },
+      peers: [{ name: "hyparquet", target: 4, routes: [hyparquet] }],
+      check: { kind: "rows", sql: "FROM source" },
+    },
+    {
+      name: "parquet-encode",
+      inputs: { source },
+      addonOff: true,
+      async varve({ inputs, folder, time }) {
+        const batches = await loadRows(inputs.source!);
+        await writeFile(join(folder, "data.parquet"), await time(() => writeParquet(batches, { codec: "snappy" })));
+      },
+      peers: [{ name: "hyparquet-writer", target: 4, routes: [hyparquetWriter] }],
+      check: { kind: "parquet", sql: "FROM source" },
+    },
+  ];
+};

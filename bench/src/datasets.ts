@@ -1,0 +1,68 @@
+import { mkdir, readFile, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { cachePath, ensure, fingerprint } from "@varve/conformance/cache";
+import { corpusPath } from "@varve/conformance/corpus";
+import { benchPython, callPython } from "./python.ts";
+
+/** A maker in `datasets.py` and its options. An option that is itself a data set arrives there as a folder. */
+export interface Dataset {
+  readonly make: "rows" | "table" | "big_log" | "parquet_file";
+  readonly options: Readonly<Record<string, string | number | boolean | Dataset>>;
+}
+
+export type Shape = "variants" | "covid" | "nested" | "upserts" | "file_names" | "events" | "deleted_rows";
+export type Codec = "snappy" | "zstd";
+
+/** `count` at the published size, scaled, and never less than `least`. */
+export function scaled(count: number, size: number, least = 1): number {
+  return Math.max(least, Math.round(count * size));
+}
+
+export function variantCount(size: number): number {
+  return scaled(5_000_000, size, 2000);
+}
+
+export function rows(shape: Shape, count: number, options: Dataset["options"] = {}): Dataset {
+  return { make: "rows", options: { shape, count, ...options } };
+}
+
+export interface TableOptions {
+  readonly shape?: Shape;
+  readonly files?: number;
+  readonly codec?: Codec;
+  readonly deletionVectors?: boolean;
+}
+
+/** Rows as `source`, and delta-rs's table of them as `table`: 20 files in order, and more above the published size. */
+export function sourceAndTable(size: number, options: TableOptions = {}): { source: Dataset; table: Dataset } {
+  const { shape = "variants", files = scaled(20, size, 20), codec = "snappy", deletionVectors = false } = options;
+  const source = rows(shape, variantCount(size));
+  return { source, table: { make: "table", options: { rows: source, files, codec, deletionVectors } } };
+}
+
+/** The data that scan and write run on, so that tuning serves more than one shape. */
+export const DATA_SHAPES: readonly { suffix: string; shape: Shape; codec: Codec }[] = [
+  { suffix: "", shape: "variants", codec: "snappy" },
+  { suffix: "-covid", shape: "covid", codec: "snappy" },
+  { suffix: "-nested", shape: "nested", codec: "snappy" },
+  { suffix: "-zstd", shape: "variants", codec: "zstd" },
+];
+
+/** A data set's folder in the cache, made on first use and again whenever the makers change. */
+export async function datasetPath(dataset: Dataset): Promise<string> {
+  const options: Record<string, unknown> = {};
+  for (const [name, value] of Object.entries(dataset.options)) {
+    options[name] = typeof value === "object" ? await datasetPath(value) : value;
+  }
+  if (options.shape === "covid")
+    options.path = join(await corpusPath("delta-rs"), "crates/test/tests/data/COVID-19_NYT");
+  const name = `${options.shape ?? dataset.make}-${fingerprint(JSON.stringify(dataset))}`;
+  const folder = cachePath("bench", "data", name);
+  const makers = ["shapes.py", "datasets.py"].map((file) => readFile(join(benchPython, "varve_bench", file), "utf8"));
+  return ensure(folder, fingerprint(...(await Promise.all(makers))), async () => {
+    console.error(`  making ${name}`);
+    await rm(folder, { recursive: true, force: true });
+    await mkdir(folder, { recursive: true });
+    await callPython("datasets", dataset.make, folder, options);
+  });
+}

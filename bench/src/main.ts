@@ -1,0 +1,95 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
+import { cachePath } from "@varve/conformance/cache";
+import { loadNative } from "@varve/native";
+import { Command, InvalidArgumentError, Option } from "commander";
+import { memoryCases, speedCases } from "./cases/index.ts";
+import { describeEnvironment } from "./environment.ts";
+import { type CaseResult, measureCase, type Plan } from "./measure.ts";
+import { judge } from "./python.ts";
+import { compare, failures, formatComparisons } from "./report.ts";
+
+interface Flags {
+  readonly filter?: RegExp;
+  readonly size: number;
+  readonly runs?: number;
+  readonly native?: "on" | "off" | "both";
+  readonly memory?: boolean;
+  readonly peers: boolean;
+  readonly profile?: string;
+  readonly json?: boolean;
+  readonly output: string;
+  readonly list?: boolean;
+}
+
+function positive(isValid: (value: number) => boolean, what: string): (text: string) => number {
+  return (text) => {
+    if (!(Number(text) > 0 && isValid(Number(text)))) throw new InvalidArgumentError(`It must be a positive ${what}.`);
+    return Number(text);
+  };
+}
+
+function pattern(text: string): RegExp {
+  try {
+    return new RegExp(text);
+  } catch {
+    throw new InvalidArgumentError("It must be a regular expression.");
+  }
+}
+
+const command = new Command("npm run bench --")
+  .option("--filter <pattern>", "run the rows whose names match this regular expression", pattern)
+  .option("--size <factor>", "scale the data; 1 is the published size", positive(Number.isFinite, "number"), 1)
+  .option("--runs <count>", "timed runs (default: 5, or 1 with --memory)", positive(Number.isInteger, "integer"))
+  .addOption(new Option("--native <mode>", "the addon (default: on, if it is built)").choices(["on", "off", "both"]))
+  .option("--memory", "peak memory on ten times the rows, streamed, with no peers and no warm-up")
+  .option("--no-peers", "measure only Varve")
+  .option("--profile <folder>", "write a CPU profile of each of Varve's sides")
+  .option("--json", "print JSON in place of the table")
+  .option("--output <file>", "where the JSON is saved", cachePath("bench", "results.json"))
+  .option("--list", "print the rows' names")
+  .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2));
+
+function planOf(flags: Flags): Plan {
+  const native = flags.native ?? (loadNative().kernels ? "on" : "off");
+  return {
+    size: flags.size,
+    runs: flags.runs ?? (flags.memory ? 1 : 5),
+    warmUps: flags.memory ? 0 : 1,
+    natives: native === "both" ? [true, false] : [native === "on"],
+    peers: flags.peers,
+    profile: flags.profile && resolve(flags.profile),
+  };
+}
+
+async function benchmark(flags: Flags): Promise<void> {
+  const cases = (flags.memory ? memoryCases : speedCases)(flags.size).filter((c) => flags.filter?.test(c.name) ?? true);
+  if (cases.length === 0) command.error(`No row matches ${flags.filter}. See --list.`);
+  if (flags.list) return console.log(cases.map(({ name }) => name).join("\n"));
+
+  const plan = planOf(flags);
+  const environment = await describeEnvironment();
+  const results: CaseResult[] = [];
+  try {
+    for (const work of cases) {
+      console.error(`[${results.length + 1}/${cases.length}] ${work.name}`);
+      results.push(await measureCase(work, plan));
+    }
+  } finally {
+    await judge.stop();
+  }
+
+  const comparisons = results.flatMap(compare);
+  const json = JSON.stringify({ ...environment, ...plan, comparisons, results }, null, 2);
+  await mkdir(dirname(flags.output), { recursive: true });
+  await writeFile(flags.output, `${json}\n`);
+  const versions = Object.entries(environment.versions).map(([name, version]) => `${name} ${version}`);
+  const method = `Size ${plan.size}, median of ${plan.runs}, on ${environment.machine}.\n${versions.join(", ")}.`;
+  console.log(flags.json ? json : `${formatComparisons(comparisons)}\n\n${method}`);
+  for (const failure of results.flatMap(failures)) {
+    console.error(`\nFAILED ${failure}`);
+    process.exitCode = 1;
+  }
+}
+
+await benchmark(command.parse().opts<Flags>());

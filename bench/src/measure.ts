@@ -1,0 +1,152 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { copyFile, link, mkdir, mkdtemp, readdir, rm } from "node:fs/promises";
+import { extname, join } from "node:path";
+import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
+import { fileURLToPath } from "node:url";
+import { cachePath } from "@varve/conformance/cache";
+import { installPeers } from "@varve/conformance/python";
+import type { Case, Figures, RunRequest } from "./case.ts";
+import { datasetPath } from "./datasets.ts";
+import { callPython, pythonEnvironment } from "./python.ts";
+import type { SideAddress } from "./side.ts";
+
+export interface Plan {
+  readonly size: number;
+  readonly runs: number;
+  readonly warmUps: number;
+  readonly natives: readonly boolean[];
+  /** Whether to run the peers. */
+  readonly peers: boolean;
+  /** A folder for a CPU profile of each of Varve's sides. */
+  readonly profile?: string | undefined;
+}
+
+/** Medians over the runs, except that memory is the peak of them all. */
+export interface Measurement extends Figures {
+  readonly runs: readonly number[];
+  /** What the judge found on disk, where the work writes. */
+  readonly bytes?: number;
+  readonly files?: number;
+}
+
+export type Outcome = Measurement | { readonly error: string };
+
+export interface CaseResult {
+  readonly name: string;
+  readonly limits: Partial<Figures>;
+  readonly varve: readonly { readonly native: boolean; readonly outcome: Outcome }[];
+  readonly peers: readonly {
+    readonly name: string;
+    readonly target: number | undefined;
+    readonly routes: readonly { readonly name: string; readonly outcome: Outcome }[];
+  }[];
+}
+
+type Command = readonly [program: string, ...args: string[]];
+
+export function median(values: readonly number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  return (sorted[(sorted.length - 1) >> 1]! + sorted[sorted.length >> 1]!) / 2;
+}
+
+/** Parquet files never change, so the copy shares them. */
+async function copyTable(from: string, to: string): Promise<void> {
+  for (const entry of await readdir(from, { withFileTypes: true })) {
+    const [source, target] = [join(from, entry.name), join(to, entry.name)];
+    if (entry.isDirectory()) await mkdir(target).then(() => copyTable(source, target));
+    else await (entry.name.endsWith(".parquet") ? link : copyFile)(source, target);
+  }
+}
+
+function summarize(runs: readonly Figures[]): Measurement {
+  const middle = (figure: "eventLoopMs" | "slowdown"): number | undefined =>
+    runs[0]![figure] === undefined ? undefined : median(runs.map((run) => run[figure]!));
+  const seconds = runs.map((run) => run.seconds);
+  return {
+    ...runs.at(-1)!,
+    seconds: median(seconds),
+    eventLoopMs: middle("eventLoopMs"),
+    slowdown: middle("slowdown"),
+    runs: seconds,
+  };
+}
+
+/** Runs one side in one process. After each run, the warm-up too, the judge checks what it left. */
+async function measureSide(
+  [program, ...args]: Command,
+  work: Case,
+  request: Omit<RunRequest, "folder">,
+  plan: Plan,
+): Promise<Outcome> {
+  const env = { ...process.env, ...pythonEnvironment };
+  const child = spawn(program, args, { env, stdio: ["pipe", "ignore", "pipe", "pipe"] });
+  const closed = once(child, "close");
+  let printed = "";
+  child.stderr!.on("data", (chunk: Buffer) => {
+    printed += chunk.toString();
+  });
+  // A side that dies is reported by its missing reply.
+  child.stdin!.on("error", () => undefined);
+  const replies = createInterface({ input: child.stdio[3] as Readable })[Symbol.asyncIterator]();
+  const runs: Figures[] = [];
+  await mkdir(cachePath("bench", "runs"), { recursive: true });
+  try {
+    while (runs.length < plan.warmUps + plan.runs) {
+      const folder = await mkdtemp(cachePath("bench", "runs", `${work.name}-`));
+      try {
+        if (work.copies !== undefined) await copyTable(request.inputs[work.copies]!, folder);
+        child.stdin!.write(`${JSON.stringify({ ...request, folder })}\n`);
+        const reply = await replies.next();
+        if (reply.done) return { error: `ended with ${(await closed).find(Boolean)}: ${printed.slice(-2000)}` };
+        const onDisk = await callPython<object>("judge", work.check.kind, folder, work.check, request.inputs);
+        runs.push({ ...(JSON.parse(reply.value) as Figures), ...onDisk });
+      } finally {
+        await rm(folder, { recursive: true });
+      }
+    }
+    return summarize(runs.slice(plan.warmUps));
+  } catch (error) {
+    return { error: error instanceof Error ? error.message : String(error) };
+  } finally {
+    child.stdin!.end();
+    await closed;
+  }
+}
+
+function nodeCommand(address: SideAddress, flags: readonly string[] = []): Command {
+  const side = fileURLToPath(new URL(`side${extname(import.meta.url)}`, import.meta.url));
+  return [process.execPath, ...process.execArgv, "--expose-gc", ...flags, side, JSON.stringify(address)];
+}
+
+/** Measures Varve and each route of each peer in turn. */
+export async function measureCase(work: Case, plan: Plan): Promise<CaseResult> {
+  const inputs: Record<string, string> = {};
+  for (const [name, dataset] of Object.entries(work.inputs)) inputs[name] = await datasetPath(dataset);
+  const request = { inputs, params: work.params ?? {}, native: "off" } as const;
+  const address = { name: work.name, size: plan.size };
+
+  const varve: CaseResult["varve"][number][] = [];
+  for (const native of work.addonOff ? [false] : plan.natives) {
+    const profileName = `--cpu-prof-name=${work.name}-addon-${native ? "on" : "off"}.cpuprofile`;
+    const flags = plan.profile === undefined ? [] : ["--cpu-prof", `--cpu-prof-dir=${plan.profile}`, profileName];
+    const own = { ...request, native: native ? "require" : "off" } as const;
+    varve.push({ native, outcome: await measureSide(nodeCommand(address, flags), work, own, plan) });
+  }
+
+  const peers: CaseResult["peers"][number][] = [];
+  for (const [peerIndex, peer] of plan.peers ? work.peers.entries() : []) {
+    const routes: { name: string; outcome: Outcome }[] = [];
+    for (const [routeIndex, route] of peer.routes.entries()) {
+      const command: Command =
+        typeof route === "string"
+          ? [await installPeers(), "-m", "varve_bench.side", route]
+          : nodeCommand({ ...address, route: [peerIndex, routeIndex] });
+      const name = typeof route === "string" ? route : route.name;
+      routes.push({ name, outcome: await measureSide(command, work, request, plan) });
+    }
+    peers.push({ name: peer.name, target: peer.target, routes });
+  }
+  return { name: work.name, limits: work.limits ?? {}, varve, peers };
+}

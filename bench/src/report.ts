@@ -1,0 +1,82 @@
+import { formatTable } from "@varve/conformance/text-table";
+import type { Figures } from "./case.ts";
+import type { CaseResult, Measurement, Outcome } from "./measure.ts";
+
+const LARGEST_SIZE_RATIO = 1.05;
+
+/** Varve on one back end beside one peer's fastest route. */
+export interface Comparison {
+  readonly work: string;
+  readonly native: boolean;
+  readonly varve: Measurement | undefined;
+  readonly peer: (Measurement & { readonly name: string; readonly route: string }) | undefined;
+  /** The peer's time over Varve's. */
+  readonly ratio: number | undefined;
+  readonly target: number | undefined;
+  /** Varve's bytes on disk over the peer's. */
+  readonly sizeRatio: number | undefined;
+  /** Which of speed, size and the case's limits are not met. */
+  readonly missed: readonly string[];
+}
+
+function measured(outcome: Outcome): Measurement | undefined {
+  return "error" in outcome ? undefined : outcome;
+}
+
+function fastestRoute(peer: CaseResult["peers"][number] | undefined): Comparison["peer"] {
+  const routes = peer?.routes.flatMap(({ name, outcome }) =>
+    "error" in outcome ? [] : [{ ...outcome, name: peer.name, route: name }],
+  );
+  return routes?.toSorted((a, b) => a.seconds - b.seconds)[0];
+}
+
+export function compare(result: CaseResult): Comparison[] {
+  return result.varve.flatMap(({ native, outcome }) =>
+    (result.peers.length > 0 ? result.peers : [undefined]).map((entry) => {
+      const [varve, peer] = [measured(outcome), fastestRoute(entry)];
+      const ratio = varve && peer && peer.seconds / varve.seconds;
+      const sizeRatio = varve?.bytes && peer?.bytes ? varve.bytes / peer.bytes : undefined;
+      const missed: string[] = [];
+      if (ratio !== undefined && ratio < (entry?.target ?? 0)) missed.push("speed");
+      if (sizeRatio !== undefined && sizeRatio > LARGEST_SIZE_RATIO) missed.push("size");
+      for (const [figure, limit] of Object.entries(result.limits) as [keyof Figures, number][]) {
+        if ((native || figure !== "eventLoopMs") && (varve?.[figure] ?? 0) > limit) missed.push(figure);
+      }
+      return { work: result.name, native, varve, peer, ratio, target: entry?.target, sizeRatio, missed };
+    }),
+  );
+}
+
+/** Every side that crashed or gave a wrong result. */
+export function failures(result: CaseResult): string[] {
+  const sides = [
+    ...result.varve.map(({ native, outcome }) => ({ name: `Varve, addon ${native ? "on" : "off"}`, outcome })),
+    ...result.peers.flatMap((peer) => peer.routes),
+  ];
+  return sides.flatMap(({ name, outcome }) =>
+    "error" in outcome ? [`${result.name} (${name}): ${outcome.error}`] : [],
+  );
+}
+
+export function formatComparisons(comparisons: readonly Comparison[]): string {
+  const fixed = (value: number | undefined, digits: number, unit = ""): string =>
+    value === undefined ? "" : `${value.toFixed(digits)}${unit}`;
+  const megabytes = (side: Measurement | undefined): string => fixed(side && side.peakBytes / 1e6, 0);
+  const header = "Work,Addon,Varve s,MB,Loop ms,Peer,Peer s,MB,Ratio,Target,Size,Slowdown,Missed".split(",");
+  const lines = comparisons.map(({ work, native, varve, peer, ratio, target, sizeRatio, missed }) => [
+    work,
+    native ? "on" : "off",
+    varve === undefined ? "FAILED" : fixed(varve.seconds, 4),
+    megabytes(varve),
+    fixed(varve?.eventLoopMs, 0),
+    peer?.name ?? "",
+    fixed(peer?.seconds, 4),
+    megabytes(peer),
+    fixed(ratio, 2, "×"),
+    target === undefined ? "" : `${target}×`,
+    fixed(sizeRatio, 2),
+    fixed(varve?.slowdown, 2),
+    missed.join(", "),
+  ]);
+  return formatTable(header, lines);
+}
