@@ -3,7 +3,16 @@ import { inspect } from "node:util";
 import { openStore } from "@varve/storage";
 import { storeContract } from "@varve/storage/contract";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
-import { azureSas, SERVER_KINDS, scripted, seeded, startProxy, startServer } from "../../src/servers/index.ts";
+import {
+  azureSas,
+  type FaultProxy,
+  type ObjectServer,
+  SERVER_KINDS,
+  scripted,
+  seeded,
+  startProxy,
+  startServer,
+} from "../../src/servers/index.ts";
 
 const MiB = 1 << 20;
 const bytes = (text) => new TextEncoder().encode(text);
@@ -11,8 +20,8 @@ const text = (data) => new TextDecoder().decode(data);
 const isCommit = (request) => request.isConditional && request.bodyBytes > 0;
 
 describe.each(SERVER_KINDS)("%s", (kind) => {
-  let server;
-  let proxy;
+  let server: ObjectServer;
+  let proxy: FaultProxy;
   beforeAll(async () => {
     server = await startServer(kind);
     proxy = await startProxy(server.origin);

@@ -1,0 +1,88 @@
+import { execFile } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import fs from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { promisify } from "node:util";
+import { afterAll, afterEach, describe, expect, test, vi } from "vitest";
+import { storeContract } from "../src/contract/index.ts";
+import { MemoryStore } from "../src/index.ts";
+import { openLocal } from "../src/local/index.ts";
+
+const root = fs.mkdtempSync(join(tmpdir(), "varve-local-"));
+afterAll(() => fs.rmSync(root, { recursive: true }));
+afterEach(() => vi.restoreAllMocks());
+
+function open(options = { fsync: false }) {
+  const folder = join(root, randomUUID());
+  return { folder, ...openLocal(folder, options) };
+}
+
+describe.each([
+  ["memory", () => ({ store: new MemoryStore(), key: "t" })],
+  ["local", open],
+])("%s", (_name, target) => {
+  for (const { name, run } of storeContract()) test(name, () => run(target()));
+});
+
+test("the contract fails a store that overwrites", async () => {
+  const store = new MemoryStore();
+  store.putIfAbsent = (key, bytes) => store.put(key, bytes).then(() => true);
+  const race = storeContract().find(({ name }) => name.startsWith("O1"));
+  await expect(race.run({ store, key: "t" })).rejects.toThrow("winners");
+});
+
+test("O2: racing processes each get their own versions", async () => {
+  const { folder } = open();
+  const script = `
+    const { openLocal } = await import(${JSON.stringify(new URL("../src/local/index.ts", import.meta.url).href)});
+    const { store, key } = openLocal(process.argv[1], { fsync: false });
+    for (let version = 0, done = 0; done < 100; version++) {
+      if (await store.putIfAbsent(key + "/" + version, Buffer.from(process.pid + "-" + done))) done++;
+    }`;
+  const args = ["--import", "tsx", "--input-type=module", "-e", script, folder];
+  await Promise.all([0, 1, 2].map(() => promisify(execFile)(process.execPath, args)));
+  const contents = fs.readdirSync(folder).map((name) => fs.readFileSync(join(folder, name), "utf8"));
+  expect([contents.length, new Set(contents).size]).toEqual([300, 300]);
+});
+
+test("O2: syncs the file before it is linked, and new folders after", async () => {
+  const { store, key, folder } = open({});
+  const synced = [];
+  vi.spyOn(fs, "fsync").mockImplementation((fd, done) => {
+    synced.push([fs.fstatSync(fd).ino, fs.existsSync(join(folder, "log/0"))]);
+    done(null);
+  });
+  await store.putIfAbsent(`${key}/log/0`, new Uint8Array(1));
+  expect(synced[0]).toEqual([fs.statSync(join(folder, "log/0")).ino, false]);
+  for (const path of [join(folder, "log"), folder, root]) expect(synced).toContainEqual([fs.statSync(path).ino, true]);
+});
+
+test("reads past 2 GiB into the caller's buffer", async () => {
+  const pool = new Uint8Array(64);
+  const { store, key, folder } = open({ allocate: () => pool });
+  const fd = fs.openSync(folder, "w");
+  fs.writeSync(fd, "far", 2 ** 32 + 5);
+  fs.closeSync(fd);
+  const bytes = await store.getRange(key, 2 ** 32 + 5, 3);
+  expect(Buffer.from(bytes).toString()).toBe("far");
+  expect(bytes.buffer).toBe(pool.buffer);
+});
+
+test("lists no linked folder, and stats only what it returns", async () => {
+  const { store, key, folder } = open();
+  for (const name of ["t/1", "t/2", "outside/x"]) await store.put(`${key}/${name}`, new Uint8Array(1));
+  fs.symlinkSync(join(folder, "outside"), join(folder, "t/3"));
+  const lstat = vi.spyOn(fs, "lstatSync");
+  const listed = [];
+  for await (const page of store.list(`${key}/t/`, { after: `${key}/t/1` })) listed.push(...page);
+  expect(listed.map((info) => info.key)).toEqual([`${key}/t/2`]);
+  expect(lstat.mock.calls.flat()).not.toContain(join(folder, "t/1"));
+});
+
+test("takes a path literally and a URL decoded", () => {
+  expect(openLocal("/a/50%20 #?/").key).toBe("a/50%20 #?");
+  expect(openLocal(pathToFileURL("/a/50%20 #?")).key).toBe("a/50%20 #?");
+  expect(`/${openLocal("./x/../y").key}`).toBe(join(process.cwd(), "y"));
+});
