@@ -11,7 +11,7 @@ import { divideRounded, fitsPrecision, powerOfTen, rescale } from "./decimals.ts
 import { divideByZero, overflow } from "./errors.ts";
 import { byValue, type Kernel } from "./plan.ts";
 import { integerBits, isFloating } from "./sql-types.ts";
-import { float64sOf, int32sOf, isLive, type Rows, rowMask, storeLong, TWO_32, wordsOf } from "./vectors.ts";
+import { columnWords, float64sOf, int32sOf, isLive, type Rows, rowMask, storeLong, TWO_32 } from "./vectors.ts";
 
 export type Operator = "+" | "-" | "*" | "/" | "%" | "div" | "pmod";
 
@@ -70,7 +70,7 @@ function intLoop(code: number, type: DataType, a: Column, b: Column, { length, l
 
 /** Works in 32 bits, then in doubles, and only for values beyond 2^53 in bigints. */
 function longLoop(code: number, type: DataType, a: Column, b: Column, { length, live }: Rows): Column {
-  const [left, right, leftMask, rightMask] = [wordsOf(a), wordsOf(b), rowMask(a), rowMask(b)];
+  const [left, right, leftMask, rightMask] = [columnWords(a), columnWords(b), rowMask(a), rowMask(b)];
   const out = new BigInt64Array(length);
   const words = new Int32Array(out.buffer);
   for (let row = 0; row < length; row++) {

@@ -1,12 +1,12 @@
 import { type Column, type DataType, type FixedColumn, fixedColumn, newValues } from "@varve/columnar";
 import { asDecimal, integerBits, isExact, isFloating, isIntegral } from "./sql-types.ts";
-import { float64sOf, int32sOf, isLive, type Rows, storeLong, TWO_32, wordsOf } from "./vectors.ts";
+import { columnWords, float64sOf, int32sOf, isLive, type Rows, storeLong, TWO_32 } from "./vectors.ts";
 
 /** Each 64- or 128-bit value as a double, or NaN where a double would not hold it exactly. */
 export function exactDoubles(column: Column): Float64Array {
   const { values } = column as FixedColumn;
   if (!(values instanceof BigInt64Array)) return float64sOf(column);
-  const words = wordsOf(column);
+  const words = columnWords(column);
   const width = words.length / column.length;
   const out = new Float64Array(column.length);
   for (let row = 0, at = 0; row < out.length; row++, at += width) {
@@ -29,7 +29,7 @@ export function storeWhole(
   const result = fixedColumn(type, newValues(type, length), live);
   const safe = Math.min(limit, 2 ** 53);
   const narrow = result.values instanceof BigInt64Array ? undefined : (result.values as Int32Array);
-  const words = narrow ? new Int32Array(0) : wordsOf(result);
+  const words = narrow ? new Int32Array(0) : columnWords(result);
   const width = words.length / length;
   for (let row = 0, at = 0; row < length; row++, at += width) {
     const value = numbers[row]! * factor;

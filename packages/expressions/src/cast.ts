@@ -11,6 +11,7 @@ import {
   formatType,
   isValid,
   type ListColumn,
+  maskColumn,
   newBitmap,
   nullColumn,
   nulls,
@@ -42,7 +43,7 @@ import {
   STRING,
   sparkType,
 } from "./sql-types.ts";
-import { build, expand, intersect, isLive, plainBytes, type Rows, reader, restrict, type Value } from "./vectors.ts";
+import { build, expand, intersect, isLive, plainBytes, type Rows, reader, type Value } from "./vectors.ts";
 import { zoneOf } from "./zone.ts";
 
 export interface CastMode {
@@ -167,15 +168,15 @@ function nestedPrinter(from: DataType, context: Context): Caster {
 
 function casterFor(from: DataType, to: DataType, context: Context, mode: CastMode): Caster {
   const isContainer = from.kind === "list" || from.kind === "map" || from.kind === "struct";
-  if (from === to || (!isContainer && sameType(from, to))) return (column, { live }) => restrict(column, live);
+  if (from === to || (!isContainer && sameType(from, to))) return (column, { live }) => maskColumn(column, live);
   if (from.kind === "null") return (_, { length }) => nullColumn(to, length);
   const [source, target] = [sparkType(from), sparkType(to)];
   if (source !== from || target !== to) {
     const caster = casterFor(source, target, context, mode);
-    return (column, rows) => conformColumn(caster(conformColumn(restrict(column, rows.live), source), rows), to);
+    return (column, rows) => conformColumn(caster(conformColumn(maskColumn(column, rows.live), source), rows), to);
   }
   if (from.kind === "string" && to.kind === "binary") {
-    return (column, { live }) => restrict({ ...plainBytes(column), type: to }, live);
+    return (column, { live }) => maskColumn({ ...plainBytes(column), type: to }, live);
   }
   const nested =
     isContainer && (to.kind === "string" ? nestedPrinter(from, context) : nestedCaster(from, to, context, mode));

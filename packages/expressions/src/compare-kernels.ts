@@ -1,6 +1,6 @@
 import { type Bitmap, type Column, comparator, newBitmap } from "@varve/columnar";
 import { isFloating } from "./sql-types.ts";
-import { float64sOf, int32sOf, isLive, plainBytes, type Rows, rowMask, wordsOf } from "./vectors.ts";
+import { columnWords, float64sOf, int32sOf, isLive, plainBytes, type Rows, rowMask } from "./vectors.ts";
 
 /** A comparison is the set of orderings that it accepts. Bit 0 is less, bit 1 equal and bit 2 greater. */
 export const LESS = 1;
@@ -49,7 +49,7 @@ function compareDoubles(a: Column, b: Column, accept: number, length: number, ou
 
 /** Signed values of `width` words each. */
 function compareWords(a: Column, b: Column, accept: number, length: number, out: Bitmap): void {
-  const [left, right] = [wordsOf(a), wordsOf(b)];
+  const [left, right] = [columnWords(a), columnWords(b)];
   const width = (left.length / a.length) | 0;
   const leftStep = width & rowMask(a);
   const rightStep = width & rowMask(b);

@@ -3,33 +3,21 @@ import {
   type Bitmap,
   type Column,
   type ColumnPath,
-  childColumn,
+  columnAt,
   conformColumn,
   type DataType,
-  type Field,
-  findField,
   formatPath,
   nullColumn,
-  type StructColumn,
   sameType,
   VarveError,
 } from "@varve/columnar";
 import { type BoundExpression, planOf } from "./bind.ts";
-import { unknownColumn } from "./functions/nested.ts";
 import type { Frame, Node } from "./plan.ts";
 import { expand, trueBits } from "./vectors.ts";
 
 function readColumn(batch: Batch, path: ColumnPath, type: DataType): Column {
-  let fields: readonly Field[] = batch.schema.fields;
-  let column: Column | undefined;
-  for (const name of path) {
-    const at = findField(fields, name);
-    if (at < 0) throw unknownColumn(formatPath(path), fields);
-    column = column ? childColumn(column as StructColumn, at) : batch.columns[at];
-    const found = fields[at]!.type;
-    fields = found.kind === "struct" ? found.fields : [];
-  }
-  if (column?.length !== batch.rowCount) {
+  const column = columnAt(batch, path);
+  if (column.length !== batch.rowCount) {
     throw new VarveError("INVALID_VALUE", `The column ${formatPath(path)} does not have the batch's number of rows.`);
   }
   return sameType(column.type, type) ? column : conformColumn(column, type, path);

@@ -6,6 +6,7 @@ import {
   concatColumns,
   type DataType,
   type DictionaryColumn,
+  maskColumn,
   newBitmap,
   nullColumn,
   nulls,
@@ -14,18 +15,7 @@ import {
   takeColumn,
   VarveError,
 } from "@varve/columnar";
-import {
-  build,
-  hasBits,
-  intersect,
-  isLive,
-  type Rows,
-  reader,
-  restrict,
-  type Value,
-  validBits,
-  valueBits,
-} from "./vectors.ts";
+import { build, hasBits, intersect, isLive, type Rows, reader, type Value, validBits, valueBits } from "./vectors.ts";
 import type { Zone } from "./zone.ts";
 
 export interface Context {
@@ -141,12 +131,16 @@ function overDictionary(kernel: Kernel, args: readonly Column[], column: Diction
     // The entry at fault may be one that no live row holds; if a row does hold it, this raises the error again.
     entries = kernel(entryArgs, { length: dictionary.length, live: usedEntries(column, rows.live) });
   }
-  if (entries.layout !== "bits" && entries.layout !== "bytes") return restrict(takeColumn(entries, indices), rows.live);
+  if (entries.layout !== "bits" && entries.layout !== "bytes")
+    return maskColumn(takeColumn(entries, indices), rows.live);
   const live = intersect(rows.live, entries.validity && gatherBits(entries.validity, indices), rows.length);
   if (entries.layout === "bits") {
     return booleanColumn(gatherBits(valueBits(entries, dictionary.length), indices), rows.length, live);
   }
-  return restrict({ ...column, type: entries.type, dictionary: { ...entries, ...nulls(null, entries.length) } }, live);
+  return maskColumn(
+    { ...column, type: entries.type, dictionary: { ...entries, ...nulls(null, entries.length) } },
+    live,
+  );
 }
 
 export function applyKernel(kernel: Kernel, type: DataType, args: readonly Column[], rows: Rows): Column {

@@ -7,6 +7,7 @@ import {
   type ColumnPath,
   conformColumn,
   type DataType,
+  maskColumn,
   newBitmap,
   notBits,
   nullColumn,
@@ -16,7 +17,7 @@ import {
 import { compareColumns, EQUAL, GREATER, LESS } from "./compare-kernels.ts";
 import { columnsOf, constant, type Frame, type Node } from "./plan.ts";
 import { isAtomic, isFloating, isOrderable } from "./sql-types.ts";
-import { expand, hasBits, intersect, restrict, validBits } from "./vectors.ts";
+import { expand, hasBits, intersect, validBits } from "./vectors.ts";
 
 /** What an expression may be in each container. A NULL in `min` or `max` means unknown. */
 export interface Range {
@@ -81,11 +82,11 @@ export class Ranges {
         single = andBits(single, this.proves(min, LESS | GREATER, constant(type, 0).constant!), count);
       known = andBits(known, orBits(single, notBits(mayHaveValue, count), count), count);
       if (!hasBits(known, count)) return this.#unknown(node.type);
-      values.set(JSON.stringify(path), restrict(expand(min, count), mayHaveValue));
+      values.set(JSON.stringify(path), maskColumn(expand(min, count), mayHaveValue));
     }
     const frame: Frame = { length: count, read: (path) => values.get(JSON.stringify(path))! };
     const result = attempt(() => node.run(frame, known));
-    return result ? this.#exactly(restrict(expand(result, count), known), known) : this.#unknown(node.type);
+    return result ? this.#exactly(maskColumn(expand(result, count), known), known) : this.#unknown(node.type);
   }
 
   #exactly(value: Column, known: Bitmap): Range {
@@ -122,7 +123,7 @@ export class Ranges {
     };
     const min = typed(bounds.min);
     const max = bounds.max === bounds.min ? min : typed(bounds.max);
-    return { min, max, mayBeNull, mayHaveValue, mayBeNaN: bounds.mayHoldNaN ?? null };
+    return { min, max, mayBeNull, mayHaveValue, mayBeNaN: (isFloating(type) && bounds.mayHoldNaN) || null };
   }
 
   /** An order-keeping function takes bounds to bounds. */

@@ -1,6 +1,13 @@
-import { type ColumnPath, type Field, findField, formatPath, type Schema, VarveError } from "@varve/columnar";
+import {
+  type ColumnPath,
+  type Field,
+  findField,
+  formatPath,
+  type Schema,
+  unknownColumn,
+  VarveError,
+} from "@varve/columnar";
 import { call, type Expression, replaceColumns } from "./expression.ts";
-import { unknownColumn } from "./functions/nested.ts";
 
 /** Functions that Spark calls without parentheses, unless a column has the name. */
 const BARE_FUNCTIONS = ["current_date", "current_timestamp"];
@@ -16,7 +23,7 @@ function respell(fields: readonly Field[], path: ColumnPath): ColumnPath {
   let candidates: readonly Field[] | undefined = fields;
   for (let depth = 0; candidates && depth < path.length; depth++) {
     const found: Field | undefined = candidates[findField(candidates, path[depth]!)];
-    if (!found) throw unknownColumn(formatPath(path.slice(0, depth + 1)), candidates);
+    if (!found) throw unknownColumn(path.slice(0, depth + 1), candidates);
     spelt[depth] = found.name;
     candidates = fieldsOf(found);
   }
@@ -47,6 +54,6 @@ export function resolveColumns(expression: Expression, schema: Schema, scopeName
     if (owner) return { kind: "column", path: respell(schema.fields, [owner.name, ...path]) };
     if (top && !(named && second === undefined)) return { kind: "column", path: respell(schema.fields, path) };
     if (path.length === 1 && BARE_FUNCTIONS.includes(first.toLowerCase())) return call(first.toLowerCase());
-    throw unknownColumn(first, scopes.length > 0 ? scopes.flatMap((scope) => scope.fields) : schema.fields);
+    throw unknownColumn([first], scopes.length > 0 ? scopes.flatMap((scope) => scope.fields) : schema.fields);
   });
 }

@@ -16,10 +16,10 @@ import {
   newBitmap,
   newValues,
   nullColumn,
-  nulls,
   repeatValue,
   setBit,
   setDecimal,
+  wordsOf,
 } from "@varve/columnar";
 
 // Inside the evaluator a column of one row stands for that value in every row.
@@ -70,24 +70,13 @@ export function expand(column: Column, length: number): Column {
   return column.length === length ? column : repeatValue(column, 0, length);
 }
 
-/** Makes NULL every row outside `live`. */
-export function restrict(column: Column, live: Bitmap | null): Column {
-  if (live === null || live === column.validity) return column;
-  const masked = nulls(intersect(column.validity, live, column.length), column.length);
-  if (column.layout !== "dictionary" || masked.nullCount === column.nullCount) return { ...column, ...masked };
-  const indices = column.indices.slice();
-  for (let row = 0; row < indices.length; row++) if (!isLive(live, row)) indices[row] = 0;
-  return { ...column, ...masked, indices };
-}
-
 export function plainBytes(column: Column): BytesColumn {
   return (column.layout === "dictionary" ? decodeDictionary(column) : column) as BytesColumn;
 }
 
 /** A column of 64-bit values or decimals as 32-bit words, the least significant first. */
-export function wordsOf(column: Column): Int32Array {
-  const { values } = column as FixedColumn;
-  return new Int32Array(values.buffer, values.byteOffset, values.byteLength >>> 2);
+export function columnWords(column: Column): Int32Array {
+  return wordsOf((column as FixedColumn).values);
 }
 
 export function int32sOf(column: Column): Int32Array {
@@ -133,12 +122,12 @@ export function reader(column: Column): (row: number) => Value {
 }
 
 /** Builds a column from one value for each live row. */
-export function build(type: DataType, { length, live }: Rows, valueOf: (row: number) => Value | null): Column {
+export function build(type: DataType, { length, live }: Rows, compute: (row: number) => Value | null): Column {
   if (type.kind === "null") return nullColumn(type, length);
   if (type.kind === "string" || type.kind === "binary") {
     const builder = new BytesBuilder(type, length);
     for (let row = 0; row < length; row++) {
-      const value = isLive(live, row) ? valueOf(row) : null;
+      const value = isLive(live, row) ? compute(row) : null;
       if (value === null) builder.appendNull();
       else if (typeof value === "string") builder.appendText(value);
       else builder.append(value as Uint8Array);
@@ -148,7 +137,7 @@ export function build(type: DataType, { length, live }: Rows, valueOf: (row: num
   const validity = newBitmap(length);
   const values = type.kind === "boolean" ? newBitmap(length) : newValues(type, length);
   for (let row = 0; row < length; row++) {
-    const value = isLive(live, row) ? valueOf(row) : null;
+    const value = isLive(live, row) ? compute(row) : null;
     if (value === null) continue;
     setBit(validity, row);
     if (type.kind === "decimal") setDecimal(values as BigInt64Array, row, value as bigint, type.precision > 38 ? 4 : 2);

@@ -5,7 +5,6 @@ import {
   comparator,
   concatColumns,
   type DataType,
-  type Field,
   field,
   findField,
   fixedColumn,
@@ -13,6 +12,7 @@ import {
   type ListColumn,
   listOf,
   mapOf,
+  maskColumn,
   newBitmap,
   nullColumn,
   nulls,
@@ -20,6 +20,7 @@ import {
   setBit,
   structOf,
   takeColumn,
+  unknownColumn,
   VarveError,
 } from "@varve/columnar";
 import { cast, coerce, leastCommonType, unify } from "../cast.ts";
@@ -36,14 +37,7 @@ import {
   strict,
 } from "../plan.ts";
 import { BOOLEAN, INT, isIntegral, isOrderable, NULL, STRING } from "../sql-types.ts";
-import { build, expand, int32sOf, isLive, type Rows, restrict, rowMask } from "../vectors.ts";
-
-export function unknownColumn(name: string, candidates: readonly Field[]): VarveError {
-  const names = candidates.map((candidate) => candidate.name);
-  const listed = names.slice(0, 20).join(", ") + (names.length > 20 ? ", …" : "");
-  const advice = names.length > 0 ? `Choose from: ${listed}.` : "No column can be used here.";
-  return new VarveError("UNKNOWN_COLUMN", `There is no column or field "${name}". ${advice}`, { column: name });
-}
+import { build, expand, int32sOf, isLive, type Rows, rowMask } from "../vectors.ts";
 
 function entryPart(list: Column, at: number): Column {
   return childColumn((list as ListColumn).child as StructColumn, at);
@@ -54,7 +48,7 @@ function projectEntries(name: string, list: Node, at: number, element: DataType)
   const type = listOf(element);
   return strict(name, type, [list], ([column], { length, live }) => {
     const lists = expand(column!, length) as ListColumn;
-    return restrict({ ...lists, type, child: entryPart(lists, at) }, live);
+    return maskColumn({ ...lists, type, child: entryPart(lists, at) }, live);
   });
 }
 
@@ -66,11 +60,11 @@ export function member(operand: Node, name: string, context: Context): Node {
   if (struct.kind !== "struct") throw mismatch(`.${name}`, [operand]);
   const at = findField(struct.fields, name);
   const child = struct.fields[at];
-  if (!child) throw unknownColumn(name, struct.fields);
+  if (!child) throw unknownColumn([name], struct.fields);
   if (type.kind === "list") return projectEntries("field", operand, at, child.type);
   if (operand.path) return columnNode([...operand.path, child.name], child.type);
   return strict("field", child.type, [operand], ([column], { length, live }) =>
-    restrict(childColumn(expand(column!, length) as StructColumn, at), live),
+    maskColumn(childColumn(expand(column!, length) as StructColumn, at), live),
   );
 }
 
@@ -116,7 +110,8 @@ function element(name: string, list: Node, index: Node, base: 0 | 1, lenient: bo
         const given = indices[row & indexMask]!;
         const at = base === 1 && given < 0 ? size + given : given - base;
         if (at >= 0 && at < size) positions[row] = start + at;
-        else if (!lenient || (base === 1 && given === 0)) {
+        else if (base === 1 && given === 0) throw invalidArgument(name, "elements count from 1, or back from -1");
+        else if (!lenient) {
           const message = `Index ${given} is outside an array of ${size}, counted from ${base}. Use get or try_element_at to get NULL.`;
           throw new VarveError("INVALID_ARRAY_INDEX", message, { index: given, size });
         }
