@@ -69,17 +69,16 @@ for path in input:
 result = {"lost": lost, "checked": checked}
 `;
 
-function hasRequiredInList({ type, nullable }: Field, inList: boolean): boolean {
-  if (!isNested(type)) return inList && !nullable;
-  return childFields(type).some((child) => hasRequiredInList(child, inList || type.kind === "list"));
+function hasRequiredLeafInside({ type }: Field): boolean {
+  return childFields(type).some((child) => (isNested(child.type) ? hasRequiredLeafInside(child) : !child.nullable));
 }
 
-/** polars has no maps, and panics on small delta-packed pages of a required leaf in a list, pyarrow's included. */
+/** polars has no maps, and panics on delta or split pages of a required nested integer, even from pyarrow. */
 function fileForPolars(seed: number): RandomFile {
   const file = randomFile(seed, COMMON_TYPES, { maps: false });
   const panics =
-    file.options.encoding === "DELTA_BINARY_PACKED" &&
-    file.batches[0].schema.fields.some((field) => hasRequiredInList(field, false));
+    ["DELTA_BINARY_PACKED", "BYTE_STREAM_SPLIT"].includes(file.options.encoding) &&
+    file.batches[0].schema.fields.some(hasRequiredLeafInside);
   return panics ? { ...file, options: { ...file.options, encoding: "PLAIN" } } : file;
 }
 

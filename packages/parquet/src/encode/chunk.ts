@@ -14,12 +14,23 @@ import { type PlannedPage, planPages } from "./page-plan.ts";
 import { type Extremes, extremesOf, mergeStatistics } from "./statistics.ts";
 import { gatherValues, takeValues, type Values } from "./values.ts";
 
+const kept: Partial<Record<"chunk" | "body" | "stored", WeakRef<Output>>> = {};
+
+/** Fresh memory is slow to touch, and a chunk is encoded in one synchronous step, so chunks can share buffers. */
+function reusedOutput(purpose: keyof typeof kept): Output {
+  const earlier = kept[purpose]?.deref();
+  const output = earlier ?? new Output();
+  output.length = 0;
+  if (output !== earlier) kept[purpose] = new WeakRef(output);
+  return output;
+}
+
 /** Writes the pages of one chunk, end to end. */
 class PageWriter {
-  readonly chunk = new Output();
+  readonly chunk = reusedOutput("chunk");
   uncompressedBytes = 0;
-  readonly #body = new Output();
-  readonly #stored = new Output();
+  readonly #body = reusedOutput("body");
+  readonly #stored = reusedOutput("stored");
   readonly #request: EncodeRequest;
   readonly #compress: CompressInto;
 

@@ -1,4 +1,5 @@
 import { bitsFor } from "./hybrid.ts";
+import { GOLDEN, StringTable } from "./string-table.ts";
 import { plainBytes, type Strings, takeValues, type Values, type Words } from "./values.ts";
 
 /** Numbers for the leading values of a chunk, given to distinct values in order of first use. */
@@ -9,7 +10,6 @@ export interface Numbering {
   readonly firstUses: Int32Array;
 }
 
-const GOLDEN = 0x9e3779b1 | 0;
 const SAMPLE_FROM = 4096;
 
 /** The size in bits of an open-addressed table that stays at most half full. */
@@ -49,62 +49,32 @@ function numberWords({ words, stride, count }: Words, maxBytes: number): Numberi
   return { ids: ids.subarray(0, i), firstUses: firstUses.subarray(0, size) };
 }
 
-function hashBytes(data: Uint8Array, start: number, end: number): number {
-  let hash = end - start;
-  let at = start;
-  for (; at + 4 <= end; at += 4) {
-    hash = Math.imul(hash ^ (data[at]! | (data[at + 1]! << 8) | (data[at + 2]! << 16) | (data[at + 3]! << 24)), GOLDEN);
-    hash ^= hash >>> 15;
-  }
-  for (; at < end; at++) hash = Math.imul(hash, 0x01000193) ^ data[at]!;
-  return Math.imul(hash, GOLDEN);
-}
-
-function sameBytes(data: Uint8Array, start: number, end: number, otherStart: number, otherEnd: number): boolean {
-  if (end - start !== otherEnd - otherStart) return false;
-  for (let at = start, other = otherStart; at < end; at++, other++) if (data[at] !== data[other]) return false;
-  return true;
-}
-
-function numberStrings({ entries, offsets, data, fixedWidth, count }: Strings, maxBytes: number): Numbering {
+function numberStrings(
+  { entries, offsets, data, fixedWidth, count, sharesEntries }: Strings,
+  maxBytes: number,
+): Numbering {
   const prefix = fixedWidth > 0 ? 0 : 4;
-  const capacity = Math.min(count, offsets.length - 1, Math.floor(maxBytes / (prefix + fixedWidth)));
-  const shift = 32 - tableBits(capacity);
-  const table = new Int32Array(1 << (32 - shift));
-  const mask = table.length - 1;
-  const ranges = new Int32Array(2 * capacity + 2);
-  // With a pool much larger than the values, as in a sample, few entries come up twice.
-  const known = offsets.length <= 4 * count ? new Int32Array(offsets.length) : null;
-  const firstUses = new Int32Array(capacity);
+  const table = new StringTable(data);
+  const known = sharesEntries ? new Int32Array(offsets.length) : null;
+  const firstUses: number[] = [];
   const ids = new Int32Array(count);
-  let room = maxBytes;
-  let size = 0;
+  let used = 0;
   let i = 0;
   for (; i < count; i++) {
     const entry = entries[i]!;
-    let found = known === null ? 0 : known[entry]!;
-    if (found === 0) {
-      const start = offsets[entry]!;
-      const end = offsets[entry + 1]!;
-      let slot = hashBytes(data, start, end) >>> shift;
-      found = table[slot]!;
-      while (found !== 0 && !sameBytes(data, start, end, ranges[2 * found]!, ranges[2 * found + 1]!)) {
-        slot = (slot + 1) & mask;
-        found = table[slot]!;
+    let id = known === null ? 0 : known[entry]!;
+    if (id === 0) {
+      id = table.idOf(offsets[entry]!, offsets[entry + 1]!);
+      if (id > firstUses.length) {
+        used += prefix + offsets[entry + 1]! - offsets[entry]!;
+        if (used > maxBytes) break;
+        firstUses.push(i);
       }
-      if (found === 0) {
-        room -= prefix + end - start;
-        if (room < 0) break;
-        firstUses[size] = i;
-        found = table[slot] = ++size;
-        ranges[2 * found] = start;
-        ranges[2 * found + 1] = end;
-      }
-      if (known !== null) known[entry] = found;
+      if (known !== null) known[entry] = id;
     }
-    ids[i] = found - 1;
+    ids[i] = id - 1;
   }
-  return { ids: ids.subarray(0, i), firstUses: firstUses.subarray(0, size) };
+  return { ids: ids.subarray(0, i), firstUses: Int32Array.from(firstUses) };
 }
 
 /** Numbers values, bit for bit, until the distinct ones would pass `maxBytes`. */

@@ -23,6 +23,8 @@ export interface Strings {
   readonly data: Uint8Array;
   /** The width of every value, or 0 when each is stored with its length. */
   readonly fixedWidth: number;
+  /** Whether many values may point at one entry of the pool. */
+  readonly sharesEntries: boolean;
 }
 
 /** The values of a chunk, without its nulls. */
@@ -135,7 +137,7 @@ function gatherFixed(leaf: Leaf, parts: readonly ShreddedPiece[], count: number)
       for (let i = 0; i < slots.length; i++) copyBytes(from, slots[i]! * width, (slots[i]! + 1) * width, to, i * width);
   }
   const offsets = sequence(count + 1, width);
-  return { kind: "strings", count, entries: sequence(count), offsets, data, fixedWidth: width };
+  return { kind: "strings", count, entries: sequence(count), offsets, data, fixedWidth: width, sharesEntries: false };
 }
 
 function joinPools(pools: readonly Pool[]): Pool {
@@ -183,7 +185,7 @@ function gatherVariable(parts: readonly ShreddedPiece[], count: number): Strings
     }
   }
   const { offsets, data } = joinPools(pools);
-  return { kind: "strings", count, entries, offsets, data, fixedWidth: 0 };
+  return { kind: "strings", count, entries, offsets, data, fixedWidth: 0, sharesEntries: dictionaries.size > 0 };
 }
 
 export function gatherValues(leaf: Leaf, shredded: readonly ShreddedPiece[]): Values {

@@ -40,11 +40,24 @@ export interface RowGroupSummary {
 
 type Bound = Uint8Array | undefined;
 
-/** The bounds of a copied chunk come from another writer, which may have cut a character or stored a NaN. */
-function usable({ leaf, type }: LeafPlan, bound: Bound): Bound {
-  if (bound === undefined || type.kind === "binary") return bound;
-  if (type.kind === "string") return isValidUtf8(bound) ? bound : undefined;
-  return bound.length === storedWidth(leaf) && compareBounds(leaf, bound, bound) === 0 ? bound : undefined;
+function isValue({ leaf, type }: LeafPlan, bound: Bound): bound is Uint8Array {
+  if (bound === undefined) return false;
+  if (type.kind === "string") return isValidUtf8(bound);
+  return type.kind === "binary" || bound.length === storedWidth(leaf);
+}
+
+/** A copied chunk's statistics come from another writer, which may have cut a character or let a NaN into them. */
+function credible(
+  plan: LeafPlan,
+  { minValue, maxValue, nullCount, nanCount }: Statistics,
+  rowCount: number,
+): Statistics {
+  const counts = {
+    nullCount: nullCount !== undefined && nullCount >= 0 && nullCount <= rowCount ? nullCount : undefined,
+    nanCount: nullCount === rowCount ? 0 : nanCount,
+  };
+  const sound = isValue(plan, minValue) && isValue(plan, maxValue) && compareBounds(plan.leaf, minValue, maxValue) <= 0;
+  return sound ? { ...counts, minValue, maxValue } : counts;
 }
 
 function fixedBounds({ leaf, type }: LeafPlan, bounds: readonly Bound[], validity: Uint8Array): Column {
@@ -65,11 +78,10 @@ function bitsWhere<T>(items: readonly T[], test: (item: T) => boolean): Uint8Arr
   return bits;
 }
 
-function boundColumn(plan: LeafPlan, stored: readonly Bound[]): Column {
+function boundColumn(plan: LeafPlan, bounds: readonly Bound[]): Column {
   const { kind } = plan.type;
-  if (plan.inVariant) return nullColumn({ kind: "variant" }, stored.length);
-  if (kind === "null" || kind === "interval") return nullColumn(plan.type, stored.length);
-  const bounds = stored.map((bound) => usable(plan, bound));
+  if (plan.inVariant) return nullColumn({ kind: "variant" }, bounds.length);
+  if (kind === "null" || kind === "interval") return nullColumn(plan.type, bounds.length);
   if (kind === "string" || kind === "binary") {
     const builder = new BytesBuilder(plan.type, bounds.length);
     for (const bound of bounds) {
@@ -91,7 +103,7 @@ export function summarize(leaves: readonly LeafPlan[], rowGroups: readonly RowGr
   return leaves.flatMap((plan, index) => {
     if (plan.leaf.ancestors.some(({ kind }) => kind === "list")) return [];
     if (plan.inVariant && plan.route.at(-1) !== 0) return [];
-    const statistics = rowGroups.map((group) => group.statistics[index]!);
+    const statistics = rowGroups.map((group) => credible(plan, group.statistics[index]!, group.rowCount));
     const mayHoldNaN = ({ nanCount }: Statistics): boolean => isFloat(plan.type) && nanCount !== 0;
     const bounds: Bounds = {
       min: boundColumn(

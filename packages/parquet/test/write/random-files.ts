@@ -232,6 +232,7 @@ export function randomFile(seed: number, types = ALL_TYPES, { depth = 3, maps = 
     const cut = random.below(rowCount);
     return random.below(2) === 0 ? [batch] : [sliceBatch(batch, 0, cut), sliceBatch(batch, cut, rowCount)];
   }).flat();
+  const portable = types.every((type) => COMMON_TYPES.includes(type));
   const options: WriterOptions = {
     codec: random.pick(["uncompressed", "snappy", "snappy", "snappy", "gzip", "zstd", "lz4_raw", "brotli"] as const),
     pageVersion: random.pick([1, 2] as const),
@@ -254,7 +255,7 @@ export function randomFile(seed: number, types = ALL_TYPES, { depth = 3, maps = 
     columns: fields.map(({ name, type }) => ({
       column: name,
       bloomFilter: random.below(2) === 0,
-      encoding: types !== COMMON_TYPES && isFixedBytes(type) ? random.pick(FIXED_BYTES_ENCODINGS) : undefined,
+      encoding: !portable && isFixedBytes(type) ? random.pick(FIXED_BYTES_ENCODINGS) : undefined,
     })),
   };
   return { batches, rows: batches.flatMap((batch) => batchToRows(batch)), options };

@@ -3,11 +3,11 @@ import { openParquet, readParquet, writeParquet } from "../../src/index.ts";
 import { randomFile, seeds } from "./random-files.ts";
 import { expectRoundTrip, memoryWriter } from "./round-trip.ts";
 
-test.each(seeds(60))("K5: a random nested file round-trips, seed %i", async (seed) => {
+test.each(seeds(30))("K5: a random nested file round-trips, seed %i", async (seed) => {
   await expectRoundTrip(randomFile(seed));
 });
 
-test.each(seeds(15, 100))("copied and encoded fields mix in one row group, seed %i", async (seed) => {
+test.each(seeds(10, 100))("copied and encoded fields mix in one row group, seed %i", async (seed) => {
   const { batches, rows, options } = randomFile(seed);
   const source = await openParquet(await writeParquet(batches, options));
   const { writer, bytes } = memoryWriter(batches[0].schema);

@@ -210,4 +210,15 @@ describe("copying", () => {
     ).columns;
     expect((await file.bloomFilter(1, "x")).mayContain(probes)[0] & 15).toBe(0b1011);
   });
+
+  test("S5: a copied chunk whose max is NaN reports no bounds", async () => {
+    const raw = await rawOf("x double", [1, 2]);
+    const [minValue, maxValue] = [2, Number.NaN].map((bound) => new Uint8Array(Float64Array.of(bound).buffer));
+    const metadata = { ...raw.chunks[0].metadata, statistics: { minValue, maxValue } };
+    const { writer } = memoryWriter({ fields: [raw.field] });
+    await writer.writeRowGroup(2, [{ ...raw, chunks: [{ ...raw.chunks[0], metadata }] }]);
+    const [{ bounds }] = (await writer.close()).columns;
+    expect([bounds.min.nullCount, bounds.max.nullCount, bounds.nullCounts[0]]).toEqual([1, 1, Number.NaN]);
+    expect(bounds.mayHoldNaN[0]).toBe(1);
+  });
 });
