@@ -1,0 +1,117 @@
+import type { JsonValue } from "@varve/columnar";
+import { decodeUtf8, encodeUtf8, isJsonObject, isValidUtf8, parseJson, stringifyJson } from "@varve/columnar";
+import { corruptLog } from "../errors.ts";
+import { isRecord } from "./fields.ts";
+import { readRow } from "./read.ts";
+import type { Action, CommitInfo } from "./types.ts";
+
+const NEWLINE = 10;
+/** Text is decoded this many bytes at a time, since a commit can be longer than the longest string. */
+const CHUNK_BYTES = 1 << 22;
+
+/** Whether `JSON.parse` was exact for this file action: no field that it keeps can hold a rounded number. */
+function isExactFileAction(file: unknown): boolean {
+  if (!isRecord(file)) return false;
+  if (typeof file.baseRowId === "number" && !Number.isSafeInteger(file.baseRowId)) return false;
+  const values = file.partitionValues;
+  if (isRecord(values)) for (const key in values) if (typeof values[key] === "number") return false;
+  return true;
+}
+
+function parseLine(line: string, actions: Action[]): void {
+  if (line.startsWith('{"add"') || line.startsWith('{"remove"')) {
+    const row: Record<string, unknown> = JSON.parse(line);
+    if (isExactFileAction(row.add ?? row.remove) && row.txn === undefined && row.commitInfo === undefined) {
+      readRow(row, actions);
+      return;
+    }
+  }
+  if (line.trim() === "") return;
+  const row = parseJson(line);
+  readRow(row, actions);
+  const commitInfo = isJsonObject(row) ? row.commitInfo : undefined;
+  if (commitInfo !== undefined && isJsonObject(commitInfo)) actions.push({ commitInfo });
+}
+
+/**
+ * Parses a commit, a compacted log or a JSON checkpoint. Unknown actions and fields are ignored.
+ * @param file Names the file in errors.
+ */
+export function parseActions(bytes: Uint8Array, file = "a log file"): Action[] {
+  const actions: Action[] = [];
+  let lineNumber = 0;
+  let start = bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0;
+  while (start < bytes.length) {
+    const newline = bytes.indexOf(NEWLINE, start + CHUNK_BYTES);
+    const end = newline < 0 ? bytes.length : newline;
+    const chunk = decodeUtf8(bytes, start, end);
+    if (chunk.includes("\uFFFD") && !isValidUtf8(bytes, start, end)) {
+      throw corruptLog(`${file} is not UTF-8 text`, { file });
+    }
+    for (const line of chunk.split("\n")) {
+      lineNumber++;
+      try {
+        parseLine(line, actions);
+      } catch (cause) {
+        const field = isRecord(cause) && typeof cause.field === "string" ? cause.field : undefined;
+        const problem = field === undefined ? "is not valid JSON" : `has no valid ${field}`;
+        throw corruptLog(`line ${lineNumber} of ${file} ${problem}`, { file, line: lineNumber, field, cause });
+      }
+    }
+    start = end + 1;
+  }
+  return actions;
+}
+
+/** JSON for actions and their parts: a Map is an object, a bigint a number, and absent fields are left out. */
+export function toJson(value: unknown): string {
+  if (typeof value === "bigint") return String(value);
+  if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  if (Array.isArray(value)) return `[${value.map(toJson).join(",")}]`;
+  let members = "";
+  if (value instanceof Map) {
+    for (const [key, item] of value) members += `,${JSON.stringify(key)}:${toJson(item ?? null)}`;
+  } else {
+    for (const [key, item] of Object.entries(value)) {
+      if (item !== undefined && item !== null) members += `,${JSON.stringify(key)}:${toJson(item)}`;
+    }
+  }
+  return `{${members.slice(1)}}`;
+}
+
+function commitInfoJson(info: CommitInfo): string {
+  const commitInfo: Record<string, JsonValue> = Object.create(null);
+  for (const [key, value] of Object.entries(info)) if (value !== undefined) commitInfo[key] = value;
+  return stringifyJson({ commitInfo });
+}
+
+/** One line of JSON for each action. */
+export function serializeActions(actions: Iterable<Action>): Uint8Array {
+  const chunks: Uint8Array[] = [];
+  let lines = "";
+  for (const action of actions) {
+    lines += `${action.commitInfo ? commitInfoJson(action.commitInfo) : toJson(action)}\n`;
+    if (lines.length >= CHUNK_BYTES) {
+      chunks.push(encodeUtf8(lines));
+      lines = "";
+    }
+  }
+  chunks.push(encodeUtf8(lines));
+  if (chunks.length === 1) return chunks[0]!;
+  const bytes = new Uint8Array(chunks.reduce((sum, chunk) => sum + chunk.length, 0));
+  let at = 0;
+  for (const chunk of chunks) {
+    bytes.set(chunk, at);
+    at += chunk.length;
+  }
+  return bytes;
+}
+
+export function commitInfoOf(actions: readonly Action[]): CommitInfo | undefined {
+  return actions.find((action) => action.commitInfo !== undefined)?.commitInfo;
+}
+
+export function inCommitTimestampOf(actions: readonly Action[]): number | undefined {
+  const timestamp = commitInfoOf(actions)?.inCommitTimestamp;
+  return typeof timestamp === "number" ? timestamp : undefined;
+}

@@ -1,0 +1,16 @@
+import { VarveError } from "@varve/columnar";
+
+export type Facts = Readonly<Record<string, unknown>>;
+
+export function corruptLog(problem: string, facts: Facts = {}): VarveError {
+  const message = `The Delta log is damaged: ${problem}. Read an earlier version, or restore the log from a copy.`;
+  return new VarveError("CORRUPT_DATA", message, facts);
+}
+
+export function invalidSchema(message: string, facts: Facts = {}): VarveError {
+  return new VarveError("INVALID_SCHEMA", message, facts);
+}
+
+export function invalidProperty(property: string, problem: string): VarveError {
+  return new VarveError("INVALID_PROPERTY", `Table property "${property}" ${problem}.`, { property });
+}
