@@ -1,13 +1,13 @@
 import { batchFromRows, parseSchema } from "@varve/columnar";
 import { openTable } from "@varve/table";
 import { saveRows } from "../arrow-files.ts";
-import { type Cases, GIGABYTE } from "../case.ts";
+import { type Case, type Cases, GIGABYTE } from "../case.ts";
 import { type Dataset, rows, scaled } from "../datasets.ts";
 import { appendAll, ROWS_PER_APPEND } from "./appends.ts";
 
 const APPENDS = 30;
 
-export const bigLogCases: Cases = (size) => {
+export const bigLogCases: Cases = (size): Case[] => {
   const files = rows("file_names", scaled(1_000_000, size, 200));
   const table: Dataset = { make: "big_log", options: { files } };
   return [

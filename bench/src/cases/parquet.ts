@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { type Column, columnFromValues, columnToValues, concatBatches, fixedColumn } from "@varve/columnar";
 import { openParquet, writeParquet } from "@varve/parquet";
 import { collect, loadRows, saveRows, schemaOf } from "../arrow-files.ts";
-import type { Cases, Run } from "../case.ts";
+import type { Case, Cases, Run } from "../case.ts";
 import { rows, scaled } from "../datasets.ts";
 
 /** Its fastest settings: whole column chunks, no rows, no Date objects, and snappy in WebAssembly. */
@@ -51,7 +51,7 @@ async function hyparquetWriter({ inputs, folder, time }: Run): Promise<void> {
   await writeFile(join(folder, "data.parquet"), new Uint8Array(bytes));
 }
 
-export const parquetCases: Cases = (size) => {
+export const parquetCases: Cases = (size): Case[] => {
   const source = rows("variants", scaled(1_000_000, size, 2000));
   return [
     {

@@ -1,0 +1,1 @@
+"""The conformance kit's adapters for delta-rs and Spark, and its comparison of answers."""

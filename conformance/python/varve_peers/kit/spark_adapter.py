@@ -1,0 +1,31 @@
+"""The adapter for Spark."""
+
+from typing import Any
+from urllib.parse import unquote
+
+from pyspark.sql import SparkSession
+from pyspark.sql.pandas.types import to_arrow_schema
+
+from varve_peers.kit.arrow_file import save
+
+
+def latest_version(spark: SparkSession, table: str) -> int:
+    jvm: Any = spark._jvm
+    nothing = jvm.scala.Option.empty()
+    log = jvm.org.apache.spark.sql.delta.DeltaLog.forTable(spark._jsparkSession, table)
+    return int(log.update(False, nothing, nothing).version())
+
+
+def answer(spark: SparkSession, question: dict[str, Any]) -> dict[str, Any]:
+    version = question.get("version")
+    try:
+        frame = spark.read.format("delta").option("versionAsOf", version) if version is not None else spark.read
+        rows = frame.format("delta").load(question["table"])
+        if question["ask"] == "rows":
+            save(rows.toArrow(), question["output"])
+            return {}
+        files = [unquote(uri) for uri in rows.inputFiles()]
+        save(to_arrow_schema(rows.schema, timezone="UTC").empty_table(), question["output"])
+        return {"version": latest_version(spark, question["table"]) if version is None else version, "files": files}
+    except Exception as error:
+        return {"refused": str(error)}

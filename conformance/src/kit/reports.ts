@@ -1,0 +1,63 @@
+import { formatTable } from "../text-table.ts";
+import type { Result } from "./judge.ts";
+
+function distinct(values: readonly string[]): string[] {
+  return [...new Set(values)];
+}
+
+function tally(results: readonly Result[]): string {
+  const count = (status: Result["status"]): number => results.filter((result) => result.status === status).length;
+  const others = (["refused", "wrong"] as const).flatMap((status) =>
+    count(status) ? `${count(status)} ${status}` : [],
+  );
+  return [`${count("passed")}/${results.length}`, ...others].join(", ");
+}
+
+/** Cases passed, for each feature and engine, as Markdown. */
+export function featureTable(results: readonly Result[]): string {
+  const engines = distinct(results.map(({ engine }) => engine));
+  const row = (name: string, among: readonly Result[]): string[] => [
+    name,
+    ...engines.map((engine) => tally(among.filter((result) => result.engine === engine))),
+  ];
+  const features = distinct(results.flatMap((result) => result.features)).sort();
+  const having = (feature: string): Result[] => results.filter((result) => result.features.includes(feature));
+  return formatTable(
+    ["Feature", ...engines],
+    [...features.map((name) => row(name, having(name))), row("all", results)],
+  );
+}
+
+export function terminalReport(results: readonly Result[]): string {
+  const failures = results
+    .filter(({ status }) => status !== "passed")
+    .map(({ status, engine, id, source, detail = "" }) => {
+      const lines = detail.slice(0, 2500).split("\n").slice(0, 40);
+      return `${status.toUpperCase()} ${engine}: ${id} (answer from ${source})\n    ${lines.join("\n    ")}\n`;
+    });
+  const total = `${results.length - failures.length} passed, ${failures.length} failed`;
+  return [...failures, featureTable(results), "", total].join("\n");
+}
+
+function xml(text: string): string {
+  // XML cannot hold most control characters, even escaped.
+  const printable = text.replace(/[^\t\n\r\u0020-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu, "\ufffd");
+  return printable.replace(/[<>&"]/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
+export function junitReport(results: readonly Result[]): string {
+  const suites = distinct(results.map(({ engine }) => engine)).flatMap((engine) => {
+    const own = results.filter((result) => result.engine === engine);
+    const failures = own.filter(({ status }) => status !== "passed").length;
+    const cases = own.map(({ id, seconds, status, detail = "" }) => {
+      const failure = status === "passed" ? "" : `<failure type="${status}">${xml(detail)}</failure>`;
+      return `    <testcase classname="${xml(engine)}" name="${xml(id)}" time="${seconds.toFixed(3)}">${failure}</testcase>`;
+    });
+    return [
+      `  <testsuite name="${xml(engine)}" tests="${own.length}" failures="${failures}">`,
+      ...cases,
+      "  </testsuite>",
+    ];
+  });
+  return ['<?xml version="1.0" encoding="UTF-8"?>', "<testsuites>", ...suites, "</testsuites>", ""].join("\n");
+}

@@ -1,0 +1,32 @@
+import { loadNative } from "@varve/native";
+import { expect, test } from "vitest";
+import { casesOf, corpusTables } from "../src/kit/cases.ts";
+import { runCase } from "../src/kit/judge.ts";
+import { varveAdapter } from "../src/kit/varve.ts";
+
+const tables = await corpusTables();
+const withAddon = process.env.CI === "true" || loadNative().kernels !== undefined;
+const adapters = [varveAdapter("off"), ...(withAddon ? [varveAdapter("require")] : [])];
+
+test("the corpus is whole", () => {
+  const inSet = (set) => tables.filter(({ id }) => id.startsWith(`${set}/`));
+  expect(inSet("delta-rs")).toHaveLength(50);
+  // One archive, hive, holds several tables.
+  expect(new Set(inSet("kernel-golden").map(({ id }) => id.split("/")[1])).size).toBe(89);
+  expect(inSet("kernel-data").map(({ id }) => id)).toContain("kernel-data/300k-add-files-100-col-partitioned");
+});
+
+for (const table of tables) {
+  test(table.id, async () => {
+    const cases = await casesOf(table);
+    expect(cases.length).toBeGreaterThan(0);
+    const failures = [];
+    for (const adapter of adapters) {
+      for (const found of cases) {
+        const { status, engine, id, detail } = await runCase(adapter, found);
+        if (status !== "passed") failures.push(`${engine}, ${id}: ${status}: ${detail}`);
+      }
+    }
+    expect(failures).toEqual([]);
+  });
+}
