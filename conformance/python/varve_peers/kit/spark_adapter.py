@@ -3,6 +3,7 @@
 from typing import Any
 from urllib.parse import unquote
 
+import pyarrow as pa
 from pyspark.sql import SparkSession
 from pyspark.sql.pandas.types import to_arrow_schema
 
@@ -16,13 +17,18 @@ def latest_version(spark: SparkSession, table: str) -> int:
     return int(log.update(False, nothing, nothing).version())
 
 
+def to_arrow(rows: Any) -> pa.Table:
+    # `toArrow` ends with a cast that fails on a null variant inside a list.
+    return pa.Table.from_batches(rows._collect_as_arrow(empty_list_if_zero_records=False))
+
+
 def answer(spark: SparkSession, question: dict[str, Any]) -> dict[str, Any]:
     version = question.get("version")
     try:
         frame = spark.read.format("delta").option("versionAsOf", version) if version is not None else spark.read
         rows = frame.format("delta").load(question["table"])
         if question["ask"] == "rows":
-            save(rows.toArrow(), question["output"])
+            save(to_arrow(rows), question["output"])
             return {}
         files = [unquote(uri) for uri in rows.inputFiles()]
         save(to_arrow_schema(rows.schema, timezone="UTC").empty_table(), question["output"])
