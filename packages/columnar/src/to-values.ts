@@ -1,5 +1,6 @@
 import { batchAsStruct, bytesAt, isValid } from "./access.ts";
 import { getBit } from "./bitmap.ts";
+import { binaryValue, uuidValue } from "./byte-values.ts";
 import { floorDiv, formatDate, formatTime, formatTimestamp, TICKS_PER_SECOND } from "./calendar.ts";
 import type { Batch, BytesColumn, Column, FixedColumn, ListColumn, StructColumn } from "./column.ts";
 import { formatDecimal, getDecimal } from "./decimal.ts";
@@ -28,18 +29,6 @@ const MAX_JOINED_TEXT = 1 << 26;
 export function setProperty(object: Row, name: string, value: unknown): void {
   if (name !== "__proto__") object[name] = value;
   else Object.defineProperty(object, name, { value, enumerable: true, writable: true, configurable: true });
-}
-
-function binaryValue(bytes: Uint8Array, convert: Convert): unknown {
-  if (convert !== "json") return new Uint8Array(bytes);
-  let text = "";
-  for (let at = 0; at < bytes.length; at += 8192) text += String.fromCharCode(...bytes.subarray(at, at + 8192));
-  return btoa(text);
-}
-
-function uuidValue(bytes: Uint8Array): string {
-  const hex = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
-  return hex.replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
 }
 
 function intervalValue(bytes: Uint8Array): Row {

@@ -1,3 +1,4 @@
+import { binaryValue, uuidValue } from "../byte-values.ts";
 import { floorDiv, formatDate, formatTime, formatTimestamp, TICKS_PER_SECOND } from "../calendar.ts";
 import { formatDecimal } from "../decimal.ts";
 import type { Convert } from "../to-values.ts";
@@ -66,16 +67,10 @@ function primitiveReader(
         return formatTimestamp(view.getBigInt64(start, true), type === "timestampNtz" ? "micro" : "nano", false);
       case "string":
         return decodeUtf8(bytes, start, end);
-      case "binary": {
-        const data = bytes.subarray(start, end);
-        return convert === "json"
-          ? btoa(data.reduce((text, byte) => text + String.fromCharCode(byte), ""))
-          : new Uint8Array(data);
-      }
-      case "uuid": {
-        const hex = ((view.getBigUint64(start) << 64n) | view.getBigUint64(start + 8)).toString(16).padStart(32, "0");
-        return hex.replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
-      }
+      case "binary":
+        return binaryValue(bytes.subarray(start, end), convert);
+      case "uuid":
+        return uuidValue(bytes.subarray(start, end));
     }
   };
 }
