@@ -1,0 +1,35 @@
+//! Node-API bindings for the kernels: requests are borrowed, run on a thread pool, and their results handed over.
+
+mod jobs;
+mod requests;
+mod results;
+
+use napi::bindgen_prelude::{Env, Object};
+use napi_derive::napi;
+use varve_kernels::{Buffer, catch_panic};
+
+/// Rises, with its twin in `load.ts`, whenever a request or a result changes shape.
+#[napi]
+pub fn contract_version() -> u32 {
+    1
+}
+
+#[napi(catch_unwind)]
+pub fn decode_chunk(env: &Env, request: requests::DecodeRequest) -> napi::Result<Object<'_>> {
+    jobs::spawn(env, request, |request| request.run().map(results::DecodedChunk::from))
+}
+
+#[napi(catch_unwind)]
+pub fn encode_chunk(env: &Env, request: requests::EncodeRequest) -> napi::Result<Object<'_>> {
+    jobs::spawn(env, request, |request| request.run().map(results::EncodedChunk::from))
+}
+
+#[napi(catch_unwind)]
+pub fn allocate(env: &Env, byte_length: f64) -> napi::Result<results::Bytes> {
+    let allocate = || {
+        let mut buffer = Buffer::new();
+        buffer.grow(requests::size(byte_length)?);
+        Ok(buffer.into())
+    };
+    catch_panic(allocate).map_err(|error| results::to_js_error(env, &error))
+}

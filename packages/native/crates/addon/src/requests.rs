@@ -1,0 +1,201 @@
+//! Requests as JavaScript spells them. Their typed arrays are borrowed, and kept alive by references.
+
+use napi::bindgen_prelude::{Int32Array, Uint8Array};
+use napi_derive::napi;
+use varve_kernels::{self as kernels, Codec, Conversion, Encoding, Error, ErrorCode, PhysicalType, Result};
+
+/// A count, or a limit, which may be infinite.
+pub fn size(number: f64) -> Result<usize> {
+    if number >= 0.0 && number.floor() == number {
+        return Ok(number as usize);
+    }
+    Err(Error::new(ErrorCode::InvalidValue, format!("{number} is not a size.")))
+}
+
+fn named<T: Copy>(kind: &str, name: &str, known: &[(&str, T)]) -> Result<T> {
+    let found = known.iter().find(|(known, _)| *known == name).map(|&(_, value)| value);
+    found.ok_or_else(|| Error::new(ErrorCode::UnsupportedFeature, format!("The {kind} \"{name}\" is not supported.")))
+}
+
+const CODECS: &[(&str, Codec)] = &[
+    ("uncompressed", Codec::Uncompressed),
+    ("snappy", Codec::Snappy),
+    ("gzip", Codec::Gzip),
+    ("brotli", Codec::Brotli),
+    ("lz4", Codec::Lz4),
+    ("zstd", Codec::Zstd),
+    ("lz4_raw", Codec::Lz4Raw),
+];
+
+const ENCODINGS: &[(&str, Encoding)] = &[
+    ("PLAIN", Encoding::Plain),
+    ("DELTA_BINARY_PACKED", Encoding::DeltaBinaryPacked),
+    ("DELTA_LENGTH_BYTE_ARRAY", Encoding::DeltaLengthByteArray),
+    ("DELTA_BYTE_ARRAY", Encoding::DeltaByteArray),
+    ("BYTE_STREAM_SPLIT", Encoding::ByteStreamSplit),
+];
+
+const PHYSICAL_TYPES: &[(&str, PhysicalType)] = &[
+    ("BOOLEAN", PhysicalType::Boolean),
+    ("INT32", PhysicalType::Int32),
+    ("INT64", PhysicalType::Int64),
+    ("INT96", PhysicalType::Int96),
+    ("FLOAT", PhysicalType::Float),
+    ("DOUBLE", PhysicalType::Double),
+    ("BYTE_ARRAY", PhysicalType::ByteArray),
+    ("FIXED_LEN_BYTE_ARRAY", PhysicalType::FixedLenByteArray),
+];
+
+const CONVERSIONS: &[(&str, Conversion)] = &[
+    ("none", Conversion::None),
+    ("utf8", Conversion::Utf8),
+    ("int8", Conversion::Int8),
+    ("int16", Conversion::Int16),
+    ("float16", Conversion::Float16),
+    ("decimal128", Conversion::Decimal128),
+    ("decimal256", Conversion::Decimal256),
+    ("int96Micros", Conversion::Int96Micros),
+    ("int96Nanos", Conversion::Int96Nanos),
+];
+
+#[napi(object, object_to_js = false)]
+pub struct Ancestor {
+    pub kind: String,
+    pub nullable: bool,
+}
+
+#[napi(object, object_to_js = false)]
+pub struct Leaf {
+    pub physical_type: String,
+    pub type_length: f64,
+    pub conversion: String,
+    pub unsigned: bool,
+    pub nullable: bool,
+    pub ancestors: Vec<Ancestor>,
+}
+
+impl Leaf {
+    fn parse(&self) -> Result<kernels::Leaf> {
+        let ancestor = |Ancestor { kind, nullable }: &Ancestor| {
+            Ok(kernels::Ancestor {
+                is_list: named("group", kind, &[("list", true), ("struct", false)])?,
+                nullable: *nullable,
+            })
+        };
+        Ok(kernels::Leaf {
+            physical_type: named("physical type", &self.physical_type, PHYSICAL_TYPES)?,
+            type_length: size(self.type_length)?,
+            conversion: named("conversion", &self.conversion, CONVERSIONS)?,
+            unsigned: self.unsigned,
+            nullable: self.nullable,
+            ancestors: self.ancestors.iter().map(ancestor).collect::<Result<_>>()?,
+        })
+    }
+}
+
+#[napi(object, object_to_js = false, use_nullable = true)]
+pub struct DecodeRequest {
+    pub leaf: Leaf,
+    pub codec: String,
+    pub pages: Uint8Array,
+    pub row_count: f64,
+    pub selection: Option<Uint8Array>,
+    pub skip_ancestors: f64,
+    pub verify_checksums: bool,
+    pub max_page_bytes: f64,
+    pub max_decoded_bytes: f64,
+}
+
+impl DecodeRequest {
+    pub fn run(&self) -> Result<kernels::DecodedChunk> {
+        kernels::decode_chunk(&kernels::DecodeRequest {
+            leaf: &self.leaf.parse()?,
+            codec: named("codec", &self.codec, CODECS)?,
+            pages: &self.pages,
+            row_count: size(self.row_count)?,
+            selection: self.selection.as_deref(),
+            skip_ancestors: size(self.skip_ancestors)?,
+            verify_checksums: self.verify_checksums,
+            max_page_bytes: size(self.max_page_bytes)?,
+            max_decoded_bytes: size(self.max_decoded_bytes)?,
+        })
+    }
+}
+
+#[napi(object, object_to_js = false, use_nullable = true)]
+pub struct NodeBuffers {
+    pub length: f64,
+    pub validity: Option<Uint8Array>,
+    pub offsets: Option<Int32Array>,
+}
+
+#[napi(object, object_to_js = false)]
+pub struct Dictionary {
+    pub offsets: Int32Array,
+    pub data: Uint8Array,
+}
+
+#[napi(object, object_to_js = false, use_nullable = true)]
+pub struct LeafBuffers {
+    pub length: f64,
+    pub validity: Option<Uint8Array>,
+    pub offsets: Option<Int32Array>,
+    pub values: Uint8Array,
+    pub dictionary: Option<Dictionary>,
+}
+
+#[napi(object, object_to_js = false)]
+pub struct ChunkPiece {
+    pub ancestors: Vec<NodeBuffers>,
+    pub leaf: LeafBuffers,
+}
+
+impl ChunkPiece {
+    fn borrow(&self) -> Result<kernels::Piece<'_>> {
+        let leaf = &self.leaf;
+        let ancestors = self.ancestors.iter().map(|node| (node.length, &node.validity, &node.offsets));
+        let nodes =
+            ancestors.chain([(leaf.length, &leaf.validity, &leaf.offsets)]).map(|(length, validity, offsets)| {
+                Ok(kernels::NodeSlices {
+                    length: size(length)?,
+                    validity: validity.as_deref(),
+                    offsets: offsets.as_deref(),
+                })
+            });
+        let dictionary = leaf.dictionary.as_ref().map(|dictionary| (&*dictionary.offsets, &*dictionary.data));
+        Ok(kernels::Piece { nodes: nodes.collect::<Result<_>>()?, values: &leaf.values, dictionary })
+    }
+}
+
+#[napi(object, object_to_js = false, use_nullable = true)]
+pub struct EncodeRequest {
+    pub leaf: Leaf,
+    pub pieces: Vec<ChunkPiece>,
+    pub codec: String,
+    pub compression_level: Option<i32>,
+    pub dictionary_bytes: f64,
+    pub encoding: String,
+    pub page_version: u32,
+    pub page_bytes: f64,
+    pub page_rows: f64,
+    pub checksums: bool,
+    pub bloom_filter_rate: Option<f64>,
+}
+
+impl EncodeRequest {
+    pub fn run(&self) -> Result<kernels::EncodedChunk> {
+        kernels::encode_chunk(&kernels::EncodeRequest {
+            leaf: &self.leaf.parse()?,
+            pieces: &self.pieces.iter().map(ChunkPiece::borrow).collect::<Result<Vec<_>>>()?,
+            codec: named("codec", &self.codec, CODECS)?,
+            compression_level: self.compression_level,
+            dictionary_bytes: size(self.dictionary_bytes)?,
+            encoding: named("encoding", &self.encoding, ENCODINGS)?,
+            page_v2: self.page_version == 2,
+            page_bytes: size(self.page_bytes)?,
+            page_rows: size(self.page_rows)?,
+            checksums: self.checksums,
+            bloom_filter_rate: self.bloom_filter_rate,
+        })
+    }
+}

@@ -1,0 +1,191 @@
+//! Results as JavaScript sees them.
+
+use napi::bindgen_prelude::{Env, JsObjectValue, ToNapiValue};
+use napi::{JsValue, check_status, sys};
+use napi_derive::napi;
+use std::ffi::c_void;
+use std::ptr::null_mut;
+use varve_kernels::{self as kernels, Buffer};
+
+/// A smaller buffer is copied: that costs less than a finalizer.
+const HANDED_OVER_FROM: usize = 32 << 10;
+
+/// A buffer on its way to becoming a typed array whose elements have `WIDTH` bytes.
+pub struct TypedArray<const WIDTH: usize>(Buffer);
+pub type Bytes = TypedArray<1>;
+pub type Offsets = TypedArray<4>;
+
+impl<const WIDTH: usize> From<Buffer> for TypedArray<WIDTH> {
+    fn from(buffer: Buffer) -> Self {
+        Self(buffer)
+    }
+}
+
+unsafe extern "C" fn finalize(_env: sys::napi_env, _data: *mut c_void, owner: *mut c_void) {
+    // SAFETY: `array_buffer` leaked this box to the engine, which finalizes it once.
+    drop(unsafe { Box::from_raw(owner.cast::<Buffer>()) });
+}
+
+/// V8 counts an external array buffer's length as external memory itself, so it is not reported a second time.
+///
+/// # Safety
+/// `env` must be the environment of the current call.
+unsafe fn array_buffer(env: sys::napi_env, mut buffer: Buffer) -> napi::Result<sys::napi_value> {
+    let (len, mut value) = (buffer.len(), null_mut());
+    if len >= HANDED_OVER_FROM {
+        let data = buffer.as_mut_ptr().cast();
+        let owner = Box::into_raw(Box::new(buffer));
+        // SAFETY: the bytes live until `finalize` drops their owner, and Rust does not touch them meanwhile.
+        let status =
+            unsafe { sys::napi_create_external_arraybuffer(env, data, len, Some(finalize), owner.cast(), &mut value) };
+        if status != sys::Status::napi_no_external_buffers_allowed {
+            return check_status!(status).map(|()| value);
+        }
+        // SAFETY: a runtime that forbids external buffers, as Electron does, has not taken the box.
+        buffer = *unsafe { Box::from_raw(owner) };
+    }
+    let mut data = null_mut();
+    // SAFETY: both outputs are valid places.
+    check_status!(unsafe { sys::napi_create_arraybuffer(env, len, &mut data, &mut value) })?;
+    if len > 0 {
+        // SAFETY: the new array buffer has `len` bytes of its own.
+        unsafe { std::ptr::copy_nonoverlapping(buffer.as_ptr(), data.cast(), len) };
+    }
+    Ok(value)
+}
+
+impl<const WIDTH: usize> ToNapiValue for TypedArray<WIDTH> {
+    unsafe fn to_napi_value(env: sys::napi_env, Self(buffer): Self) -> napi::Result<sys::napi_value> {
+        let kind = if WIDTH == 4 { sys::TypedarrayType::int32_array } else { sys::TypedarrayType::uint8_array };
+        let (length, mut value) = (buffer.len() / WIDTH, null_mut());
+        // SAFETY: the caller gives the current environment, and the view covers no more than the buffer.
+        check_status!(unsafe {
+            sys::napi_create_typedarray(env, kind, length, array_buffer(env, buffer)?, 0, &mut value)
+        })?;
+        Ok(value)
+    }
+}
+
+/// An `Error` with the kernel's `code`.
+pub fn to_js_error(env: &Env, error: &kernels::Error) -> napi::Error {
+    let build = || {
+        let mut object = env.create_error(napi::Error::from_reason(&error.message))?;
+        object.set_named_property("code", error.code.name())?;
+        Ok(napi::Error::from(object.to_unknown()))
+    };
+    build().unwrap_or_else(|failure| failure)
+}
+
+#[napi(object, object_from_js = false, use_nullable = true)]
+pub struct DecodedNode {
+    pub length: f64,
+    pub null_count: f64,
+    pub validity: Option<Bytes>,
+    pub offsets: Option<Offsets>,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct DecodedDictionary {
+    pub offsets: Offsets,
+    pub data: Bytes,
+}
+
+#[napi(object, object_from_js = false, use_nullable = true)]
+pub struct DecodedLeaf {
+    pub length: f64,
+    pub null_count: f64,
+    pub validity: Option<Bytes>,
+    pub offsets: Option<Offsets>,
+    pub values: Bytes,
+    pub dictionary: Option<DecodedDictionary>,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct DecodedChunk {
+    pub ancestors: Vec<DecodedNode>,
+    pub leaf: DecodedLeaf,
+}
+
+impl From<kernels::DecodedChunk> for DecodedChunk {
+    fn from(kernels::DecodedChunk { nodes, leaf }: kernels::DecodedChunk) -> Self {
+        let convert = |node: kernels::DecodedNode| DecodedNode {
+            length: node.length as f64,
+            null_count: node.null_count as f64,
+            validity: node.validity.map(Bytes::from),
+            offsets: node.offsets.map(Offsets::from),
+        };
+        let mut ancestors: Vec<_> = nodes.into_iter().map(convert).collect();
+        let DecodedNode { length, null_count, validity, .. } = ancestors.pop().expect("the leaf is the last node");
+        let dictionary =
+            leaf.dictionary.map(|(offsets, data)| DecodedDictionary { offsets: offsets.into(), data: data.into() });
+        let (offsets, values) = (leaf.offsets.map(Offsets::from), leaf.values.into());
+        Self { ancestors, leaf: DecodedLeaf { length, null_count, validity, offsets, values, dictionary } }
+    }
+}
+
+#[napi(object, object_from_js = false, use_nullable = true)]
+pub struct EncodedPage {
+    pub min: Option<Bytes>,
+    pub max: Option<Bytes>,
+    pub null_count: f64,
+    pub nan_count: f64,
+    pub offset: f64,
+    pub byte_length: f64,
+    pub first_row: f64,
+    pub value_count: f64,
+    pub uses_dictionary: bool,
+}
+
+#[napi(object, object_from_js = false, use_nullable = true)]
+pub struct EncodedChunk {
+    pub min: Option<Bytes>,
+    pub max: Option<Bytes>,
+    pub null_count: f64,
+    pub nan_count: f64,
+    pub bytes: Bytes,
+    pub uncompressed_bytes: f64,
+    pub pages: Vec<EncodedPage>,
+    pub bloom_filter: Option<Bytes>,
+}
+
+fn bounds(statistics: &kernels::Statistics) -> (Option<Bytes>, Option<Bytes>) {
+    let copy = |value: &[u8]| {
+        let mut buffer = Buffer::new();
+        buffer.append(value);
+        Bytes::from(buffer)
+    };
+    statistics.bounds.as_ref().map(|(min, max)| (copy(min), copy(max))).unzip()
+}
+
+impl From<&kernels::EncodedPage> for EncodedPage {
+    fn from(page: &kernels::EncodedPage) -> Self {
+        let (min, max) = bounds(&page.statistics);
+        Self {
+            min,
+            max,
+            null_count: page.statistics.null_count as f64,
+            nan_count: page.statistics.nan_count as f64,
+            offset: page.offset as f64,
+            byte_length: page.byte_length as f64,
+            first_row: page.first_row as f64,
+            value_count: page.value_count as f64,
+            uses_dictionary: page.uses_dictionary,
+        }
+    }
+}
+
+impl From<kernels::EncodedChunk> for EncodedChunk {
+    fn from(chunk: kernels::EncodedChunk) -> Self {
+        let (min, max) = bounds(&chunk.statistics);
+        Self {
+            min,
+            max,
+            null_count: chunk.statistics.null_count as f64,
+            nan_count: chunk.statistics.nan_count as f64,
+            bytes: chunk.bytes.into(),
+            uncompressed_bytes: chunk.uncompressed_bytes as f64,
+            pages: chunk.pages.iter().map(EncodedPage::from).collect(),
+            bloom_filter: chunk.bloom_filter.map(Bytes::from),
+        }
+    }
+}

@@ -1,0 +1,35 @@
+use super::DecodeRequest;
+use crate::error::{Result, ensure};
+
+/// Counts the bytes of a result before they are allocated.
+pub struct Budget {
+    limit: usize,
+    spent: usize,
+    scratch_limit: usize,
+}
+
+impl Budget {
+    pub fn new(request: &DecodeRequest) -> Self {
+        let limit = request.max_decoded_bytes;
+        Self { limit, spent: 0, scratch_limit: limit.max(request.max_page_bytes) }
+    }
+
+    pub fn remaining(&self) -> usize {
+        self.limit - self.spent
+    }
+
+    pub fn spend(&mut self, bytes: usize) -> Result<()> {
+        let limit = self.limit;
+        ensure!(bytes <= self.remaining(), LimitExceeded, "The column decodes to more than maxDecodedBytes ({limit}).");
+        self.spent += bytes;
+        Ok(())
+    }
+
+    /// Allows a buffer that lives only while one page is decoded.
+    pub fn allow_scratch(&self, count: usize, width: usize) -> Result<()> {
+        let (bytes, limit) = (count.saturating_mul(width), self.limit);
+        let fits = bytes <= self.scratch_limit;
+        ensure!(fits, LimitExceeded, "A page decodes to {bytes} bytes, more than maxDecodedBytes ({limit}).");
+        Ok(())
+    }
+}

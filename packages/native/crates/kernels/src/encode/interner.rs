@@ -1,0 +1,87 @@
+//! Numbers distinct values in order of first use.
+
+use crate::bits::{load_u64, low_bits};
+use crate::byte_arrays::ByteArrays;
+use crate::memory::Buffer;
+use std::hash::{BuildHasher, RandomState};
+use std::ops::Range;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+/// What `intern` gives for a new value that there is no room for.
+pub const FULL: u32 = u32::MAX;
+
+/// An open-addressed table. A value of up to 8 bytes is its own key; a longer one is keyed by its hash.
+pub struct Interner {
+    /// Each slot is a key, then the value's length above its number plus one. An empty slot is zero.
+    slots: Buffer<[u64; 2]>,
+    /// Random, so that no data is slow by design. The numbering does not depend on it.
+    seed: u64,
+    pub entries: ByteArrays,
+    room: usize,
+    bytes_per_entry: usize,
+}
+
+impl Interner {
+    /// Each entry takes its own length and `bytes_per_entry` of the room.
+    pub fn new(room: usize, bytes_per_entry: usize) -> Self {
+        let (seed, room) = (RandomState::new().hash_one(0), room.min(1 << 30));
+        Self { slots: Buffer::filled(256, [0; 2]), seed, entries: ByteArrays::default(), room, bytes_per_entry }
+    }
+
+    #[inline(always)]
+    fn home(&self, key: u64) -> usize {
+        let product = u128::from(key ^ self.seed) * 0x9e37_79b9_7f4a_7c15;
+        (((product >> 64) as u64 ^ product as u64).wrapping_mul(0xd6e8_feb8_6659_fd93) >> 32) as usize
+    }
+
+    /// The number of the value at `range` of `data`.
+    #[inline(always)]
+    pub fn intern(&mut self, data: &[u8], range: Range<usize>) -> u32 {
+        let len = range.end - range.start;
+        let key = match len {
+            ..=8 => load_u64(data, range.start) & low_bits(len * 8),
+            _ => xxh3_64_with_seed(&data[range.clone()], self.seed),
+        };
+        let mut at = self.home(key);
+        loop {
+            at &= self.slots.len() - 1;
+            let [found, tag] = self.slots[at];
+            if tag == 0 {
+                return self.insert(at, key, data, range);
+            }
+            let number = tag as u32 - 1;
+            if found == key
+                && tag >> 32 == len as u64
+                && (len <= 8 || *self.entries.get(number as usize) == data[range.clone()])
+            {
+                return number;
+            }
+            at += 1;
+        }
+    }
+
+    #[inline(never)]
+    fn insert(&mut self, at: usize, key: u64, data: &[u8], range: Range<usize>) -> u32 {
+        let len = range.len();
+        if len + self.bytes_per_entry > self.room || self.entries.push(data, range).is_err() {
+            return FULL;
+        }
+        self.room -= len + self.bytes_per_entry;
+        let count = self.entries.len();
+        self.slots[at] = [key, (len as u64) << 32 | count as u64];
+        // A collision costs a mispredicted branch, so the table stays sparse while it still fits the cache.
+        let sparseness = if self.slots.len() < 1 << 15 { 16 } else { 2 };
+        if count * sparseness > self.slots.len() {
+            let size = self.slots.len() * 2;
+            let old = std::mem::replace(&mut self.slots, Buffer::filled(size, [0; 2]));
+            for &slot in old.iter().filter(|slot| slot[1] != 0) {
+                let mut at = self.home(slot[0]) & (size - 1);
+                while self.slots[at][1] != 0 {
+                    at = (at + 1) & (size - 1);
+                }
+                self.slots[at] = slot;
+            }
+        }
+        count as u32 - 1
+    }
+}

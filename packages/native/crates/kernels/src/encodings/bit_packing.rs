@@ -1,0 +1,120 @@
+//! Integers of a fixed bit width, least significant bit first.
+
+use crate::bits::{load_u64, low_bits};
+use crate::memory::Buffer;
+
+/// The bits that `value` needs.
+pub fn width_of(value: u64) -> usize {
+    (u64::BITS - value.leading_zeros()) as usize
+}
+
+/// Fills `out` with values of up to 32 bits. More input than they need makes this faster; less reads as zeros.
+pub fn unpack(input: &[u8], width: usize, out: &mut [u32]) {
+    #[cfg(target_arch = "x86_64")]
+    if width <= avx2::MAX_WIDTH && is_x86_feature_detected!("avx2") {
+        // SAFETY: the processor has AVX2.
+        let done = unsafe { avx2::unpack(input, width, out) };
+        return unpack_portably(&input[done / 8 * width..], width, &mut out[done..]);
+    }
+    unpack_portably(input, width, out);
+}
+
+fn unpack_portably(input: &[u8], width: usize, out: &mut [u32]) {
+    let mask = low_bits(width);
+    for (index, value) in out.iter_mut().enumerate() {
+        let at = index * width;
+        *value = (load_u64(input, at / 8) >> (at % 8) & mask) as u32;
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+mod avx2 {
+    use std::arch::x86_64::*;
+
+    /// A wider value may straddle five bytes.
+    pub const MAX_WIDTH: usize = 25;
+
+    /// Unpacks the groups of eight that can be loaded without leaving `input`, and returns how many values that is.
+    #[target_feature(enable = "avx2")]
+    pub fn unpack(input: &[u8], width: usize, out: &mut [u32]) -> usize {
+        // Each half of the register holds four values, loaded from the byte in which the first of them starts.
+        let (half, skipped) = (width / 2, (width / 2 * 8) as i32);
+        let starts = _mm256_mullo_epi32(_mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7), _mm256_set1_epi32(width as i32));
+        let starts = _mm256_sub_epi32(starts, _mm256_setr_epi32(0, 0, 0, 0, skipped, skipped, skipped, skipped));
+        let first_bytes = _mm256_mullo_epi32(_mm256_srli_epi32::<3>(starts), _mm256_set1_epi32(0x0101_0101));
+        let shuffle = _mm256_add_epi32(first_bytes, _mm256_set1_epi32(0x0302_0100));
+        let shifts = _mm256_and_si256(starts, _mm256_set1_epi32(7));
+        let mask = _mm256_set1_epi32((1 << width) - 1);
+        let mut done = 0;
+        for group in out.as_chunks_mut::<8>().0 {
+            let at = done / 8 * width;
+            let Some(bytes) = input.get(at..at + half + 16) else { break };
+            // SAFETY: both 16-byte loads lie in `bytes`, and the store fills exactly `group`.
+            unsafe {
+                let loaded = _mm256_loadu2_m128i(bytes.as_ptr().add(half).cast(), bytes.as_ptr().cast());
+                let values = _mm256_and_si256(_mm256_srlv_epi32(_mm256_shuffle_epi8(loaded, shuffle), shifts), mask);
+                _mm256_storeu_si256(group.as_mut_ptr().cast(), values);
+            }
+            done += 8;
+        }
+        done
+    }
+}
+
+/// Appends values that each fit `width` bits, padded with zeros to a group of eight.
+pub fn pack<T: Copy + Default + Into<u64>>(values: &[T], width: usize, out: &mut Buffer) {
+    let (groups, rest) = values.as_chunks::<8>();
+    let mut last = [T::default(); 8];
+    last[..rest.len()].copy_from_slice(rest);
+    let room = out.grow_padded(values.len().div_ceil(8) * width, 16);
+    pack_groups(groups, width, room);
+    if !rest.is_empty() {
+        pack_groups(&[last], width, &mut room[groups.len() * width..]);
+    }
+}
+
+/// Writes whole words, so `room` must have 16 bytes to spare.
+fn pack_groups<T: Copy + Into<u64>>(groups: &[[T; 8]], width: usize, room: &mut [u8]) {
+    if width <= 16 {
+        let join = |four: &[T]| four.iter().rev().fold(0u64, |word, &value| word << width | value.into());
+        for (index, group) in groups.iter().enumerate() {
+            let word = u128::from(join(&group[4..])) << (4 * width) | u128::from(join(&group[..4]));
+            room[index * width..][..16].copy_from_slice(&word.to_le_bytes());
+        }
+        return;
+    }
+    let (mut pending, mut pending_bits, mut at) = (0u128, 0, 0);
+    for &value in groups.as_flattened() {
+        pending |= u128::from(value.into()) << pending_bits;
+        pending_bits += width;
+        room[at..at + 8].copy_from_slice(&(pending as u64).to_le_bytes());
+        at += pending_bits / 8;
+        pending >>= pending_bits & !7;
+        pending_bits %= 8;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_width_matches_packing_bit_by_bit() {
+        let mut random = fastrand::Rng::with_seed(3);
+        for width in 0..=64 {
+            let values: Vec<u64> = (0..203).map(|_| random.u64(..) & low_bits(width)).collect();
+            let mut expected = vec![0u8; 26 * width];
+            for bit in 0..values.len() * width {
+                expected[bit / 8] |= ((values[bit / width] >> (bit % width) & 1) as u8) << (bit % 8);
+            }
+            let mut packed = Buffer::new();
+            pack(&values, width, &mut packed);
+            assert_eq!(&packed[..], expected, "width {width}");
+            for unpacker in [unpack, unpack_portably].into_iter().filter(|_| width <= 32) {
+                let mut out = vec![1; values.len()];
+                unpacker(&expected, width, &mut out);
+                assert!(out.into_iter().map(u64::from).eq(values.iter().copied()), "width {width}");
+            }
+        }
+    }
+}

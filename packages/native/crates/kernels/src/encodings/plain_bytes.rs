@@ -1,0 +1,40 @@
+//! PLAIN byte arrays: each value after its four-byte length.
+
+use super::cursor::cut_short;
+use crate::byte_arrays::{ByteArrays, OVERCOPY, copy_short};
+use crate::error::Result;
+use crate::memory::Buffer;
+use std::ops::Range;
+
+pub fn decode(input: &[u8], count: usize, out: &mut ByteArrays) -> Result<()> {
+    let most = input.len().checked_sub(count * 4).ok_or_else(cut_short)?;
+    out.check_room(most)?;
+    let base = out.data.len();
+    let data = out.data.grow_padded(most, OVERCOPY);
+    let (mut read, mut written) = (0, 0);
+    for offset in out.offsets.grow(count) {
+        // Values take at most `most` bytes in all, so each length is inside the input.
+        let len = u32::from_le_bytes(input[read..read + 4].try_into().expect("four bytes")) as usize;
+        if written + len > most {
+            return Err(cut_short());
+        }
+        copy_short(input, read + 4, len, data, written);
+        read += 4 + len;
+        written += len;
+        *offset = (base + written) as u32;
+    }
+    out.data.truncate(base + written);
+    Ok(())
+}
+
+pub fn encode(values: &ByteArrays, range: Range<usize>, out: &mut Buffer) {
+    let offsets = &values.offsets[range.start..=range.end];
+    let room = out.grow_padded((offsets[range.len()] - offsets[0]) as usize + 4 * range.len(), OVERCOPY);
+    let (data, mut at) = (&values.data[..], 0);
+    for pair in offsets.windows(2) {
+        let len = pair[1] - pair[0];
+        room[at..at + 4].copy_from_slice(&len.to_le_bytes());
+        copy_short(data, pair[0] as usize, len as usize, room, at + 4);
+        at += 4 + len as usize;
+    }
+}

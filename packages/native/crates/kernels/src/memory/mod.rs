@@ -1,0 +1,5 @@
+mod arena;
+mod buffer;
+mod system;
+
+pub use buffer::Buffer;
