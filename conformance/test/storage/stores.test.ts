@@ -30,7 +30,7 @@ describe.each(SERVER_KINDS)("%s", (kind) => {
   beforeEach(() => proxy.reset());
 
   const open = (extra = {}) =>
-    openStore(server.location(randomUUID()), { ...server.settings(proxy.origin), backoffMs: 1, ...extra });
+    openStore(server.location(randomUUID()), { ...server.settings(proxy.origin), backoffMs: 0, ...extra });
   async function requestsOf(call) {
     proxy.reset();
     await call();
@@ -128,6 +128,15 @@ describe.each(SERVER_KINDS)("%s", (kind) => {
   });
 
   if (kind === "fake-gcs") {
+    const downloads = "download/storage/v1/b/lake/o/";
+    for (const { name, run } of storeContract({ readOnly: true })) {
+      test(`over plain HTTP: ${name}`, async () => {
+        const { store, key } = await open();
+        const writer = { put: (path, data) => store.put(path.slice(downloads.length), data) };
+        await run({ ...(await openStore(`${proxy.origin}/${downloads}${key}`)), writer });
+      });
+    }
+
     // This emulator appends a repeated part, where the real service ignores it.
     test("O5: removes an upload that came out the wrong size", async () => {
       const { store, key } = await open({ partSize: 5 * MiB });

@@ -1,4 +1,4 @@
-import { outcomeUnknown } from "../errors.ts";
+import { outcomeUnknown, StorageError } from "../errors.ts";
 import { checkBytes, checkKey, checkKeys, checkPrefix, checkRange, compareKeys } from "../keys.ts";
 import type { CallOptions, ListableStore, ListOptions, ObjectInfo, Upload } from "../store.ts";
 import { guardUpload } from "../upload.ts";
@@ -101,13 +101,23 @@ export class CloudStore implements ListableStore {
       keys.slice(i * size, (i + 1) * size),
     );
     await forEachInParallel(groups, PARALLEL_BULK_DELETES, async (group) => {
-      const left = group.length > 1 ? await service.deleteMany(group, purposeOf("delete", group[0]!, options)) : group;
+      const left = group.length > 1 ? await this.#deleteInBulk(group, options) : group;
       await forEachInParallel(left, service.client.concurrency, async (key) => {
         const purpose = purposeOf("delete", key, options);
         const reply = await service.client.send(service.deleteCall(key), purpose);
         if (!isSuccess(reply) && !isAbsent(reply)) throw refused(this.url, purpose, reply);
       });
     });
+  }
+
+  async #deleteInBulk(keys: readonly string[], options: CallOptions | undefined): Promise<readonly string[]> {
+    try {
+      return await this.#service.deleteMany(keys, purposeOf("delete", keys[0]!, options));
+    } catch (error) {
+      // A service can lack the bulk call and say so with a 500, as Azurite does under an account SAS.
+      if (error instanceof StorageError && error.status === 500) return keys;
+      throw error;
+    }
   }
 }
 
