@@ -43,7 +43,8 @@ export const CASES: Record<string, string[]> = {
     ),
     ...list`
     i + 1; l - 1; y * y; i / 0; d / 0; m / 0; i % 0; l div 0; l div -1; -i; abs(l); -m; abs(d); -d; w * w; w + w; i + 1L; l % 1000 = 7
-    i % -1; l % -1; i div 2; l div 7; m div 0.3; d div 2; pmod(i, 7); pmod(i, -7); pmod(l, 10); pmod(m, 0.7); pmod(d, 2); m + 1; m * 100
+    i % -1; l % -1; l % 10; try_mod(l, 7); -h; -l; m / null; i div null; null div null; -null; m + n; m div l; 1Y + 1Y; 1.5 + 1e0; 00.10 * 10
+    i div 2; l div 7; m div 0.3; d div 2; pmod(i, 7); pmod(i, -7); pmod(l, 10); pmod(m, 0.7); pmod(d, 2); m + 1; m * 100
     m / 3; m % 2; m * 1Y; m + 1L; m * m; m - 0.005; 1.0 / 3; w / 3; m + null; null + null; i + null; null / 0; n + 1; n * 1.5; n + n; n / 2; n / n
     s + 1; b + 1; f + 1; f * 2F; f + 1.0; i & l; ~y; y | h; i ^ 5; shiftleft(i, 33); l >> 3; l >>> 60; i >>> 1; +n; -n; m * (1 + 1); 0.1 + 0.2`,
   ],
@@ -64,7 +65,8 @@ export const CASES: Record<string, string[]> = {
     if(i <> 0, 1 / coalesce(i, 0), -1); case when size(a) > 1 then a[1] end; case i when 7 then 'a' when 0 then 'b' end; case when b then 1 when i < 0 then 2.5 else l end
     if(b, i, f); if(b, i, n); if(b, dt, ts); if(b, m, w); if(b, a, array(1.5)); if(b, dt, i); if(i, 1, 2); nullif(i, 7); nvl(i, 1L); nvl2(s, 1, 2.0); ifnull(m, 0)
     nanvl(d, 1); nanvl(f, f); isnan(f); greatest(i, l, null); least(d, f); greatest(s, n); least(m, 1); greatest(i, n); nullifzero(i); zeroifnull(m)
-    coalesce(w, 1e-20BD); try_add(1 div i, 1); if(b, st, null); coalesce(mp, map('q', 1))`,
+    coalesce(w, 1e-20BD); greatest(null, null); coalesce(null, null); nullif(i + 0L, 7); (i % 5) between 0 and 1; if(null, 1, 2); case i % 2 when 1 then 1 when 0 then 2 end
+    try_add(1 div i, 1); if(b, st, null); coalesce(mp, map('q', 1))`,
   casts: [
     ...cross(
       words("y l f d m w n b ts"),
@@ -107,7 +109,7 @@ export const CASES: Record<string, string[]> = {
     s rlike '^[a-c]+$'; 'a\n' rlike 'a$'; s rlike '(?i)^a'; s rlike '\\s\\w'; s rlike '^.{5}$'; regexp_extract(s, '(l+)(o)', 1); regexp_extract(s, 'b', 2); regexp_replace(s, '([a-c])', '<$1>')
     split(s, ' '); split(s, 'l', 2); split(s, ''); split('a.b', '\\.')`,
   math: list`
-    round(m); round(m, 1); round(m, -1); round(m, 5); round(w, 2); round(d); round(f, 1); round(1.005D, 2); round(15, -1); round(i, -1); bround(m, 1); bround(d); bround(25, -1); round(m, null); round(0.5); round(m, -10)
+    round(m); round(m, 1); round(m, -1); round(m, 5); round(w, 2); round(d); round(f, 1); round(1.005D, 2); round(15, -1); round(i, -1); bround(m, 1); round(y, -1); round(2.5F); round(-0.4D); round(w, -28); round(n, 1); floor(null); round(null); bround(d); bround(25, -1); round(m, null); round(0.5); round(m, -10)
     floor(m); ceil(m); floor(d); ceil(f); floor(i); ceil(n); floor(m, 1); ceil(h, -1); floor(2.55D, 1); ceil(5BD); sign(d); sign(m); rint(d); sqrt(i); pow(2, y); power(-8, 0.5); ln(0); log(2, 8); log10(1000); log2(8); log(-1)
     exp(0); cbrt(27); degrees(pi()); radians(180); e(); hypot(3, 4); atan2(0, -1); sin(0); abs(n); sqrt(b)`,
   nested: list`
@@ -135,7 +137,10 @@ export const DATE_CASES = [
   dt - interval 1 day; dt - interval 24 hours; dt - interval 1 month; ts + interval 1 day; ts - interval 25 hours; ts + interval '1-2' year to month; tn + interval '1 02:03:04.5' day to second
   ts + interval '2 days 3 hours'; ts + interval -1.5 seconds; ts + interval 1 hour * y; dt + -interval 2 weeks; ts + interval 1 day / 7; ts + interval 1 month 1 day; '2020-01-01' + interval 1 hour
   dt - date '2020-01-01' > interval 400 days; ts - tn < interval 6 hours; date '2020-01-01' + (dt - dt); interval 1 year = interval 12 months; interval 1 year > interval 1 day; ts + 1; ts - null is null
-  timestampadd(hour, 25, ts); timestampadd(month, 1, tn); dateadd(day, -1, dt); timestampdiff(month, dt, ts); timestampdiff(hour, ts, tn); datediff(day, dt, ts)
+  timestampadd(hour, 25, ts); timestampadd(hour, -25, ts); timestampadd(minute, -3000, ts); timestampadd(week, -1, ts)
+  date('today') = current_date; timestamp('Epoch'); timestamp 'yesterday' < now(); dt < 'tomorrow'; date_format(dt, 'yyyy')
+  ts - interval 90 minutes; date_trunc('day', ts + interval 10 hours); to_date('2020-01', 'yyyy-MM'); null + dt; dt + null; ts + null; date_add(dt, '-1'); dt - null is null
+  timestampadd(month, 1, tn); dateadd(day, -1, dt); timestampdiff(month, dt, ts); timestampdiff(hour, ts, tn); datediff(day, dt, ts)
   to_date('02/01/2020', 'dd/MM/yyyy'); to_date('2/1/2020', 'dd/MM/yyyy'); to_date('20200102', 'yyyyMMdd'); to_date('x'); to_date(ts, 'yyyy'); to_date('3 jan 21', 'd MMM yy'); to_timestamp('2020-01-02 03:04:05')
   to_timestamp('2020-01-02 03:04 PM', 'yyyy-MM-dd hh:mm a'); to_timestamp('2020-01-02T03:04:05.12+01:00', "yyyy-MM-dd'T'HH:mm:ss.SSSXXX"); to_timestamp_ntz('2020-01-02'); try_to_timestamp(s); to_timestamp(1)
   unix_timestamp(ts); unix_timestamp('2020-01-02 03:04:05'); unix_timestamp(dt); from_unixtime(i); from_unixtime(h, 'yyyy'); unix_millis(ts); unix_seconds(ts); unix_micros(ts); unix_date(dt); date_from_unix_date(h)

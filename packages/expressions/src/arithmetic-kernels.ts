@@ -10,14 +10,19 @@ import { exactDoubles, storeWhole, tenTo } from "./cast-fast.ts";
 import { divideRounded, fitsPrecision, powerOfTen, rescale } from "./decimals.ts";
 import { divideByZero, overflow } from "./errors.ts";
 import { byValue, type Kernel } from "./plan.ts";
-import { integerBits, isFloating } from "./sql-types.ts";
-import { columnWords, float64sOf, int32sOf, isLive, type Rows, rowMask, storeLong, TWO_32 } from "./vectors.ts";
+import { INT, integerBits, isFloating } from "./sql-types.ts";
+import { columnWords, expand, float64sOf, int32sOf, isLive, type Rows, rowMask, storeLong, TWO_32 } from "./vectors.ts";
 
 export type Operator = "+" | "-" | "*" | "/" | "%" | "div" | "pmod";
 
 // The loops switch on a small integer, which costs less than a call through a function value.
 const OPERATORS: readonly Operator[] = ["+", "-", "*", "/", "%", "div", "pmod"];
-const [ADD, SUBTRACT, MULTIPLY, DIVIDE, REMAINDER, QUOTIENT] = [0, 1, 2, 3, 4, 5];
+const ADD = 0;
+const SUBTRACT = 1;
+const MULTIPLY = 2;
+const DIVIDE = 3;
+const REMAINDER = 4;
+const QUOTIENT = 5;
 
 function onDoubles(code: number, x: number, y: number): number {
   if (code === ADD) return x + y;
@@ -103,6 +108,27 @@ function checkedLong(code: number, type: DataType, a: Column, b: Column, row: nu
   const result = onBigints(code, x!, y!);
   if (BigInt.asIntN(64, result) !== result) throw overflow(OPERATORS[code]!, type);
   return result;
+}
+
+function remainders(words: Int32Array, longs: BigInt64Array, divisor: number, out: Int32Array): void {
+  const small = divisor | 0;
+  for (let row = 0, at = 0; row < out.length; row++, at += 2) {
+    const low = words[at]!;
+    const high = words[at + 1]!;
+    if ((high | (low >> 31)) === 0) out[row] = (low % small) | 0;
+    else if (high < 0x200000 && high >= -0x200000) out[row] = (high * TWO_32 + (low >>> 0)) % divisor;
+    else out[row] = Number(longs[row]! % BigInt(divisor));
+  }
+}
+
+/** A long modulo a positive int. The result is an int, which is half the memory to write and to compare. */
+export function smallRemainderKernel(divisor: number): Kernel {
+  return ([operand], { length, live }) => {
+    const column = expand(operand!, length) as FixedColumn;
+    const out = new Int32Array(length);
+    remainders(columnWords(column), column.values as BigInt64Array, divisor, out);
+    return fixedColumn(INT, out, live);
+  };
 }
 
 /** For two operands and a result that are stored alike: floats, integers, or times counted in integers. */

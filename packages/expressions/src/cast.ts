@@ -25,7 +25,7 @@ import {
 import { fastCast } from "./cast-fast.ts";
 import { converterFor } from "./cast-values.ts";
 import { mismatch, quoted, unsupported } from "./errors.ts";
-import { applyKernel, type Context, type Kernel, type Node, strict } from "./plan.ts";
+import { applyKernel, type Context, constant, constantValue, type Kernel, type Node, strict } from "./plan.ts";
 import {
   asDecimal,
   commonType,
@@ -43,6 +43,7 @@ import {
   STRING,
   sparkType,
 } from "./sql-types.ts";
+import { readSpecialTime } from "./text.ts";
 import { build, expand, intersect, isLive, plainBytes, type Rows, reader, type Value } from "./vectors.ts";
 import { zoneOf } from "./zone.ts";
 
@@ -220,6 +221,9 @@ function keepsOrder(from: DataType, to: DataType, { zone }: Context): boolean {
 export function cast(node: Node, to: DataType, context: Context, mode: CastMode = {}): Node {
   const from = node.type;
   if (from === to || (isAtomic(from) && sameType(from, to))) return node;
+  const text = from.kind === "string" && isDatetime(to) && sparkType(to) === to ? constantValue(node) : undefined;
+  const special = typeof text === "string" ? readSpecialTime(text, to, context) : undefined;
+  if (special !== undefined) return constant(to, special);
   const isReading = sameType(sparkType(from), to) && isAtomic(from);
   const lossless = isLossless(from, to) || (isReading && from.kind !== "timestamp");
   const monotone = lossless || (!mode.orNull && (isReading || keepsOrder(from, to, context)));

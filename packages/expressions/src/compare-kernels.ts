@@ -18,6 +18,26 @@ export const COMPARISONS: ReadonlyMap<string, number> = new Map([
 
 // Each loop is written out, so that it sees one kind of array. They turn the ordering into a bit without a branch.
 
+/** Whether `low <= value <= low + span`, for each value, as one unsigned comparison. `flip` inverts the bits. */
+function withinRange(values: Int32Array, low: number, span: number, flip: number, out: Bitmap): void {
+  const whole = values.length >>> 3;
+  const within = (at: number): number => +((values[at]! - low) >>> 0 <= span >>> 0);
+  for (let byte = 0, at = 0; byte < whole; byte++, at += 8) {
+    const first = within(at) | (within(at + 1) << 1) | (within(at + 2) << 2) | (within(at + 3) << 3);
+    const second = within(at + 4) | (within(at + 5) << 1) | (within(at + 6) << 2) | (within(at + 7) << 3);
+    out[byte] = (first | (second << 4)) ^ flip;
+  }
+  for (let at = whole << 3; at < values.length; at++) out[whole]! |= ((within(at) ^ flip) & 1) << (at & 7);
+}
+
+/** A comparison that accepts equality is a range of ints, and any other is the opposite of one. */
+function compareIntsWithOne(values: Int32Array, value: number, accept: number, out: Bitmap): void {
+  const inside = accept & EQUAL ? accept : ~accept;
+  const low = inside & LESS ? -0x80000000 : value;
+  const high = inside & GREATER ? 0x7fffffff : value;
+  withinRange(values, low, (high - low) | 0, accept & EQUAL ? 0 : 0xff, out);
+}
+
 function compareInts(a: Column, b: Column, accept: number, length: number, out: Bitmap): void {
   const [left, right, leftMask, rightMask] = [int32sOf(a), int32sOf(b), rowMask(a), rowMask(b)];
   for (let row = 0; row < length; ) {
@@ -47,10 +67,21 @@ function compareDoubles(a: Column, b: Column, accept: number, length: number, ou
   }
 }
 
+/** Finds one long, as a lookup by key does. */
+function findLong(words: Int32Array, low: number, high: number, out: Bitmap): void {
+  for (let at = 0; at < words.length; at += 2) {
+    if (words[at] === low && words[at + 1] === high) out[at >>> 4]! |= 1 << ((at >>> 1) & 7);
+  }
+}
+
 /** Signed values of `width` words each. */
 function compareWords(a: Column, b: Column, accept: number, length: number, out: Bitmap): void {
   const [left, right] = [columnWords(a), columnWords(b)];
   const width = (left.length / a.length) | 0;
+  if (accept === EQUAL && right.length === 2 && a.length === length) {
+    findLong(left, right[0]!, right[1]!, out);
+    return;
+  }
   const leftStep = width & rowMask(a);
   const rightStep = width & rowMask(b);
   for (let row = 0, i = 0, j = 0; row < length; ) {
@@ -100,7 +131,8 @@ export function compareColumns(a: Column, b: Column, accept: number, { length, l
   else if (isFloating(a.type)) compareDoubles(a, b, accept, length, out);
   else if (values instanceof BigInt64Array) compareWords(a, b, accept, length, out);
   else if (values instanceof Int32Array || values instanceof Int16Array || values instanceof Int8Array) {
-    compareInts(a, b, accept, length, out);
+    if (a.length === length && b.length === 1) compareIntsWithOne(int32sOf(a), int32sOf(b)[0]!, accept, out);
+    else compareInts(a, b, accept, length, out);
   } else {
     const [compare, leftMask, rightMask] = [comparator(a, b), rowMask(a), rowMask(b)];
     for (let row = 0; row < length; row++) {

@@ -88,6 +88,15 @@ export class Parser extends TokenCursor {
     return parseType(this.source.slice(first.start, last.end));
   }
 
+  /** A cast to CHAR or VARCHAR is a cast to STRING: Spark neither pads nor cuts there. */
+  #castType(): DataType {
+    if (!this.accept("VARCHAR", "(") && !this.accept("CHAR", "(")) return this.type();
+    if (this.peek().kind !== "number") this.fail("Expected a length");
+    this.next();
+    this.expect(")");
+    return { kind: "string" };
+  }
+
   #nested(read: () => Expression): Expression {
     if (++this.#depth > MAX_DEPTH) throw tooDeep();
     const expression = read();
@@ -188,7 +197,7 @@ export class Parser extends TokenCursor {
   #postfix(primary: Expression): Expression {
     let operand = primary;
     for (let length = 0; length <= MAX_DEPTH; length++) {
-      if (this.accept("::")) operand = { kind: "cast", operand, type: this.type() };
+      if (this.accept("::")) operand = { kind: "cast", operand, type: this.#castType() };
       else if (this.accept(".")) operand = call("[]", operand, literal(this.identifier()));
       else if (this.accept("[")) {
         operand = call("[]", operand, this.#inner());
@@ -269,7 +278,7 @@ export class Parser extends TokenCursor {
     if (name === "cast" || name === "try_cast") {
       const operand = this.#inner();
       this.expect("AS");
-      const type = this.type();
+      const type = this.#castType();
       this.expect(")");
       return name === "cast" ? { kind: "cast", operand, type } : { kind: "cast", operand, type, orNull: true };
     }

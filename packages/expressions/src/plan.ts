@@ -100,6 +100,21 @@ export function fold(node: Node): Node {
   }
 }
 
+/**
+ * A node that runs once for each frame, though several nodes use it; otherwise nesting would double the work at
+ * every level. Each later use must be for some of the rows of the first.
+ */
+export function shared(node: Node): Node {
+  if (node.args.length === 0 || node.failure) return node;
+  const results = new WeakMap<Frame, Column>();
+  const run = (frame: Frame, active: Bitmap | null): Column => {
+    const result = results.get(frame) ?? node.run(frame, active);
+    results.set(frame, result);
+    return result;
+  };
+  return { ...node, run };
+}
+
 function gatherBits(bits: Bitmap, indices: Int32Array): Bitmap {
   const out = newBitmap(indices.length);
   for (let row = 0; row < indices.length; ) {

@@ -1,4 +1,4 @@
-import { civilFromDays, daysFromCivil, daysInMonth } from "@varve/columnar";
+import { civilFromDays, type DataType, daysFromCivil, daysInMonth } from "@varve/columnar";
 import type { Context } from "./plan.ts";
 import { daysOf, findZone, MICROS_PER_DAY, toInstant, toLocal, UTC } from "./zone.ts";
 
@@ -69,6 +69,24 @@ export function readTimestamp(text: string, isInstant: boolean, context: Context
   const local = BigInt(days) * MICROS_PER_DAY + time + BigInt(fraction.padEnd(6, "0").slice(0, 6));
   const micros = toInstant(local, isInstant ? zone : UTC);
   return BigInt.asIntN(64, micros) === micros ? micros : undefined;
+}
+
+const DAYS_FROM_TODAY = new Map([
+  ["yesterday", -1],
+  ["today", 0],
+  ["tomorrow", 1],
+]);
+
+/** The words that stand for a date or a timestamp, though only in a constant. */
+export function readSpecialTime(text: string, type: DataType, { now, zone }: Context): number | bigint | undefined {
+  const word = text.trim().toLowerCase();
+  const offset = DAYS_FROM_TODAY.get(word);
+  if (word === "epoch") return type.kind === "date" ? 0 : 0n;
+  if (word !== "now" && offset === undefined) return undefined;
+  const days = daysOf(toLocal(now, zone)) + (offset ?? 0);
+  if (type.kind !== "timestamp") return days;
+  if (word === "now") return type.utc ? now : toLocal(now, zone);
+  return toInstant(BigInt(days) * MICROS_PER_DAY, type.utc ? zone : UTC);
 }
 
 export const pad = (value: number, width: number): string => String(value).padStart(width, "0");

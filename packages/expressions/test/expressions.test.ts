@@ -71,6 +71,10 @@ test("J8: long lists and chains work, and deep nesting is refused", () => {
   expect(values(`${"abs(".repeat(240)}x${")".repeat(240)}`, numbers)).toEqual([1, 2, null]);
 });
 
+test("an operand that is used twice is computed once", () => {
+  expect(values(`${"nullif(".repeat(60)}x${", 2)".repeat(60)}`, numbers)).toEqual([1, null, null]);
+});
+
 test("bound values stay data, and can be hidden", () => {
   const hostile = "' or true -- \\";
   const expression = sql`${sql`s = ${hostile} or x in ${[1n, 2n]}`} and y < 5`;
@@ -175,6 +179,8 @@ test("long arithmetic and comparison agree with bigints", () => {
     "try_multiply(a, b)": (a, b) => fit(a * b),
     "try_mod(a, b)": (a, b) => (b === 0n ? null : a % b),
     "if(b > 0, a div b, null)": (a, b) => (b > 0n ? a / b : null),
+    "a % 1000": (a) => a % 1000n,
+    "a % 7 <> -1 and a % 7 <= 2": (a) => a % 7n !== -1n && a % 7n <= 2n,
     "a < b": (a, b) => a < b,
     "cast(a as decimal(30,2)) >= b": (a, b) => a >= b,
   };

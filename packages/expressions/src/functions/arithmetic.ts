@@ -1,11 +1,12 @@
 import type { DecimalType } from "@varve/columnar";
-import { decimalKernel, type Operator, primitiveKernel } from "../arithmetic-kernels.ts";
+import { decimalKernel, type Operator, primitiveKernel, smallRemainderKernel } from "../arithmetic-kernels.ts";
 import { cast, leastCommonType, numeric } from "../cast.ts";
 import { fitExact } from "../cast-values.ts";
 import { magnitude } from "../decimals.ts";
 import { mismatch, overflow } from "../errors.ts";
 import {
   type Context,
+  constant,
   constantValue,
   type Definition,
   type Definitions,
@@ -65,6 +66,10 @@ function arithmetic(operator: Operator, nodes: Node[], context: Context): Node {
   }
   const type = operator === "div" ? LONG : operator === "/" || common.kind === "null" ? DOUBLE : common;
   const args = nodes.map((node) => cast(cast(node, common, context), type, context));
+  const divisor = operator === "%" && type.kind === "int64" ? Number(constantValue(args[1]!)) : 0;
+  if (divisor > 0 && divisor < 2 ** 31) {
+    return cast(strict(operator, INT, [args[0]!], smallRemainderKernel(divisor)), LONG, context);
+  }
   const isShift = operator === "+" ? args.some((arg) => arg.constant) : operator === "-" && Boolean(args[1]!.constant);
   const monotone = isShift && isIntegral(type) && args.every((arg) => !arg.constant?.nullCount);
   return strict(operator, type, args, primitiveKernel(operator, type), { ...traits, monotone });
@@ -74,6 +79,9 @@ function signed(name: "negative" | "abs", node: Node, context: Context): Node {
   const operand = isInterval(node.type) ? node : numeric(name, node, context);
   const { type } = operand;
   if (isFloating(type)) return scalar(name, type, [operand], name === "abs" ? Math.abs : (value: number) => -value);
+  if (name === "negative" && isIntegral(type)) {
+    return strict(name, type, [cast(constant(INT, 0), type, context), operand], primitiveKernel("-", type));
+  }
   const compute = (value: number | bigint): number | bigint => {
     const exact = name === "abs" ? magnitude(BigInt(value)) : -BigInt(value);
     const result = fitExact(exact, type.kind === "yearMonthInterval" ? INT : type);

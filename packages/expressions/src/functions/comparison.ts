@@ -21,7 +21,16 @@ import {
 import { cast, castValues, leastCommonType } from "../cast.ts";
 import { COMPARISONS, compareColumns, EQUAL } from "../compare-kernels.ts";
 import { mismatch } from "../errors.ts";
-import { type Context, constantColumn, type Definition, type Definitions, eager, type Node, strict } from "../plan.ts";
+import {
+  type Context,
+  constantColumn,
+  type Definition,
+  type Definitions,
+  eager,
+  type Node,
+  shared,
+  strict,
+} from "../plan.ts";
 import { BOOLEAN, commonType, isOrderable, sparkType } from "../sql-types.ts";
 import { expand, hasBits, intersect, isLive, type Rows, validBits } from "../vectors.ts";
 import { junction } from "./logic.ts";
@@ -161,7 +170,7 @@ function inConstants(operand: Node, constants: readonly Column[], context: Conte
 
 function inList(args: Node[], context: Context): Node {
   const type = comparisonType("IN", args);
-  const operand = cast(args[0]!, type, context);
+  const operand = shared(cast(args[0]!, type, context));
   const items = args.slice(1);
   const constants = items.flatMap((item) => item.constant ?? []);
   const tests = items
@@ -169,6 +178,11 @@ function inList(args: Node[], context: Context): Node {
     .map((item) => compare("=", operand, cast(item, type, context), context));
   if (constants.length > 0) tests.unshift(inConstants(operand, constants, context));
   return junction("or", tests, context);
+}
+
+function between([first, low, high]: Node[], context: Context): Node {
+  const operand = shared(first!);
+  return junction("and", [compare(">=", operand, low!, context), compare("<=", operand, high!, context)], context);
 }
 
 const comparison = (name: string): Definition => [2, 2, ([a, b], context) => compare(name, a!, b!, context)];
@@ -185,10 +199,5 @@ export const COMPARISON_FUNCTIONS: Definitions = {
   isnull: [1, 1, ([operand]) => isNull(operand!, true)],
   isnotnull: [1, 1, ([operand]) => isNull(operand!, false)],
   in: [1, Infinity, inList],
-  between: [
-    3,
-    3,
-    ([operand, low, high], context) =>
-      junction("and", [compare(">=", operand!, low!, context), compare("<=", operand!, high!, context)], context),
-  ],
+  between: [3, 3, between],
 };

@@ -15,7 +15,17 @@ import {
 import { cast, coerce, unify } from "../cast.ts";
 import { compareColumns, GREATER, LESS } from "../compare-kernels.ts";
 import { mismatch } from "../errors.ts";
-import { type Context, constant, type Definitions, eager, type Frame, fold, type Node, scalar } from "../plan.ts";
+import {
+  type Context,
+  constant,
+  type Definitions,
+  eager,
+  type Frame,
+  fold,
+  type Node,
+  scalar,
+  shared,
+} from "../plan.ts";
 import { BOOLEAN, DOUBLE, INT, isOrderable, NULL } from "../sql-types.ts";
 import { expand, hasBits, intersect, trueBits, validBits } from "../vectors.ts";
 import { compare, isNull } from "./comparison.ts";
@@ -40,7 +50,7 @@ function merge(type: DataType, length: number, choices: readonly Choice[]): Colu
 }
 
 /** Takes condition and value pairs, then perhaps a default. */
-function caseWhen(parts: readonly Node[], context: Context): Node {
+export function caseWhen(parts: readonly Node[], context: Context): Node {
   const isCondition = (at: number): boolean => at % 2 === 0 && at < parts.length - 1;
   const conditions = parts.filter((_, at) => isCondition(at));
   if (conditions.some(({ type }) => type.kind !== "boolean" && type.kind !== "null"))
@@ -63,9 +73,10 @@ function caseWhen(parts: readonly Node[], context: Context): Node {
   return fold({ name: "case", type, args: [...tests, ...values], lazy: true, run });
 }
 
-function caseOf([operand, ...rest]: Node[], context: Context): Node {
+function caseOf([first, ...rest]: Node[], context: Context): Node {
+  const operand = shared(first!);
   const parts = rest.map((part, at) =>
-    at % 2 || at === rest.length - 1 ? part : compare("=", operand!, part, context),
+    at % 2 || at === rest.length - 1 ? part : compare("=", operand, part, context),
   );
   return caseWhen(parts, context);
 }
@@ -114,11 +125,13 @@ function isNan(operand: Node, context: Context): Node {
 
 function nanvl(nodes: Node[], context: Context): Node {
   const floats = nodes.map((node) => (node.type.kind === "float32" ? node : coerce("nanvl", node, DOUBLE, context)));
-  return caseWhen([isNan(floats[0]!, context), floats[1]!, floats[0]!], context);
+  const value = shared(floats[0]!);
+  return caseWhen([isNan(value, context), floats[1]!, value], context);
 }
 
-function nullIf([value, other]: Node[], context: Context): Node {
-  return caseWhen([compare("=", value!, other!, context), constant(NULL, null), value!], context);
+function nullIf([first, other]: Node[], context: Context): Node {
+  const value = shared(first!);
+  return caseWhen([compare("=", value, other!, context), constant(NULL, null), value], context);
 }
 
 export const CONDITIONAL_FUNCTIONS: Definitions = {

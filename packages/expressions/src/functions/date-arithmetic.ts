@@ -137,8 +137,7 @@ export function datetimeArithmetic(name: Operator, left: Node, right: Node, cont
   }
   if (isMoment(a) && isInterval(b)) return addInterval(name, left, right, context);
   if (name === "-" && common) return difference(left, right, context);
-  if (a.kind === "timestamp" && b.kind === "null")
-    return addInterval(name, left, cast(right, DURATION, context), context);
+  if (isDatetime(a) && b.kind === "null") return addInterval(name, left, cast(right, DURATION, context), context);
   if (a.kind === "date" && !isDatetime(b)) return addDays(name, left, right, context);
   if (name === "+" && !isDatetime(a) && isMoment(b)) return datetimeArithmetic(name, right, left, context);
   throw mismatch(name, [left, right]);
@@ -173,7 +172,7 @@ function timestampAdd([unit, count, start]: Node[], context: Context): Node {
     const result =
       typeof size === "number"
         ? adjustLocal(micros, zone, (local) => addMonthsToLocal(local, Number(checked(name, times, INT)) * size))
-        : addDuration(micros, times * size, zone);
+        : addDuration(micros, times * size, size < MICROS_PER_DAY ? UTC : zone);
     return checked(name, result, operand.type);
   });
 }

@@ -27,7 +27,7 @@ function roundTo(
   const given = placesNode ? constantValue(coerce(name, placesNode, INT, context)) : 0;
   if (given === undefined) throw mismatch(`${name} with a varying scale`, [operand]);
   const { type } = operand;
-  if (given === null) return constant(type, null);
+  if (given === null) return constant(roundTo(name, operand, undefined, rounding, context).type, null);
   const places = Math.max(-FURTHEST_PLACE, Math.min(given as number, FURTHEST_PLACE));
   if (isFloating(type)) {
     return scalar(name, type, [operand], (value: number) =>

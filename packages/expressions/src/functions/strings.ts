@@ -1,9 +1,11 @@
 import { type Column, isValid, listOf, VarveError } from "@varve/columnar";
 import { cast, coerce } from "../cast.ts";
 import { invalidArgument, unsupported } from "../errors.ts";
-import { type Compute, type Context, type Definitions, eager, type Node, scalar } from "../plan.ts";
+import { type Compute, type Context, constant, type Definitions, eager, type Node, scalar, shared } from "../plan.ts";
 import { BINARY, INT, isNumeric, LONG, STRING } from "../sql-types.ts";
 import { build, reader, rowMask } from "../vectors.ts";
+import { isNull } from "./comparison.ts";
+import { caseWhen } from "./conditional.ts";
 import { simple } from "./define.ts";
 
 /** Below the longest string that any JavaScript engine holds. */
@@ -52,6 +54,14 @@ function locate(needle: string, text: string, from = 1): number {
   if (needle === "") return 1;
   const at = text.indexOf(needle, from === 1 ? 0 : [...text].slice(0, from - 1).join("").length);
   return at < 0 ? 0 : [...text.slice(0, at)].length + 1;
+}
+
+/** A NULL start gives 0, whatever the other arguments are. */
+function locateFrom([needle, text, from]: Node[], context: Context): Node {
+  const start = shared(coerce("locate", from ?? constant(INT, 1), INT, context));
+  const texts = [needle!, text!].map((node) => coerce("locate", node, STRING, context));
+  const found = scalar("locate", INT, [...texts, start], locate);
+  return from ? caseWhen([isNull(start, true), constant(INT, 0), found], context) : found;
 }
 
 function substringIndex(text: string, delimiter: string, count: number): string {
@@ -146,8 +156,8 @@ export const STRING_FUNCTIONS: Definitions = {
   ...simple("space", [INT], STRING, (count: number) => repeat(" ", count)),
   ...simple("replace", [STRING, STRING, STRING], STRING, replace, 2),
   ...simple("translate", [STRING, STRING, STRING], STRING, translate),
-  ...simple("locate", [STRING, STRING, INT], INT, locate, 2),
-  ...simple("position", [STRING, STRING, INT], INT, locate, 2),
+  locate: [2, 3, locateFrom],
+  position: [2, 3, locateFrom],
   ...simple("instr", [STRING, STRING], INT, (text: string, needle: string) => locate(needle, text)),
   ...simple("substring_index", [STRING, STRING, INT], STRING, substringIndex),
   ...simple("split_part", [STRING, STRING, INT], STRING, splitPart),
