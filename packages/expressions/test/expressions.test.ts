@@ -189,3 +189,26 @@ test("long arithmetic and comparison agree with bigints", () => {
     expect(values(text, batch), text).toEqual(rows.map(({ a, b }) => model(a, b)));
   }
 });
+
+test("Parquet's other types count as the nearest Spark type, and never lose a digit", () => {
+  const types = {
+    u: { kind: "uint64" },
+    t: { kind: "timestamp", unit: "milli", utc: true },
+    n: { kind: "timestamp", unit: "nano", utc: true },
+    v: { kind: "null" },
+  };
+  const fields = Object.entries(types).map(([name, type]) => ({ name, type, nullable: true }));
+  const row = { u: 2n ** 64n - 1n, t: "2024-01-02T03:04:05.678Z", n: "2024-01-02T03:04:05.000000001Z" };
+  const batch = batchFromRows([row, {}], { fields });
+  expect(values("u + 1", batch)).toEqual(["18446744073709551616", null]);
+  expect(matching("t > '2024-01-02 03:04:05.6779' and n is not null and v is null", batch)).toEqual([0]);
+  expect(values("coalesce(v, 1)", batch)).toEqual([1, 1]);
+  expect(() => matching("n = '2024-01-02 03:04:05'", batch)).toThrow(code("INVALID_VALUE"));
+});
+
+test("bound dates, bytes, maps and objects keep their values when printed and parsed again", () => {
+  const bound = { at: new Date(1), bytes: Uint8Array.of(0, 255), map: new Map([["k", [0.5, -0]]]), big: 10n ** 30n };
+  const expected = { ...bound, at: "1970-01-01T00:00:00.001000Z", big: String(bound.big) };
+  expect(values(sql`${bound}`, numbers)[0]).toEqual(expected);
+  expect(values(formatExpression(sql`${bound}`), numbers)[0]).toEqual(expected);
+});
