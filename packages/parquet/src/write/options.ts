@@ -16,7 +16,7 @@ export interface ColumnOptions {
 }
 
 export interface WriterOptions {
-  /** Encodes column chunks in place of the TypeScript encoder. */
+  /** Encodes column chunks in place of the TypeScript encoder, but for brotli, which kernels only read. */
   readonly kernels?: Pick<ParquetKernels, "encodeChunk"> | undefined;
   /** Default "snappy". */
   readonly codec?: Exclude<Codec, "lz4"> | undefined;
@@ -173,7 +173,8 @@ function encoderOf({ kernels, codecs = {} }: WriterOptions, codec: Codec): Setti
   checkOptions("codecs", codecs, [...CODECS, "lz4"]);
   const plugIn = codecs[codec]?.compress;
   if (plugIn !== undefined && typeof plugIn !== "function") throw invalid("codecs", "must hold functions", plugIn);
-  if (kernels === undefined || plugIn !== undefined) return (request) => encodeChunk(request, plugIn);
+  if (kernels === undefined || plugIn !== undefined || codec === "brotli")
+    return (request) => encodeChunk(request, plugIn);
   if (typeof kernels?.encodeChunk !== "function") throw invalid("kernels", "must have encodeChunk", kernels);
   return (request) => kernels.encodeChunk(request);
 }
