@@ -1,1 +1,89 @@
-export {};
+export { commitInfoOf, inCommitTimestampOf, parseActions, serializeActions } from "./actions/json.ts";
+export { formatPartitionValue, type PartitionOptions, parsePartitionValues } from "./actions/partition-values.ts";
+export {
+  canonicalPath,
+  decodePath,
+  encodePath,
+  fileKey,
+  isAbsolutePath,
+  partitionDirectory,
+  removeFor,
+} from "./actions/paths.ts";
+export { actionsFromBatch, actionsFromRows } from "./actions/read.ts";
+export type {
+  Action,
+  AddFile,
+  CdcFile,
+  CheckpointMetadata,
+  Commit,
+  CommitInfo,
+  DeletionVectorDescriptor,
+  DomainMetadata,
+  MetaData,
+  PartitionValues,
+  Protocol,
+  RemoveFile,
+  Sidecar,
+  Tags,
+  Txn,
+} from "./actions/types.ts";
+export {
+  type ConflictKind,
+  checkConflicts,
+  type IsolationLevel,
+  isBlindAppend,
+  type Reads,
+  type StagedTransaction,
+} from "./commit/conflicts.ts";
+export { type CommitAttempt, type FinishedCommit, finishCommit } from "./commit/finish.ts";
+export type { ColumnExpression, Constraint, IdentityColumn, LengthLimit } from "./config/column-rules.ts";
+export { CLUSTERING_DOMAIN, clusteringColumns, ROW_TRACKING_DOMAIN, rowIdHighWaterMark } from "./config/domains.ts";
+export { checkProtocol, type Feature, featuresOf, supportedFeatures } from "./config/features.ts";
+export { type PropertyName, type PropertyValue, parseInterval } from "./config/properties.ts";
+export { type StatsColumn, TableConfig } from "./config/table-config.ts";
+export { FileBatch } from "./files/file-batch.ts";
+export {
+  checksumActions,
+  nextChecksum,
+  parseChecksum,
+  serializeChecksum,
+  type VersionChecksum,
+} from "./log/checksum.ts";
+export {
+  checkpointName,
+  checksumName,
+  commitName,
+  compactedName,
+  LAST_CHECKPOINT,
+  type LastCheckpoint,
+  type ListedFile,
+  LOG_DIRECTORY,
+  type LogFile,
+  type LogFileName,
+  logFiles,
+  parseLastCheckpoint,
+  parseLogFileName,
+  SIDECAR_DIRECTORY,
+  serializeLastCheckpoint,
+  sidecarName,
+  versionPrefix,
+} from "./log/names.ts";
+export {
+  type Checkpoint,
+  commitsAfter,
+  completeCheckpoints,
+  earliestVersion,
+  type LogSegment,
+  logSegment,
+  logSegments,
+  type SegmentOptions,
+} from "./log/segment.ts";
+export { compactCommits, LogTail } from "./log/tail.ts";
+export { commitFileTimes, type TimeOptions, type TimeSearch, versionAtTime } from "./log/time.ts";
+export { toDeltaSchema } from "./schema/delta-schema.ts";
+export { formatSchemaString, parseSchemaString } from "./schema/json.ts";
+export { FIELD_KEYS } from "./schema/keys.ts";
+export type { MappingMode } from "./schema/mapping.ts";
+export { canWiden } from "./schema/widening.ts";
+export type { LoggedStats, StatsTarget } from "./stats/read.ts";
+export { formatStats, recordCountOf, statsWithDeletions } from "./stats/write.ts";

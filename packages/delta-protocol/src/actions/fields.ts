@@ -1,4 +1,4 @@
-import { JsonNumber, type VarveError } from "@varve/columnar";
+import { isRecord, JsonNumber, type VarveError } from "@varve/columnar";
 import { corruptLog } from "../errors.ts";
 
 /** Checked readers for the fields of an action, whether they come from JSON or from a Parquet reader's rows. */
@@ -12,10 +12,6 @@ function wrong(value: unknown, name: string, expected: string): VarveError {
 
 export function optional<T>(read: Reader<T>, value: unknown, name: string): T | undefined {
   return value === undefined || value === null ? undefined : read(value, name);
-}
-
-export function isRecord(value: unknown): value is Fields {
-  return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof JsonNumber);
 }
 
 export function record(value: unknown, name: string): Fields {

@@ -1,7 +1,16 @@
 import type { JsonValue } from "@varve/columnar";
-import { decodeUtf8, encodeUtf8, isJsonObject, isValidUtf8, parseJson, stringifyJson } from "@varve/columnar";
+import {
+  concatBytes,
+  decodeUtf8,
+  encodeUtf8,
+  hasCode,
+  isJsonObject,
+  isRecord,
+  isValidUtf8,
+  parseJson,
+  stringifyJson,
+} from "@varve/columnar";
 import { corruptLog } from "../errors.ts";
-import { isRecord } from "./fields.ts";
 import { readRow } from "./read.ts";
 import type { Action, CommitInfo } from "./types.ts";
 
@@ -53,7 +62,7 @@ export function parseActions(bytes: Uint8Array, file = "a log file"): Action[] {
       try {
         parseLine(line, actions);
       } catch (cause) {
-        const field = isRecord(cause) && typeof cause.field === "string" ? cause.field : undefined;
+        const field = hasCode(cause, "CORRUPT_DATA") && typeof cause.field === "string" ? cause.field : undefined;
         const problem = field === undefined ? "is not valid JSON" : `has no valid ${field}`;
         throw corruptLog(`line ${lineNumber} of ${file} ${problem}`, { file, line: lineNumber, field, cause });
       }
@@ -97,14 +106,7 @@ export function serializeActions(actions: Iterable<Action>): Uint8Array {
     }
   }
   chunks.push(encodeUtf8(lines));
-  if (chunks.length === 1) return chunks[0]!;
-  const bytes = new Uint8Array(chunks.reduce((sum, chunk) => sum + chunk.length, 0));
-  let at = 0;
-  for (const chunk of chunks) {
-    bytes.set(chunk, at);
-    at += chunk.length;
-  }
-  return bytes;
+  return chunks.length === 1 ? chunks[0]! : concatBytes(chunks);
 }
 
 export function commitInfoOf(actions: readonly Action[]): CommitInfo | undefined {

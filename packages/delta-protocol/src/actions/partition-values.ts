@@ -16,6 +16,7 @@ import {
   parseDate,
   parseDecimal,
   parseTimestamp,
+  rescaleDecimal,
   setBit,
   timeZoneOf,
   VarveError,
@@ -70,10 +71,8 @@ function parseMicros(text: string, utc: boolean, timeZone: string): bigint | und
 
 function parseExactDecimal(text: string, scale: number): string | undefined {
   const parsed = parseDecimal(text);
-  if (parsed === undefined) return undefined;
-  const factor = 10n ** BigInt(Math.abs(scale - parsed.scale));
-  if (parsed.scale <= scale) return formatDecimal(parsed.unscaled * factor, scale);
-  return parsed.unscaled % factor === 0n ? formatDecimal(parsed.unscaled / factor, scale) : undefined;
+  const unscaled = parsed && rescaleDecimal(parsed.unscaled, parsed.scale, scale);
+  return unscaled === undefined ? undefined : formatDecimal(unscaled, scale);
 }
 
 /** A value as `columnFromValues` takes it, or undefined. */

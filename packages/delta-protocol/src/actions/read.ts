@@ -1,5 +1,5 @@
-import { type Batch, columnToValues, filterColumn } from "@varve/columnar";
-import { flag, integer, isRecord, long, optional, record, settings, text, textMap, texts } from "./fields.ts";
+import { type Batch, columnToValues, filterColumn, isRecord } from "@varve/columnar";
+import { flag, integer, long, optional, record, settings, text, textMap, texts } from "./fields.ts";
 import type {
   Action,
   AddFile,
@@ -175,7 +175,7 @@ export function readRow(row: unknown, actions: Action[]): void {
 /** Some writers fill the columns of absent actions with structs of nulls. */
 function isHollow(value: unknown): boolean {
   if (value === null || value === undefined) return true;
-  return isRecord(value) && !(value instanceof Map) && Object.values(value).every(isHollow);
+  return isRecord(value) && Object.values(value).every(isHollow);
 }
 
 /** Turns a checkpoint's rows, as any Parquet reader gives them, into actions. */

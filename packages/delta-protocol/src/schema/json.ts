@@ -91,7 +91,9 @@ function parseField(json: JsonValue): Field {
   if (!isJsonObject(json) || typeof json.name !== "string") throw corruptLog("a field of the schema has no name");
   const parsed = field(json.name, parseDeltaType(json.type), json.nullable !== false);
   const entries = json.metadata !== undefined && isJsonObject(json.metadata) ? Object.entries(json.metadata) : [];
-  return entries.length === 0 ? parsed : { ...parsed, metadata: new Map(entries) };
+  return entries.length === 0
+    ? parsed
+    : { ...parsed, metadata: new Map(entries.map(([key, value]) => [key, value ?? null])) };
 }
 
 /** Parses a `schemaString`, keeping all field metadata exactly. */

@@ -1,0 +1,177 @@
+import {
+  type Bounds,
+  type Column,
+  type ColumnPath,
+  comparator,
+  fieldAt,
+  floorDiv,
+  formatTimestamp,
+  getBit,
+  isFloat,
+  isJsonObject,
+  isValid,
+  type JsonObject,
+  type JsonValue,
+  parseJson,
+  stringifyJson,
+  TICKS_PER_SECOND,
+  valueAt,
+} from "@varve/columnar";
+import type { TableConfig } from "../config/table-config.ts";
+import { hasBounds, type Side } from "./bound-builder.ts";
+
+/** A short string that is still a bound: a prefix, or for a maximum a prefix and something above what was cut. */
+function cutString(text: string, side: Side, length: number): string {
+  if (text.length <= length) return text;
+  const points = Array.from(text.slice(0, 2 * length + 64));
+  if (points.length <= length) return text;
+  if (side < 0) return points.slice(0, length).join("");
+  const at = points.findIndex((point, index) => index >= length && point !== "\u{10ffff}");
+  if (at < 0) return text;
+  return points.slice(0, at).join("") + (points[at]! < "\x7f" ? "\x7f" : "\u{10ffff}");
+}
+
+/** The JSON of one bound, or undefined where not every engine could read it. */
+function boundJson(column: Column, row: number, side: Side, stringLength: number): string | undefined {
+  const { type } = column;
+  if (!hasBounds(type) || !isValid(column, row)) return undefined;
+  let value = valueAt(column, row);
+  if (type.kind === "timestamp" && column.layout === "fixed") {
+    // Rounding the maximum up keeps it true even for a reader that does not allow for the cut.
+    const ticks = BigInt(column.values[row]!) * BigInt(side);
+    const millis = -floorDiv(-ticks * 1000n, BigInt(TICKS_PER_SECOND[type.unit])) * BigInt(side);
+    value = formatTimestamp(millis, "milli", type.utc);
+  }
+  if (type.kind === "timestamp" || type.kind === "date") {
+    return /^(?!0000)\d{4}-/.test(String(value)) ? `"${value}"` : undefined;
+  }
+  if (type.kind === "string") return JSON.stringify(cutString(String(value), side, stringLength));
+  if (!isFloat(type)) return String(value);
+  if (!Number.isFinite(value)) return undefined;
+  // Either zero stands for both. Every digit of a float is written, so that the bound holds once it is a double.
+  if (value === 0) return side < 0 ? "-0.0" : "0.0";
+  return /[.e]/.test(String(value)) ? String(value) : `${value}.0`;
+}
+
+type Tree = Map<string, string | Tree>;
+
+function put(tree: Tree, path: ColumnPath, json: string | undefined): void {
+  if (json === undefined) return;
+  let node = tree;
+  for (const name of path.slice(0, -1)) {
+    const child = node.get(name);
+    const next: Tree = child instanceof Map ? child : new Map();
+    node.set(name, next);
+    node = next;
+  }
+  node.set(path.at(-1)!, json);
+}
+
+function treeJson(tree: Tree): string {
+  let members = "";
+  for (const [name, value] of tree)
+    members += `,${JSON.stringify(name)}:${value instanceof Map ? treeJson(value) : value}`;
+  return `{${members.slice(1)}}`;
+}
+
+/** The row group with the file's least or greatest value, or -1 if one with values has no bound. */
+function extremeGroup(bounds: Bounds, column: Column, side: Side): number {
+  const compare = comparator(column, column);
+  let best = -1;
+  for (let group = 0; group < column.length; group++) {
+    if (bounds.mayHoldNaN !== undefined && getBit(bounds.mayHoldNaN, group)) return -1;
+    if (bounds.nullCounts[group] === bounds.rowCounts[group]) continue;
+    if (!isValid(column, group)) return -1;
+    if (best < 0 || side * compare(group, best) > 0) best = group;
+  }
+  return best;
+}
+
+/**
+ * The `stats` JSON of a data file.
+ * @param boundsOf Gives a column's bounds, one entry for each row group, by its physical path.
+ * @param alsoFor Logical columns to cover beyond `config.statsColumns`, such as the clustering columns.
+ */
+export function formatStats(
+  config: TableConfig,
+  rowCount: number,
+  boundsOf: (physicalPath: ColumnPath) => Bounds | undefined,
+  alsoFor: readonly ColumnPath[] = [],
+): string {
+  const stringLength = config.property("delta.dataSkippingStringPrefixLength");
+  const stats: Tree = new Map([["numRecords", String(rowCount)]]);
+  for (const name of ["minValues", "maxValues", "nullCount"]) stats.set(name, new Map());
+  const further = alsoFor.map((path) => ({
+    field: fieldAt(config.schema, path),
+    physicalPath: config.physicalPath(path),
+  }));
+  for (const { field, physicalPath } of [...config.statsColumns, ...further]) {
+    const bounds = boundsOf(physicalPath);
+    if (bounds === undefined || field === undefined) continue;
+    const nulls = bounds.nullCounts.reduce((sum, count) => sum + count, 0);
+    put(stats, ["nullCount", ...physicalPath], Number.isNaN(nulls) ? undefined : String(nulls));
+    if (!hasBounds(field.type)) continue;
+    for (const [name, column, side] of [
+      ["minValues", bounds.min, -1],
+      ["maxValues", bounds.max, 1],
+    ] as const) {
+      const group = extremeGroup(bounds, column, side);
+      if (group >= 0) put(stats, [name, ...physicalPath], boundJson(column, group, side, stringLength));
+    }
+  }
+  if (config.supports("deletionVectors")) stats.set("tightBounds", "true");
+  return treeJson(stats);
+}
+
+/** One row of a checkpoint's `stats_parsed` as `stats` JSON. */
+export function parsedStatsJson(parsed: Column, row: number): string | undefined {
+  const stats: Tree = new Map();
+  const visit = (column: Column, path: ColumnPath): void => {
+    if (!isValid(column, row)) return;
+    if (column.layout === "struct" && column.type.kind === "struct") {
+      for (const [index, { name }] of column.type.fields.entries()) visit(column.children[index]!, [...path, name]);
+    } else if (path[0] === "tightBounds") put(stats, path, String(valueAt(column, row)));
+    else if (path.length > 0) put(stats, path, boundJson(column, row, path[0] === "maxValues" ? 1 : -1, Infinity));
+  };
+  visit(parsed, []);
+  return stats.size === 0 ? undefined : treeJson(stats);
+}
+
+function parseStats(stats: string | undefined): JsonObject {
+  try {
+    const parsed = parseJson(stats ?? "{}");
+    return isJsonObject(parsed) ? parsed : {};
+  } catch {
+    // Statistics that cannot be read count as none.
+    return {};
+  }
+}
+
+/** `numRecords`: the rows in the data file, deleted ones included. */
+export function recordCountOf(file: { readonly stats?: string | undefined }): number | undefined {
+  const count = parseStats(file.stats).numRecords;
+  return typeof count === "number" && Number.isSafeInteger(count) && count >= 0 ? count : undefined;
+}
+
+/**
+ * A file's statistics once it gets a new deletion vector.
+ * @param rowCount The rows in the data file, deleted ones included.
+ */
+export function statsWithDeletions(
+  file: { readonly stats?: string | undefined; readonly deletionVector?: { readonly cardinality: number } | undefined },
+  rowCount: number,
+): string {
+  const stats = parseStats(file.stats);
+  // Tight counts are of the live rows, whereas a wide count says "all null" by equalling the physical rows.
+  const allNull = stats.tightBounds === false ? rowCount : rowCount - (file.deletionVector?.cardinality ?? 0);
+  const raise = (counts: JsonValue): JsonValue => {
+    if (!isJsonObject(counts)) return counts === allNull ? rowCount : counts;
+    return Object.fromEntries(Object.entries(counts).map(([name, count]) => [name, raise(count ?? null)]));
+  };
+  return stringifyJson({
+    ...stats,
+    numRecords: rowCount,
+    nullCount: stats.nullCount ? raise(stats.nullCount) : undefined,
+    tightBounds: false,
+  });
+}
