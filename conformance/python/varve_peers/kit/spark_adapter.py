@@ -1,7 +1,6 @@
 """The adapter for Spark."""
 
 from typing import Any
-from urllib.parse import unquote
 
 import pyarrow as pa
 from pyspark.sql import SparkSession
@@ -30,7 +29,7 @@ def answer(spark: SparkSession, question: dict[str, Any]) -> dict[str, Any]:
         if question["ask"] == "rows":
             save(to_arrow(rows), question["output"])
             return {}
-        files = [unquote(uri) for uri in rows.inputFiles()]
+        files = rows.inputFiles()
         save(to_arrow_schema(rows.schema, timezone="UTC").empty_table(), question["output"])
         return {"version": latest_version(spark, question["table"]) if version is None else version, "files": files}
     except Exception as error:
