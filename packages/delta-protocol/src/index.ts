@@ -28,6 +28,40 @@ export type {
   Txn,
 } from "./actions/types.ts";
 export {
+  type AddColumnOptions,
+  addColumn,
+  advanceIdentityMarks,
+  type ColumnPosition,
+  type Dependents,
+  dropColumn,
+  moveColumn,
+  renameColumn,
+  setColumnComment,
+  setColumnDefault,
+  setColumnNullable,
+  widenColumn,
+} from "./alter/columns.ts";
+export { mergeSchema } from "./alter/merge-schema.ts";
+export {
+  addConstraint,
+  addFeature,
+  dropConstraint,
+  type Properties,
+  setProperties,
+  unsetProperties,
+} from "./alter/properties.ts";
+export { type ChangeContext, type ColumnName, changeActions } from "./alter/revise.ts";
+export {
+  defineTable,
+  overwriteSchema,
+  restoreMetadata,
+  setClusteringColumns,
+  setTableDescription,
+  type TableChange,
+  type TableDefinition,
+} from "./alter/table.ts";
+export { CheckpointBuilder, type CheckpointOptions, REUSE_COLUMNS } from "./checkpoint/builder.ts";
+export {
   type ConflictKind,
   checkConflicts,
   type IsolationLevel,
@@ -49,6 +83,7 @@ export {
   serializeChecksum,
   type VersionChecksum,
 } from "./log/checksum.ts";
+export { type CleanupPlan, expiredSidecars, planLogCleanup } from "./log/cleanup.ts";
 export {
   checkpointName,
   checksumName,

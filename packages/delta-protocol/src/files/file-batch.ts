@@ -25,13 +25,9 @@ import { parsedStatsJson } from "../stats/write.ts";
 import { descend, numbersOf, presentRows } from "./columns.ts";
 import { distinctPartitionTexts } from "./partition-column.ts";
 
-/** One field of many actions as a column, or undefined if none of them has it. */
-export function actionFieldColumn(
-  action: "add" | "remove",
-  files: readonly object[],
-  name: string,
-): Column | undefined {
-  const type = actionFields(action).find((field) => field.name === name)?.type;
+/** One field of many adds as a column, or undefined if none of them has it. */
+function addFieldColumn(files: readonly AddFile[], name: string): Column | undefined {
+  const type = actionFields("add").find((field) => field.name === name)?.type;
   const values = files.map((file): unknown => Reflect.get(file, name) ?? null);
   return type === undefined || values.every((value) => value === null) ? undefined : columnFromValues(type, values);
 }
@@ -79,7 +75,7 @@ export class FileBatch {
   field(name: keyof AddFile | "stats_parsed"): Column | undefined {
     if (!this.#fields.has(name)) {
       const source = this.#source;
-      this.#fields.set(name, "layout" in source ? descend(source, [name]) : actionFieldColumn("add", source, name));
+      this.#fields.set(name, "layout" in source ? descend(source, [name]) : addFieldColumn(source, name));
     }
     return this.#fields.get(name);
   }
