@@ -35,6 +35,9 @@ pub fn decompress(codec: Codec, input: &[u8], output: &mut [u8]) -> Result<()> {
         Codec::Uncompressed => {
             (input.len() == output.len()).then(|| output.copy_from_slice(input)).map(|()| input.len())
         }
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: the processor has SSSE3.
+        Codec::Snappy if is_x86_feature_detected!("ssse3") => unsafe { crate::snappy::decompress(input, output) },
         Codec::Snappy => snap::raw::Decoder::new().decompress(input, output).ok(),
         Codec::Gzip => read_all(flate2::bufread::MultiGzDecoder::new(input), output),
         Codec::Brotli => read_all(brotli_decompressor::Decompressor::new(input, 1 << 16), output),
@@ -92,7 +95,7 @@ pub fn compress(codec: Codec, level: Option<i32>, input: &[u8], output: &mut Buf
         }
         Codec::Lz4Raw => lz4_flex::compress_into(input, room).ok(),
         Codec::Brotli | Codec::Lz4 => {
-            fail!(UnsupportedFeature, "{codec:?} is read but not written. Choose snappy, zstd, gzip or lz4_raw.")
+            fail!(UnsupportedFeature, "The addon does not write {codec:?}. Choose snappy, zstd, gzip or lz4_raw.")
         }
     };
     let failed = || Error::new(ErrorCode::LimitExceeded, format!("{codec:?} cannot compress {} bytes.", input.len()));

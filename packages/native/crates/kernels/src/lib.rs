@@ -2,8 +2,8 @@
 //!
 //! The types mirror the `ParquetKernels` contract of `@varve/parquet`, which documents their fields.
 
-#[cfg(target_endian = "big")]
-compile_error!("The kernels assume a little-endian machine.");
+#[cfg(not(all(target_endian = "little", target_pointer_width = "64")))]
+compile_error!("The kernels assume a little-endian, 64-bit machine.");
 
 mod bits;
 mod byte_arrays;
@@ -16,6 +16,8 @@ mod header;
 mod leaf;
 mod memory;
 mod slots;
+#[cfg(target_arch = "x86_64")]
+mod snappy;
 
 pub use codec::Codec;
 pub use decode::{DecodeRequest, DecodedChunk, DecodedLeaf, DecodedNode, decode_chunk};

@@ -1,0 +1,136 @@
+import { execFileSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { runInNewContext } from "node:vm";
+import { buildSync } from "esbuild";
+import { afterAll, afterEach, describe, expect, test, vi } from "vitest";
+import { loadNative } from "../src/index.ts";
+import { platformName } from "../src/platform.ts";
+
+const pathOf = (relative) => fileURLToPath(new URL(relative, import.meta.url));
+const addonName = `varve.${platformName(process)}.node`;
+const scratch = mkdtempSync(join(tmpdir(), "varve-native-"));
+afterAll(() => rmSync(scratch, { recursive: true }));
+afterEach(() => vi.unstubAllEnvs());
+
+/** Bundles the loader as CommonJS in a package folder of its own, and runs `source` beside it. */
+function runBundled(source, prepare = (_folder) => {}) {
+  const folder = mkdtempSync(join(scratch, "package-"));
+  const outfile = join(folder, "dist/index.cjs");
+  buildSync({ entryPoints: [pathOf("../src/index.ts")], outfile, bundle: true, platform: "node", logLevel: "error" });
+  writeFileSync(join(folder, "main.cjs"), `const native = require("./dist/index.cjs").loadNative();\n${source}`);
+  prepare(folder);
+  const env = { ...process.env, VARVE_NATIVE: "", NODE_PATH: "" };
+  return execFileSync(process.execPath, [join(folder, "main.cjs")], { encoding: "utf8", env }).trim();
+}
+
+describe("loadNative", () => {
+  test("repeats the contract of @varve/parquet", () => {
+    const contract = (path) => readFileSync(pathOf(path), "utf8").replace(/^\/\/.*$|[\s|]/gm, "");
+    expect(contract("../src/contract.ts")).toBe(contract("../../parquet/src/kernels.ts"));
+  });
+
+  test("obeys VARVE_NATIVE=0", () => {
+    vi.stubEnv("VARVE_NATIVE", "0");
+    expect(loadNative()).toEqual({ reason: "VARVE_NATIVE=0 turns the addon off" });
+  });
+
+  test("says why an addon is missing, broken or of another version", () => {
+    const reason = (prepare) => runBundled("console.log(native.reason)", prepare);
+    expect(reason()).toContain(`no addon is installed for ${platformName(process)}`);
+    expect(reason((folder) => writeFileSync(join(folder, addonName), "text"))).toContain("could not be loaded");
+    const installStale = (folder) => {
+      const installed = join(folder, `node_modules/@varve/native-${platformName(process)}`);
+      mkdirSync(installed, { recursive: true });
+      writeFileSync(join(installed, "index.js"), "exports.contractVersion = () => 0;");
+    };
+    expect(reason(installStale)).toContain("has contract version 0");
+  });
+
+  test("bundles for a browser, and gives a reason there", () => {
+    const options = { bundle: true, write: false, globalName: "native", logLevel: "error" } as const;
+    const [bundle] = buildSync({ entryPoints: [pathOf("../src/index.ts")], ...options }).outputFiles;
+    expect(runInNewContext(`${bundle.text};native.loadNative().reason`)).toContain("cannot load Node-API addons");
+  });
+});
+
+const { kernels } = loadNative();
+
+/** Self-contained, as its source also runs in other processes. */
+async function roundTrip(kernels, rows, codec) {
+  const values = new Uint8Array(Float64Array.from({ length: rows }, (_, row) => row / 3).buffer);
+  const leaf = {
+    physicalType: "DOUBLE",
+    typeLength: 0,
+    conversion: "none",
+    unsigned: false,
+    nullable: false,
+    ancestors: [],
+  };
+  const buffers = { length: rows, nullCount: 0, validity: null, offsets: null, values, dictionary: null };
+  const { bytes } = await kernels.encodeChunk({
+    leaf,
+    pieces: [{ ancestors: [], leaf: buffers }],
+    codec,
+    compressionLevel: null,
+    dictionaryBytes: 1 << 20,
+    encoding: "PLAIN",
+    pageVersion: 1,
+    pageBytes: 1 << 20,
+    pageRows: 20_000,
+    checksums: true,
+    bloomFilterRate: null,
+  });
+  const limits = { maxPageBytes: 1 << 30, maxDecodedBytes: Number.POSITIVE_INFINITY, verifyChecksums: true };
+  const request = { leaf, codec, pages: bytes, rowCount: rows, selection: null, skipAncestors: 0, ...limits };
+  return { values, request, decoded: (await kernels.decodeChunk(request)).leaf.values };
+}
+
+// CI must have the addon, so there its absence fails these tests.
+describe.runIf(kernels !== undefined || process.env.CI === "true")("the addon", () => {
+  const withAddon = (folder) => symlinkSync(pathOf(`../${addonName}`), join(folder, addonName));
+
+  test.each(["uncompressed", "snappy", "gzip", "zstd", "lz4_raw"])("round-trips with %s", async (codec) => {
+    const { values, decoded } = await roundTrip(kernels, 30_000, codec);
+    expect(Buffer.compare(decoded, values)).toBe(0);
+  });
+
+  test("rejects with a code", async () => {
+    const { request } = await roundTrip(kernels, 1000, "snappy");
+    const codeOf = (change) => kernels.decodeChunk({ ...request, ...change }).catch((error) => error.code);
+    expect(await codeOf({ pages: request.pages.subarray(0, -1) })).toBe("CORRUPT_DATA");
+    expect(await codeOf({ maxDecodedBytes: 7999 })).toBe("LIMIT_EXCEEDED");
+    expect(await codeOf({ maxPageBytes: 7999 })).toBe("LIMIT_EXCEEDED");
+    expect(await codeOf({ codec: "lzo" })).toBe("UNSUPPORTED_FEATURE");
+    expect(await codeOf({ selection: new Uint8Array(1) })).toBe("INVALID_VALUE");
+  });
+
+  test("allocates buffers that do not overlap", () => {
+    const buffers = [0, 7, 40_000, 40_000, 3 << 20].map((size, index) => kernels.allocate(size).fill(index));
+    expect(buffers.map((buffer) => buffer.length)).toEqual([0, 7, 40_000, 40_000, 3 << 20]);
+    expect(buffers.every((buffer, index) => buffer.every((byte) => byte === index))).toBe(true);
+    expect(() => kernels.allocate(-1)).toThrow("-1 is not a size");
+  });
+
+  test("works in workers, survives their termination in mid-job, and lets the process exit", () => {
+    const source = `
+      const { Worker, isMainThread, parentPort } = require("node:worker_threads");
+      const roundTrip = ${roundTrip};
+      (async () => {
+        if (!isMainThread) {
+          const { request } = await roundTrip(native.kernels, 200000, "gzip");
+          for (let job = 0; job < 500; job++) native.kernels.decodeChunk(request);
+          return parentPort.postMessage("busy");
+        }
+        for (let round = 0; round < 3; round++) {
+          const worker = new Worker(__filename);
+          await new Promise((resolve) => worker.once("message", resolve));
+          await worker.terminate();
+        }
+        console.log((await roundTrip(native.kernels, 10, "snappy")).decoded.length);
+      })();`;
+    expect(runBundled(source, withAddon)).toBe("80");
+  });
+});
