@@ -2,7 +2,7 @@
 
 use super::interner::{FULL, Interner};
 use super::levels::Levels;
-use super::values::{Source, SourceBytes, Values};
+use super::values::{Source, SourceBytes, Values, outside_dictionary};
 use crate::bits::{self, Bits};
 use crate::encodings::bit_packing::width_of;
 use crate::error::Result;
@@ -46,8 +46,9 @@ impl Sample {
         self.taken += 1;
     }
 
-    fn looks_unique(&self) -> bool {
-        (self.taken - self.interner.entries.len()) * 6 * self.population < self.taken * self.taken
+    /// The sample takes about 8√N values, so this many repeats put m above 4/3, however soon they come.
+    fn shows_repeats(&self) -> bool {
+        self.taken - self.interner.entries.len() > 10
     }
 }
 
@@ -58,24 +59,21 @@ impl Dictionary {
 
     pub fn of_values(values: &Values, levels: &Levels, room: usize) -> Option<Self> {
         fn number<const N: usize>(data: &[u8], width: usize, interner: &mut Interner, out: &mut [u32]) -> usize {
-            let width = if N == 0 { width } else { N };
-            for (position, index) in out.iter_mut().enumerate() {
-                *index = interner.intern(data, position * width..position * width + width);
-                if *index == FULL {
-                    return position;
-                }
-            }
-            out.len()
+            let ranges = (0..out.len()).map(|position| {
+                let width = if N == 0 { width } else { N };
+                position * width..position * width + width
+            });
+            interner.intern_all(data, ranges, out)
         }
         let (data, width) = values.fixed().filter(|_| room > 0)?;
         let count = values.len();
         if count >= SAMPLE_FROM {
             let (mut sample, mut at) = (Sample::new(count), 0);
-            while at < count {
+            while at < count && !sample.shows_repeats() {
                 sample.take(values.get(at));
                 at += sample.gap();
             }
-            if sample.looks_unique() {
+            if !sample.shows_repeats() {
                 return None;
             }
         }
@@ -94,15 +92,18 @@ impl Dictionary {
         let pieces = sources.iter().map(|source| Ok((source.bytes()?, &source.written))).collect::<Result<Vec<_>>>()?;
         if count >= SAMPLE_FROM {
             let (mut sample, mut skipped) = (Sample::new(count), 0);
-            for (bytes, written) in &pieces {
+            'sampling: for (bytes, written) in &pieces {
                 let mut from = 0;
                 while let Some(slot) = Some(written.select(from, skipped)).filter(|&slot| slot < written.len()) {
                     sample.take(&bytes.data[bytes.range(bytes.entry(slot)?)]);
+                    if sample.shows_repeats() {
+                        break 'sampling;
+                    }
                     (from, skipped) = (slot, sample.gap());
                 }
                 skipped -= bits::count(written.bytes(), from..written.len());
             }
-            if sample.looks_unique() {
+            if !sample.shows_repeats() {
                 return Ok(None);
             }
         }
@@ -148,21 +149,25 @@ fn number_bytes(
     known: &mut [u32],
     out: &mut [u32],
 ) -> Result<usize> {
+    let Some(indices) = bytes.indices else {
+        if out.len() < written.len() {
+            return Ok(interner.intern_all(bytes.data, written.ones().map(|slot| bytes.range(slot)), out));
+        }
+        let ranges = bytes.offsets.windows(2).map(|pair| pair[0] as usize..pair[1] as usize);
+        return Ok(interner.intern_all(bytes.data, ranges, out));
+    };
     let mut count = 0;
-    for (block, &word) in written.words().iter().enumerate() {
+    for (&word, block) in written.words().iter().zip(indices.chunks(64)) {
         for bit in bits::ones(word) {
-            let entry = bytes.entry(block * 64 + bit)?;
-            let mut index = if bytes.indices.is_some() { known[entry] } else { FULL };
-            if index == FULL {
-                index = interner.intern(bytes.data, bytes.range(entry));
-                if index == FULL {
+            let entry = u32::from_le_bytes(block[bit]) as usize;
+            let number = known.get_mut(entry).ok_or_else(|| outside_dictionary(entry))?;
+            if *number == FULL {
+                *number = interner.intern(bytes.data, bytes.range(entry));
+                if *number == FULL {
                     return Ok(count);
                 }
-                if bytes.indices.is_some() {
-                    known[entry] = index;
-                }
             }
-            out[count] = index;
+            out[count] = *number;
             count += 1;
         }
     }

@@ -1,6 +1,6 @@
 //! Numbers distinct values in order of first use.
 
-use crate::bits::{load_u64, low_bits};
+use crate::bits::load_u64;
 use crate::byte_arrays::ByteArrays;
 use crate::memory::Buffer;
 use std::hash::{BuildHasher, RandomState};
@@ -9,6 +9,15 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// What `intern` gives for a new value that there is no room for.
 pub const FULL: u32 = u32::MAX;
+
+/// For each length, the bits of that many bytes.
+const MASKS: [u64; 9] = [0, !0 >> 56, !0 >> 48, !0 >> 40, !0 >> 32, !0 >> 24, !0 >> 16, !0 >> 8, !0];
+
+#[inline(always)]
+fn home(key: u64, seed: u64) -> usize {
+    let product = u128::from(key ^ seed) * 0x9e37_79b9_7f4a_7c15;
+    (((product >> 64) as u64 ^ product as u64).wrapping_mul(0xd6e8_feb8_6659_fd93) >> 32) as usize
+}
 
 /// An open-addressed table. A value of up to 8 bytes is its own key; a longer one is keyed by its hash.
 pub struct Interner {
@@ -28,35 +37,53 @@ impl Interner {
         Self { slots: Buffer::filled(256, [0; 2]), seed, entries: ByteArrays::default(), room, bytes_per_entry }
     }
 
-    #[inline(always)]
-    fn home(&self, key: u64) -> usize {
-        let product = u128::from(key ^ self.seed) * 0x9e37_79b9_7f4a_7c15;
-        (((product >> 64) as u64 ^ product as u64).wrapping_mul(0xd6e8_feb8_6659_fd93) >> 32) as usize
+    /// The number of the value at `range` of `data`.
+    pub fn intern(&mut self, data: &[u8], range: Range<usize>) -> u32 {
+        let mut number = [FULL];
+        self.intern_all(data, [range].into_iter(), &mut number);
+        number[0]
     }
 
-    /// The number of the value at `range` of `data`.
-    #[inline(always)]
-    pub fn intern(&mut self, data: &[u8], range: Range<usize>) -> u32 {
-        let len = range.end - range.start;
-        let key = match len {
-            ..=8 => load_u64(data, range.start) & low_bits(len * 8),
-            _ => xxh3_64_with_seed(&data[range.clone()], self.seed),
-        };
-        let mut at = self.home(key);
+    /// Numbers the values at `ranges` of `data` until there is no room, and returns how many that is.
+    #[inline(never)]
+    pub fn intern_all(
+        &mut self,
+        data: &[u8],
+        mut ranges: impl Iterator<Item = Range<usize>>,
+        out: &mut [u32],
+    ) -> usize {
+        let mut count = 0;
         loop {
-            at &= self.slots.len() - 1;
-            let [found, tag] = self.slots[at];
-            if tag == 0 {
-                return self.insert(at, key, data, range);
+            // The table is only read between new values, which lets it stay in registers.
+            let (slots, seed) = (&self.slots[..], self.seed);
+            let (at, key, range) = 'known: loop {
+                let Some(range) = ranges.next() else { return count };
+                let len = range.end - range.start;
+                let key = match len {
+                    ..=8 => load_u64(data, range.start) & MASKS[len],
+                    _ => xxh3_64_with_seed(&data[range.clone()], seed),
+                };
+                let mut at = home(key, seed);
+                out[count] = loop {
+                    at &= slots.len() - 1;
+                    let [found, tag] = slots[at];
+                    if tag == 0 {
+                        break 'known (at, key, range);
+                    }
+                    let number = tag as u32 - 1;
+                    let same_bytes = || *self.entries.get(number as usize) == data[range.clone()];
+                    if found == key && tag >> 32 == len as u64 && (len <= 8 || same_bytes()) {
+                        break number;
+                    }
+                    at += 1;
+                };
+                count += 1;
+            };
+            match self.insert(at, key, data, range) {
+                FULL => return count,
+                number => out[count] = number,
             }
-            let number = tag as u32 - 1;
-            if found == key
-                && tag >> 32 == len as u64
-                && (len <= 8 || *self.entries.get(number as usize) == data[range.clone()])
-            {
-                return number;
-            }
-            at += 1;
+            count += 1;
         }
     }
 
@@ -75,7 +102,7 @@ impl Interner {
             let size = self.slots.len() * 2;
             let old = std::mem::replace(&mut self.slots, Buffer::filled(size, [0; 2]));
             for &slot in old.iter().filter(|slot| slot[1] != 0) {
-                let mut at = self.home(slot[0]) & (size - 1);
+                let mut at = home(slot[0], self.seed) & (size - 1);
                 while self.slots[at][1] != 0 {
                     at = (at + 1) & (size - 1);
                 }

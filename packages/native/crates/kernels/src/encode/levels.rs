@@ -2,6 +2,7 @@
 
 use super::{EncodeRequest, NodeSlices, Piece};
 use crate::bits::{self, Bits};
+use crate::byte_arrays::{OVERCOPY, copy_short};
 use crate::encodings::bit_packing::width_of;
 use crate::encodings::hybrid;
 use crate::error::{Result, ensure};
@@ -28,6 +29,7 @@ pub struct Levels {
     row_starts: Bits,
     repetitions: Buffer,
     definitions: Buffer,
+    scratch: Buffer,
 }
 
 fn check_node(node: &NodeSlices, is_list: bool, parent_slots: usize) -> Result<usize> {
@@ -50,8 +52,8 @@ pub fn checked_offsets(offsets: Option<&[i32]>, length: usize) -> Result<&[i32]>
 impl Levels {
     pub fn new(leaf: &Leaf) -> Result<Self> {
         let path = leaf.levels()?;
-        let (has_value, row_starts, repetitions, definitions) = Default::default();
-        Ok(Self { leaf: path[path.len() - 1], path, has_value, row_starts, repetitions, definitions })
+        let (has_value, row_starts, repetitions, definitions, scratch) = Default::default();
+        Ok(Self { leaf: path[path.len() - 1], path, has_value, row_starts, repetitions, definitions, scratch })
     }
 
     pub fn len(&self) -> usize {
@@ -115,6 +117,11 @@ impl Levels {
                 self.emit(end - at, levels.defined, first, levels.repetition);
             } else if !levels.is_list {
                 self.walk(nodes, depth + 1, at..end, first, written)?;
+            } else if levels.repetition + 1 == self.leaf.repetition {
+                let offsets = &node.offsets.unwrap_or_default()[at..=end];
+                let (start, elements) = (self.definitions.len(), offsets[0] as usize..offsets[end - at] as usize);
+                self.walk(nodes, depth + 1, elements, self.leaf.repetition, written)?;
+                self.split_into_lists(start, offsets, levels, first);
             } else {
                 for pair in node.offsets.unwrap_or_default()[at..=end].windows(2) {
                     if pair[0] == pair[1] {
@@ -128,6 +135,28 @@ impl Levels {
             (at, first) = (end, levels.repetition);
         }
         Ok(())
+    }
+
+    /// The elements of the innermost lists have one entry each, so they are emitted together from `start`.
+    /// This then marks where each list begins, and inserts an entry for each empty one.
+    fn split_into_lists(&mut self, start: usize, offsets: &[i32], list: NodeLevels, first: u8) {
+        let count = self.definitions.len() - start;
+        let empty = offsets.windows(2).filter(|pair| pair[0] == pair[1]).count();
+        self.scratch.clear();
+        self.scratch.grow(count + OVERCOPY)[..count].copy_from_slice(&self.definitions[start..]);
+        self.definitions.truncate(start);
+        self.repetitions.grow(empty).fill(self.leaf.repetition);
+        let definitions = self.definitions.grow_padded(count + empty, OVERCOPY);
+        let (elements, repetitions) = (&self.scratch[..], &mut self.repetitions[start..]);
+        let mut at = 0;
+        for pair in offsets.windows(2) {
+            let (from, len) = ((pair[0] - offsets[0]) as usize, (pair[1] - pair[0]) as usize);
+            copy_short(elements, from, len, definitions, at);
+            definitions[at] = std::hint::select_unpredictable(len == 0, list.defined, elements[from]);
+            repetitions[at] = list.repetition;
+            at += len.max(1);
+        }
+        repetitions[0] = first;
     }
 
     #[inline(always)]

@@ -40,7 +40,7 @@ impl SourceBytes<'_> {
 }
 
 #[cold]
-fn outside_dictionary(index: usize) -> Error {
+pub fn outside_dictionary(index: usize) -> Error {
     Error::new(ErrorCode::InvalidValue, format!("Index {index} is outside its dictionary."))
 }
 

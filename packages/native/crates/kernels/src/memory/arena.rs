@@ -11,7 +11,7 @@ use std::time::Duration;
 /// Blocks are multiples of this size.
 pub const UNIT: usize = 4 << 10;
 const REGION_BYTES: usize = 64 << 20;
-const MAX_IDLE_PAGES: usize = (256 << 20) / HUGE_PAGE;
+const MAX_IDLE_PAGES: usize = (512 << 20) / HUGE_PAGE;
 const IDLE_TIME: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy, Default)]
