@@ -1,1 +1,41 @@
-export {};
+export type { Batch, Column, ColumnPath, Convert, DataType, Field, Row, Schema } from "@varve/columnar";
+export {
+  batchFromRows,
+  batchToRows,
+  formatSchema,
+  fromArrow,
+  inferSchema,
+  parseSchema,
+  readArrow,
+  toArrow,
+  toArrowBytes,
+  VarveError,
+} from "@varve/columnar";
+export type { Action, AddFile, IsolationLevel } from "@varve/delta-protocol";
+export { type Expression, type ExpressionInput, sql } from "@varve/expressions";
+export type { TableOptions } from "./context.ts";
+export type { SetClause, SetValue } from "./edit/assignments.ts";
+export type { DescribeOptions, LayoutHealth, TableDetail } from "./layout/describe.ts";
+export { type CreateOptions, createTable, openTable } from "./open.ts";
+export type { AddColumnsOptions, ColumnChanges, RemovalOptions } from "./operations/alter.ts";
+export type { AppendOptions, WriteMetrics, WriteOptions } from "./operations/append.ts";
+export type { ColumnDefinition } from "./operations/definition.ts";
+export type { DeleteMetrics, DeleteOptions } from "./operations/delete.ts";
+export type { HistoryEntry, HistoryOptions } from "./operations/history.ts";
+export type { CompactLogOptions } from "./operations/log-upkeep.ts";
+export type { OverwriteOptions } from "./operations/overwrite.ts";
+export type { VersionOptions } from "./operations/time-travel.ts";
+export type { UpdateMetrics, UpdateOptions } from "./operations/update.ts";
+export type { BatchStream } from "./scan/batch-stream.ts";
+export type { ColumnName } from "./scan/projection.ts";
+export type { Scan, ScanOptions } from "./scan/scan.ts";
+export type { SkipCounts } from "./scan/skipping.ts";
+export type { FileList, FilterOptions, Snapshot } from "./snapshot.ts";
+export type { Environment } from "./support/environment.ts";
+export type { Progress } from "./support/options.ts";
+export type { Table } from "./table.ts";
+export type { AppTransaction } from "./transaction/app-transactions.ts";
+export type { CommitOptions, CommitResult } from "./transaction/transact.ts";
+export type { StageOptions, Transaction, TransactionCommitOptions } from "./transaction/transaction.ts";
+export { VERSION } from "./version.ts";
+export type { WriteInput } from "./write/input.ts";

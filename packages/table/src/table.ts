@@ -1,0 +1,143 @@
+import { checkOptions, type Row, type Schema } from "@varve/columnar";
+import type { ExpressionInput } from "@varve/expressions";
+import { type DescribeOptions, describeTable, type TableDetail } from "./layout/describe.ts";
+import type { TableLog } from "./log/table-log.ts";
+import * as alter from "./operations/alter.ts";
+import { type AppendOptions, append, type WriteMetrics } from "./operations/append.ts";
+import { type DeleteMetrics, type DeleteOptions, deleteRows } from "./operations/delete.ts";
+import { type HistoryEntry, type HistoryOptions, readHistory } from "./operations/history.ts";
+import { type CompactLogOptions, checkpoint, cleanupLog, compactLog } from "./operations/log-upkeep.ts";
+import { type OverwriteOptions, overwrite } from "./operations/overwrite.ts";
+import { loadVersion, type VersionOptions } from "./operations/time-travel.ts";
+import { type UpdateMetrics, type UpdateOptions, updateRows } from "./operations/update.ts";
+import type { ColumnName } from "./scan/projection.ts";
+import { Scan, type ScanOptions } from "./scan/scan.ts";
+import { type FilterOptions, Snapshot } from "./snapshot.ts";
+import type { Abortable, TextMap } from "./support/options.ts";
+import type { CommitOptions, CommitResult } from "./transaction/transact.ts";
+import { Transaction } from "./transaction/transaction.ts";
+import type { WriteInput } from "./write/input.ts";
+
+/** A handle on a table. Each call sees the latest version, and calls may overlap. */
+export class Table {
+  /** The table's URL. */
+  readonly location: string;
+  readonly #log: TableLog;
+
+  /** @internal */
+  constructor(log: TableLog) {
+    this.location = log.context.location;
+    this.#log = log;
+  }
+
+  /** The latest version, or the one given by number or by time. */
+  async snapshot(options: VersionOptions & Abortable = {}): Promise<Snapshot> {
+    checkOptions("snapshot", options, ["version", "timestamp", "signal"]);
+    return new Snapshot(await loadVersion(this.#log, options));
+  }
+
+  /** Scans the version that is the latest when reading begins, or the one given. */
+  scan<Shape = Row>({ version, timestamp, ...options }: ScanOptions & VersionOptions = {}): Scan<Shape> {
+    return new Scan<Shape>(() => loadVersion(this.#log, { version, timestamp, signal: options.signal }), options);
+  }
+
+  async count(options: FilterOptions = {}): Promise<number> {
+    checkOptions("count", options, ["where", "signal"]);
+    return this.scan(options).count();
+  }
+
+  /** The commits that the log still holds, newest first. */
+  history(options: HistoryOptions = {}): Promise<HistoryEntry[]> {
+    return readHistory(this.#log, options);
+  }
+
+  /** A version's size, settings and layout, with advice on what to run. It reads only the log. */
+  describe(options: DescribeOptions = {}): Promise<TableDetail> {
+    return describeTable(this.#log, options);
+  }
+
+  append(data: WriteInput, options: AppendOptions = {}): Promise<CommitResult<WriteMetrics>> {
+    return append(this.#log, data, options);
+  }
+
+  /** Replaces every row, those that match `where`, or the partitions that the data has rows for. */
+  overwrite(data: WriteInput, options: OverwriteOptions = {}): Promise<CommitResult<WriteMetrics>> {
+    return overwrite(this.#log, data, options);
+  }
+
+  delete(options: DeleteOptions): Promise<CommitResult<DeleteMetrics>> {
+    return deleteRows(this.#log, options);
+  }
+
+  update(options: UpdateOptions): Promise<CommitResult<UpdateMetrics>> {
+    return updateRows(this.#log, options);
+  }
+
+  /** Begins a transaction on the latest version, for callers who stage actions themselves. */
+  transaction(options: Abortable = {}): Promise<Transaction> {
+    return Transaction.begin(this.#log, options);
+  }
+
+  /** Adds nullable columns, at the end of the table or of the struct that `parent` names. */
+  addColumns(columns: string | Schema, options: alter.AddColumnsOptions = {}): Promise<CommitResult> {
+    return alter.addColumns(this.#log, columns, options);
+  }
+
+  /** Needs column mapping. */
+  renameColumn(column: ColumnName, name: string, options: CommitOptions = {}): Promise<CommitResult> {
+    return alter.renameColumn(this.#log, column, name, options);
+  }
+
+  /** Needs column mapping. The values stay in the files until `optimize({ purge: true })`. */
+  dropColumns(columns: readonly ColumnName[], options: CommitOptions = {}): Promise<CommitResult> {
+    return alter.dropColumns(this.#log, columns, options);
+  }
+
+  /** Widens a column's type, or changes its comment, default, nullability or position. */
+  alterColumn(column: ColumnName, changes: alter.ColumnChanges, options: CommitOptions = {}): Promise<CommitResult> {
+    return alter.alterColumn(this.#log, column, changes, options);
+  }
+
+  /** Adds a CHECK constraint, once every existing row has passed it. */
+  addConstraint(name: string, condition: ExpressionInput, options: CommitOptions = {}): Promise<CommitResult> {
+    return alter.addConstraint(this.#log, name, condition, options);
+  }
+
+  dropConstraint(name: string, options: alter.RemovalOptions = {}): Promise<CommitResult> {
+    return alter.dropConstraint(this.#log, name, options);
+  }
+
+  /** A property that needs a table feature brings it into the protocol. */
+  setProperties(properties: TextMap, options: CommitOptions = {}): Promise<CommitResult> {
+    return alter.setProperties(this.#log, properties, options);
+  }
+
+  unsetProperties(names: readonly string[], options: alter.RemovalOptions = {}): Promise<CommitResult> {
+    return alter.unsetProperties(this.#log, names, options);
+  }
+
+  /** Engines that lack the feature can no longer write, or perhaps read, the table. */
+  addFeature(feature: string, options: CommitOptions = {}): Promise<CommitResult> {
+    return alter.addFeature(this.#log, feature, options);
+  }
+
+  /** Sets the clustering columns, or with none turns clustering off. No file is rewritten until `optimize`. */
+  clusterBy(columns: readonly ColumnName[], options: CommitOptions = {}): Promise<CommitResult> {
+    return alter.clusterBy(this.#log, columns, options);
+  }
+
+  /** Writes a checkpoint of the latest version. Commits do so by themselves every `delta.checkpointInterval`. */
+  checkpoint(options: Abortable = {}): Promise<{ version: number }> {
+    return checkpoint(this.#log, options);
+  }
+
+  /** Writes one log file that stands for a range of commits. */
+  compactLog(options: CompactLogOptions): Promise<void> {
+    return compactLog(this.#log, options);
+  }
+
+  /** Deletes log files older than `delta.logRetentionDuration`. Automatic checkpoints do so too. */
+  cleanupLog(options: Abortable = {}): Promise<{ deletedFiles: number }> {
+    return cleanupLog(this.#log, options);
+  }
+}
