@@ -1,0 +1,153 @@
+import { timeZoneOf, VarveError } from "@varve/columnar";
+import { decodePath, type IsolationLevel } from "@varve/delta-protocol";
+import { loadNative, type NativeKernels } from "@varve/native";
+import type { ByteSource, ParquetKernels } from "@varve/parquet";
+import {
+  encodeKey,
+  isUrl,
+  type OpenedStore,
+  openStore,
+  parseLocation,
+  type StorageSettings,
+  type Store,
+} from "@varve/storage";
+import { completeEnvironment, type Environment } from "./support/environment.ts";
+import { type Abortable, flag, invalidOption, oneOf, wholeNumber } from "./support/options.ts";
+
+export interface TableOptions extends Abortable {
+  /** Settings for the store that the location names, or a store of your own in which the location is a key. */
+  readonly storage?: StorageSettings | Store | undefined;
+  /** "auto", the default, uses the addon when it is there. */
+  readonly native?: "auto" | "off" | "require" | undefined;
+  /** False skips syncing local writes to disk, for scratch tables. */
+  readonly fsync?: boolean | undefined;
+  /** The zone of times that state none. UTC by default. */
+  readonly timeZone?: string | undefined;
+  /** Serializable, unless this or the table's `delta.isolationLevel` asks for WriteSerializable. */
+  readonly isolation?: IsolationLevel | undefined;
+  /** About how many bytes of rows one operation may hold. 256 MiB by default. */
+  readonly memoryBudget?: number | undefined;
+  /** Refuses files that the log places outside the table. */
+  readonly confine?: boolean | undefined;
+  /** Gives the store for files that the log places in another one, by that store's URL. */
+  readonly resolveStore?: ((storeUrl: string) => Store | Promise<Store>) | undefined;
+  readonly environment?: Partial<Environment> | undefined;
+}
+
+export const TABLE_OPTIONS = [
+  "storage",
+  "native",
+  "fsync",
+  "timeZone",
+  "isolation",
+  "memoryBudget",
+  "confine",
+  "resolveStore",
+  "environment",
+  "signal",
+] as const;
+
+/** Where a table is and how to work on it. Nothing here depends on its version. */
+export interface TableContext {
+  /** The table's URL, without a trailing slash. */
+  readonly location: string;
+  readonly store: Store;
+  /** What the key of everything in the table starts with: empty, or ending in a slash. */
+  readonly root: string;
+  /** Whether a request costs a round trip, so that fewer are better than cheaper ones. */
+  readonly isRemote: boolean;
+  readonly kernels: ParquetKernels | undefined;
+  readonly environment: Environment;
+  readonly timeZone: string;
+  readonly isolation: IsolationLevel | undefined;
+  readonly memoryBudget: number;
+  readonly confine: boolean;
+  readonly resolveStore: TableOptions["resolveStore"];
+}
+
+function chooseKernels(native: TableOptions["native"]): NativeKernels | undefined {
+  const mode = oneOf("native", native, ["auto", "off", "require"]);
+  if (mode === "off") return undefined;
+  const { kernels, reason } = loadNative();
+  if (kernels || mode === "auto") return kernels;
+  throw new VarveError("NATIVE_UNAVAILABLE", `The native addon is required, but ${reason}.`, { reason });
+}
+
+function isStore(storage: TableOptions["storage"]): storage is Store {
+  return typeof (storage as Store | undefined)?.putIfAbsent === "function";
+}
+
+async function openLocation(
+  location: string,
+  { storage, fsync }: TableOptions,
+  kernels: NativeKernels | undefined,
+): Promise<OpenedStore> {
+  if (typeof location !== "string") throw invalidOption("location", "a path or a URL, as text");
+  if (isStore(storage)) {
+    return { store: storage, key: isUrl(location) ? parseLocation(location).key : location.replace(/^\/+|\/+$/g, "") };
+  }
+  const isLocal = !isUrl(location) || parseLocation(location).scheme === "file";
+  if (!isLocal) return openStore(location, storage);
+  return openStore(location, { allocate: kernels?.allocate, ...storage, ...(fsync === undefined ? {} : { fsync }) });
+}
+
+export async function createContext(location: string | URL, options: TableOptions): Promise<TableContext> {
+  options.signal?.throwIfAborted();
+  const { timeZone = "UTC", isolation, memoryBudget = 256 << 20, resolveStore } = options;
+  timeZoneOf(timeZone);
+  flag("fsync", options.fsync);
+  const kernels = chooseKernels(options.native);
+  const { store, key } = await openLocation(location instanceof URL ? location.href : location, options, kernels);
+  return {
+    location: key === "" ? store.url : `${store.url}/${encodeKey(key)}`,
+    store,
+    root: key === "" ? "" : `${key}/`,
+    isRemote: !/^(file|memory):/.test(store.url),
+    kernels,
+    environment: completeEnvironment(options.environment),
+    timeZone,
+    isolation:
+      isolation === undefined ? undefined : oneOf("isolation", isolation, ["Serializable", "WriteSerializable"]),
+    memoryBudget: wholeNumber("memoryBudget", memoryBudget, 1),
+    confine: flag("confine", options.confine),
+    resolveStore,
+  };
+}
+
+function normalize(key: string): string {
+  if (!/(^|\/)\.{0,2}(\/|$)/.test(key)) return key;
+  const segments: string[] = [];
+  for (const segment of key.split("/")) {
+    if (segment === "..") segments.pop();
+    else if (segment !== "." && segment !== "") segments.push(segment);
+  }
+  return segments.join("/");
+}
+
+/** The store URL and key that a path in the log stands for. A relative one starts at `base`. */
+export function addressOf(
+  context: TableContext,
+  loggedPath: string,
+  base = context.root,
+): { storeUrl: string; key: string } {
+  if (isUrl(loggedPath)) return parseLocation(loggedPath);
+  const path = decodePath(loggedPath);
+  return { storeUrl: context.store.url, key: normalize(path.startsWith("/") ? path : base + path) };
+}
+
+/** Finds a file that the log names, which may lie outside the table. */
+export async function locate(context: TableContext, loggedPath: string, base = context.root): Promise<OpenedStore> {
+  const { storeUrl, key } = addressOf(context, loggedPath, base);
+  const inSameStore = storeUrl === context.store.url;
+  if (inSameStore && (!context.confine || key.startsWith(context.root))) return { store: context.store, key };
+  if (!context.confine && context.resolveStore) return { store: await context.resolveStore(storeUrl), key };
+  const next = context.confine
+    ? "Open it without confine to follow that"
+    : `Pass resolveStore to give a store for ${storeUrl}`;
+  const message = `The table at ${context.location} names a file outside itself, ${storeUrl}/${key}. ${next}.`;
+  throw new VarveError("PATH_OUTSIDE_TABLE", message, { path: loggedPath });
+}
+
+export function byteSource({ store, key }: OpenedStore, length: number): ByteSource {
+  return { length, read: (offset, size, options) => store.getRange(key, offset, size, options) };
+}

@@ -1,0 +1,49 @@
+import { type Batch, bitsToIndices, type Column, concatColumns, nullColumn, takeColumn } from "@varve/columnar";
+import type { TableConfig } from "@varve/delta-protocol";
+import { ROW_COMMIT_VERSION } from "../scan/row-ids.ts";
+import type { Candidate } from "../scan/skipping.ts";
+import type { RowGroupEdit } from "./rewrite.ts";
+import { ranksIn } from "./rows.ts";
+
+/** New values for some rows of a row group, whose positions ascend. */
+export interface RowUpdate {
+  readonly positions: Int32Array;
+  readonly after: Batch;
+}
+
+/** Whether a change to the columns at these positions can take a row to another partition. */
+export function movesRows({ schema, partitionFields }: TableConfig, changed: readonly number[]): boolean {
+  return partitionFields.some(({ name }) => changed.some((position) => schema.fields[position]!.name === name));
+}
+
+/** Puts updated rows back in their places. Only the columns at the `changed` positions are written anew. */
+export function patchRows(
+  config: TableConfig,
+  { file, rowGroup }: Candidate,
+  changed: readonly number[],
+  updates: readonly RowUpdate[],
+): RowGroupEdit {
+  const { rowCount } = file.parquet.rowGroups[rowGroup]!;
+  const liveBits = file.liveRows(rowGroup);
+  const live = liveBits && bitsToIndices(liveBits, rowCount);
+  // For each live row, one more than its place among the updated rows, or else zero.
+  const places = new Int32Array(live?.length ?? rowCount);
+  let count = 0;
+  for (const { positions } of updates)
+    for (const row of live ? ranksIn(live, positions) : positions) places[row] = ++count;
+  const splice =
+    (values: Column) =>
+    (kept: Column, rowsBefore: number): Column => {
+      const indices = places.slice(rowsBefore, rowsBefore + kept.length);
+      for (let row = 0; row < indices.length; row++)
+        indices[row] = indices[row] === 0 ? row : kept.length + indices[row]! - 1;
+      return takeColumn(concatColumns([kept, values]), indices);
+    };
+  const patch = new Map(
+    changed.map((position) => [position, splice(concatColumns(updates.map(({ after }) => after.columns[position]!)))]),
+  );
+  // An updated row keeps its id, and takes the version of this commit by storing none.
+  if (config.isEnabled("rowTracking"))
+    patch.set(config.schema.fields.length + 1, splice(nullColumn(ROW_COMMIT_VERSION.type, count)));
+  return { patch };
+}

@@ -1,0 +1,50 @@
+import type { DataFile } from "../scan/data-file.ts";
+import { findMatches } from "../scan/matching-rows.ts";
+import { project } from "../scan/projection.ts";
+import { candidateWeight, mapCandidates, openFiles, type PlannedFile } from "../scan/read-files.ts";
+import type { Candidate, Filter } from "../scan/skipping.ts";
+import { type AnyIterable, collect, mapAhead, pacer } from "../support/streams.ts";
+import type { Draft } from "../transaction/draft.ts";
+
+const MAX_FILES_AT_ONCE = 4;
+
+/**
+ * Finds the matching rows of each file, reading only the filter's columns, and calls `edit` for the files that have
+ * any. Several files are under way at once, as far as the memory budget allows each to decode a whole row group.
+ */
+export async function editMatches(
+  draft: Draft,
+  files: AnyIterable<PlannedFile>,
+  filter: Filter,
+  edit: (file: DataFile, matches: Candidate[]) => Promise<number>,
+): Promise<void> {
+  const { signal } = draft;
+  const tested = project(filter.schema, filter.predicate.columns);
+  const weigh = ({ file }: { file: DataFile }): number =>
+    file.parquet.rowGroups.reduce((most, { rowCount }, rowGroup) => {
+      const whole = { file, rowGroup, selection: undefined, selectedRows: rowCount, allMatch: true };
+      return Math.max(most, candidateWeight(whole, filter.schema));
+    }, 0);
+  const readAhead = { width: MAX_FILES_AT_ONCE, budget: draft.context.memoryBudget / 2, weigh, signal };
+  const edited = mapAhead(
+    openFiles(draft, files, { filter, signal }),
+    readAhead,
+    async ({ file, candidates }, signal) => {
+      const narrowed = await collect(
+        mapCandidates(draft, candidates, tested, { signal }, (candidate, signal) =>
+          findMatches(candidate, filter, signal),
+        ),
+      );
+      const matches = narrowed.filter((match) => match.selectedRows > 0);
+      return matches.length === 0 ? 0 : edit(file, matches);
+    },
+  );
+  const pace = pacer(signal);
+  const progress = { phase: "write" as const, rows: 0, files: 0 };
+  for await (const rows of edited) {
+    progress.rows += rows;
+    progress.files++;
+    draft.onProgress?.({ ...progress });
+    await pace();
+  }
+}

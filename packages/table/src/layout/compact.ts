@@ -1,0 +1,70 @@
+import { type Batch, batchBytes, type Schema, sliceBatch } from "@varve/columnar";
+import type { AddFile } from "@varve/delta-protocol";
+import { copyRowGroup } from "../edit/rewrite.ts";
+import { mapCandidates, openFiles } from "../scan/read-files.ts";
+import type { Candidate } from "../scan/skipping.ts";
+import { pacer } from "../support/streams.ts";
+import { FileWriter, type WriteScope } from "../write/file-writer.ts";
+import type { Destination } from "./cube-writer.ts";
+import type { LiveFile } from "./live-file.ts";
+
+/** A row group with this many rows or bytes reads as fast as a full one, so it is worth keeping as it is. */
+const KEPT_ROWS = 1 << 17;
+const KEPT_BYTES = 8 << 20;
+
+function isWorthCopying({ file, rowGroup, selection }: Candidate, targetSize: number): boolean {
+  const { rowCount, byteLength } = file.parquet.rowGroups[rowGroup]!;
+  return !selection && byteLength <= targetSize / 4 && (rowCount >= KEPT_ROWS || byteLength >= KEPT_BYTES);
+}
+
+/**
+ * Streams the live rows of some files, in order, into files of the target size. Each is ended by its real size, so all
+ * but the last are too large to be picked again.
+ */
+export async function compactFiles(
+  scope: WriteScope,
+  files: readonly LiveFile[],
+  schema: Schema,
+  destination: Destination,
+  onRows: (rows: number) => void,
+): Promise<AddFile[]> {
+  const { signal } = scope;
+  const { partitionValues, targetSize } = destination;
+  async function* candidates(): AsyncGenerator<Candidate> {
+    const planned = files.map(({ add }) => ({ add, allMatch: true }));
+    for await (const opened of openFiles(scope, planned, { signal })) yield* opened.candidates;
+  }
+  const decode = async (
+    candidate: Candidate,
+    signal: AbortSignal,
+  ): Promise<{ candidate: Candidate; batches?: Batch[] }> => {
+    const { file, rowGroup, selection } = candidate;
+    return isWorthCopying(candidate, targetSize)
+      ? { candidate }
+      : { candidate, batches: await file.read(rowGroup, schema, selection, signal) };
+  };
+
+  const added: AddFile[] = [];
+  let writer: FileWriter | undefined;
+  const put = async (write: (writer: FileWriter) => Promise<void>): Promise<void> => {
+    writer ??= new FileWriter(scope, partitionValues, destination);
+    await write(writer);
+    if (!(await writer.hasReached(targetSize))) return;
+    added.push(await writer.close());
+    writer = undefined;
+  };
+  const pace = pacer(signal);
+  for await (const { candidate, batches } of mapCandidates(scope, candidates(), schema, { signal }, decode)) {
+    if (batches === undefined) await put((to) => copyRowGroup(scope, to, candidate.file, candidate.rowGroup, {}));
+    for (const batch of batches ?? []) {
+      // Steps of a fraction of the target keep a file from running far past it.
+      const step = Math.ceil((batch.rowCount * targetSize) / 4 / Math.max(1, batchBytes(batch)));
+      for (let start = 0; start < batch.rowCount; start += step) {
+        await put((to) => to.write(sliceBatch(batch, start, Math.min(batch.rowCount, start + step))));
+      }
+    }
+    onRows(candidate.selectedRows);
+    await pace();
+  }
+  return writer ? [...added, await writer.close()] : added;
+}

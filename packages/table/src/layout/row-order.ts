@@ -1,0 +1,94 @@
+import { type Column, decodeDictionary, fixedColumn, rowComparator } from "@varve/columnar";
+import { Curve, type Column as CurveColumn, type Keys, orderKeys, RankBuckets, sortKeys } from "@varve/zorder";
+import type { Layout } from "./tags.ts";
+
+/** Where some rows lie in an order. */
+export interface RowKeys {
+  /** Compared in turn, these give the order. */
+  readonly columns: readonly Column[];
+  /** A coarse key that never disagrees with them. The higher the bit that changes, the better a place to end a file. */
+  readonly cells: Uint32Array;
+}
+
+/** An order of rows, fitted to a sample of the layout's columns. */
+export interface RowOrder {
+  readonly cellBits: number;
+  keysOf(columns: readonly Column[]): RowKeys;
+  /** The stable permutation that puts the rows in order. */
+  sort(columns: readonly Column[]): Int32Array;
+}
+
+const RANK_BITS = 16;
+const KEY_BYTES = 8;
+const MAX_DIGITS_IN_KEY = 18;
+
+/** Only flat columns get this far: the others are refused when the layout is chosen. */
+function flat(column: Column): CurveColumn {
+  return column as CurveColumn;
+}
+
+function curveOrder(kind: "zorder" | "hilbert", sample: readonly Column[]): RowOrder {
+  const dimensions = sample.length;
+  const levelsPerWord = Math.floor(32 / dimensions);
+  // A second word keeps columns that move together, or have few values, from using up the key.
+  const bits = levelsPerWord >= RANK_BITS ? RANK_BITS : levelsPerWord * 2;
+  const curve = new Curve({ kind, dimensions, bits });
+  const ranks = sample.map((column) => new RankBuckets(flat(column), { bits }));
+  const encode = (columns: readonly Column[]): Keys =>
+    curve.encodeMany(columns.map((column, index) => ranks[index]!.coordinates(flat(column))));
+  return {
+    cellBits: levelsPerWord * dimensions,
+    keysOf(columns) {
+      const words = encode(columns);
+      return { cells: words[0]!, columns: words.map((values) => fixedColumn({ kind: "uint32" }, values)) };
+    },
+    sort: (columns) => sortKeys(encode(columns)),
+  };
+}
+
+/** A column's radix keys, and whether rows with equal keys have equal values. */
+function radixKeys(column: Column): { keys: Keys; isExact: boolean } {
+  const keys = orderKeys(flat(column));
+  const plain = decodeDictionary(column);
+  if (plain.layout !== "bytes")
+    return { keys, isExact: plain.type.kind !== "decimal" || plain.type.precision <= MAX_DIGITS_IN_KEY };
+  // Keys pad short values with zero bytes, which only the length tells from real ones.
+  const lengths = keys[0]!.map((isPresent, row) => isPresent * (plain.offsets[row + 1]! - plain.offsets[row]!));
+  const isExact = lengths.every((length) => length <= KEY_BYTES);
+  return { keys: isExact ? [...keys, lengths] : keys, isExact };
+}
+
+function sortTies(order: Int32Array, keys: Keys, columns: readonly Column[]): Int32Array {
+  const compare = rowComparator(columns, columns);
+  const isTie = (a: number, b: number): boolean => keys.every((words) => words[a] === words[b]);
+  for (let start = 0, end = 1; start < order.length; start = end++) {
+    while (end < order.length && isTie(order[start]!, order[end]!)) end++;
+    if (end - start > 1) order.subarray(start, end).sort(compare);
+  }
+  return order;
+}
+
+function sortByValue(columns: readonly Column[]): Int32Array {
+  const words: Uint32Array[] = [];
+  for (const [index, column] of columns.entries()) {
+    const { keys, isExact } = radixKeys(column);
+    words.push(...keys);
+    if (!isExact) return sortTies(sortKeys(words), words, columns.slice(index));
+  }
+  return sortKeys(words);
+}
+
+function valueOrder(sample: readonly Column[]): RowOrder {
+  const ranks = new RankBuckets(flat(sample[0]!), { bits: RANK_BITS });
+  return {
+    cellBits: RANK_BITS,
+    keysOf: (columns) => ({ columns, cells: ranks.coordinates(flat(columns[0]!)) }),
+    sort: sortByValue,
+  };
+}
+
+/** A curve through one column is that column's own order. */
+export function fitOrder(kind: Layout["kind"], sample: readonly Column[]): RowOrder {
+  if (kind === "sort" || sample.length === 1) return valueOrder(sample);
+  return curveOrder(kind === "cluster" ? "hilbert" : "zorder", sample);
+}

@@ -1,0 +1,59 @@
+import { type Column, rowComparator, takeColumn } from "@varve/columnar";
+import type { RowKeys, RowOrder } from "./row-order.ts";
+import type { Sample } from "./sample.ts";
+
+/** Fewer sampled rows to a bucket would leave the sizes of buckets to chance. */
+const MIN_SAMPLED_ROWS = 8;
+const GUIDE_BITS = 12;
+
+/** Divides an order into ranges of about equal rows. Equal rows go by their place in the stream, so no skew overfills one. */
+export class Splitters {
+  readonly bucketCount: number;
+  /** The first row of each bucket but the first. */
+  readonly #keys: RowKeys;
+  readonly #positions: Float64Array;
+  readonly #shift: number;
+  /** How many splitters lie below each coarse cell, which settles most rows with no search. */
+  readonly #guide = new Int32Array(2 ** GUIDE_BITS + 1);
+
+  constructor(order: RowOrder, sample: Sample, wantedBuckets: number) {
+    const sorted = order.sort(sample.columns);
+    const count = Math.max(1, Math.min(wantedBuckets, Math.floor(sorted.length / MIN_SAMPLED_ROWS)));
+    const rows = Int32Array.from(
+      { length: count - 1 },
+      (_, index) => sorted[Math.floor(((index + 1) * sorted.length) / count)]!,
+    );
+    this.bucketCount = count;
+    this.#keys = order.keysOf(sample.columns.map((column: Column) => takeColumn(column, rows)));
+    this.#positions = Float64Array.from(rows, (row) => sample.positions[row]!);
+    this.#shift = order.cellBits - GUIDE_BITS;
+    for (const cell of this.#keys.cells) this.#guide[(cell >>> this.#shift) + 1]!++;
+    for (let slot = 1; slot < this.#guide.length; slot++) this.#guide[slot]! += this.#guide[slot - 1]!;
+  }
+
+  /** The rows that belong in each bucket, ascending. `firstPosition` is the place of the first row in the stream. */
+  divide({ cells, columns }: RowKeys, firstPosition: number): Int32Array[] {
+    const [guide, shift, positions, firstCells] = [this.#guide, this.#shift, this.#positions, this.#keys.cells];
+    const compare = rowComparator(this.#keys.columns, columns);
+    const buckets = new Int32Array(cells.length);
+    const ends = new Int32Array(this.bucketCount + 1);
+    for (let row = 0; row < cells.length; row++) {
+      const cell = cells[row]!;
+      let low = guide[cell >>> shift]!;
+      let high = guide[(cell >>> shift) + 1]!;
+      while (low < high) {
+        const middle = (low + high) >>> 1;
+        const difference =
+          firstCells[middle]! - cell || compare(middle, row) || positions[middle]! - firstPosition - row;
+        if (difference <= 0) low = middle + 1;
+        else high = middle;
+      }
+      buckets[row] = low;
+      ends[low + 1]!++;
+    }
+    for (let bucket = 1; bucket < ends.length; bucket++) ends[bucket]! += ends[bucket - 1]!;
+    const rows = new Int32Array(cells.length);
+    for (let row = 0; row < rows.length; row++) rows[ends[buckets[row]!]!++] = row;
+    return Array.from({ length: this.bucketCount }, (_, bucket) => rows.subarray(ends[bucket - 1] ?? 0, ends[bucket]));
+  }
+}

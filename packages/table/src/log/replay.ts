@@ -1,0 +1,89 @@
+import { hasCode } from "@varve/columnar";
+import {
+  type Action,
+  type Commit,
+  type ListedFile,
+  type LogSegment,
+  LogTail,
+  logSegments,
+} from "@varve/delta-protocol";
+import type { TableContext } from "../context.ts";
+import { mapAhead } from "../support/streams.ts";
+import { CheckpointReader, isUnreadable } from "./checkpoint-reader.ts";
+import { listLog, readActions, readCheckpointHint } from "./log-files.ts";
+
+type Signal = AbortSignal | undefined;
+
+/** What one version is made of. */
+export interface Replay {
+  readonly checkpoint: CheckpointReader | undefined;
+  readonly tail: LogTail;
+}
+
+/** Reads commits or compacted logs, several at once, in order. */
+export function readCommits(
+  context: TableContext,
+  files: readonly { name: string; version: number }[],
+  signal: Signal,
+): AsyncGenerator<Commit> {
+  return mapAhead(files, { width: 32, signal }, async ({ name, version }, signal) => ({
+    version,
+    actions: await readActions(context, name, signal),
+  }));
+}
+
+/** Reads a segment's commits. `lastActions` are those of the version's own commit, if that was among them. */
+export async function replaySegment(
+  context: TableContext,
+  segment: LogSegment,
+  signal: Signal,
+): Promise<Replay & { lastActions: readonly Action[] | undefined }> {
+  let tail = LogTail.after(segment.checkpoint?.version);
+  let lastActions: readonly Action[] | undefined;
+  for await (const commit of readCommits(context, segment.commits, signal)) {
+    tail = tail.extend(commit);
+    lastActions = commit.actions;
+  }
+  const checkpoint = segment.checkpoint && new CheckpointReader(context, segment.checkpoint);
+  return { checkpoint, tail, lastActions: segment.commits.at(-1)?.kind === "commit" ? lastActions : undefined };
+}
+
+/** A listing taken while commits land or old ones go may show a gap that is not there, so a failure is tried again. */
+const FULL_LISTINGS = 2;
+
+/**
+ * Gives `use` each way to build a version until one serves: from the newest checkpoint, from older ones, and without
+ * compacted logs. If none does, the error is that of the best.
+ */
+export async function withSegment<Result>(
+  context: TableContext,
+  {
+    version,
+    listing,
+    signal,
+  }: { version?: number | undefined; listing?: readonly ListedFile[] | undefined; signal: Signal },
+  use: (segment: LogSegment) => Promise<Result>,
+): Promise<Result> {
+  const hint = listing ? 0 : ((await readCheckpointHint(context, signal)) ?? 0);
+  const hasShortListing = listing !== undefined || (hint > 0 && hint <= (version ?? hint));
+  let failure: unknown;
+  for (let round = hasShortListing ? -1 : 0; round < FULL_LISTINGS; round++) {
+    const files = round < 0 ? (listing ?? (await listLog(context, hint, signal))) : await listLog(context, 0, signal);
+    failure = undefined;
+    try {
+      for (const segment of logSegments(files, { version, compacted: round < FULL_LISTINGS - 1 })) {
+        try {
+          return await use(segment);
+        } catch (error) {
+          if (!isUnreadable(error)) throw error;
+          failure ??= error;
+        }
+      }
+    } catch (error) {
+      const isAbsent = hasCode(error, "TABLE_NOT_FOUND", "VERSION_NOT_FOUND");
+      if (isAbsent ? round >= 0 : !isUnreadable(error)) throw error;
+      failure = error;
+    }
+  }
+  throw failure;
+}

@@ -1,0 +1,222 @@
+import { hasCode, VarveError } from "@varve/columnar";
+import {
+  type Action,
+  type Checkpoint,
+  type Commit,
+  checksumActions,
+  checksumName,
+  commitInfoOf,
+  commitName,
+  type DomainMetadata,
+  inCommitTimestampOf,
+  type ListedFile,
+  type LogSegment,
+  LogTail,
+  parseChecksum,
+  type TableConfig,
+  type Txn,
+  type VersionChecksum,
+} from "@varve/delta-protocol";
+import type { TableContext } from "../context.ts";
+import type { ReadScope } from "../scan/data-file.ts";
+import { settleAll } from "../support/streams.ts";
+import { CheckpointReader, isUnreadable } from "./checkpoint-reader.ts";
+import { readActions, readLogFileIfPresent } from "./log-files.ts";
+import { type Replay, replaySegment, withSegment } from "./replay.ts";
+
+type Signal = AbortSignal | undefined;
+
+async function readChecksum(
+  context: TableContext,
+  version: number,
+  signal: Signal,
+): Promise<VersionChecksum | undefined> {
+  const bytes = await readLogFileIfPresent(context, checksumName(version), signal);
+  return bytes && parseChecksum(bytes);
+}
+
+/** What is known of a version's own commit. */
+interface LastCommit {
+  /** Tells this version from that of another table made in the same place. */
+  readonly file: Promise<ListedFile | undefined>;
+  readonly actions: readonly Action[] | undefined;
+}
+
+/** One version of a table: its configuration at once, and the rest of its log on demand. */
+export class TableState implements ReadScope {
+  readonly context: TableContext;
+  readonly config: TableConfig;
+  readonly version: number;
+  readonly #last: LastCommit;
+  #replay: Replay;
+  #checksum: VersionChecksum | undefined;
+
+  private constructor(
+    context: TableContext,
+    config: TableConfig,
+    replay: Replay,
+    last: LastCommit,
+    checksum?: VersionChecksum,
+  ) {
+    this.context = context;
+    this.config = config;
+    this.version = replay.tail.version;
+    this.#replay = replay;
+    this.#last = last;
+    this.#checksum = checksum;
+  }
+
+  /** The latest version by default. `listing` is a part of the log that the caller has just listed. */
+  static async load(
+    context: TableContext,
+    options: { version?: number; listing?: readonly ListedFile[]; signal: Signal },
+  ): Promise<TableState> {
+    try {
+      return await withSegment(context, options, (segment) =>
+        TableState.#fromSegment(context, segment, options.signal),
+      );
+    } catch (cause) {
+      const { location } = context;
+      if (hasCode(cause, "TABLE_NOT_FOUND")) {
+        throw new VarveError(
+          "TABLE_NOT_FOUND",
+          `There is no Delta table at ${location}. Check the location, or create one.`,
+          { location },
+        );
+      }
+      throw hasCode(cause, "NOT_FOUND", "OUT_OF_RANGE") ? damagedLog(cause) : cause;
+    }
+  }
+
+  static async #fromSegment(context: TableContext, segment: LogSegment, signal: Signal): Promise<TableState> {
+    const hasChecksum = segment.checksum?.version === segment.version;
+    const [{ lastActions, ...replay }, stored] = await settleAll([
+      replaySegment(context, segment, signal),
+      hasChecksum ? readChecksum(context, segment.version, signal) : undefined,
+    ]);
+    const { tail, checkpoint } = replay;
+    const checksum = !lastActions || stored?.txnId === commitInfoOf(lastActions)?.txnId ? stored : undefined;
+    let base: readonly Action[] | undefined;
+    if (checkpoint && !(tail.protocol && tail.metaData)) {
+      base = checksum ? checksumActions(checksum) : await checkpoint.actions(["protocol", "metaData"], signal);
+    }
+    return new TableState(
+      context,
+      tail.config(base),
+      replay,
+      { file: Promise.resolve(segment.lastCommit), actions: lastActions },
+      checksum,
+    );
+  }
+
+  /** The state after one more commit; with no `previous`, after the first. */
+  static after(
+    context: TableContext,
+    previous: TableState | undefined,
+    commit: Commit,
+    file: LastCommit["file"],
+  ): TableState {
+    const { checkpoint, tail: before } = previous ? previous.#replay : { checkpoint: undefined, tail: LogTail.after() };
+    const tail = before.extend(commit);
+    return new TableState(
+      context,
+      tail.config([], previous?.config),
+      { checkpoint, tail },
+      { file, actions: commit.actions },
+    );
+  }
+
+  /** The same version, read from a checkpoint of it from now on. */
+  onCheckpoint(checkpoint: Checkpoint): TableState {
+    const replay = { checkpoint: new CheckpointReader(this.context, checkpoint), tail: LogTail.after(this.version) };
+    return new TableState(this.context, this.config, replay, this.#last, this.#checksum);
+  }
+
+  get commitFile(): Promise<ListedFile | undefined> {
+    return this.#last.file;
+  }
+
+  /** -1 if it is built from commits alone. */
+  get checkpointVersion(): number {
+    return this.#replay.checkpoint?.checkpoint.version ?? -1;
+  }
+
+  /** The actions of this version's own commit. */
+  async commitActions(signal: Signal): Promise<readonly Action[]> {
+    return this.#last.actions ?? readActions(this.context, commitName(this.version), signal);
+  }
+
+  /** The time that the next in-commit timestamp must pass. */
+  async commitTime(signal: Signal): Promise<number | undefined> {
+    const inCommit = this.config.isEnabled("inCommitTimestamp")
+      ? inCommitTimestampOf(await this.commitActions(signal))
+      : undefined;
+    return inCommit ?? (await this.commitFile)?.modifiedAt;
+  }
+
+  async checksum(signal: Signal): Promise<VersionChecksum | undefined> {
+    this.#checksum ??= await readChecksum(this.context, this.version, signal);
+    return this.#checksum;
+  }
+
+  rememberChecksum(checksum: VersionChecksum): void {
+    this.#checksum = checksum;
+  }
+
+  async txns(signal: Signal): Promise<Map<string, Txn>> {
+    const known = this.#checksum?.setTransactions;
+    if (known) return new Map(known.map((txn) => [txn.appId, txn]));
+    return this.withReplay(signal, async ({ checkpoint, tail }) =>
+      tail.txns(await checkpoint?.actions(["txn"], signal)),
+    );
+  }
+
+  async domains(signal: Signal): Promise<Map<string, DomainMetadata>> {
+    if (!this.config.supports("domainMetadata")) return new Map();
+    const known = this.#checksum?.domainMetadata;
+    if (known) return new Map(known.map((domain) => [domain.domain, domain]));
+    return this.withReplay(signal, async ({ checkpoint, tail }) =>
+      tail.domains(await checkpoint?.actions(["domainMetadata"], signal)),
+    );
+  }
+
+  /** Runs `use` on the version's checkpoint and tail. If the checkpoint is damaged or gone, it is run on another. */
+  async withReplay<Result>(signal: Signal, use: (replay: Replay) => Promise<Result>): Promise<Result> {
+    try {
+      return await use(this.#replay);
+    } catch (error) {
+      if (!isUnreadable(error) || !this.#replay.checkpoint) throw error;
+      const tryOther = async (segment: LogSegment): Promise<Result> => {
+        const { checkpoint, tail } = await replaySegment(this.context, segment, signal);
+        const { metaData } = tail.config(await checkpoint?.actions(["protocol", "metaData"], signal));
+        if (metaData.id !== this.config.metaData.id) throw error;
+        const result = await use({ checkpoint, tail });
+        this.#replay = { checkpoint, tail };
+        return result;
+      };
+      return withSegment(this.context, { version: this.version, signal }, tryOther).catch((later: unknown) => {
+        throw isUnreadable(later) || hasCode(later, "TABLE_NOT_FOUND") ? damagedLog(error) : later;
+      });
+    }
+  }
+
+  /** Like `withReplay`, for a stream. Another checkpoint can take over only until the first item. */
+  async *streamReplay<Item>(signal: Signal, stream: (replay: Replay) => AsyncGenerator<Item>): AsyncGenerator<Item> {
+    const { items, first } = await this.withReplay(signal, async (replay) => {
+      const items = stream(replay);
+      return { items, first: await items.next() };
+    });
+    try {
+      if (!first.done) yield first.value;
+      yield* items;
+    } finally {
+      await items.return(undefined);
+    }
+  }
+}
+
+function damagedLog(cause: VarveError): VarveError {
+  if (cause.code === "CORRUPT_DATA") return cause;
+  const message = `The Delta log is damaged: ${cause.message} Read another version, or restore the log from a copy.`;
+  return new VarveError("CORRUPT_DATA", message, { cause });
+}

@@ -1,0 +1,136 @@
+import { hasCode } from "@varve/columnar";
+import {
+  type Commit,
+  commitName,
+  commitsAfter,
+  completeCheckpoints,
+  type ListedFile,
+  logFiles,
+} from "@varve/delta-protocol";
+import type { TableContext } from "../context.ts";
+import { Turns } from "../support/streams.ts";
+import { isUnreadable } from "./checkpoint-reader.ts";
+import { listLog, readActions, readCheckpointHint, statLogFile } from "./log-files.ts";
+import { readCommits } from "./replay.ts";
+import { TableState } from "./state.ts";
+
+type Signal = AbortSignal | undefined;
+
+/** Past this many new commits, starting again from the newest checkpoint is quicker than reading each. */
+const MAX_NEW_COMMITS = 64;
+const MAX_REMEMBERED_COMMITS = 256;
+const MAX_REMEMBERED_ACTIONS = 1000;
+/** For this long after a remote refresh, a commit needs no other: log cleanup takes only files that are a day old. */
+const FRESH_MILLISECONDS = 5000;
+
+/** A table's log as one handle knows it, kept up to date at a cost that does not grow with its history. */
+export class TableLog {
+  readonly context: TableContext;
+  /** Commits through one handle take turns, rather than race each other. */
+  readonly turns = new Turns();
+  /** The day up to which this handle has last cleaned the log. */
+  cleanedUpToDay: number | undefined;
+  #latest: TableState | undefined;
+  #refreshedAt = Number.NaN;
+  readonly #recent = new Map<number, Commit>();
+
+  constructor(context: TableContext) {
+    this.context = context;
+  }
+
+  async latest(signal: Signal): Promise<TableState> {
+    signal?.throwIfAborted();
+    const startedAt = this.context.environment.now();
+    const known = this.#latest;
+    const listing = known && (await this.#listFrom(known, signal));
+    let state = known && listing && (await this.#advance(known, listing, signal));
+    if (state) {
+      this.adopt(state);
+    } else {
+      state = await TableState.load(this.context, { signal });
+      this.#recent.clear();
+      this.#latest = state;
+    }
+    this.#refreshedAt = startedAt;
+    return state;
+  }
+
+  at(version: number, signal: Signal): Promise<TableState> {
+    return TableState.load(this.context, { version, signal });
+  }
+
+  /** Whether a commit can follow this state without asking the store first. */
+  isFresh(state: TableState): boolean {
+    const age = this.context.environment.now() - this.#refreshedAt;
+    return this.context.isRemote && state === this.#latest && age < FRESH_MILLISECONDS;
+  }
+
+  /** Takes a state that a commit or a checkpoint has made, unless a later one is known. */
+  adopt(state: TableState, commit?: Commit): void {
+    const known = this.#latest;
+    const order = known ? state.version - known.version || state.checkpointVersion - known.checkpointVersion : 1;
+    if (order > 0) this.#latest = state;
+    if (commit) this.#remember(commit);
+  }
+
+  /** One commit. Throws NOT_FOUND if log cleanup has taken it. */
+  async commit(version: number, signal: Signal): Promise<Commit> {
+    return (
+      this.#recent.get(version) ?? { version, actions: await readActions(this.context, commitName(version), signal) }
+    );
+  }
+
+  #remember(commit: Commit): void {
+    if (commit.actions.length <= MAX_REMEMBERED_ACTIONS) this.#recent.set(commit.version, commit);
+    if (this.#recent.size > MAX_REMEMBERED_COMMITS) this.#recent.delete(this.#recent.keys().next().value!);
+  }
+
+  /** The log's files from a known version on; undefined when the table had better be loaded afresh. */
+  async #listFrom({ version, checkpointVersion }: TableState, signal: Signal): Promise<ListedFile[] | undefined> {
+    const { context } = this;
+    if (context.isRemote) return listLog(context, version, signal);
+    // Listing a local folder reads all of it, whereas asking for the next names costs the same at any length.
+    const stat = (at: number): Promise<ListedFile | undefined> => statLogFile(context, commitName(at), signal);
+    const files: ListedFile[] = [];
+    for (let next = await stat(version + 1); next; next = await stat(version + 1 + files.length)) {
+      if (files.push(next) > MAX_NEW_COMMITS) return undefined;
+    }
+    if (await stat(version + 2 + files.length)) return undefined;
+    const lap = (at: number): number => Math.floor((at - checkpointVersion) / MAX_NEW_COMMITS);
+    if (
+      lap(version + files.length) > lap(version) &&
+      ((await readCheckpointHint(context, signal)) ?? -1) > checkpointVersion
+    )
+      return undefined;
+    // Asked last: cleanup deletes in order, so if this one is still there, none after it was missed.
+    const own = await stat(version);
+    return own && [own, ...files];
+  }
+
+  async #advance(known: TableState, listing: readonly ListedFile[], signal: Signal): Promise<TableState | undefined> {
+    const { context } = this;
+    const before = await known.commitFile;
+    const now = listing.find(({ name }) => name === before?.name);
+    // A listing and a HEAD of one remote object may differ in the fraction of a second.
+    const tolerance = context.isRemote ? 999 : 0;
+    if (!before || !now || before.size !== now.size || Math.abs(before.modifiedAt - now.modifiedAt) > tolerance)
+      return undefined;
+    if (listing.length === 1) return known;
+    try {
+      const [newest] = completeCheckpoints(logFiles(listing));
+      if (newest && newest.version - known.checkpointVersion > MAX_NEW_COMMITS)
+        return await TableState.load(context, { listing, signal });
+      const files = commitsAfter(listing, known.version);
+      let state = known;
+      for await (const commit of readCommits(context, files, signal)) {
+        state = TableState.after(context, state, commit, Promise.resolve(files[commit.version - known.version - 1]));
+        this.#remember(commit);
+      }
+      return state;
+    } catch (error) {
+      // A fresh load settles whether the log is really damaged, or a feature on the way was since dropped.
+      if (isUnreadable(error) || hasCode(error, "UNSUPPORTED_FEATURE")) return undefined;
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,133 @@
+import { checkOptions, formatPath, hasCode, type Schema } from "@varve/columnar";
+import { defineTable, restoreMetadata, type TableChange } from "@varve/delta-protocol";
+import type { ExpressionInput } from "@varve/expressions";
+import { createContext, TABLE_OPTIONS, type TableContext, type TableOptions } from "./context.ts";
+import type { TableState } from "./log/state.ts";
+import { TableLog } from "./log/table-log.ts";
+import { partitionParameter, stageShaped, WRITE_OPTIONS, type WriteOptions } from "./operations/append.ts";
+import {
+  type ColumnDefinition,
+  checkDefinitions,
+  requireSchema,
+  shapeInput,
+  storedSql,
+  withDefinitions,
+} from "./operations/definition.ts";
+import { removeAllFiles } from "./operations/overwrite.ts";
+import { type ColumnName, resolveColumns } from "./scan/projection.ts";
+import { flag, invalidOption, type TextMap, textMap } from "./support/options.ts";
+import { Table } from "./table.ts";
+import { tableExists } from "./transaction/commit.ts";
+import { Draft } from "./transaction/draft.ts";
+import { COMMIT_OPTIONS, type CommitOptions, finish } from "./transaction/transact.ts";
+import type { WriteInput } from "./write/input.ts";
+import { RowRules } from "./write/rules.ts";
+
+export interface CreateOptions extends TableOptions, WriteOptions, CommitOptions {
+  /** Text such as `"id long not null, name string"`. By default, that of `data`. */
+  readonly schema?: string | Schema | undefined;
+  /** Rows for the table's first version. */
+  readonly data?: WriteInput | undefined;
+  readonly partitionBy?: readonly string[] | undefined;
+  readonly clusterBy?: readonly ColumnName[] | undefined;
+  readonly properties?: TextMap | undefined;
+  /** Generated, default and identity columns, by name. */
+  readonly columns?: Readonly<Record<string, ColumnDefinition>> | undefined;
+  /** CHECK constraints, by name. */
+  readonly constraints?: Readonly<Record<string, ExpressionInput>> | undefined;
+  readonly name?: string | undefined;
+  readonly description?: string | undefined;
+  /** Opens a table that is already there, or that wins a race to be created, and leaves it as it is. */
+  readonly ifNotExists?: boolean | undefined;
+  /** Replaces the definition and the rows of a table that is already there, as its next version. */
+  readonly replace?: boolean | undefined;
+}
+
+const DEFINITION_OPTIONS = [
+  "schema",
+  "data",
+  "partitionBy",
+  "clusterBy",
+  "properties",
+  "columns",
+  "constraints",
+  "name",
+  "description",
+  "ifNotExists",
+  "replace",
+];
+const CREATE_OPTIONS = [...new Set([...DEFINITION_OPTIONS, ...WRITE_OPTIONS, ...COMMIT_OPTIONS, ...TABLE_OPTIONS])];
+
+/** Opens the table at a path or a URL. */
+export async function openTable(location: string | URL, options: TableOptions = {}): Promise<Table> {
+  checkOptions("openTable", options, TABLE_OPTIONS);
+  const log = new TableLog(await createContext(location, options));
+  await log.latest(options.signal);
+  return new Table(log);
+}
+
+function define({ environment }: TableContext, schema: Schema, options: CreateOptions): TableChange {
+  const { partitionBy = [], clusterBy = [], constraints = {}, name, description } = options;
+  if (!Array.isArray(partitionBy) || !partitionBy.every((column) => typeof column === "string"))
+    throw invalidOption("partitionBy", "a list of column names");
+  for (const [option, text] of Object.entries({ name, description })) {
+    if (text !== undefined && typeof text !== "string") throw invalidOption(option, "text");
+  }
+  const properties = textMap("properties", options.properties);
+  for (const [key, condition] of Object.entries(constraints))
+    properties.set(`delta.constraints.${key}`, storedSql(condition));
+  const definition = {
+    schema: withDefinitions(schema, options.columns),
+    partitionBy,
+    clusterBy: resolveColumns("clusterBy", schema, clusterBy),
+    properties,
+  };
+  return defineTable({ ...definition, name, description, createdTime: environment.now() }, { newId: environment.uuid });
+}
+
+async function writeDefinition(log: TableLog, base: TableState | undefined, options: CreateOptions): Promise<void> {
+  const { context } = log;
+  const input = await shapeInput(options.data ?? [], options.schema, options.signal);
+  try {
+    const fresh = define(context, requireSchema(input), options);
+    const clustering = fresh.actions.find((action) => action.domainMetadata)?.domainMetadata;
+    // Like a restore, a replacement takes a whole other definition but keeps the table's identity and protocol.
+    const change = base ? restoreMetadata(base.config, fresh.config, clustering) : fresh;
+    const draft = new Draft(context, base, change.config, options);
+    draft.apply(change);
+    checkDefinitions(draft.config, draft.bindOptions);
+    new RowRules(draft);
+    await finish(log, draft, options, async () => {
+      if (base) await removeAllFiles(draft);
+      const { metrics } = await stageShaped(draft, input, options);
+      const parameters = {
+        description: options.description,
+        partitionBy: partitionParameter(draft),
+        clusterBy: JSON.stringify(draft.clusteringColumns.map(formatPath)),
+        properties: JSON.stringify(Object.fromEntries(draft.config.metaData.configuration)),
+      };
+      const operation = `${options.replace ? "CREATE OR REPLACE" : "CREATE"} TABLE${options.data ? " AS SELECT" : ""}`;
+      return { operation, parameters, metrics: options.data ? metrics : {} };
+    });
+  } finally {
+    await input.close();
+  }
+}
+
+/** Creates a table, with its first rows if `data` is given, in one commit. */
+export async function createTable(location: string | URL, options: CreateOptions): Promise<Table> {
+  checkOptions("createTable", options, CREATE_OPTIONS);
+  const [ifNotExists, replace] = [flag("ifNotExists", options.ifNotExists), flag("replace", options.replace)];
+  if (ifNotExists && replace) throw invalidOption("replace", "left out when ifNotExists is given");
+  const log = new TableLog(await createContext(location, options));
+  const existing = await log
+    .latest(options.signal)
+    .catch((error) => (hasCode(error, "TABLE_NOT_FOUND") ? undefined : Promise.reject(error)));
+  try {
+    if (existing && !replace) throw tableExists(log.context.location);
+    await writeDefinition(log, existing, options);
+  } catch (error) {
+    if (!ifNotExists || !hasCode(error, "TABLE_EXISTS")) throw error;
+  }
+  return new Table(log);
+}

@@ -1,0 +1,250 @@
+import {
+  type ColumnPath,
+  checkOptions,
+  type DataType,
+  formatPath,
+  formatSchema,
+  parseType,
+  type Schema,
+} from "@varve/columnar";
+import * as protocol from "@varve/delta-protocol";
+import type { ExpressionInput } from "@varve/expressions";
+import type { TableLog } from "../log/table-log.ts";
+import { DataFile } from "../scan/data-file.ts";
+import { type ColumnName, pathOf, project, resolveColumn, resolveColumns } from "../scan/projection.ts";
+import { readFiles } from "../scan/read-files.ts";
+import { flag, invalidOption, type TextMap, textMap } from "../support/options.ts";
+import type { Draft } from "../transaction/draft.ts";
+import { COMMIT_OPTIONS, type CommitOptions, type CommitResult, transact } from "../transaction/transact.ts";
+import { bindCheck, enforce, enforceNotNull } from "../write/checks.ts";
+import { checkDefinitions, schemaOption, storedSql } from "./definition.ts";
+
+interface Position {
+  readonly first?: boolean | undefined;
+  /** The name of the sibling to follow. */
+  readonly after?: string | undefined;
+}
+
+export interface AddColumnsOptions extends CommitOptions, Position {
+  readonly parent?: ColumnName | undefined;
+}
+
+export interface ColumnChanges extends Position {
+  /** A wider type. Needs `delta.enableTypeWidening`. */
+  readonly type?: string | DataType | undefined;
+  /** Null removes it. */
+  readonly comment?: string | null | undefined;
+  /** Spark SQL; null removes it. */
+  readonly default?: ExpressionInput | null | undefined;
+  /** False first checks the rows that exist. */
+  readonly nullable?: boolean | undefined;
+}
+
+export interface RemovalOptions extends CommitOptions {
+  readonly ifExists?: boolean | undefined;
+}
+
+type Parameters = Record<string, string>;
+
+async function alter(
+  log: TableLog,
+  { call, operation, extraOptions = [] }: { call: string; operation: string; extraOptions?: readonly string[] },
+  options: CommitOptions,
+  change: (draft: Draft) => Parameters | Promise<Parameters>,
+): Promise<CommitResult> {
+  checkOptions(call, options, [...extraOptions, ...COMMIT_OPTIONS]);
+  return transact(log, options, async (draft) => ({ operation, parameters: await change(draft), metrics: {} }));
+}
+
+function text(option: string, value: string): string {
+  if (typeof value !== "string") throw invalidOption(option, "text");
+  return value;
+}
+
+function positionOf({ first, after }: Position): protocol.ColumnPosition | undefined {
+  if (flag("first", first) && after !== undefined) throw invalidOption("after", "left out when first is given");
+  return first ? "first" : after === undefined ? undefined : { after: text("after", after) };
+}
+
+export function addColumns(log: TableLog, columns: string | Schema, options: AddColumnsOptions): Promise<CommitResult> {
+  return alter(
+    log,
+    { call: "addColumns", operation: "ADD COLUMNS", extraOptions: ["parent", "first", "after"] },
+    options,
+    (draft) => {
+      const added = schemaOption("columns", columns);
+      const parent = options.parent === undefined ? undefined : pathOf(draft.config.schema, options.parent);
+      let position = positionOf(options);
+      for (const field of added.fields) {
+        draft.config = protocol.addColumn(draft.config, field, draft.changeContext, { parent, position });
+        position = { after: field.name };
+      }
+      return { columns: formatSchema(added) };
+    },
+  );
+}
+
+export function renameColumn(
+  log: TableLog,
+  column: ColumnName,
+  name: string,
+  options: CommitOptions,
+): Promise<CommitResult> {
+  return alter(log, { call: "renameColumn", operation: "RENAME COLUMN" }, options, (draft) => {
+    const path = pathOf(draft.config.schema, column);
+    draft.config = protocol.renameColumn(draft.config, path, text("name", name), draft.changeContext);
+    return { oldColumnPath: formatPath(path), newColumnPath: formatPath(path.with(-1, name)) };
+  });
+}
+
+export function dropColumns(
+  log: TableLog,
+  columns: readonly ColumnName[],
+  options: CommitOptions,
+): Promise<CommitResult> {
+  return alter(log, { call: "dropColumns", operation: "DROP COLUMNS" }, options, (draft) => {
+    if (!Array.isArray(columns)) throw invalidOption("columns", "a list of column names");
+    const paths = columns.map((column) => pathOf(draft.config.schema, column));
+    for (const path of paths) draft.config = protocol.dropColumn(draft.config, path, draft.changeContext);
+    return { columns: JSON.stringify(paths.map(formatPath)) };
+  });
+}
+
+/** Reads some columns of every row. That counts as a read of the whole table, so a rival's append conflicts. */
+function readColumns(draft: Draft, paths: readonly ColumnPath[]): ReturnType<typeof readFiles> {
+  return readFiles(draft, draft.files(), project(draft.config.schema, paths), {
+    signal: draft.signal,
+    onProgress: draft.onProgress,
+  });
+}
+
+export function alterColumn(
+  log: TableLog,
+  column: ColumnName,
+  changes: ColumnChanges,
+  options: CommitOptions,
+): Promise<CommitResult> {
+  return alter(log, { call: "alterColumn", operation: "CHANGE COLUMN" }, options, async (draft) => {
+    checkOptions("alterColumn", changes, ["type", "comment", "default", "nullable", "first", "after"]);
+    const { type, comment, default: fallback, nullable } = changes;
+    const path = pathOf(draft.config.schema, column);
+    const position = positionOf(changes);
+    if (type !== undefined)
+      draft.config = protocol.widenColumn(
+        draft.config,
+        path,
+        typeof type === "string" ? parseType(type) : type,
+        draft.changeContext,
+      );
+    if (comment !== undefined)
+      draft.config = protocol.setColumnComment(
+        draft.config,
+        path,
+        comment === null ? undefined : text("comment", comment),
+      );
+    if (fallback !== undefined) {
+      draft.config = protocol.setColumnDefault(draft.config, path, fallback === null ? undefined : storedSql(fallback));
+      checkDefinitions(draft.config, draft.bindOptions);
+    }
+    if (position !== undefined) draft.config = protocol.moveColumn(draft.config, path, position);
+    if (nullable !== undefined)
+      draft.config = protocol.setColumnNullable(draft.config, path, flag("nullable", nullable));
+    if (nullable === false)
+      for await (const batch of readColumns(draft, [resolveColumn(draft.config.schema, path)]))
+        enforceNotNull(batch, undefined);
+    return { column: formatPath(path) };
+  });
+}
+
+export function addConstraint(
+  log: TableLog,
+  name: string,
+  condition: ExpressionInput,
+  options: CommitOptions,
+): Promise<CommitResult> {
+  return alter(log, { call: "addConstraint", operation: "ADD CONSTRAINT" }, options, async (draft) => {
+    const expr = storedSql(condition);
+    draft.config = protocol.addConstraint(draft.config, text("name", name), expr);
+    const check = bindCheck(draft.config, name, `the new constraint ${name}`, expr, draft.bindOptions);
+    for await (const batch of readColumns(draft, check.predicate.columns)) enforce(check, batch, undefined);
+    return { name, expr };
+  });
+}
+
+export function dropConstraint(log: TableLog, name: string, options: RemovalOptions): Promise<CommitResult> {
+  return alter(
+    log,
+    { call: "dropConstraint", operation: "DROP CONSTRAINT", extraOptions: ["ifExists"] },
+    options,
+    (draft) => {
+      draft.config = protocol.dropConstraint(draft.config, text("name", name), {
+        ifExists: flag("ifExists", options.ifExists),
+      });
+      return { name };
+    },
+  );
+}
+
+/** Adds each file that has no row ids again, so that the commit gives it some. */
+async function backfillRowIds(draft: Draft): Promise<void> {
+  for await (const { add } of draft.files()) {
+    if (add.baseRowId !== undefined) continue;
+    const isCounted = protocol.recordCountOf(add) !== undefined;
+    const stats = isCounted
+      ? add.stats
+      : JSON.stringify({ numRecords: (await DataFile.open(draft, add, draft.signal)).parquet.rowCount });
+    draft.addFiles([{ ...add, stats }], false);
+  }
+}
+
+export function setProperties(log: TableLog, properties: TextMap, options: CommitOptions): Promise<CommitResult> {
+  return alter(log, { call: "setProperties", operation: "SET TBLPROPERTIES" }, options, async (draft) => {
+    const given = textMap("properties", properties);
+    const tracked = draft.config.isEnabled("rowTracking");
+    if (given.size > 0) draft.config = protocol.setProperties(draft.config, given, draft.changeContext);
+    if (!tracked && draft.config.isEnabled("rowTracking")) await backfillRowIds(draft);
+    return { properties: JSON.stringify(Object.fromEntries(given)) };
+  });
+}
+
+export function unsetProperties(
+  log: TableLog,
+  names: readonly string[],
+  options: RemovalOptions,
+): Promise<CommitResult> {
+  return alter(
+    log,
+    { call: "unsetProperties", operation: "UNSET TBLPROPERTIES", extraOptions: ["ifExists"] },
+    options,
+    (draft) => {
+      if (!Array.isArray(names)) throw invalidOption("names", "a list of property names");
+      const ifExists = flag("ifExists", options.ifExists);
+      draft.config = protocol.unsetProperties(
+        draft.config,
+        names.map((name) => text("names", name)),
+        { ifExists },
+      );
+      return { properties: JSON.stringify(names), ifExists: String(ifExists) };
+    },
+  );
+}
+
+export function addFeature(log: TableLog, feature: string, options: CommitOptions): Promise<CommitResult> {
+  return alter(log, { call: "addFeature", operation: "SET TBLPROPERTIES" }, options, (draft) => {
+    draft.config = protocol.addFeature(draft.config, text("feature", feature));
+    return { properties: JSON.stringify({ [`delta.feature.${feature}`]: "supported" }) };
+  });
+}
+
+export function clusterBy(
+  log: TableLog,
+  columns: readonly ColumnName[],
+  options: CommitOptions,
+): Promise<CommitResult> {
+  return alter(log, { call: "clusterBy", operation: "CLUSTER BY" }, options, (draft) => {
+    const names = (): string => draft.clusteringColumns.map(formatPath).join(",");
+    const oldClusteringColumns = names();
+    draft.apply(protocol.setClusteringColumns(draft.config, resolveColumns("columns", draft.config.schema, columns)));
+    return { oldClusteringColumns, newClusteringColumns: names() };
+  });
+}

@@ -1,0 +1,58 @@
+import { checkOptions, formatTimestamp, hasCode, isJsonObject, JsonNumber, type JsonValue } from "@varve/columnar";
+import { commitFileTimes, commitInfoOf, commitName, inCommitTimestampOf } from "@varve/delta-protocol";
+import { listLog, readActions } from "../log/log-files.ts";
+import type { TableLog } from "../log/table-log.ts";
+import { type Abortable, wholeNumber } from "../support/options.ts";
+import { collect, mapAhead } from "../support/streams.ts";
+
+export interface HistoryOptions extends Abortable {
+  /** The most entries to give, from the newest. */
+  readonly limit?: number | undefined;
+}
+
+/** One commit: its version and time, and whatever its writer put in `commitInfo`. Safe for JSON.stringify. */
+export interface HistoryEntry {
+  readonly version: number;
+  /** The time that time travel goes by, as ISO text in UTC. */
+  readonly timestamp: string;
+  readonly operation?: string;
+  readonly operationParameters?: Readonly<Record<string, unknown>>;
+  readonly operationMetrics?: Readonly<Record<string, unknown>>;
+  readonly userMetadata?: string;
+  readonly engineInfo?: string;
+  readonly [field: string]: unknown;
+}
+
+function plain(value: JsonValue | undefined): unknown {
+  if (typeof value === "bigint" || value instanceof JsonNumber) return value.toString();
+  if (Array.isArray(value)) return value.map(plain);
+  return isJsonObject(value)
+    ? Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, plain(inner)]))
+    : value;
+}
+
+export async function readHistory(log: TableLog, options: HistoryOptions): Promise<HistoryEntry[]> {
+  checkOptions("history", options, ["limit", "signal"]);
+  const { signal } = options;
+  const limit = wholeNumber("limit", options.limit);
+  const { context, config } = await log.latest(signal);
+  const fileTimes = commitFileTimes(await listLog(context, 0, signal));
+  const versions = [...fileTimes.keys()].reverse().slice(0, limit);
+  const entryOf = async (version: number, signal: AbortSignal): Promise<HistoryEntry[]> => {
+    try {
+      const actions = await readActions(context, commitName(version), signal);
+      const inCommit =
+        version >= (config.inCommitTimestampsFrom ?? Number.POSITIVE_INFINITY)
+          ? inCommitTimestampOf(actions)
+          : undefined;
+      const timestamp = formatTimestamp(BigInt(inCommit ?? fileTimes.get(version)!), "milli", true);
+      const { version: _version, timestamp: _timestamp, ...info } = commitInfoOf(actions) ?? {};
+      return [{ version, timestamp, ...(plain(info) as object) }];
+    } catch (error) {
+      // Log cleanup has removed it since the listing, so it is history no longer.
+      if (hasCode(error, "NOT_FOUND")) return [];
+      throw error;
+    }
+  };
+  return (await collect(mapAhead(versions, { width: 16, signal }, entryOf))).flat();
+}

@@ -1,0 +1,60 @@
+import { checkOptions, hasCode, VarveError } from "@varve/columnar";
+import { commitName, compactCommits, compactedName, serializeActions } from "@varve/delta-protocol";
+import { writeCheckpoint } from "../log/checkpoint-writer.ts";
+import { deleteExpiredLogs } from "../log/cleanup.ts";
+import { logKey } from "../log/log-files.ts";
+import { readCommits } from "../log/replay.ts";
+import type { TableState } from "../log/state.ts";
+import type { TableLog } from "../log/table-log.ts";
+import { type Abortable, invalidOption, wholeNumber } from "../support/options.ts";
+import { collect } from "../support/streams.ts";
+
+export interface CompactLogOptions extends Abortable {
+  readonly from: number;
+  /** Included. */
+  readonly to: number;
+}
+
+async function latestWritable(log: TableLog, signal: AbortSignal | undefined): Promise<TableState> {
+  const state = await log.latest(signal);
+  state.config.checkWritable();
+  return state;
+}
+
+export async function checkpoint(log: TableLog, options: Abortable): Promise<{ version: number }> {
+  checkOptions("checkpoint", options, ["signal"]);
+  const state = await latestWritable(log, options.signal);
+  // Opening its parts finds a damaged checkpoint of this version, which is then written again.
+  await state.withReplay(options.signal, async (replay) => replay.checkpoint?.parts(options.signal));
+  if (state.checkpointVersion < state.version) log.adopt(await writeCheckpoint(state, options.signal));
+  return { version: state.version };
+}
+
+export async function compactLog(log: TableLog, options: CompactLogOptions): Promise<void> {
+  checkOptions("compactLog", options, ["from", "to", "signal"]);
+  const { from, to, signal } = options;
+  if (!(wholeNumber("from", from) < wholeNumber("to", to))) throw invalidOption("to", "a version after from");
+  const { context, version: latest } = await latestWritable(log, signal);
+  const missing = (cause?: unknown): VarveError =>
+    new VarveError(
+      "VERSION_NOT_FOUND",
+      `The log does not hold every version from ${from} to ${to}; its latest is ${latest}.`,
+      { latest, cause },
+    );
+  if (to > latest) throw missing();
+  const files = Array.from({ length: to - from + 1 }, (_, index) => ({
+    name: commitName(from + index),
+    version: from + index,
+  }));
+  const commits = await collect(readCommits(context, files, signal)).catch((error) =>
+    Promise.reject(hasCode(error, "NOT_FOUND") ? missing(error) : error),
+  );
+  await context.store.put(logKey(context, compactedName(from, to)), serializeActions(compactCommits(commits)), {
+    signal,
+  });
+}
+
+export async function cleanupLog(log: TableLog, options: Abortable): Promise<{ deletedFiles: number }> {
+  checkOptions("cleanupLog", options, ["signal"]);
+  return { deletedFiles: await deleteExpiredLogs(await latestWritable(log, options.signal), options.signal) };
+}

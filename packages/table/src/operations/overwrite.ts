@@ -1,0 +1,137 @@
+import { checkOptions, columnToValues, type Schema } from "@varve/columnar";
+import { type AddFile, formatPartitionValue, overwriteSchema, parsePartitionValues } from "@varve/delta-protocol";
+import type { Expression, ExpressionInput } from "@varve/expressions";
+import { RowEditor } from "../edit/row-editor.ts";
+import type { TableLog } from "../log/table-log.ts";
+import { bindFilter } from "../scan/skipping.ts";
+import { flag, invalidOption, oneOf, optionalWhere } from "../support/options.ts";
+import type { Draft } from "../transaction/draft.ts";
+import {
+  COMMIT_OPTIONS,
+  type CommitOptions,
+  type CommitResult,
+  describePredicate,
+  transact,
+} from "../transaction/transact.ts";
+import { enforce } from "../write/checks.ts";
+import type { WriteInput } from "../write/input.ts";
+import {
+  partitionParameter,
+  stageInput,
+  stageShaped,
+  WRITE_OPTIONS,
+  type WriteMetrics,
+  type WriteOptions,
+} from "./append.ts";
+import { checkDefinitions, requireSchema, shapeInput } from "./definition.ts";
+import { deleteMatches } from "./delete.ts";
+
+export interface OverwriteOptions extends WriteOptions, CommitOptions {
+  /** Replaces only the rows that match. Every new row must match too. */
+  readonly where?: ExpressionInput;
+  /** "dynamic" replaces only the partitions that the data has rows for. */
+  readonly partitions?: "all" | "dynamic" | undefined;
+  /** Replaces the table's schema by `schema`, or else by the data's. */
+  readonly overwriteSchema?: boolean | undefined;
+  readonly schema?: string | Schema | undefined;
+  /** With `overwriteSchema`: the new partition columns. By default they stay. */
+  readonly partitionBy?: readonly string[] | undefined;
+}
+
+const OPTIONS = [
+  "where",
+  "partitions",
+  "overwriteSchema",
+  "schema",
+  "partitionBy",
+  ...WRITE_OPTIONS,
+  ...COMMIT_OPTIONS,
+];
+
+export async function removeAllFiles(draft: Draft): Promise<void> {
+  for await (const { add } of draft.files()) draft.removeFiles([add]);
+}
+
+async function replaceWhere(
+  draft: Draft,
+  data: WriteInput,
+  where: Expression,
+  options: WriteOptions,
+): Promise<WriteMetrics> {
+  const filter = bindFilter(draft, where);
+  const check = { name: "where", description: "the condition of the overwrite", predicate: filter.predicate };
+  const { files, metrics } = await stageInput(draft, data, options, (batch, firstRow) =>
+    enforce(check, batch, firstRow),
+  );
+  const editor = new RowEditor(draft);
+  // Bound again, since the schema may have grown.
+  const numDeletedRows = await deleteMatches(draft, editor, bindFilter(draft, where));
+  for (const add of files) editor.changes?.recordFile("insert", add);
+  return { ...metrics, numDeletedRows, ...(await editor.finish()) } as WriteMetrics;
+}
+
+/** One text for each partition, however its values were spelled. */
+function partitionKey({ config, context }: Draft, add: AddFile): string {
+  const values = config.partitionFields.map((field) => {
+    const logged = add.partitionValues.get(config.physicalPath([field.name])[0]!);
+    const column = parsePartitionValues(field, [logged], { timeZone: context.timeZone });
+    return columnToValues(column)[0] === 0 ? "0" : formatPartitionValue(field, column, 0);
+  });
+  return JSON.stringify(values);
+}
+
+async function replacePartitions(draft: Draft, data: WriteInput, options: WriteOptions): Promise<WriteMetrics> {
+  const { files, metrics } = await stageInput(draft, data, options);
+  const written = new Set(files.map((add) => partitionKey(draft, add)));
+  if (written.size === 0) return metrics;
+  const keys = new Map<string, boolean>();
+  const isReplaced = (add: AddFile): boolean => {
+    const spelling = JSON.stringify([...add.partitionValues]);
+    if (!keys.has(spelling)) keys.set(spelling, written.has(partitionKey(draft, add)));
+    return keys.get(spelling)!;
+  };
+  for await (const { add } of draft.files(undefined, isReplaced)) draft.removeFiles([add]);
+  return metrics;
+}
+
+async function replaceAll(draft: Draft, data: WriteInput, options: OverwriteOptions): Promise<WriteMetrics> {
+  await removeAllFiles(draft);
+  if (!options.overwriteSchema) return (await stageInput(draft, data, options)).metrics;
+  const input = await shapeInput(data, options.schema, draft.signal);
+  try {
+    draft.config = overwriteSchema(draft.config, requireSchema(input), draft.changeContext, options.partitionBy);
+    checkDefinitions(draft.config, draft.bindOptions);
+    return (await stageShaped(draft, input, options)).metrics;
+  } finally {
+    await input.close();
+  }
+}
+
+export async function overwrite(
+  log: TableLog,
+  data: WriteInput,
+  options: OverwriteOptions,
+): Promise<CommitResult<WriteMetrics>> {
+  checkOptions("overwrite", options, OPTIONS);
+  const where = optionalWhere(options);
+  const isDynamic = oneOf("partitions", options.partitions, ["all", "dynamic"]) === "dynamic";
+  const newSchema = flag("overwriteSchema", options.overwriteSchema);
+  if ([where, isDynamic, newSchema].filter(Boolean).length > 1)
+    throw invalidOption("where", "left out when partitions or overwriteSchema is given, and those two from each other");
+  for (const option of ["schema", "partitionBy"] as const) {
+    if (options[option] !== undefined && !newSchema) throw invalidOption(option, "given only with overwriteSchema");
+  }
+  return transact(log, options, async (draft) => {
+    if (isDynamic && draft.config.partitionFields.length === 0)
+      throw invalidOption("partitions", "left out for a table that has no partitions");
+    const metrics = await (where
+      ? replaceWhere(draft, data, where, options)
+      : (isDynamic ? replacePartitions : replaceAll)(draft, data, options));
+    const parameters = {
+      mode: "Overwrite",
+      partitionBy: partitionParameter(draft),
+      ...(where && { predicate: describePredicate(where) }),
+    };
+    return { operation: "WRITE", parameters, metrics };
+  });
+}

@@ -1,0 +1,168 @@
+import {
+  type Batch,
+  type Bitmap,
+  bitsToIndices,
+  type Column,
+  type ColumnPath,
+  countBits,
+  type Field,
+  fieldAt,
+  findField,
+  hasCode,
+  notBits,
+  repeatValue,
+  type Schema,
+  VarveError,
+} from "@varve/columnar";
+import type { Roaring64 } from "@varve/deletion-vectors";
+import { type AddFile, parsePartitionValues, type TableConfig } from "@varve/delta-protocol";
+import { type ByteSource, openParquet, type ParquetFile } from "@varve/parquet";
+import { byteSource, locate, type TableContext } from "../context.ts";
+import { settleAll } from "../support/streams.ts";
+import { explainFileError, readDeletedRows } from "./deleted-rows.ts";
+import { findStored, type Matching, planFields, type WantedField } from "./file-columns.ts";
+import { ROW_COMMIT_VERSION, ROW_ID, storedExtraField, withRowDefaults } from "./row-ids.ts";
+
+/** A table at one version, as far as reading its files needs. */
+export interface ReadScope {
+  readonly context: TableContext;
+  readonly config: TableConfig;
+}
+
+async function openFooter(
+  { context, config }: ReadScope,
+  add: AddFile,
+  signal: AbortSignal | undefined,
+): Promise<ParquetFile> {
+  const whole = byteSource(await locate(context, add.path), add.size);
+  const source: ByteSource = {
+    length: whole.length,
+    read: (...range) =>
+      whole.read(...range).catch((error) => Promise.reject(explainFileError(error, context, add.path))),
+  };
+  // On local disk a gap is cheaper to skip than to read.
+  const coalesceBytes = context.isRemote ? undefined : 8 << 10;
+  const file = await openParquet(source, { name: add.path, kernels: context.kernels, coalesceBytes, signal });
+  if (config.mappingMode === "id" && !file.schema.fields.some((field) => field.fieldId !== undefined)) {
+    const message = `The table maps columns by id, but the file ${add.path} has no field ids.`;
+    throw new VarveError("CORRUPT_DATA", message, { path: add.path });
+  }
+  return file;
+}
+
+/** One data file, read as the table sees it: mapped and widened columns, partition values and deleted rows. */
+export class DataFile {
+  readonly add: AddFile;
+  readonly parquet: ParquetFile;
+  /** Positions in the whole file. */
+  readonly deleted: Roaring64 | undefined;
+  readonly #scope: ReadScope;
+  readonly #matching: Matching;
+
+  private constructor(scope: ReadScope, add: AddFile, parquet: ParquetFile, deleted: Roaring64 | undefined) {
+    this.add = add;
+    this.parquet = parquet;
+    this.deleted = deleted;
+    this.#scope = scope;
+    this.#matching = scope.config.mappingMode === "id" ? "id" : "name";
+  }
+
+  static async open(scope: ReadScope, add: AddFile, signal: AbortSignal | undefined): Promise<DataFile> {
+    const [parquet, deleted] = await settleAll([
+      openFooter(scope, add, signal),
+      add.deletionVector && readDeletedRows(scope.context, add.deletionVector, signal),
+    ]);
+    if ((deleted?.maximum ?? -1) >= parquet.rowCount) {
+      const message = `The deletion vector of ${add.path} deletes row ${deleted?.maximum}, but the file has ${parquet.rowCount} rows.`;
+      throw new VarveError("CORRUPT_DATA", message, { path: add.path });
+    }
+    return new DataFile(scope, add, parquet, deleted);
+  }
+
+  get liveRowCount(): number {
+    return this.parquet.rowCount - (this.deleted?.cardinality ?? 0);
+  }
+
+  /** The rows of a row group that are not deleted; undefined when that is all of them. */
+  liveRows(rowGroup: number): Bitmap | undefined {
+    const { firstRow, rowCount } = this.parquet.rowGroups[rowGroup]!;
+    const deleted = this.deleted?.toMask(firstRow, rowCount);
+    return deleted && countBits(deleted, rowCount) > 0 ? notBits(deleted, rowCount) : undefined;
+  }
+
+  /** A partition column's one value; undefined for any other column. */
+  partitionValue(name: string): Column | undefined {
+    const { config, context } = this.#scope;
+    const field = config.partitionFields.find((candidate) => candidate.name === name);
+    if (field === undefined) return undefined;
+    const text = this.add.partitionValues.get(config.physicalPath([name])[0]!);
+    return parsePartitionValues(field, [text], { timeZone: context.timeZone });
+  }
+
+  /** Where the file stores a column that the table reaches through structs; undefined if it lacks it. */
+  storedPath(path: ColumnPath): ColumnPath | undefined {
+    const { physicalSchema } = this.#scope.config;
+    const physicalPath = this.#scope.config.physicalPath(path);
+    const stored: string[] = [];
+    let fields = this.parquet.schema.fields;
+    for (let depth = 1; depth <= path.length; depth++) {
+      const found = findStored(fields, fieldAt(physicalSchema, physicalPath.slice(0, depth))!, this.#matching);
+      if (found === undefined) return undefined;
+      stored.push(found.name);
+      fields = found.type.kind === "struct" ? found.type.fields : [];
+    }
+    return stored;
+  }
+
+  /**
+   * Reads the selected rows of a row group; deleted rows are the caller's to leave out, through `liveRows`.
+   * `schema` is a projection of the table's, perhaps with ROW_ID, ROW_COMMIT_VERSION or columns that only the file has.
+   * Gives one batch, unless a column passes 2 GB.
+   */
+  async read(
+    rowGroup: number,
+    schema: Schema,
+    selection: Bitmap | undefined,
+    signal: AbortSignal | undefined,
+  ): Promise<Batch[]> {
+    const constants = schema.fields.map((field) => this.partitionValue(field.name));
+    const wanted = schema.fields.filter((_, index) => !constants[index]).map((field) => this.#wanted(field));
+    const plan = planFields(wanted, this.parquet.schema.fields, this.#matching);
+    const stored = await this.parquet.readRowGroup(rowGroup, { columns: plan.paths, selection, signal });
+    let rowsBefore = 0;
+    return stored.map(({ schema: { fields }, columns: raw, rowCount }) => {
+      const built = this.#explained(() => plan.build(fields, raw, rowCount));
+      const columns = schema.fields.map((field, index) => {
+        if (constants[index]) return repeatValue(constants[index], 0, rowCount);
+        const column = built.shift()!;
+        if (field !== ROW_ID && field !== ROW_COMMIT_VERSION) return column;
+        return withRowDefaults(field, column, this.add, this.#positions(rowGroup, selection, rowsBefore));
+      });
+      rowsBefore += rowCount;
+      return { schema, rowCount, columns };
+    });
+  }
+
+  #wanted(logical: Field): WantedField {
+    const { config } = this.#scope;
+    const index = findField(config.schema.fields, logical.name);
+    if (index < 0) return { logical, whole: logical, physical: storedExtraField(config, logical) };
+    return { logical, whole: config.schema.fields[index]!, physical: config.physicalSchema.fields[index]! };
+  }
+
+  #positions(rowGroup: number, selection: Bitmap | undefined, rowsBefore: number): (row: number) => number {
+    const { firstRow, rowCount } = this.parquet.rowGroups[rowGroup]!;
+    const selected = selection && bitsToIndices(selection, rowCount);
+    return (row) => firstRow + (selected ? selected[rowsBefore + row]! : rowsBefore + row);
+  }
+
+  #explained<Result>(convert: () => Result): Result {
+    try {
+      return convert();
+    } catch (cause) {
+      if (!hasCode(cause, "SCHEMA_MISMATCH", "INVALID_VALUE", "UNKNOWN_COLUMN")) throw cause;
+      const message = `The file ${this.add.path} does not fit the table's schema. ${cause.message.replace(" Cast it first.", "")}`;
+      throw new VarveError("CORRUPT_DATA", message, { path: this.add.path, column: cause.column, cause });
+    }
+  }
+}

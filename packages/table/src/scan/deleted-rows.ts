@@ -1,0 +1,47 @@
+import { hasCode, VarveError } from "@varve/columnar";
+import {
+  type DeletionVectorDescriptor,
+  decodeDeletionVector,
+  locateDeletionVector,
+  type Roaring64,
+} from "@varve/deletion-vectors";
+import { encodePath } from "@varve/delta-protocol";
+import { locate, type TableContext } from "../context.ts";
+
+/** The path of a vector's file as the log would spell it; undefined for an inline vector or none. */
+export function vectorPath(descriptor: DeletionVectorDescriptor | undefined): string | undefined {
+  const location = descriptor && locateDeletionVector(descriptor);
+  return location && (location.uri ?? encodePath(location.path));
+}
+
+/** Says what a storage error means for a file that the log counts on. */
+export function explainFileError(error: unknown, context: TableContext, path: string): unknown {
+  if (hasCode(error, "NOT_FOUND")) {
+    const message =
+      `The file ${path} of the table at ${context.location} is missing. ` +
+      "If this is an old version, VACUUM may have removed it; otherwise put the file back from a backup.";
+    return new VarveError("FILE_NOT_FOUND", message, { path, cause: error });
+  }
+  if (!hasCode(error, "OUT_OF_RANGE")) return error;
+  const message = `The file ${path} of the table at ${context.location} is shorter than the log says. Put it back from a backup.`;
+  return new VarveError("CORRUPT_DATA", message, { path, cause: error });
+}
+
+export async function readDeletedRows(
+  context: TableContext,
+  descriptor: DeletionVectorDescriptor,
+  signal: AbortSignal | undefined,
+): Promise<Roaring64> {
+  const range = locateDeletionVector(descriptor);
+  if (range === undefined) return decodeDeletionVector(descriptor);
+  const path = vectorPath(descriptor)!;
+  const { store, key } = await locate(context, path);
+  try {
+    return decodeDeletionVector(
+      descriptor,
+      await store.getRange(key, range.start, range.end - range.start, { signal }),
+    );
+  } catch (error) {
+    throw explainFileError(error, context, path);
+  }
+}

@@ -1,0 +1,95 @@
+import {
+  andBits,
+  type Bitmap,
+  bitsToIndices,
+  countBits,
+  getBit,
+  groupRows,
+  takeColumn,
+  valueAt,
+} from "@varve/columnar";
+import type { FileBatch } from "@varve/delta-protocol";
+import { type BoundExpression, prune } from "@varve/expressions";
+import { type LiveFilesOptions, liveFiles, type Sieve } from "../log/live-files.ts";
+import type { TableState } from "../log/state.ts";
+import { pacer } from "../support/streams.ts";
+import type { ReadScope } from "./data-file.ts";
+import type { PlannedFile } from "./read-files.ts";
+import type { Filter, SkipCounts } from "./skipping.ts";
+
+export interface PlanOptions {
+  readonly filter?: Filter | undefined;
+  readonly counts?: SkipCounts | undefined;
+  readonly signal?: AbortSignal | undefined;
+}
+
+/** The live files that a predicate may match, and those in which every row does. */
+export function pruneFiles(
+  { config, context }: ReadScope,
+  files: FileBatch,
+  predicate: BoundExpression | undefined,
+): { mayMatch: Bitmap; allMatch: Bitmap } {
+  if (predicate === undefined || files.liveCount === 0) return { mayMatch: files.live, allMatch: files.live };
+  const { mayMatch, allMatch } = prune(predicate, files.length, (path) =>
+    files.bounds(config, path, { timeZone: context.timeZone }),
+  );
+  return { mayMatch: andBits(mayMatch, files.live, files.length), allMatch };
+}
+
+/** Partition values are short, so where the filter has terms on them alone, those go first. */
+export function sieveOf(scope: ReadScope, filter: Filter | undefined): Sieve | undefined {
+  if (filter === undefined) return undefined;
+  const fields: LiveFilesOptions["fields"] = filter.onPartitions
+    ? ["partitionValues"]
+    : ["partitionValues", "stats", "stats_parsed"];
+  return { fields, keep: (files) => pruneFiles(scope, files, filter.onPartitions ?? filter.predicate).mayMatch };
+}
+
+/** Counts partitions, and the files within those that are kept, across the batches of one plan. */
+function skipCounter(
+  scope: ReadScope,
+  filter: Filter | undefined,
+  counts: SkipCounts,
+): (files: FileBatch, kept: Bitmap) => void {
+  const { config, context } = scope;
+  const seen = new Set<string>();
+  return (files, kept) => {
+    const inKeptPartitions = pruneFiles(scope, files, filter?.onPartitions).mayMatch;
+    const candidates = countBits(inKeptPartitions, files.length);
+    counts.files.total += candidates;
+    counts.files.skipped += candidates - countBits(kept, files.length);
+    if (config.partitionFields.length === 0 || files.liveCount === 0) return;
+    const rows = bitsToIndices(files.live, files.length);
+    const keys = config.partitionFields.map(({ name }) =>
+      takeColumn(files.partitionColumn(config, name, { timeZone: context.timeZone }), rows),
+    );
+    for (const [first = 0] of groupRows(keys)) {
+      const key = JSON.stringify(keys.map((column) => valueAt(column, first, "json")));
+      if (seen.has(key)) continue;
+      seen.add(key);
+      counts.partitions.total++;
+      if (!getBit(inKeptPartitions, rows[first]!)) counts.partitions.skipped++;
+    }
+  };
+}
+
+const FILES_BETWEEN_PAUSES = 1024;
+
+/** The files that a filter may match, by partition values and statistics, in the order in which they are scanned. */
+export async function* planFiles(
+  state: TableState,
+  { filter, counts, signal }: PlanOptions,
+): AsyncGenerator<PlannedFile> {
+  const count = counts && skipCounter(state, filter, counts);
+  const pace = pacer(signal);
+  for await (const files of liveFiles(state, { sieve: counts ? undefined : sieveOf(state, filter), signal })) {
+    const { mayMatch, allMatch } = pruneFiles(state, files, filter?.predicate);
+    count?.(files, mayMatch);
+    let planned = 0;
+    for (const row of bitsToIndices(mayMatch, files.length)) {
+      yield { add: files.addAt(row), allMatch: getBit(allMatch, row) };
+      if (++planned % FILES_BETWEEN_PAUSES === 0) await pace();
+    }
+    await pace();
+  }
+}

@@ -1,0 +1,104 @@
+import { type Batch, type Convert, checkOptions, type Row, type Schema, VarveError } from "@varve/columnar";
+import type { Expression, ExpressionInput } from "@varve/expressions";
+import type { TableState } from "../log/state.ts";
+import { flag, LONG_OPTIONS, type LongOptions, oneOf, optionalWhere, wholeNumber } from "../support/options.ts";
+import { BatchStream } from "./batch-stream.ts";
+import { countRows } from "./count.ts";
+import { planFiles } from "./plan.ts";
+import { type ColumnName, project, resolveColumns } from "./projection.ts";
+import { openFiles, readFiles } from "./read-files.ts";
+import { ROW_COMMIT_VERSION, ROW_ID } from "./row-ids.ts";
+import { bindFilter, type Filter, newSkipCounts, type SkipCounts } from "./skipping.ts";
+
+export interface ScanOptions extends LongOptions {
+  /** All of them by default. A nested field comes back inside its struct. */
+  readonly columns?: readonly ColumnName[] | undefined;
+  readonly where?: ExpressionInput;
+  readonly offset?: number | undefined;
+  readonly limit?: number | undefined;
+  /** How `rows` and `toArray` give values. Batches are always exact. */
+  readonly convert?: Convert | undefined;
+  /** Adds the columns `_metadata.row_id` and `_metadata.row_commit_version`, where the table tracks rows. */
+  readonly rowIds?: boolean | undefined;
+}
+
+const SCAN_OPTIONS = ["columns", "where", "offset", "limit", "convert", "rowIds", ...LONG_OPTIONS];
+
+/** A scan's options, checked against its table. */
+export interface BoundScan {
+  readonly state: TableState;
+  readonly schema: Schema;
+  readonly filter: Filter | undefined;
+}
+
+export function bindScan(
+  state: TableState,
+  { columns, rowIds }: ScanOptions,
+  where: Expression | undefined,
+): BoundScan {
+  const whole = state.config.schema;
+  const schema = columns === undefined ? whole : project(whole, resolveColumns("columns", whole, columns));
+  if (rowIds && !state.config.isEnabled("rowTracking")) {
+    const message = "The table does not track rows. Set delta.enableRowTracking to true, or scan without rowIds.";
+    throw new VarveError("INVALID_OPTION", message, { option: "rowIds" });
+  }
+  return {
+    state,
+    schema: rowIds ? { fields: [...schema.fields, ROW_ID, ROW_COMMIT_VERSION] } : schema,
+    filter: where && bindFilter(state, where),
+  };
+}
+
+/** The rows of one version of a table. It can be iterated again, and always gives them in the same order. */
+export class Scan<Shape = Row> extends BatchStream<Shape> {
+  readonly #options: ScanOptions;
+  readonly #bind: () => Promise<BoundScan>;
+
+  /** @internal */
+  constructor(load: () => Promise<TableState>, options: ScanOptions) {
+    checkOptions("scan", options, SCAN_OPTIONS);
+    super(oneOf("convert", options.convert, ["exact", "json", "loose"]));
+    const where = optionalWhere(options);
+    wholeNumber("offset", options.offset);
+    wholeNumber("limit", options.limit);
+    flag("rowIds", options.rowIds);
+    this.#options = { ...options };
+    let bound: BoundScan | undefined;
+    this.#bind = async () => {
+      const state = bound?.state ?? (await load());
+      bound ??= bindScan(state, this.#options, where);
+      return bound;
+    };
+  }
+
+  override get schema(): Promise<Schema> {
+    return this.#bind().then(({ schema }) => schema);
+  }
+
+  override async *[Symbol.asyncIterator](): AsyncGenerator<Batch> {
+    const { state, schema, filter } = await this.#bind();
+    const { offset, limit, signal, onProgress } = this.#options;
+    yield* readFiles(state, planFiles(state, { filter, signal }), schema, {
+      filter,
+      offset,
+      limit,
+      signal,
+      onProgress,
+    });
+  }
+
+  /** How many rows it would give. The log alone answers for each file where that is exact. */
+  async count(): Promise<number> {
+    const { state, filter } = await this.#bind();
+    const { offset = 0, limit = Number.POSITIVE_INFINITY, signal } = this.#options;
+    return Math.min(limit, Math.max(0, (await countRows(state, filter, signal)) - offset));
+  }
+
+  /** How much the filter skips. Reads the log, footers and indexes, but no rows. */
+  async explain(): Promise<SkipCounts> {
+    const { state, filter } = await this.#bind();
+    const options = { filter, counts: newSkipCounts(), signal: this.#options.signal };
+    for await (const _ of openFiles(state, planFiles(state, options), options));
+    return options.counts;
+  }
+}

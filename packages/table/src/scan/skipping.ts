@@ -1,0 +1,211 @@
+import {
+  andBits,
+  type Bitmap,
+  type Bounds,
+  type Column,
+  type ColumnPath,
+  conformColumn,
+  countBits,
+  fieldAt,
+  fillBits,
+  formatPath,
+  getBit,
+  hasCode,
+  newBitmap,
+  nullColumn,
+  repeatValue,
+  type Schema,
+} from "@varve/columnar";
+import {
+  allOf,
+  type BoundExpression,
+  bindPredicate,
+  conjuncts,
+  type ExpressionInput,
+  prune,
+  requiredValues,
+} from "@varve/expressions";
+import { collect, mapAhead, settleAll } from "../support/streams.ts";
+import type { DataFile, ReadScope } from "./data-file.ts";
+import { toTableType } from "./file-columns.ts";
+
+/** A predicate on a table, with what skipping needs of it. */
+export interface Filter {
+  readonly schema: Schema;
+  readonly predicate: BoundExpression;
+  /** The terms that read partition columns alone, if there are any. */
+  readonly onPartitions: BoundExpression | undefined;
+  /** The terms that read one column each. Pages of different columns do not line up. */
+  readonly singleColumnTerms: readonly BoundExpression[];
+  /** Columns that must hold one of some values, for bloom filters. */
+  readonly required: readonly { readonly path: ColumnPath; readonly values: Column }[];
+}
+
+export function bindFilter({ context, config }: ReadScope, where: ExpressionInput): Filter {
+  const options = { timeZone: context.timeZone, now: context.environment.now() };
+  const predicate = bindPredicate(where, config.schema, options);
+  const terms = conjuncts(predicate.expression);
+  const bound = terms.length === 1 ? [predicate] : terms.map((term) => bindPredicate(term, config.schema, options));
+  const singleColumnTerms = bound.filter((term) => term.columns.length === 1);
+  const isPartition = ([name]: ColumnPath): boolean => config.partitionFields.some((field) => field.name === name);
+  const partitionTerms = bound
+    .filter((term) => term.columns.length > 0 && term.columns.every(isPartition))
+    .map((term) => term.expression);
+  const onPartitions =
+    partitionTerms.length > 0 ? bindPredicate(allOf(partitionTerms), config.schema, options) : undefined;
+  return { schema: config.schema, predicate, onPartitions, singleColumnTerms, required: requiredValues(predicate) };
+}
+
+export interface Tally {
+  total: number;
+  skipped: number;
+}
+
+/** How much a filter left unread. Each level counts only within what the level above kept. */
+export interface SkipCounts {
+  readonly partitions: Tally;
+  readonly files: Tally;
+  readonly rowGroups: Tally;
+  readonly pages: Tally;
+}
+
+export function newSkipCounts(): SkipCounts {
+  const tally = (): Tally => ({ total: 0, skipped: 0 });
+  return { partitions: tally(), files: tally(), rowGroups: tally(), pages: tally() };
+}
+
+/** The live rows of a row group that a filter may match. */
+export interface Candidate {
+  readonly file: DataFile;
+  readonly rowGroup: number;
+  /** Undefined for every row. */
+  readonly selection: Bitmap | undefined;
+  readonly selectedRows: number;
+  /** Whether the bounds prove that every one of them matches. */
+  readonly allMatch: boolean;
+}
+
+/** Undefined where a value does not convert, for bounds and probes that may then be ignored. */
+function attempt<Result>(convert: () => Result): Result | undefined {
+  try {
+    return convert();
+  } catch (error) {
+    if (hasCode(error, "INVALID_VALUE", "SCHEMA_MISMATCH")) return undefined;
+    throw error;
+  }
+}
+
+function asTableBounds(bounds: Bounds | undefined, { schema }: Filter, path: ColumnPath): Bounds | undefined {
+  const { type } = fieldAt(schema, path)!;
+  return (
+    bounds &&
+    attempt(() => ({ ...bounds, min: toTableType(bounds.min, type, path), max: toTableType(bounds.max, type, path) }))
+  );
+}
+
+function rowGroupBounds(file: DataFile, filter: Filter, path: ColumnPath): Bounds | undefined {
+  const partitionValue = file.partitionValue(path[0]!);
+  const stored = partitionValue ? undefined : file.storedPath(path);
+  if (stored) return asTableBounds(file.parquet.rowGroupBounds(stored), filter, path);
+  const value = partitionValue ?? nullColumn(fieldAt(filter.schema, path)!.type, 1);
+  const rowCounts = Float64Array.from(file.parquet.rowGroups, (group) => group.rowCount);
+  const constant = repeatValue(value, 0, rowCounts.length);
+  return { min: constant, max: constant, rowCounts, nullCounts: rowCounts.map((rows) => rows * value.nullCount) };
+}
+
+function storedDataPath(file: DataFile, path: ColumnPath): ColumnPath | undefined {
+  return file.partitionValue(path[0]!) ? undefined : file.storedPath(path);
+}
+
+async function bloomExcludes(
+  file: DataFile,
+  rowGroup: number,
+  filter: Filter,
+  signal: AbortSignal | undefined,
+): Promise<boolean> {
+  for (const { path, values } of filter.required) {
+    const stored = storedDataPath(file, path);
+    const bloom = stored && (await file.parquet.bloomFilter(rowGroup, stored, { signal }));
+    const probes = bloom && attempt(() => conformColumn(values, fieldAt(file.parquet.schema, stored)!.type));
+    if (probes && countBits(bloom.mayContain(probes), probes.length) === 0) return true;
+  }
+  return false;
+}
+
+/** A row group smaller than this is read sooner than its page index is. */
+const MIN_ROWS_FOR_PAGE_INDEX = 2048;
+const MIN_REMOTE_BYTES_FOR_PAGE_INDEX = 4 << 20;
+
+async function selectPages(
+  file: DataFile,
+  rowGroup: number,
+  filter: Filter,
+  pages: Tally,
+  signal: AbortSignal | undefined,
+): Promise<Bitmap | undefined> {
+  const { rowCount } = file.parquet.rowGroups[rowGroup]!;
+  const byColumn = new Map<string, BoundExpression[]>();
+  for (const term of filter.singleColumnTerms) {
+    const name = formatPath(term.columns[0]!);
+    byColumn.set(name, [...(byColumn.get(name) ?? []), term]);
+  }
+  const selections = await settleAll(
+    [...byColumn.values()].map(async (terms) => {
+      const path = terms[0]!.columns[0]!;
+      const stored = storedDataPath(file, path);
+      const index = stored && (await file.parquet.pageBounds(rowGroup, stored, { signal }));
+      const bounds = asTableBounds(index?.bounds, filter, path);
+      if (!index || !bounds) return undefined;
+      const count = index.firstRows.length;
+      const kept = terms
+        .map((term) => prune(term, count, () => bounds).mayMatch)
+        .reduce((a, b) => andBits(a, b, count));
+      const skipped = count - countBits(kept, count);
+      pages.total += count;
+      pages.skipped += skipped;
+      if (skipped === 0) return undefined;
+      const rows = newBitmap(rowCount);
+      for (let page = 0; page < count; page++) {
+        if (getBit(kept, page)) fillBits(rows, index.firstRows[page]!, index.firstRows[page + 1] ?? rowCount);
+      }
+      return rows;
+    }),
+  );
+  return selections.reduce((a, b) => intersect(a, b, rowCount), undefined);
+}
+
+function intersect(a: Bitmap | undefined, b: Bitmap | undefined, length: number): Bitmap | undefined {
+  return a && b ? andBits(a, b, length) : (a ?? b);
+}
+
+/** Narrows a file by its deletion vector, and by row group bounds, bloom filters and page bounds. */
+export async function findCandidates(
+  { context }: ReadScope,
+  file: DataFile,
+  filter: Filter | undefined,
+  signal: AbortSignal | undefined,
+  counts: SkipCounts = newSkipCounts(),
+): Promise<Candidate[]> {
+  const groups = file.parquet.rowGroups;
+  const verdict = filter && prune(filter.predicate, groups.length, (path) => rowGroupBounds(file, filter, path));
+  const candidateOf = async (rowGroup: number): Promise<Candidate | undefined> => {
+    const { rowCount, byteLength } = groups[rowGroup]!;
+    if (verdict && !getBit(verdict.mayMatch, rowGroup)) return undefined;
+    const allMatch = !verdict || getBit(verdict.allMatch, rowGroup);
+    let selection = file.liveRows(rowGroup);
+    if (filter && !allMatch) {
+      if (await bloomExcludes(file, rowGroup, filter, signal)) return undefined;
+      if (rowCount >= MIN_ROWS_FOR_PAGE_INDEX && (!context.isRemote || byteLength >= MIN_REMOTE_BYTES_FOR_PAGE_INDEX)) {
+        selection = intersect(selection, await selectPages(file, rowGroup, filter, counts.pages, signal), rowCount);
+      }
+    }
+    const selectedRows = selection ? countBits(selection, rowCount) : rowCount;
+    return selectedRows === 0 ? undefined : { file, rowGroup, selection, selectedRows, allMatch };
+  };
+  const candidates = (await collect(mapAhead(groups.keys(), { width: 8, signal }, candidateOf))).filter(
+    (found) => found !== undefined,
+  );
+  counts.rowGroups.total += groups.length;
+  counts.rowGroups.skipped += groups.length - candidates.length;
+  return candidates;
+}

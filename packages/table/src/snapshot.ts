@@ -1,0 +1,86 @@
+import { type ColumnPath, checkOptions, type Row, type Schema } from "@varve/columnar";
+import {
+  type AddFile,
+  CLUSTERING_DOMAIN,
+  clusteringColumns,
+  type MetaData,
+  type Protocol,
+} from "@varve/delta-protocol";
+import type { ExpressionInput } from "@varve/expressions";
+import type { TableState } from "./log/state.ts";
+import { planFiles } from "./scan/plan.ts";
+import { Scan, type ScanOptions } from "./scan/scan.ts";
+import { bindFilter } from "./scan/skipping.ts";
+import { type Abortable, optionalWhere } from "./support/options.ts";
+import { collect } from "./support/streams.ts";
+
+export interface FilterOptions extends Abortable {
+  readonly where?: ExpressionInput;
+}
+
+/** Data files as the log's `add` actions. */
+export interface FileList extends AsyncIterable<AddFile> {
+  toArray(): Promise<AddFile[]>;
+}
+
+/** One version of a table. It never changes. */
+export class Snapshot {
+  readonly version: number;
+  readonly schema: Schema;
+  readonly partitionBy: readonly string[];
+  readonly properties: ReadonlyMap<string, string>;
+  readonly protocol: Protocol;
+  readonly metadata: MetaData;
+  readonly #state: TableState;
+
+  /** @internal */
+  constructor(state: TableState) {
+    const { config } = state;
+    this.version = state.version;
+    this.schema = config.schema;
+    this.partitionBy = config.partitionFields.map((field) => field.name);
+    this.properties = new Map(config.metaData.configuration);
+    this.protocol = config.protocol;
+    this.metadata = config.metaData;
+    this.#state = state;
+  }
+
+  scan<Shape = Row>(options: ScanOptions = {}): Scan<Shape> {
+    return new Scan<Shape>(async () => this.#state, options);
+  }
+
+  async count(options: FilterOptions = {}): Promise<number> {
+    checkOptions("count", options, ["where", "signal"]);
+    return this.scan(options).count();
+  }
+
+  /** The files that may hold matching rows, by the log's partition values and statistics alone. */
+  files(options: FilterOptions = {}): FileList {
+    checkOptions("files", options, ["where", "signal"]);
+    const state = this.#state;
+    const where = optionalWhere(options);
+    async function* files(): AsyncGenerator<AddFile> {
+      for await (const { add } of planFiles(state, {
+        filter: where && bindFilter(state, where),
+        signal: options.signal,
+      }))
+        yield add;
+    }
+    return { [Symbol.asyncIterator]: files, toArray: () => collect(files()) };
+  }
+
+  /** The version that an application last committed with `txn`, if any. */
+  async txnVersion(appId: string, { signal }: Abortable = {}): Promise<bigint | undefined> {
+    return (await this.#state.txns(signal)).get(appId)?.version;
+  }
+
+  /** The configuration of each metadata domain, by its name. */
+  async domains({ signal }: Abortable = {}): Promise<Map<string, string>> {
+    return new Map([...(await this.#state.domains(signal))].map(([name, domain]) => [name, domain.configuration]));
+  }
+
+  /** The clustering columns; none if the table is not clustered. */
+  async clusterBy({ signal }: Abortable = {}): Promise<ColumnPath[]> {
+    return clusteringColumns(this.#state.config, (await this.#state.domains(signal)).get(CLUSTERING_DOMAIN));
+  }
+}

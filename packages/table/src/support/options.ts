@@ -1,0 +1,84 @@
+import { floorDiv, parseInstant, VarveError } from "@varve/columnar";
+import { type Expression, type ExpressionInput, toExpression } from "@varve/expressions";
+
+export interface Abortable {
+  readonly signal?: AbortSignal | undefined;
+}
+
+/** Running totals of one phase of an operation. */
+export interface Progress {
+  readonly phase: "read" | "write" | "list" | "delete";
+  readonly rows: number;
+  readonly files: number;
+  /** Where it is known beforehand. */
+  readonly totalFiles?: number | undefined;
+}
+
+export interface LongOptions extends Abortable {
+  readonly onProgress?: ((progress: Progress) => void) | undefined;
+}
+
+export const LONG_OPTIONS = ["signal", "onProgress"] as const;
+
+export function invalidOption(option: string, expected: string): VarveError {
+  return new VarveError("INVALID_OPTION", `The option ${option} must be ${expected}.`, { option });
+}
+
+export function wholeNumber<Value extends number | undefined>(option: string, value: Value, least = 0): Value {
+  if (value === undefined || (Number.isSafeInteger(value) && value >= least)) return value;
+  throw invalidOption(option, `a whole number, ${least} or more`);
+}
+
+export function longOption(option: string, value: number | bigint): bigint {
+  const long = typeof value === "bigint" || Number.isSafeInteger(value) ? BigInt(value) : undefined;
+  if (long === undefined || BigInt.asIntN(64, long) !== long)
+    throw invalidOption(option, "a whole number within 64 bits");
+  return long;
+}
+
+export function flag(option: string, value: boolean | undefined): boolean {
+  if (value === undefined || typeof value === "boolean") return value === true;
+  throw invalidOption(option, "true or false");
+}
+
+export function oneOf<const Choice extends string>(
+  option: string,
+  value: Choice | undefined,
+  choices: readonly Choice[],
+): Choice {
+  if (value === undefined || choices.includes(value)) return value ?? choices[0]!;
+  throw invalidOption(option, `one of ${choices.map((choice) => `"${choice}"`).join(", ")}`);
+}
+
+/** An absent `where` means every row, but one that is present and undefined is a slip. */
+export function optionalWhere(options: { readonly where?: ExpressionInput }): Expression | undefined {
+  return "where" in options ? requiredWhere(options) : undefined;
+}
+
+export function requiredWhere({ where }: { readonly where?: ExpressionInput }): Expression {
+  if (where === undefined || where === null) throw invalidOption("where", 'a condition; "true" means every row');
+  return toExpression(where);
+}
+
+/** A `Date`, or ISO text. */
+export type Instant = Date | string;
+
+/** Epoch milliseconds, rounded down as commit times are. */
+export function epochMilliseconds(option: string, value: Instant, timeZone: string): number {
+  if (value instanceof Date && !Number.isNaN(value.getTime())) return value.getTime();
+  const nanos = typeof value === "string" ? parseInstant(value, timeZone) : undefined;
+  if (nanos === undefined) throw invalidOption(option, "a Date, or ISO text such as 2026-03-01T00:00:00Z");
+  return Number(floorDiv(nanos, 1_000_000n));
+}
+
+/** Text by name, from an object or a Map. */
+export type TextMap = Readonly<Record<string, string>> | ReadonlyMap<string, string>;
+
+export function textMap(option: string, value: TextMap | undefined): Map<string, string> {
+  if (value === undefined) return new Map();
+  const isObject = typeof value === "object" && value !== null && !Array.isArray(value);
+  const entries = value instanceof Map ? [...value] : isObject ? Object.entries(value) : undefined;
+  if (!entries?.flat().every((text) => typeof text === "string"))
+    throw invalidOption(option, "an object whose values are strings");
+  return new Map(entries);
+}

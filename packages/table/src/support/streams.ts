@@ -1,0 +1,95 @@
+export type AnyIterable<Item> = Iterable<Item> | AsyncIterable<Item>;
+
+export async function collect<Item>(items: AnyIterable<Item>): Promise<Item[]> {
+  const all: Item[] = [];
+  for await (const item of items) all.push(item);
+  return all;
+}
+
+/** Like Promise.all, but a failure is thrown only once the others have ended, so that nothing runs on behind it. */
+export async function settleAll<const Work extends readonly unknown[]>(
+  work: Work,
+): Promise<{ -readonly [Index in keyof Work]: Awaited<Work[Index]> }> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
+}
+
+export interface ReadAhead<Item> {
+  /** The most items begun and not yet yielded. */
+  readonly width: number;
+  /** Begin with one item and widen, for a consumer that may stop early. */
+  readonly rampUp?: boolean | undefined;
+  /** No further item begins while those under way weigh `budget` or more. */
+  readonly budget?: number | undefined;
+  readonly weigh?: ((item: Item) => number) | undefined;
+  readonly signal?: AbortSignal | undefined;
+}
+
+/**
+ * Works on several items at once and yields the results in order. However the iteration ends, work under way is
+ * aborted through its signal and awaited.
+ */
+export async function* mapAhead<Item, Result>(
+  items: AnyIterable<Item>,
+  { width, rampUp, budget = Number.POSITIVE_INFINITY, weigh, signal }: ReadAhead<Item>,
+  work: (item: Item, signal: AbortSignal) => Promise<Result>,
+): AsyncGenerator<Result> {
+  signal?.throwIfAborted();
+  const stop = new AbortController();
+  const forwardAbort = (): void => stop.abort(signal?.reason);
+  signal?.addEventListener("abort", forwardAbort, { once: true });
+  const begun: { result: Promise<Result>; weight: number }[] = [];
+  let weight = 0;
+  let window = rampUp ? 1 : width;
+  const next = async (): Promise<Result> => {
+    const result = await begun[0]!.result;
+    signal?.throwIfAborted();
+    weight -= begun.shift()!.weight;
+    window = Math.min(width, window + 1);
+    return result;
+  };
+  try {
+    for await (const item of items) {
+      signal?.throwIfAborted();
+      const entry = { result: work(item, stop.signal), weight: weigh?.(item) ?? 0 };
+      // The failure is thrown in its turn; until then it must not count as unhandled.
+      entry.result.catch(() => {});
+      begun.push(entry);
+      weight += entry.weight;
+      while (begun.length >= window || (begun.length > 0 && weight >= budget)) yield await next();
+    }
+    while (begun.length > 0) yield await next();
+  } finally {
+    signal?.removeEventListener("abort", forwardAbort);
+    if (begun.length > 0) stop.abort();
+    await Promise.allSettled(begun.map((entry) => entry.result));
+  }
+}
+
+/** Runs tasks one after another, in the order asked. */
+export class Turns {
+  #last: Promise<unknown> = Promise.resolve();
+
+  take<Result>(task: () => Promise<Result>): Promise<Result> {
+    const result = this.#last.then(task);
+    this.#last = result.catch(() => {});
+    return result;
+  }
+}
+
+const MAX_BUSY_MILLISECONDS = 10;
+
+/**
+ * Returns a function to await between steps of long work. It lets timers and I/O run now and then, which a chain of
+ * resolved promises never does, and throws once the signal has aborted.
+ */
+export function pacer(signal: AbortSignal | undefined): () => Promise<void> {
+  let resumed = performance.now();
+  return async () => {
+    if (performance.now() - resumed > MAX_BUSY_MILLISECONDS) {
+      await new Promise((resolve) => (globalThis.setImmediate ?? setTimeout)(resolve));
+      resumed = performance.now();
+    }
+    signal?.throwIfAborted();
+  };
+}

@@ -1,0 +1,30 @@
+import { VarveError } from "@varve/columnar";
+import { type AddFile, parseActions, parsePartitionValues, serializeActions } from "@varve/delta-protocol";
+import { addressOf } from "../context.ts";
+import type { ReadScope } from "../scan/data-file.ts";
+
+/** Checks an `add` that a caller made, so that committing it cannot leave a log that readers refuse. */
+export function checkOwnFile({ context, config }: ReadScope, file: AddFile): AddFile {
+  const refuse = (problem: string, cause?: unknown): VarveError =>
+    new VarveError("INVALID_VALUE", `The file ${file?.path} cannot be added: ${problem}`, { path: file?.path, cause });
+  let add: AddFile;
+  try {
+    add = parseActions(serializeActions([{ add: { ...file, dataChange: true } }]), "its action")[0]!.add!;
+    addressOf(context, add.path);
+    for (const field of config.partitionFields)
+      parsePartitionValues(field, [add.partitionValues.get(config.physicalPath([field.name])[0]!)]);
+  } catch (cause) {
+    throw refuse(cause instanceof Error ? cause.message : String(cause), cause);
+  }
+  if (/\s/.test(add.path)) throw refuse("its path must be percent-encoded; use encodePath.");
+  if (!(add.size > 0) || !(file.modificationTime >= 0)) throw refuse("it needs a size and a modificationTime.");
+  const names = config.partitionFields.map(({ name }) => config.physicalPath([name])[0]!);
+  if (add.partitionValues.size !== names.length || !names.every((name) => add.partitionValues.has(name))) {
+    throw refuse(`its partitionValues must have exactly the keys [${names.join(", ")}].`);
+  }
+  const required = config.partitionFields.find(
+    (field, index) => !field.nullable && !add.partitionValues.get(names[index]!),
+  );
+  if (required) throw refuse(`the partition column ${required.name} is NOT NULL.`);
+  return add;
+}

@@ -1,0 +1,148 @@
+import { checkOptions, VarveError } from "@varve/columnar";
+import { type Action, type AddFile, TableConfig } from "@varve/delta-protocol";
+import type { TableState } from "../log/state.ts";
+import type { TableLog } from "../log/table-log.ts";
+import { stageInput, WRITE_OPTIONS, type WriteMetrics, type WriteOptions } from "../operations/append.ts";
+import { bindFilter } from "../scan/skipping.ts";
+import { type FilterOptions, Snapshot } from "../snapshot.ts";
+import { type Abortable, flag, invalidOption, optionalWhere, type TextMap, textMap } from "../support/options.ts";
+import { collect } from "../support/streams.ts";
+import type { WriteInput } from "../write/input.ts";
+import { Draft } from "./draft.ts";
+import { checkOwnFile } from "./own-files.ts";
+import { type CommitOptions, type CommitResult, finish } from "./transact.ts";
+
+export interface StageOptions {
+  /** False when the files only rearrange rows. True by default. */
+  readonly dataChange?: boolean | undefined;
+}
+
+export interface TransactionCommitOptions extends Pick<CommitOptions, "txn" | "userMetadata"> {
+  /** What the history calls it, such as "WRITE". */
+  readonly operation: string;
+  readonly parameters?: TextMap | undefined;
+  readonly metrics?: Readonly<Record<string, number>> | undefined;
+}
+
+function changesData(options: StageOptions): boolean {
+  checkOptions("Staging files", options, ["dataChange"]);
+  return flag("dataChange", options.dataChange ?? true);
+}
+
+/**
+ * Reads one version, stages actions, and commits them as one. Files that you bring are not read, so the table's
+ * constraints are yours to keep in them; Varve checks the actions and the conflicts, and assigns row ids.
+ */
+export class Transaction {
+  /** The version that it is based on. Only what is read through `files` counts towards conflicts. */
+  readonly snapshot: Snapshot;
+  readonly #log: TableLog;
+  readonly #draft: Draft;
+  #isStagedByHand = false;
+  #state: "open" | "busy" | "closed" = "open";
+
+  private constructor(log: TableLog, draft: Draft & { readonly base: TableState }) {
+    this.snapshot = new Snapshot(draft.base);
+    this.#log = log;
+    this.#draft = draft;
+  }
+
+  /** @internal */
+  static async begin(log: TableLog, options: Abortable): Promise<Transaction> {
+    checkOptions("transaction", options, ["signal"]);
+    return new Transaction(log, await Draft.begin(await log.latest(options.signal), options));
+  }
+
+  /** Lists files as `snapshot.files` does. A rival that removes one, or adds one that `where` may match, conflicts. */
+  async files(options: Omit<FilterOptions, "signal"> = {}): Promise<AddFile[]> {
+    checkOptions("files", options, ["where"]);
+    const where = optionalWhere(options);
+    return this.#exclusively(async (draft) =>
+      (await collect(draft.files(where && bindFilter(draft.base!, where)))).map(({ add }) => add),
+    );
+  }
+
+  /** Writes rows to new files as `append` does, and stages them. A failure ends the transaction. */
+  async write(data: WriteInput, options: WriteOptions = {}): Promise<WriteMetrics> {
+    checkOptions("write", options, WRITE_OPTIONS);
+    return this.#exclusively(async (draft) => (await stageInput(draft, data, options)).metrics);
+  }
+
+  /** Stages data files that are already in storage. */
+  addFiles(files: readonly AddFile[], options: StageOptions = {}): void {
+    const draft = this.#open();
+    this.#isStagedByHand = true;
+    draft.addFiles(
+      files.map((file) => checkOwnFile(draft, file)),
+      changesData(options),
+    );
+  }
+
+  removeFiles(files: readonly AddFile[], options: StageOptions = {}): void {
+    this.#open().removeFiles(files, changesData(options));
+    this.#isStagedByHand = true;
+  }
+
+  /** Stages any other action, such as `{ domainMetadata }` or `{ metaData }`. */
+  stage(action: Action): void {
+    const draft = this.#open();
+    if (action.commitInfo || action.sidecar || action.checkpointMetadata)
+      throw invalidOption("action", "one that a commit holds beside its commitInfo");
+    this.#isStagedByHand = true;
+    if (action.add) this.addFiles([action.add], { dataChange: action.add.dataChange });
+    else if (!action.metaData && !action.protocol) draft.stage(action);
+    else
+      draft.config = new TableConfig(
+        action.protocol ?? draft.config.protocol,
+        action.metaData ?? draft.config.metaData,
+      );
+  }
+
+  /** Commits, and ends the transaction whether that succeeds or not. */
+  async commit(options: TransactionCommitOptions): Promise<CommitResult> {
+    checkOptions("commit", options, ["operation", "parameters", "metrics", "txn", "userMetadata"]);
+    const { operation, metrics = {} } = options;
+    if (typeof operation !== "string" || operation === "") throw invalidOption("operation", 'a name, such as "WRITE"');
+    const parameters = Object.fromEntries(textMap("parameters", options.parameters));
+    const draft = this.#open();
+    this.#state = "closed";
+    return finish(this.#log, draft, options, async () => ({
+      operation,
+      parameters,
+      metrics,
+      always: true,
+      isStagedByHand: this.#isStagedByHand,
+    }));
+  }
+
+  /** Ends the transaction, and removes the files that `write` made. Does nothing once it has ended. */
+  async abort(): Promise<void> {
+    if (this.#state === "closed") return;
+    const draft = this.#open();
+    this.#state = "closed";
+    await draft.discard();
+  }
+
+  #open(): Draft {
+    if (this.#state === "open") return this.#draft;
+    const message =
+      this.#state === "busy"
+        ? "Await each call on a transaction before the next."
+        : "The transaction has ended. Begin a new one.";
+    throw new VarveError("TRANSACTION_CLOSED", message);
+  }
+
+  async #exclusively<Result>(work: (draft: Draft) => Promise<Result>): Promise<Result> {
+    const draft = this.#open();
+    this.#state = "busy";
+    try {
+      const result = await work(draft);
+      this.#state = "open";
+      return result;
+    } catch (error) {
+      this.#state = "closed";
+      await draft.discard();
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,96 @@
+import type { Batch, ColumnPath, Field } from "@varve/columnar";
+import { type AddFile, encodePath, formatStats, partitionDirectory } from "@varve/delta-protocol";
+import { ParquetWriter, type WriterOptions } from "@varve/parquet";
+import type { Upload } from "@varve/storage";
+import type { ReadScope } from "../scan/data-file.ts";
+import { parquetSettings } from "./parquet-settings.ts";
+import { type StoredForm, storedForm, toStoredBatch } from "./stored-form.ts";
+
+/** Where new files go, and what removes them again if the write fails. */
+export interface WriteScope extends ReadScope {
+  readonly signal: AbortSignal | undefined;
+  /** These get statistics wherever they lie in the schema. */
+  readonly clusteringColumns: readonly ColumnPath[];
+  /** `path` is relative to the table. `stop` ends whatever feeds the upload, should it be discarded. */
+  createFile(path: string, stop?: () => Promise<void>): Upload;
+}
+
+export interface FileOptions {
+  /** Columns that each batch holds after the table's own. */
+  readonly extraFields?: readonly Field[] | undefined;
+  /** Change files go under `_change_data` and have no statistics. */
+  readonly isChangeData?: boolean | undefined;
+  /** By default `delta.parquet.compression.codec`, or else snappy. */
+  readonly compression?: WriterOptions["codec"];
+}
+
+export function newFilePath(
+  { context, config }: ReadScope,
+  partitionValues: ReadonlyMap<string, string | null>,
+  codec: string,
+  isChangeData = false,
+): string {
+  const uuid = context.environment.uuid();
+  // Mapped partition columns have meaningless names, so a short random folder spreads the files instead, as in Spark.
+  const folder = config.mappingMode === "none" ? partitionDirectory(partitionValues) : `${uuid.slice(0, 2)}/`;
+  const ending = `${uuid}-c000${codec === "uncompressed" ? "" : `.${codec}`}.parquet`;
+  return isChangeData ? `_change_data/${folder}cdc-00000-${ending}` : `${folder}part-00000-${ending}`;
+}
+
+/** Writes one data file of one partition. */
+export class FileWriter {
+  /** The table's columns, then the extra ones. */
+  readonly fields: readonly Field[];
+  readonly form: StoredForm;
+  readonly parquet: ParquetWriter;
+  readonly #scope: WriteScope;
+  readonly #partitionValues: ReadonlyMap<string, string | null>;
+  readonly #isChangeData: boolean;
+  readonly #path: string;
+  readonly #upload: Upload;
+
+  constructor(scope: WriteScope, partitionValues: ReadonlyMap<string, string | null>, options: FileOptions = {}) {
+    const { extraFields = [], isChangeData = false, compression } = options;
+    const settings = parquetSettings(scope, compression);
+    this.fields = [...scope.config.schema.fields, ...extraFields];
+    this.form = storedForm(scope.config, extraFields);
+    this.#scope = scope;
+    this.#partitionValues = partitionValues;
+    this.#isChangeData = isChangeData;
+    this.#path = newFilePath(scope, partitionValues, settings.codec, isChangeData);
+    this.parquet = new ParquetWriter({ write: (bytes) => this.#upload.write(bytes) }, this.form.schema, {
+      ...settings,
+      signal: scope.signal,
+    });
+    this.#upload = scope.createFile(this.#path, () => this.parquet.abort());
+  }
+
+  /** The batch holds `fields`. */
+  write(batch: Batch): Promise<void> {
+    return this.parquet.write(toStoredBatch(this.form, batch));
+  }
+
+  /** Whether the file is about that large. An estimate that says so is checked by encoding what is held. */
+  async hasReached(bytes: number): Promise<boolean> {
+    if (this.parquet.estimatedBytes < bytes) return false;
+    await this.parquet.flush();
+    return this.parquet.writtenBytes >= bytes * 0.9;
+  }
+
+  async close(): Promise<AddFile> {
+    const { context, config } = this.#scope;
+    const { byteLength, rowCount, columns } = await this.parquet.close();
+    await this.#upload.finish();
+    const bounds = new Map(columns.map((column) => [JSON.stringify(column.path), column.bounds]));
+    return {
+      path: encodePath(this.#path),
+      partitionValues: this.#partitionValues,
+      size: byteLength,
+      modificationTime: context.environment.now(),
+      dataChange: true,
+      stats: this.#isChangeData
+        ? undefined
+        : formatStats(config, rowCount, (path) => bounds.get(JSON.stringify(path)), this.#scope.clusteringColumns),
+    };
+  }
+}

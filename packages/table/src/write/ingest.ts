@@ -1,0 +1,86 @@
+import {
+  type Batch,
+  type Bitmap,
+  batchFromRows,
+  conformBatch,
+  findField,
+  inferSchema,
+  isRecord,
+  newBitmap,
+  type Schema,
+  setBit,
+} from "@varve/columnar";
+import type { AddFile } from "@varve/delta-protocol";
+import { pacer } from "../support/streams.ts";
+import type { Draft } from "../transaction/draft.ts";
+import { DataWriter, type DataWriterOptions } from "./data-writer.ts";
+import type { Chunk } from "./input.ts";
+import { RowRules } from "./rules.ts";
+
+/** What takes checked rows and turns them into files. */
+export interface RowSink {
+  write(batch: Batch): Promise<void>;
+  finish(): Promise<AddFile[]>;
+}
+
+export interface IngestOptions extends DataWriterOptions {
+  /** Gives the table the columns of some input that it lacks. Without it they are errors. */
+  readonly evolve?: ((incoming: Schema) => void) | undefined;
+  /** Passes over unknown names that hold only null or `[]`, as `evolve` does. */
+  readonly ignoreEmpty?: boolean | undefined;
+  /** Sees each batch once it has passed the table's rules, and may refuse it. */
+  readonly inspect?: ((batch: Batch, firstRow: number) => void) | undefined;
+}
+
+export function schemaOfChunk(chunk: Chunk, known?: Schema): Schema {
+  return "batch" in chunk ? chunk.batch.schema : inferSchema(chunk.rows, known);
+}
+
+/** The rows that say nothing of a column, as opposed to giving it null. */
+function rowsOmitting(chunk: Chunk, name: string): Bitmap {
+  if ("batch" in chunk) return newBitmap(chunk.batch.rowCount, findField(chunk.batch.schema.fields, name) < 0);
+  const folded = name.toLowerCase();
+  const omitted = newBitmap(chunk.rows.length);
+  for (const [index, row] of chunk.rows.entries()) {
+    if (isRecord(row) && !Object.keys(row).some((key) => row[key] !== undefined && key.toLowerCase() === folded))
+      setBit(omitted, index);
+  }
+  return omitted;
+}
+
+/** Converts input to the table's types, fills the columns that it omits, and checks the table's rules. */
+export function admitChunk(chunk: Chunk, rules: RowRules, timeZone: string, ignoreEmpty: boolean): Batch {
+  const { firstRow } = chunk;
+  const batch =
+    "batch" in chunk
+      ? conformBatch(chunk.batch, rules.schema, firstRow)
+      : batchFromRows(chunk.rows, rules.inputSchema, { firstRow, timeZone, ignoreEmpty });
+  return rules.admit(batch, (name) => rowsOmitting(chunk, name), firstRow);
+}
+
+/** Writes input to new data files, which it leaves to the caller to stage. */
+export async function ingest(
+  draft: Draft,
+  chunks: AsyncIterable<Chunk>,
+  { evolve, ignoreEmpty = evolve !== undefined, inspect, ...options }: IngestOptions,
+): Promise<{ files: AddFile[]; rows: number }> {
+  const pace = pacer(draft.signal);
+  let files: AddFile[] = [];
+  let rows = 0;
+  let stage: { rules: RowRules; sink: RowSink } | undefined;
+  for await (const chunk of chunks) {
+    evolve?.(schemaOfChunk(chunk, draft.config.schema));
+    if (stage?.rules.schema !== draft.config.schema) {
+      // Files written before the schema grew stay valid: the new columns read as null in them.
+      files = files.concat((await stage?.sink.finish()) ?? []);
+      stage = { rules: new RowRules(draft), sink: new DataWriter(draft, options) };
+    }
+    const batch = admitChunk(chunk, stage.rules, draft.context.timeZone, ignoreEmpty);
+    inspect?.(batch, chunk.firstRow);
+    await stage.sink.write(batch);
+    rows += batch.rowCount;
+    draft.onProgress?.({ phase: "write", rows, files: draft.createdFileCount });
+    await pace();
+  }
+  return { files: files.concat((await stage?.sink.finish()) ?? []), rows };
+}

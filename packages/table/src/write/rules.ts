@@ -1,0 +1,215 @@
+import {
+  type Batch,
+  type Bitmap,
+  bitsToIndices,
+  type Column,
+  type ColumnPath,
+  concatColumns,
+  countBits,
+  decodeDictionary,
+  findField,
+  fixedColumn,
+  maskColumn,
+  newBitmap,
+  type Schema,
+  setBit,
+  takeBatch,
+  takeColumn,
+  VarveError,
+} from "@varve/columnar";
+import type { IdentityColumn, TableConfig } from "@varve/delta-protocol";
+import {
+  type BindOptions,
+  type BoundExpression,
+  bindExpression,
+  type Expression,
+  evaluate,
+  parseExpression,
+  sql,
+  toExpression,
+} from "@varve/expressions";
+import { bindCheck, bindRule, type Check, enforce, enforceLengths, enforceNotNull, tableChecks } from "./checks.ts";
+
+export interface RulesScope {
+  readonly config: TableConfig;
+  readonly bindOptions: BindOptions;
+  /** The last value given to each identity column by this transaction. */
+  readonly identityMarks: Map<string, bigint>;
+}
+
+/** The rows that give a column no value, not even null. */
+export type Omissions = (column: string) => Bitmap;
+
+interface Computed {
+  readonly position: number;
+  readonly value: BoundExpression;
+}
+
+/** `column` with the given rows replaced, in order, by `values`. */
+export function replaceRows(column: Column, rows: Int32Array, values: Column): Column {
+  if (rows.length === column.length) return values;
+  const indices = new Int32Array(column.length);
+  for (let row = 0; row < indices.length; row++) indices[row] = row;
+  for (let index = 0; index < rows.length; index++) indices[rows[index]!] = column.length + index;
+  return takeColumn(concatColumns([column, values]), indices);
+}
+
+/** The log cannot tell an empty partition value from NULL, so the rules must see it as the NULL that it will be. */
+function emptyToNull(column: Column): Column {
+  const entries = column.layout === "dictionary" ? column.dictionary : column;
+  if (entries.layout !== "bytes" || !entries.offsets.some((offset, index) => offset === entries.offsets[index + 1]))
+    return column;
+  const { offsets } = decodeDictionary(column as typeof entries);
+  const present = newBitmap(column.length);
+  for (let row = 0; row < column.length; row++) if (offsets[row + 1]! > offsets[row]!) setBit(present, row);
+  return maskColumn(column, present);
+}
+
+/** What a table demands of every row written to it: defaults, generated and identity columns, and constraints. */
+export class RowRules {
+  readonly schema: Schema;
+  /** The schema with its columns nullable, since an omitted one may yet be filled. */
+  readonly inputSchema: Schema;
+  readonly #scope: RulesScope;
+  readonly #config: TableConfig;
+  readonly #identities: readonly IdentityColumn[];
+  readonly #generated: readonly (Computed & { readonly check: Check })[];
+  readonly #checks: readonly Check[];
+  readonly #lengthLimits: TableConfig["lengthLimits"];
+
+  constructor(scope: RulesScope) {
+    const { config, bindOptions } = scope;
+    this.schema = config.schema;
+    this.inputSchema = { fields: config.schema.fields.map((field) => ({ ...field, nullable: true })) };
+    this.#scope = scope;
+    this.#config = config;
+    this.#identities = config.identityColumns;
+    this.#generated = config.generatedColumns.map(({ column, expression }) => {
+      const description = `the generation of ${column}`;
+      const computed = this.#bind(column, description, expression);
+      const { type } = this.schema.fields[computed.position]!;
+      const equal: Expression = {
+        kind: "call",
+        name: "<=>",
+        args: [
+          { kind: "column", path: [column] },
+          { kind: "cast", operand: computed.value.expression, type },
+        ],
+      };
+      return { ...computed, check: bindCheck(config, column, description, toExpression(equal), bindOptions) };
+    });
+    this.#checks = tableChecks(config, bindOptions);
+    this.#lengthLimits = config.lengthLimits;
+  }
+
+  /** What `DEFAULT` means for a column. */
+  defaultOf(path: ColumnPath): Expression {
+    const found = path.length === 1 && this.#config.defaultColumns.find(({ column }) => column === path[0]);
+    return found ? parseExpression(found.expression) : sql`NULL`;
+  }
+
+  /** Completes and checks new rows, which hold the table's columns. `firstRow` is their position in the caller's input. */
+  admit(batch: Batch, omitted: Omissions, firstRow?: number): Batch {
+    const columns = [...batch.columns];
+    const admitted = { schema: this.schema, rowCount: batch.rowCount, columns };
+    const fill = (position: number, compute: (rows: Int32Array) => Column): number => {
+      const rows = bitsToIndices(omitted(this.schema.fields[position]!.name), batch.rowCount);
+      if (rows.length > 0) columns[position] = replaceRows(columns[position]!, rows, compute(rows));
+      return rows.length;
+    };
+    const on = (rows: Int32Array): Batch => (rows.length === batch.rowCount ? admitted : takeBatch(admitted, rows));
+    for (const { column, expression } of this.#config.defaultColumns) {
+      // Bound only when needed, so that a default that Varve cannot evaluate does not stop rows that give a value.
+      fill(this.#positionOf(column), (rows) =>
+        evaluate(this.#bind(column, `the default of ${column}`, expression).value, on(rows)),
+      );
+    }
+    for (const identity of this.#identities) {
+      const given = batch.rowCount - countBits(omitted(identity.column), batch.rowCount);
+      if (given > 0 && !identity.allowExplicitInsert) throw alwaysGenerated(identity.column);
+      fill(this.#positionOf(identity.column), (rows) => this.#nextIdentities(identity, rows.length));
+    }
+    this.#normalizePartitions(columns);
+    const supplied = this.#generated.filter(
+      ({ position, value }) => fill(position, (rows) => evaluate(value, on(rows))) < batch.rowCount,
+    );
+    return this.#check(admitted, supplied, firstRow);
+  }
+
+  /** The positions of the columns whose values can change when these are assigned. */
+  changedByUpdate(assigned: readonly ColumnPath[]): number[] {
+    const identity = this.#identities.find(({ column }) => assigned.some((path) => path[0] === column));
+    if (identity)
+      throw new VarveError("INVALID_VALUE", `${identity.column} is an identity column, which cannot be updated.`, {
+        column: identity.column,
+      });
+    return [
+      ...new Set([
+        ...assigned.map((path) => this.#positionOf(path[0]!)),
+        ...this.#generated.map(({ position }) => position),
+      ]),
+    ];
+  }
+
+  /** Recomputes the generated columns of updated rows, and checks them. Columns after the table's own pass through. */
+  admitUpdated(batch: Batch, assigned: readonly ColumnPath[]): Batch {
+    const columns = [...batch.columns];
+    const updated = { ...batch, columns };
+    this.#normalizePartitions(columns);
+    const supplied = this.#generated.filter(({ position }) =>
+      assigned.some((path) => this.#positionOf(path[0]!) === position),
+    );
+    for (const generated of this.#generated)
+      if (!supplied.includes(generated)) columns[generated.position] = evaluate(generated.value, updated);
+    return this.#check(updated, supplied, undefined);
+  }
+
+  #positionOf(column: string): number {
+    return findField(this.schema.fields, column);
+  }
+
+  #bind(column: string, description: string, expression: string): Computed {
+    const position = this.#positionOf(column);
+    const options = { ...this.#scope.bindOptions, as: this.schema.fields[position]!.type };
+    return { position, value: bindRule(description, () => bindExpression(expression, this.schema, options)) };
+  }
+
+  #normalizePartitions(columns: Column[]): void {
+    for (const { name } of this.#config.partitionFields)
+      columns[this.#positionOf(name)] = emptyToNull(columns[this.#positionOf(name)]!);
+  }
+
+  #check(
+    batch: Batch & { readonly columns: Column[] },
+    supplied: readonly { readonly check: Check }[],
+    firstRow: number | undefined,
+  ): Batch {
+    for (const { check } of supplied) enforce(check, batch, firstRow);
+    if (this.#generated.length > 0) this.#normalizePartitions(batch.columns);
+    enforceNotNull(batch, firstRow);
+    enforceLengths(this.#lengthLimits, batch, firstRow);
+    for (const check of this.#checks) enforce(check, batch, firstRow);
+    return batch;
+  }
+
+  #nextIdentities({ column, start, step, highWaterMark }: IdentityColumn, count: number): Column {
+    const mark = this.#scope.identityMarks.get(column) ?? highWaterMark;
+    // A mark from another writer may lie off the sequence, or before its start.
+    const stepsTaken = mark === undefined || (mark - start) * step < 0n ? 0n : (mark - start) / step + 1n;
+    const first = start + stepsTaken * step;
+    const last = first + BigInt(count - 1) * step;
+    if (BigInt.asIntN(64, last) !== last) {
+      throw new VarveError("LIMIT_EXCEEDED", `The identity column ${column} has run out of 64-bit values.`, { column });
+    }
+    const values = new BigInt64Array(count);
+    for (let row = 0, value = first; row < count; row++, value += step) values[row] = value;
+    this.#scope.identityMarks.set(column, last);
+    return fixedColumn({ kind: "int64" }, values);
+  }
+}
+
+function alwaysGenerated(column: string): VarveError {
+  return new VarveError("INVALID_VALUE", `${column} is always generated as an identity. Leave it out of the rows.`, {
+    column,
+  });
+}
