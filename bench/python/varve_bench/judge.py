@@ -45,7 +45,7 @@ def require_rows(rows: Any, sql: str, inputs: dict[str, str]) -> None:
 
 
 def live_files(table: DeltaTable) -> pa.Table:
-    return pa.table(table.get_add_actions(flatten=True))
+    return pa.table(table.get_add_actions())
 
 
 def rows(folder: Path, check: Facts, inputs: dict[str, str]) -> Facts:

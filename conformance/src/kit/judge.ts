@@ -1,6 +1,7 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { unescape as unescapeText } from "node:querystring";
 import type { Adapter, Reply } from "./adapter.ts";
 import { type Case, normalizeFiles } from "./cases.ts";
 import { callKit } from "./referees.ts";
@@ -34,7 +35,7 @@ async function verdictOf({ question, answer, decodeVariants }: Case, reply: Repl
     const gaveReason =
       "refusal" in answer
         ? new RegExp(answer.refusal, "i").test(refused.replaceAll(question.table, ""))
-        : answer.missingFiles.some((file) => refused.includes(file) || refused.includes(encodeURIComponent(file)));
+        : answer.missingFiles.some((file) => refused.includes(file) || unescapeText(refused).includes(file));
     const reason = "refusal" in answer ? `match /${answer.refusal}/` : "name a missing file";
     return gaveReason ? { status: "passed" } : wrong(`The refusal should ${reason}: ${refused}`);
   }
