@@ -4,6 +4,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { runInNewContext } from "node:vm";
+import { parseSchema } from "@varve/columnar";
+import { openParquet, readParquet, writeParquet } from "@varve/parquet";
 import { buildSync } from "esbuild";
 import { afterAll, afterEach, describe, expect, test, vi } from "vitest";
 import { loadNative } from "../src/index.ts";
@@ -95,6 +97,29 @@ describe.runIf(kernels !== undefined || process.env.CI === "true")("the addon", 
   test.each(["uncompressed", "snappy", "gzip", "zstd", "lz4_raw"])("round-trips with %s", async (codec) => {
     const { values, decoded } = await roundTrip(kernels, 30_000, codec);
     expect(Buffer.compare(decoded, values)).toBe(0);
+  });
+
+  test("K3: long chunks keep, outgrow or forgo a dictionary, and TypeScript reads them back", async () => {
+    const schema = parseSchema("unique string, cycle string, growing array<string>, number int");
+    const rows = Array.from({ length: 12_000 }, (_, row) => ({
+      unique: row % 3 === 0 ? null : `u${row}`,
+      cycle: `a long name ${row % 50}`,
+      growing: row % 11 === 0 ? null : Array.from({ length: row % 4 }, (_, at) => (at === 1 ? null : `g${row >> 3}`)),
+      number: row >> 2,
+    }));
+    const bytes = await writeParquet(rows, { schema, kernels, dictionaryBytes: 4000, pageRows: 1000 });
+    expect(await readParquet(bytes)).toEqual(rows);
+
+    const usage = [];
+    const encodeChunk = async (request) => {
+      const chunk = await kernels.encodeChunk(request);
+      usage.push([...new Set(chunk.pages.map((page) => page.usesDictionary))].join());
+      return chunk;
+    };
+    const batches = await (await openParquet(bytes, { kernels })).readRowGroup(0);
+    const again = await writeParquet(batches, { kernels: { ...kernels, encodeChunk }, dictionaryBytes: 4000 });
+    expect(await readParquet(again)).toEqual(rows);
+    expect(usage.sort()).toEqual(["false", "true", "true,false", "true,false"]);
   });
 
   test("rejects with a code", async () => {

@@ -24,7 +24,8 @@ fn alive(env: &Env) -> napi::Result<Alive> {
 
 fn pool() -> napi::Result<&'static ThreadPool> {
     static POOL: OnceLock<Result<ThreadPool, String>> = OnceLock::new();
-    let build = || ThreadPoolBuilder::new().thread_name(|index| format!("varve-{index}")).build();
+    // Without a handler, a panic outside a kernel would abort the process.
+    let build = || ThreadPoolBuilder::new().thread_name(|index| format!("varve-{index}")).panic_handler(drop).build();
     let pool = POOL.get_or_init(|| build().map_err(|error| format!("The addon cannot start its threads: {error}.")));
     pool.as_ref().map_err(napi::Error::from_reason)
 }

@@ -163,7 +163,12 @@ impl Bits {
 
     #[inline]
     pub fn append(&mut self, bytes: &[u8], range: Range<usize>) {
-        words(bytes, range).for_each(|(word, count)| self.push(word, count));
+        let mut at = range.start;
+        while at < range.end {
+            let count = (range.end - at).min(64);
+            self.push(word_at(bytes, at) & low_bits(count), count);
+            at += 64;
+        }
     }
 
     /// Appends the bits of `bytes` that `mask` marks.

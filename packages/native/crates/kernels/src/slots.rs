@@ -27,13 +27,27 @@ pub fn compact(values: &[u8], width: usize, marks: &Bits, out: &mut Buffer) {
 
 /// Appends the dictionary's value for each index. The indices are in range.
 pub fn gather(dictionary: &[u8], width: usize, indices: &[u32], out: &mut Buffer) {
-    fn run<const N: usize>(dictionary: &[u8], width: usize, indices: &[u32], out: &mut [u8]) {
-        let width = if N == 0 { width } else { N };
-        for (slot, &index) in out.chunks_exact_mut(width).zip(indices) {
-            slot.copy_from_slice(&dictionary[index as usize * width..][..width]);
+    fn run<const N: usize>(dictionary: &[u8], indices: &[u32], out: &mut [u8]) {
+        let entries = dictionary.as_chunks::<N>().0;
+        let Some(last) = entries.len().checked_sub(1) else { return };
+        // Clamping changes no index, but leaves the loop without a branch.
+        for (slot, &index) in out.as_chunks_mut().0.iter_mut().zip(indices) {
+            *slot = entries[last.min(index as usize)];
         }
     }
-    by_width!(width, run(dictionary, width, indices, out.grow(indices.len() * width)));
+    let out = out.grow(indices.len() * width);
+    match width {
+        1 => run::<1>(dictionary, indices, out),
+        2 => run::<2>(dictionary, indices, out),
+        4 => run::<4>(dictionary, indices, out),
+        8 => run::<8>(dictionary, indices, out),
+        16 => run::<16>(dictionary, indices, out),
+        _ => {
+            for (slot, &index) in out.chunks_exact_mut(width).zip(indices) {
+                slot.copy_from_slice(&dictionary[index as usize * width..][..width]);
+            }
+        }
+    }
 }
 
 /// Moves values to the slots that `present` marks, in place, and zeroes the other slots.

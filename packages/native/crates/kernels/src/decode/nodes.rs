@@ -78,19 +78,13 @@ impl<'a> Nodes<'a> {
         self.leaf.defined > 0
     }
 
-    /// Passes over a page if its header alone shows that it holds no selected row.
+    /// Passes over a page that holds no selected row. Under a list, only the page's levels can tell that.
     pub fn skip_unselected(&mut self, header: &PageHeader) -> bool {
-        let Some(selection) = self.selection else { return false };
-        let (from, rows) = match header.kind {
-            _ if !self.repeats() => (self.rows_seen, header.entries),
-            // Some writers continue a row in a V2 page, so the row before it must be unwanted too.
-            PageKind::V2 { rows, .. } => (self.rows_seen.saturating_sub(1), rows),
-            _ => return false,
-        };
-        let end = self.rows_seen + rows;
-        let unwanted = end <= self.row_count && bits::run_end(selection, from..end, false) == end;
+        let Some(selection) = self.selection.filter(|_| !self.repeats()) else { return false };
+        let end = self.rows_seen + header.entries;
+        let unwanted = bits::run_end(selection, self.rows_seen..end, false) == end;
         if unwanted {
-            (self.rows_seen, self.last_definition) = (end, u8::MAX);
+            self.rows_seen = end;
         }
         unwanted
     }
