@@ -13,9 +13,12 @@ export {
 } from "@varve/columnar";
 export type { Action, AddFile, IsolationLevel } from "@varve/delta-protocol";
 export { type Expression, type ExpressionInput, sql } from "@varve/expressions";
+export type { ChangeFeed, ChangesOptions, CommitChanges } from "./changes/change-feed.ts";
 export type { TableOptions } from "./context.ts";
 export type { SetClause, SetValue } from "./edit/assignments.ts";
 export type { DescribeOptions, LayoutHealth, TableDetail } from "./layout/describe.ts";
+export type { OptimizeOptions } from "./layout/optimize.ts";
+export type { OptimizeMetrics } from "./layout/rearrange.ts";
 export { type CreateOptions, createTable, openTable } from "./open.ts";
 export type { AddColumnsOptions, ColumnChanges, RemovalOptions } from "./operations/alter.ts";
 export type { AppendOptions, WriteMetrics, WriteOptions } from "./operations/append.ts";

@@ -1,6 +1,9 @@
 import { checkOptions, type Row, type Schema } from "@varve/columnar";
 import type { ExpressionInput } from "@varve/expressions";
+import { ChangeFeed, type ChangesOptions } from "./changes/change-feed.ts";
 import { type DescribeOptions, describeTable, type TableDetail } from "./layout/describe.ts";
+import { type OptimizeOptions, optimize } from "./layout/optimize.ts";
+import type { OptimizeMetrics } from "./layout/rearrange.ts";
 import type { TableLog } from "./log/table-log.ts";
 import * as alter from "./operations/alter.ts";
 import { type AppendOptions, append, type WriteMetrics } from "./operations/append.ts";
@@ -46,6 +49,11 @@ export class Table {
     return this.scan(options).count();
   }
 
+  /** The rows that a range of commits changed. With `follow`, it goes on as new ones land. */
+  changes<Shape = Row>(options: ChangesOptions): ChangeFeed<Shape> {
+    return new ChangeFeed<Shape>(this.#log, options);
+  }
+
   /** The commits that the log still holds, newest first. */
   history(options: HistoryOptions = {}): Promise<HistoryEntry[]> {
     return readHistory(this.#log, options);
@@ -71,6 +79,11 @@ export class Table {
 
   update(options: UpdateOptions): Promise<CommitResult<UpdateMetrics>> {
     return updateRows(this.#log, options);
+  }
+
+  /** Rewrites files so that they read faster: joined, in order, and without deleted rows. No row changes. */
+  optimize(options: OptimizeOptions = {}): Promise<CommitResult<OptimizeMetrics>> {
+    return optimize(this.#log, options);
   }
 
   /** Begins a transaction on the latest version, for callers who stage actions themselves. */

@@ -14,14 +14,16 @@ export function vectorPath(descriptor: DeletionVectorDescriptor | undefined): st
   return location && (location.uri ?? encodePath(location.path));
 }
 
+export function missingFile(context: TableContext, path: string, cause?: unknown): VarveError {
+  const message =
+    `The file ${path} of the table at ${context.location} is missing. ` +
+    "If this is an old version, VACUUM may have removed it; otherwise put the file back from a backup.";
+  return new VarveError("FILE_NOT_FOUND", message, { path, cause });
+}
+
 /** Says what a storage error means for a file that the log counts on. */
 export function explainFileError(error: unknown, context: TableContext, path: string): unknown {
-  if (hasCode(error, "NOT_FOUND")) {
-    const message =
-      `The file ${path} of the table at ${context.location} is missing. ` +
-      "If this is an old version, VACUUM may have removed it; otherwise put the file back from a backup.";
-    return new VarveError("FILE_NOT_FOUND", message, { path, cause: error });
-  }
+  if (hasCode(error, "NOT_FOUND")) return missingFile(context, path, error);
   if (!hasCode(error, "OUT_OF_RANGE")) return error;
   const message = `The file ${path} of the table at ${context.location} is shorter than the log says. Put it back from a backup.`;
   return new VarveError("CORRUPT_DATA", message, { path, cause: error });
