@@ -1,0 +1,122 @@
+import { type DataType, type Field, field, listOf, structOf } from "@varve/columnar";
+import { describePosition, quoteValue } from "./options.ts";
+import type { Profile } from "./profile.ts";
+
+/** One column's profile in one file. */
+export interface Sighting {
+  readonly file: string;
+  readonly profile: Profile;
+  readonly keptAsText: ReadonlySet<Profile>;
+}
+
+const STRING: DataType = { kind: "string" };
+const MAX_PRECISION = 38;
+const KINDS = ["number", "time", "boolean", "list", "object", "text"] as const;
+const NOUNS = {
+  number: "numbers",
+  time: "dates",
+  boolean: "booleans",
+  list: "arrays",
+  object: "objects",
+  text: "text",
+};
+
+function numberType(profiles: readonly Profile[]): DataType {
+  const ranges = profiles.map((profile) => profile.numbers[profile.mark]);
+  const hasNonFinite = profiles.some((profile) => profile.nonFiniteCount > 0);
+  if (
+    ranges.some((range) => range.hasCode) ||
+    ranges.every((range) => range.count === range.ledgerCount && (!range.hasFraction || range.count === 0))
+  )
+    return STRING;
+  if (!hasNonFinite && ranges.every((range) => !range.hasFraction && range.fitsLong)) return { kind: "int64" };
+  const isWhole = !hasNonFinite && ranges.every((range) => !range.hasFraction);
+  if (!isWhole && ranges.every((range) => range.fitsDouble)) return { kind: "float64" };
+  const scale = Math.max(...ranges.map((range) => range.scale));
+  if (!hasNonFinite && ranges.every((range) => range.wholeDigits + scale <= MAX_PRECISION)) {
+    return { kind: "decimal", precision: MAX_PRECISION, scale };
+  }
+  return !isWhole && ranges.every((range) => range.allPrintedDoubles) ? { kind: "float64" } : STRING;
+}
+
+function booleanType(profiles: readonly Profile[]): DataType {
+  const words = new Set(profiles.flatMap((profile) => [...profile.booleanWords]));
+  // A column of nothing but NO may be Norway.
+  return words.size === 1 && words.has("no") ? STRING : { kind: "boolean" };
+}
+
+/** The fields of several files or objects, in order of first appearance. */
+export function inferFields(sightings: readonly Sighting[], notice: (message: string) => void): Field[] {
+  const byName = new Map<string, Sighting[]>();
+  for (const sighting of sightings) {
+    const name = sighting.profile.name.toLowerCase();
+    byName.set(name, [...(byName.get(name) ?? []), sighting]);
+  }
+  return [...byName.values()].map((group) => field(group[0]!.profile.name, inferType(group, notice)));
+}
+
+function within(sightings: readonly Sighting[], children: (profile: Profile) => readonly Profile[]): Sighting[] {
+  return sightings.flatMap((sighting) => children(sighting.profile).map((profile) => ({ ...sighting, profile })));
+}
+
+function elementsOf(sightings: readonly Sighting[]): Sighting[] {
+  return within(sightings, ({ element }) => (element ? [element] : []));
+}
+
+/** A stated type, with any nested fields that the data has and it lacks. */
+function extend(known: DataType, sightings: readonly Sighting[], notice: (message: string) => void): DataType {
+  const elements = elementsOf(sightings);
+  if (known.kind === "list" && elements.length > 0)
+    return { ...known, element: { ...known.element, type: inferType(elements, notice) } };
+  if (known.kind === "map" && elements.length > 0)
+    return { ...known, value: { ...known.value, type: inferType(elements, notice) } };
+  if (known.kind !== "struct") return known;
+  const seen = new Map(
+    inferFields(
+      within(sightings, (profile) => profile.fields),
+      notice,
+    ).map((found) => [found.name, found]),
+  );
+  const kept = known.fields.map((stated) => ({ ...stated, type: seen.get(stated.name)?.type ?? stated.type }));
+  for (const { name } of kept) seen.delete(name);
+  return structOf([...kept, ...seen.values()]);
+}
+
+/** The narrowest of a few plain types that loses no digit or leading zero of any value. Text holds everything. */
+function inferType(sightings: readonly Sighting[], notice: (message: string) => void): DataType {
+  const profiles = sightings.map((sighting) => sighting.profile);
+  if (profiles[0]?.known) return extend(profiles[0].known, sightings, notice);
+  const total = (kind: (typeof KINDS)[number]): number => profiles.reduce((sum, { counts }) => sum + counts[kind], 0);
+  const [usual, odd] = KINDS.filter((kind) => total(kind) > 0).sort((a, b) => total(b) - total(a));
+  if (usual && odd && (usual !== "text" || odd === "list" || odd === "object")) {
+    const { file, profile } = sightings.find((sighting) => sighting.profile.first[odd])!;
+    const { text, line } = profile.first[odd]!;
+    const position = describePosition({ file, line, column: profile.path });
+    notice(
+      `${position}: the column is kept as text, since it holds ${quoteValue(text)} among ${NOUNS[usual]}. If that means no value, give it to --null.`,
+    );
+  }
+  if (odd || sightings.some(({ profile, keptAsText }) => keptAsText.has(profile))) return STRING;
+  switch (usual) {
+    case "number":
+      return numberType(profiles);
+    case "boolean":
+      return booleanType(profiles);
+    case "time":
+      if (profiles.some((profile) => profile.hasNanos)) return STRING;
+      return profiles.some((profile) => profile.hasTime)
+        ? { kind: "timestamp", unit: "micro", utc: true }
+        : { kind: "date" };
+    case "list":
+      return listOf(inferType(elementsOf(sightings), notice));
+    case "object": {
+      const fields = inferFields(
+        within(sightings, (profile) => profile.fields),
+        notice,
+      );
+      return fields.length > 0 ? structOf(fields) : STRING;
+    }
+    default:
+      return STRING;
+  }
+}

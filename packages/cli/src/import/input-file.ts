@@ -1,0 +1,121 @@
+import { randomUUID } from "node:crypto";
+import { type FileHandle, open, stat, unlink } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { addAbortSignal, pipeline, Readable } from "node:stream";
+import { createGunzip } from "node:zlib";
+import { hasCode } from "@varve/columnar";
+import type { ByteSource } from "@varve/parquet";
+import { isUrl, openStore } from "@varve/storage";
+import { type ImportOptions, inputError } from "./options.ts";
+
+/** Bytes that can be read more than once, and in any order. */
+export interface InputFile extends ByteSource {
+  readonly name: string;
+  /** The size of read that suits where the bytes are. */
+  readonly readSize: number;
+  close(): Promise<void>;
+}
+
+type OpenOptions = Pick<ImportOptions, "stdin" | "storageFor" | "signal">;
+
+/** Text made from pieces of this size dies young, which keeps the heap small. */
+const PIECE_BYTES = 1 << 18;
+
+function localFile(name: string, handle: FileHandle, length: number): InputFile {
+  const read = async (offset: number, size: number): Promise<Uint8Array> => {
+    const bytes = new Uint8Array(size);
+    for (let filled = 0; filled < size; ) {
+      const { bytesRead } = await handle.read(bytes, filled, Math.min(size - filled, 1 << 30), offset + filled);
+      if (bytesRead === 0) throw inputError("CORRUPT_DATA", { file: name }, "the file shrank while it was being read.");
+      filled += bytesRead;
+    }
+    return bytes;
+  };
+  return { name, length, readSize: PIECE_BYTES, read, close: () => handle.close() };
+}
+
+/** Copies a stream to a temporary file. That has no name from the start, so not even a kill leaves it behind. */
+export async function spool(name: string, chunks: AsyncIterable<Uint8Array>, signal?: AbortSignal): Promise<InputFile> {
+  const path = join(tmpdir(), `varve-${randomUUID()}`);
+  const handle = await open(path, "wx+", 0o600);
+  try {
+    await unlink(path);
+    if (signal && chunks instanceof Readable) addAbortSignal(signal, chunks);
+    let length = 0;
+    for await (const chunk of chunks) {
+      signal?.throwIfAborted();
+      await handle.appendFile(chunk);
+      length += chunk.length;
+    }
+    return localFile(name, handle, length);
+  } catch (error) {
+    await handle.close();
+    throw signal?.aborted ? signal.reason : error;
+  }
+}
+
+async function remoteFile(name: string, { storageFor, signal }: OpenOptions): Promise<InputFile> {
+  const { store, key } = await openStore(name, await storageFor?.(name));
+  const info = await store.head(key, { signal });
+  if (info === undefined) throw inputError("NOT_FOUND", { file: name }, "there is no such file.");
+  const read = (offset: number, size: number): Promise<Uint8Array> => store.getRange(key, offset, size, { signal });
+  return { name, length: info.size, readSize: 8 << 20, read, close: async () => {} };
+}
+
+/** Opens a path, a URL, or standard input for "-". */
+export async function openInput(name: string, options: OpenOptions): Promise<InputFile> {
+  if (name === "-") return spool("stdin", options.stdin ?? Readable.from([]), options.signal);
+  if (isUrl(name)) return remoteFile(name, options);
+  const info = await stat(name).catch((error: unknown) => {
+    throw hasCode(error, "ENOENT", "ENOTDIR")
+      ? inputError("NOT_FOUND", { file: name }, "there is no such file.")
+      : error;
+  });
+  if (info.isDirectory()) {
+    throw inputError(
+      "INVALID_OPTION",
+      { file: name },
+      `this is a folder. Name its files, as in ${join(name, "*.csv")}.`,
+    );
+  }
+  const handle = await open(name);
+  return info.isFile() ? localFile(name, handle, info.size) : spool(name, handle.createReadStream(), options.signal);
+}
+
+export async function isGzipped(file: InputFile): Promise<boolean> {
+  const magic = await file.read(0, Math.min(2, file.length));
+  return magic[0] === 0x1f && magic[1] === 0x8b;
+}
+
+/** One reading of a file from its start. */
+export interface Pass {
+  readonly signal?: AbortSignal | undefined;
+  readonly onProgress?: ((fraction: number) => void) | undefined;
+}
+
+async function* storedChunks(file: InputFile, { signal, onProgress }: Pass): AsyncGenerator<Uint8Array> {
+  for (let offset = 0; offset < file.length; offset += file.readSize) {
+    const bytes = await file.read(offset, Math.min(file.readSize, file.length - offset));
+    for (let start = 0; start < bytes.length; start += PIECE_BYTES) {
+      signal?.throwIfAborted();
+      yield bytes.subarray(start, start + PIECE_BYTES);
+    }
+    onProgress?.((offset + bytes.length) / file.length);
+  }
+}
+
+/** The file's content, inflated if it is gzipped. */
+export async function* contentOf(file: InputFile, pass: Pass): AsyncGenerator<Uint8Array> {
+  if (!(await isGzipped(file))) return yield* storedChunks(file, pass);
+  try {
+    // The last stream is destroyed with any error in the pipeline, so the loop sees it.
+    for await (const chunk of pipeline(storedChunks(file, pass), createGunzip({ chunkSize: PIECE_BYTES }), () => {})) {
+      pass.signal?.throwIfAborted();
+      yield chunk;
+    }
+  } catch (error) {
+    if (!hasCode(error, "Z_BUF_ERROR", "Z_DATA_ERROR")) throw error;
+    throw inputError("CORRUPT_DATA", { file: file.name }, `the gzip data is damaged or cut short (${error.message}).`);
+  }
+}

@@ -1,0 +1,124 @@
+import type { DecimalMark } from "./options.ts";
+
+/** A number as some person or program spelled it. */
+export interface SpelledNumber {
+  /** As JavaScript and JSON would write it, but with its zeros. */
+  readonly text: string;
+  readonly whole: string;
+  readonly fraction: string | undefined;
+  readonly exponent: string | undefined;
+  /** Whether it could as well be a code: 007, +4930123456, 12E3, 555 123 456. */
+  readonly isCodeLike: boolean;
+  /** Whether its sign is brackets or a trailing minus. */
+  readonly isLedger: boolean;
+}
+
+function grammar(mark: string, group: string): RegExp {
+  const grouped = `[1-9]\\d{0,2}(?:[${group}]\\d{3})+|[1-9]\\d?(?:,\\d\\d)+,\\d{3}`;
+  return new RegExp(`^([+-]?)(${grouped}|\\d*)(?:[${mark}](\\d*))?(?:[eE]([+-]?\\d{1,3}))?$`);
+}
+
+const SPACES = " \u00a0\u202f\u2009'\u2019";
+const GRAMMARS = { ".": grammar(".", `,${SPACES}`), ",": grammar(",", `.${SPACES}`) } as const;
+
+export function readNumber(spelled: string, mark: DecimalMark): SpelledNumber | undefined {
+  const plain = spelled.replace(/[\uff01-\uff5e]/g, (wide) => wide.normalize("NFKC")).replace(/[\u2212\u2013]/, "-");
+  const ledger = /^\(([\d.,].*)\)$|^([\d.,].*)-$/.exec(plain);
+  const match = GRAMMARS[mark].exec(ledger ? `-${ledger[1] ?? ledger[2]}` : plain);
+  if (match === null) return undefined;
+  const [, sign, grouped = "", fraction, exponent] = match;
+  if ((grouped === "" && !fraction) || grouped.includes(mark)) return undefined;
+  const whole = grouped.replace(/\D/g, "");
+  const isWhole = fraction === undefined;
+  return {
+    text: `${sign === "-" ? "-" : ""}${whole || "0"}${fraction ? `.${fraction}` : ""}${exponent ? `e${exponent}` : ""}`,
+    whole,
+    fraction,
+    exponent,
+    isCodeLike:
+      /^0\d/.test(whole) ||
+      (isWhole && ((sign === "+" && whole.length > 6) || grouped.includes(" "))) ||
+      (isWhole && whole.length > 1 && /^\d/.test(exponent ?? "")),
+    isLedger: ledger !== null,
+  };
+}
+
+/** NaN and the infinities, as the usual programs print them. */
+export function readNonFinite(text: string): number | undefined {
+  if (/^[+-]?nan$/i.test(text)) return Number.NaN;
+  if (!/^[+-]?(inf|infinity|∞)$/i.test(text)) return undefined;
+  return text[0] === "-" ? Number.NEGATIVE_INFINITY : Number.POSITIVE_INFINITY;
+}
+
+function significantDigits(text: string): string {
+  return text.replace(/e.*|[-.]/gi, "").replace(/^0+|0+$/g, "");
+}
+
+/** Whether the nearest double prints back with the same digits. */
+export function doubleKeepsDigits(text: string): boolean {
+  const number = Number(text);
+  return Number.isFinite(number) && significantDigits(String(number)) === significantDigits(text);
+}
+
+/** Whether the text is some double (or float) printed to that many digits, as `%.17g` does. */
+export function isPrintedFloat(text: string, narrow: (value: number) => number = Number): boolean {
+  const digits = significantDigits(text);
+  const number = narrow(Number(text));
+  if (!Number.isFinite(number) || digits.length > 100) return false;
+  return significantDigits(number.toPrecision(digits.length || 1)) === digits;
+}
+
+/**
+ * For the commonest spelling, -12.5 with at most 15 digits and no leading zero: how many characters follow the
+ * whole part, the point included. For anything else, -1.
+ */
+export function plainTail(text: string): number {
+  const { length } = text;
+  const start = text.charCodeAt(0) === 45 ? 1 : 0;
+  if (length === start || length - start > 15) return -1;
+  let point = length;
+  for (let at = start; at < length; at++) {
+    const code = text.charCodeAt(at);
+    if (code >= 48 && code <= 57) continue;
+    if (code !== 46 || point < length || at === start || at === length - 1) return -1;
+    point = at;
+  }
+  return text.charCodeAt(start) === 48 && point - start > 1 ? -1 : length - point;
+}
+
+/** What a type must hold, for numbers read with one decimal mark. */
+export class NumberRange {
+  count = 0;
+  ledgerCount = 0;
+  wholeDigits = 0;
+  scale = 0;
+  hasFraction = false;
+  hasCode = false;
+  fitsLong = true;
+  fitsDouble = true;
+  allPrintedDoubles = true;
+
+  addPlain(text: string, tail: number): void {
+    this.count++;
+    this.wholeDigits = Math.max(this.wholeDigits, text.length - tail);
+    if (tail === 0) return;
+    this.hasFraction = true;
+    this.scale = Math.max(this.scale, tail - 1);
+  }
+
+  add({ text, whole, fraction, exponent, isCodeLike, isLedger }: SpelledNumber): void {
+    const shift = Number(exponent ?? 0);
+    this.count++;
+    if (isLedger) this.ledgerCount++;
+    this.hasCode ||= isCodeLike;
+    this.wholeDigits = Math.max(this.wholeDigits, whole.length + shift);
+    this.scale = Math.max(this.scale, (fraction?.length ?? 0) - shift);
+    if (fraction !== undefined || exponent !== undefined) this.hasFraction = true;
+    else if (whole.length > 18)
+      this.fitsLong &&= whole.length === 19 && BigInt.asIntN(64, BigInt(text)) === BigInt(text);
+    if (this.allPrintedDoubles && !doubleKeepsDigits(text)) {
+      this.fitsDouble = false;
+      this.allPrintedDoubles = isPrintedFloat(text);
+    }
+  }
+}

@@ -1,0 +1,61 @@
+import { type Schema, VarveError } from "@varve/columnar";
+import type { StorageSettings } from "@varve/storage";
+
+export type InputFormat = "csv" | "tsv" | "json" | "ndjson" | "parquet" | "arrow";
+export type DecimalMark = "." | ",";
+export type DateOrder = "dmy" | "mdy";
+
+/** What the command's flags say about how files are spelled. */
+export interface Spelling {
+  readonly inputFormat?: InputFormat | undefined;
+  readonly encoding?: string | undefined;
+  readonly delimiter?: string | undefined;
+  /** The header's line, or false if there is none. */
+  readonly header?: number | false | undefined;
+  readonly quotes?: boolean | undefined;
+  readonly skipLines?: readonly number[] | undefined;
+  readonly keepOddRows?: boolean | undefined;
+  readonly keepSpaces?: boolean | undefined;
+  readonly ignoreExtraColumns?: boolean | undefined;
+  readonly decimal?: DecimalMark | undefined;
+  readonly dateOrder?: DateOrder | undefined;
+  /** Replaces the usual words for a missing value. */
+  readonly null?: readonly string[] | undefined;
+  readonly timeZone?: string | undefined;
+}
+
+export interface ImportOptions extends Spelling {
+  /** The columns of the table, or of `--schema`. */
+  readonly target?: Schema | undefined;
+  /** Whether columns that `target` lacks are inferred, or else refused. */
+  readonly allowNewColumns?: boolean | undefined;
+  /** Types for some of the columns that would be inferred. */
+  readonly types?: Schema | undefined;
+  readonly stdin?: AsyncIterable<Uint8Array> | undefined;
+  readonly storageFor?: ((location: string) => Promise<StorageSettings>) | undefined;
+  readonly signal?: AbortSignal | undefined;
+  /** Hears of each decision that the user may want to overrule. */
+  readonly notice: (message: string) => void;
+  readonly onProgress?: ((label: string, fraction: number) => void) | undefined;
+}
+
+export interface Position {
+  readonly file: string;
+  readonly line?: number | undefined;
+  readonly column?: string | undefined;
+}
+
+export function describePosition({ file, line, column }: Position): string {
+  return `${file}${line === undefined ? "" : `, line ${line}`}${column === undefined ? "" : `, column ${column}`}`;
+}
+
+export function inputError(code: string, position: Position, reason: string): VarveError {
+  return new VarveError(code, `${describePosition(position)}: ${reason}`, { ...position });
+}
+
+export function quoteValue(text: string): string {
+  return JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);
+}
+
+/** The most characters in one record. An unclosed quote would otherwise pull the rest of the file into memory. */
+export const MAX_RECORD_LENGTH = 1 << 26;
