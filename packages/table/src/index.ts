@@ -19,6 +19,7 @@ export type { SetClause, SetValue } from "./edit/assignments.ts";
 export type { DescribeOptions, LayoutHealth, TableDetail } from "./layout/describe.ts";
 export type { OptimizeOptions } from "./layout/optimize.ts";
 export type { OptimizeMetrics } from "./layout/rearrange.ts";
+export type { DeleteClause, InsertClause, MergeMetrics, MergeOptions, UpdateClause } from "./merge/options.ts";
 export { type CreateOptions, createTable, openTable } from "./open.ts";
 export type { AddColumnsOptions, ColumnChanges, RemovalOptions } from "./operations/alter.ts";
 export type { AppendOptions, WriteMetrics, WriteOptions } from "./operations/append.ts";

@@ -5,6 +5,8 @@ import { type DescribeOptions, describeTable, type TableDetail } from "./layout/
 import { type OptimizeOptions, optimize } from "./layout/optimize.ts";
 import type { OptimizeMetrics } from "./layout/rearrange.ts";
 import type { TableLog } from "./log/table-log.ts";
+import { merge } from "./merge/merge.ts";
+import type { MergeMetrics, MergeOptions } from "./merge/options.ts";
 import * as alter from "./operations/alter.ts";
 import { type AppendOptions, append, type WriteMetrics } from "./operations/append.ts";
 import { type DeleteMetrics, type DeleteOptions, deleteRows } from "./operations/delete.ts";
@@ -84,6 +86,11 @@ export class Table {
   /** Rewrites files so that they read faster: joined, in order, and without deleted rows. No row changes. */
   optimize(options: OptimizeOptions = {}): Promise<CommitResult<OptimizeMetrics>> {
     return optimize(this.#log, options);
+  }
+
+  /** Updates, deletes and inserts rows by how they match a source, which is read once. */
+  merge(source: WriteInput, options: MergeOptions): Promise<CommitResult<MergeMetrics>> {
+    return merge(this.#log, source, options);
   }
 
   /** Begins a transaction on the latest version, for callers who stage actions themselves. */

@@ -49,19 +49,22 @@ function isDefaultKeyword(expression: Expression, input: Schema): boolean {
   );
 }
 
+export function entriesOf(set: SetClause): [string, SetValue][] {
+  return set instanceof Map ? [...set] : isRecord(set) ? Object.entries(set as Record<string, SetValue>) : [];
+}
+
 /** Binds a SET clause, whose values are evaluated on rows of `input`, to the columns of the table that `rules` guard. */
 export function bindAssignments(
   option: string,
-  set: SetClause,
+  entries: readonly [string, SetValue][],
   rules: RowRules,
   input: Schema,
   options: BindOptions,
 ): Assignment[] {
-  const entries = set instanceof Map ? [...set] : isRecord(set) ? Object.entries(set) : [];
   if (entries.length === 0) throw invalidOption(option, "an object that gives at least one column a value");
   const assignments = entries.map(([name, value]): Assignment => {
     const path = resolveColumn(rules.schema, name);
-    const given = expressionOf(option, value as SetValue);
+    const given = expressionOf(option, value);
     const expression = isDefaultKeyword(given, input) ? rules.defaultOf(path) : given;
     return { path, value: bindExpression(expression, input, { ...options, as: fieldAt(rules.schema, path)!.type }) };
   });

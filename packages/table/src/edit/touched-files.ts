@@ -8,36 +8,28 @@ import type { Draft } from "../transaction/draft.ts";
 
 const MAX_FILES_AT_ONCE = 4;
 
+/** Changes some rows of a file, and says how many. */
+type EditFile = (file: DataFile, candidates: Candidate[], signal: AbortSignal) => Promise<number>;
+
 /**
- * Finds the matching rows of each file, reading only the filter's columns, and calls `edit` for the files that have
- * any. Several files are under way at once, as far as the memory budget allows each to decode a whole row group.
+ * Calls `edit` with the row groups of each file that a filter may match. Several files are under way at once, as far
+ * as the memory budget allows each to decode a whole row group.
  */
-export async function editMatches(
+export async function editFiles(
   draft: Draft,
   files: AnyIterable<PlannedFile>,
-  filter: Filter,
-  edit: (file: DataFile, matches: Candidate[]) => Promise<number>,
+  filter: Filter | undefined,
+  edit: EditFile,
 ): Promise<void> {
   const { signal } = draft;
-  const tested = project(filter.schema, filter.predicate.columns);
   const weigh = ({ file }: { file: DataFile }): number =>
     file.parquet.rowGroups.reduce((most, { rowCount }, rowGroup) => {
       const whole = { file, rowGroup, selection: undefined, selectedRows: rowCount, allMatch: true };
-      return Math.max(most, candidateWeight(whole, filter.schema));
+      return Math.max(most, candidateWeight(whole, draft.config.schema));
     }, 0);
   const readAhead = { width: MAX_FILES_AT_ONCE, budget: draft.context.memoryBudget / 2, weigh, signal };
-  const edited = mapAhead(
-    openFiles(draft, files, { filter, signal }),
-    readAhead,
-    async ({ file, candidates }, signal) => {
-      const narrowed = await collect(
-        mapCandidates(draft, candidates, tested, { signal }, (candidate, signal) =>
-          findMatches(candidate, filter, signal),
-        ),
-      );
-      const matches = narrowed.filter((match) => match.selectedRows > 0);
-      return matches.length === 0 ? 0 : edit(file, matches);
-    },
+  const edited = mapAhead(openFiles(draft, files, { filter, signal }), readAhead, ({ file, candidates }, signal) =>
+    edit(file, candidates, signal),
   );
   const pace = pacer(signal);
   const progress = { phase: "write" as const, rows: 0, files: 0 };
@@ -47,4 +39,23 @@ export async function editMatches(
     draft.onProgress?.({ ...progress });
     await pace();
   }
+}
+
+/** Finds the matching rows of each file, reading only the filter's columns, and calls `edit` for the files that have any. */
+export function editMatches(
+  draft: Draft,
+  files: AnyIterable<PlannedFile>,
+  filter: Filter,
+  edit: EditFile,
+): Promise<void> {
+  const tested = project(filter.schema, filter.predicate.columns);
+  return editFiles(draft, files, filter, async (file, candidates, signal) => {
+    const narrowed = await collect(
+      mapCandidates(draft, candidates, tested, { signal }, (candidate, signal) =>
+        findMatches(candidate, filter, signal),
+      ),
+    );
+    const matches = narrowed.filter((match) => match.selectedRows > 0);
+    return matches.length === 0 ? 0 : edit(file, matches, signal);
+  });
 }

@@ -51,8 +51,8 @@ const groupSize = ({ file, rowGroup }: Candidate): number => file.parquet.rowGro
 
 /** Applies the clauses for matched rows, and for rows that the source does not match, to the target's files. */
 export class TargetEditor {
-  /** The most that is read of any row. */
-  readonly oldSchema: Schema;
+  /** What is read of a row that changes. */
+  readonly #oldSchema: Schema;
   readonly #run: MergeRun;
   readonly #join: Join;
   /** The positions of the columns that some update may change. */
@@ -76,7 +76,7 @@ export class TargetEditor {
         clause.assigned.flatMap((path) => (path.length === 1 ? path : []));
       return !replaced.includes(name) || scopes.paths("target", valuesOf(clause)).some((path) => path[0] === name);
     };
-    this.oldSchema = {
+    this.#oldSchema = {
       fields: editor.rowSchema.fields.filter(
         ({ name }) => editor.changes || updates.some((clause) => needs(clause, name)),
       ),
@@ -185,7 +185,7 @@ export class TargetEditor {
       wanted.length === 1
         ? wanted[0]!.positions
         : bitsToIndices(maskOf(rowCount, ...wanted.map(({ positions }) => positions)), rowCount);
-    const old = await this.#read(group, this.oldSchema, read);
+    const old = await this.#read(group, this.#oldSchema, read);
     const needsSource =
       clauses.readsMatchedSource && wanted.some(({ clause, sourceRows }) => sourceRows && clause.action === "update");
     const source = needsSource ? await this.#join.sourceOf(group) : undefined;
