@@ -113,7 +113,7 @@ export {
   logSegments,
   type SegmentOptions,
 } from "./log/segment.ts";
-export { compactCommits, LogTail } from "./log/tail.ts";
+export { compactCommits, isReconciled, LogTail } from "./log/tail.ts";
 export { commitFileTimes, type TimeOptions, type TimeSearch, versionAtTime } from "./log/time.ts";
 export { toDeltaSchema } from "./schema/delta-schema.ts";
 export { formatSchemaString, parseSchemaString } from "./schema/json.ts";

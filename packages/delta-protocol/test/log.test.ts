@@ -107,7 +107,7 @@ test("L2, L3: gaps are errors, incomplete checkpoints are ignored, and older one
     delta.compactedName(2, 3),
     `.${delta.commitName(5)}.tmp`,
   );
-  const plans = [...delta.logSegments(files)].map(({ checkpoint, commits }) => [
+  const plans = [...delta.logSegments(files, { compacted: true })].map(({ checkpoint, commits }) => [
     checkpoint.version,
     commits.map(({ kind }) => kind),
   ]);

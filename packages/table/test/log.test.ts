@@ -150,3 +150,12 @@ test("an append costs the same requests however long the history is", async () =
   }
   expect(costs[44]).toBe(costs[4]);
 });
+
+test("L1: a compacted log that merely joins its commits, newest first, is passed over", async () => {
+  const { table, store, open, actions } = await appended(1);
+  await table.overwrite([{ id: 9 }]);
+  const lines = [...(await actions(2)), ...(await actions(1))].map((action) => JSON.stringify(action));
+  const name = [1, 2].map((version) => String(version).padStart(20, "0")).join(".");
+  await store.put(`t/_delta_log/${name}.compacted.json`, text(lines.join("\n")));
+  expect(await ids(await open())).toEqual([9]);
+});

@@ -48,7 +48,7 @@ describe("C2: a commit whose outcome is unknown", () => {
 
   test.each(["landed", "was dropped", "lands late"])("appears once when it %s", async (fate) => {
     const { store, open, table } = await memoryTable({ schema: "id int" });
-    let late;
+    let late = null;
     let faults = 1;
     const storage = intercept(store, (method, _args, proceed) => {
       if (method !== "putIfAbsent") return proceed();

@@ -23,7 +23,7 @@ export interface LogSegment {
 export interface SegmentOptions {
   /** Default: the latest. */
   readonly version?: number | undefined;
-  /** Whether compacted logs may stand in for commits. Default true. */
+  /** Whether compacted logs may stand in for commits; check each with `isReconciled`. Default false. */
   readonly compacted?: boolean | undefined;
 }
 
@@ -104,7 +104,7 @@ export function* logSegments(listing: Iterable<ListedFile>, options: SegmentOpti
   // Files are in name order, so the longest range from each version is the one that stays.
   const usable = (file: LogFile): boolean => file.kind === "compacted" && file.size > 0 && file.version <= version;
   const compacted = new Map(files.filter(usable).map((file) => [file.firstVersion, file]));
-  if (options.compacted === false) compacted.clear();
+  if (!options.compacted) compacted.clear();
   const checksum = files.findLast((file) => file.kind === "checksum" && file.version <= version);
   for (const checkpoint of starts) {
     const base = checkpoint?.version ?? -1;

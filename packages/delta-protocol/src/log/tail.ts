@@ -168,6 +168,21 @@ export class LogTail {
   }
 }
 
+/**
+ * Whether no two actions concern the same thing, so that their order cannot matter. Some writers' compacted logs merely
+ * join commits, newest first; read the commits in place of one that fails this.
+ */
+export function isReconciled(actions: readonly Action[]): boolean {
+  const subjects = actions.flatMap(({ add, remove, metaData, protocol, txn, domainMetadata }) => {
+    const file = add ?? remove;
+    if (file) return `file ${fileKey(file)}`;
+    if (txn) return `txn ${txn.appId}`;
+    if (domainMetadata) return `domain ${domainMetadata.domain}`;
+    return metaData ? "metaData" : protocol ? "protocol" : [];
+  });
+  return new Set(subjects).size === subjects.length;
+}
+
 /** The actions of a compacted log that stands for these commits, which must be consecutive. */
 export function compactCommits(commits: readonly Commit[]): Action[] {
   let tail = LogTail.after((commits[0]?.version ?? 0) - 1);

@@ -2,6 +2,8 @@ import { hasCode } from "@varve/columnar";
 import {
   type Action,
   type Commit,
+  commitName,
+  isReconciled,
   type ListedFile,
   type LogSegment,
   LogTail,
@@ -18,6 +20,14 @@ type Signal = AbortSignal | undefined;
 export interface Replay {
   readonly checkpoint: CheckpointReader | undefined;
   readonly tail: LogTail;
+}
+
+/** The commit files from one version to another, both included. */
+export function commitRange(from: number, to: number): { name: string; version: number }[] {
+  return Array.from({ length: to - from + 1 }, (_, index) => ({
+    name: commitName(from + index),
+    version: from + index,
+  }));
 }
 
 /** Reads commits or compacted logs, several at once, in order. */
@@ -41,7 +51,11 @@ export async function replaySegment(
   let tail = LogTail.after(segment.checkpoint?.version);
   let lastActions: readonly Action[] | undefined;
   for await (const commit of readCommits(context, segment.commits, signal)) {
-    tail = tail.extend(commit);
+    const first = tail.version + 1;
+    if (commit.version === first || isReconciled(commit.actions)) tail = tail.extend(commit);
+    else
+      for await (const single of readCommits(context, commitRange(first, commit.version), signal))
+        tail = tail.extend(single);
     lastActions = commit.actions;
   }
   const checkpoint = segment.checkpoint && new CheckpointReader(context, segment.checkpoint);

@@ -42,6 +42,29 @@ interface LastCommit {
   readonly actions: readonly Action[] | undefined;
 }
 
+interface Opened {
+  readonly replay: Replay;
+  /** The protocol and the metadata from before the tail, where it lacks either. */
+  readonly base: readonly Action[] | undefined;
+  readonly last: LastCommit;
+  readonly checksum: VersionChecksum | undefined;
+}
+
+async function openSegment(context: TableContext, segment: LogSegment, signal: Signal): Promise<Opened> {
+  const hasChecksum = segment.checksum?.version === segment.version;
+  const [{ lastActions, ...replay }, stored] = await settleAll([
+    replaySegment(context, segment, signal),
+    hasChecksum ? readChecksum(context, segment.version, signal) : undefined,
+  ]);
+  const { tail, checkpoint } = replay;
+  const checksum = !lastActions || stored?.txnId === commitInfoOf(lastActions)?.txnId ? stored : undefined;
+  let base: readonly Action[] | undefined;
+  if (checkpoint && !(tail.protocol && tail.metaData)) {
+    base = checksum ? checksumActions(checksum) : await checkpoint.actions(["protocol", "metaData"], signal);
+  }
+  return { replay, base, last: { file: Promise.resolve(segment.lastCommit), actions: lastActions }, checksum };
+}
+
 /** One version of a table: its configuration at once, and the rest of its log on demand. */
 export class TableState implements ReadScope {
   readonly context: TableContext;
@@ -72,9 +95,10 @@ export class TableState implements ReadScope {
     options: { version?: number; listing?: readonly ListedFile[]; signal: Signal },
   ): Promise<TableState> {
     try {
-      return await withSegment(context, options, (segment) =>
-        TableState.#fromSegment(context, segment, options.signal),
-      );
+      const read = (segment: LogSegment): Promise<Opened> => openSegment(context, segment, options.signal);
+      const { replay, base, last, checksum } = await withSegment(context, options, read);
+      // Outside the search for a readable checkpoint: as in Spark, one that reads but lacks these is an error.
+      return new TableState(context, replay.tail.config(base), replay, last, checksum);
     } catch (cause) {
       const { location } = context;
       if (hasCode(cause, "TABLE_NOT_FOUND")) {
@@ -86,27 +110,6 @@ export class TableState implements ReadScope {
       }
       throw hasCode(cause, "NOT_FOUND", "OUT_OF_RANGE") ? damagedLog(cause) : cause;
     }
-  }
-
-  static async #fromSegment(context: TableContext, segment: LogSegment, signal: Signal): Promise<TableState> {
-    const hasChecksum = segment.checksum?.version === segment.version;
-    const [{ lastActions, ...replay }, stored] = await settleAll([
-      replaySegment(context, segment, signal),
-      hasChecksum ? readChecksum(context, segment.version, signal) : undefined,
-    ]);
-    const { tail, checkpoint } = replay;
-    const checksum = !lastActions || stored?.txnId === commitInfoOf(lastActions)?.txnId ? stored : undefined;
-    let base: readonly Action[] | undefined;
-    if (checkpoint && !(tail.protocol && tail.metaData)) {
-      base = checksum ? checksumActions(checksum) : await checkpoint.actions(["protocol", "metaData"], signal);
-    }
-    return new TableState(
-      context,
-      tail.config(base),
-      replay,
-      { file: Promise.resolve(segment.lastCommit), actions: lastActions },
-      checksum,
-    );
   }
 
   /** The state after one more commit; with no `previous`, after the first. */

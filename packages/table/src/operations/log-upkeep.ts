@@ -1,9 +1,9 @@
 import { checkOptions, hasCode, VarveError } from "@varve/columnar";
-import { commitName, compactCommits, compactedName, serializeActions } from "@varve/delta-protocol";
+import { compactCommits, compactedName, serializeActions } from "@varve/delta-protocol";
 import { writeCheckpoint } from "../log/checkpoint-writer.ts";
 import { deleteExpiredLogs } from "../log/cleanup.ts";
 import { logKey } from "../log/log-files.ts";
-import { readCommits } from "../log/replay.ts";
+import { commitRange, readCommits } from "../log/replay.ts";
 import type { TableState } from "../log/state.ts";
 import type { TableLog } from "../log/table-log.ts";
 import { type Abortable, invalidOption, wholeNumber } from "../support/options.ts";
@@ -42,11 +42,7 @@ export async function compactLog(log: TableLog, options: CompactLogOptions): Pro
       { latest, cause },
     );
   if (to > latest) throw missing();
-  const files = Array.from({ length: to - from + 1 }, (_, index) => ({
-    name: commitName(from + index),
-    version: from + index,
-  }));
-  const commits = await collect(readCommits(context, files, signal)).catch((error) =>
+  const commits = await collect(readCommits(context, commitRange(from, to), signal)).catch((error) =>
     Promise.reject(hasCode(error, "NOT_FOUND") ? missing(error) : error),
   );
   await context.store.put(logKey(context, compactedName(from, to)), serializeActions(compactCommits(commits)), {

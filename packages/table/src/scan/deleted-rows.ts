@@ -5,7 +5,7 @@ import {
   locateDeletionVector,
   type Roaring64,
 } from "@varve/deletion-vectors";
-import { encodePath } from "@varve/delta-protocol";
+import { decodePath, encodePath } from "@varve/delta-protocol";
 import { locate, type TableContext } from "../context.ts";
 
 /** The path of a vector's file as the log would spell it; undefined for an inline vector or none. */
@@ -16,7 +16,7 @@ export function vectorPath(descriptor: DeletionVectorDescriptor | undefined): st
 
 export function missingFile(context: TableContext, path: string, cause?: unknown): VarveError {
   const message =
-    `The file ${path} of the table at ${context.location} is missing. ` +
+    `The file ${decodePath(path)} of the table at ${context.location} is missing. ` +
     "If this is an old version, VACUUM may have removed it; otherwise put the file back from a backup.";
   return new VarveError("FILE_NOT_FOUND", message, { path, cause });
 }
@@ -25,7 +25,7 @@ export function missingFile(context: TableContext, path: string, cause?: unknown
 export function explainFileError(error: unknown, context: TableContext, path: string): unknown {
   if (hasCode(error, "NOT_FOUND")) return missingFile(context, path, error);
   if (!hasCode(error, "OUT_OF_RANGE")) return error;
-  const message = `The file ${path} of the table at ${context.location} is shorter than the log says. Put it back from a backup.`;
+  const message = `The file ${decodePath(path)} of the table at ${context.location} is shorter than the log says. Put it back from a backup.`;
   return new VarveError("CORRUPT_DATA", message, { path, cause: error });
 }
 

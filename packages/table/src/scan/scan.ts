@@ -37,6 +37,10 @@ export function bindScan(
   where: Expression | undefined,
 ): BoundScan {
   const whole = state.config.schema;
+  if (whole.fields.length === 0) {
+    const message = `Version ${state.version} has no columns: its metaData holds no schema. Read a version that has one.`;
+    throw new VarveError("INVALID_SCHEMA", message, { version: state.version });
+  }
   const schema = columns === undefined ? whole : project(whole, resolveColumns("columns", whole, columns));
   if (rowIds && !state.config.isEnabled("rowTracking")) {
     const message = "The table does not track rows. Set delta.enableRowTracking to true, or scan without rowIds.";
