@@ -43,11 +43,16 @@ export function hasManyDeletions({ add, liveRows = 0 }: LiveFile): boolean {
   return deleted > (deleted + liveRows) * MAX_DELETED_SHARE;
 }
 
+/** An empty value means null, as a missing one does. */
+export function partitionKey({ partitionValues }: AddFile): string {
+  return JSON.stringify([...partitionValues].filter(([, value]) => value).sort());
+}
+
 /** The files of each partition, oldest first, which keeps rows that arrived together side by side. */
 export function byPartition(files: readonly LiveFile[]): LiveFile[][] {
   const partitions = new Map<string, LiveFile[]>();
   for (const file of files.toSorted((a, b) => a.add.modificationTime - b.add.modificationTime)) {
-    const key = JSON.stringify([...file.add.partitionValues].filter(([, value]) => value).sort());
+    const key = partitionKey(file.add);
     if (!partitions.get(key)?.push(file)) partitions.set(key, [file]);
   }
   return [...partitions.values()];

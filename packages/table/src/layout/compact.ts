@@ -46,21 +46,33 @@ export async function compactFiles(
 
   const added: AddFile[] = [];
   let writer: FileWriter | undefined;
-  const put = async (write: (writer: FileWriter) => Promise<void>): Promise<void> => {
+  let sourceBytes = 0;
+  const put = async (storedBytes: number, write: (writer: FileWriter) => Promise<void>): Promise<void> => {
     writer ??= new FileWriter(scope, partitionValues, destination);
     await write(writer);
-    if (!(await writer.hasReached(targetSize))) return;
+    // Until it has encoded a row group, the writer knows less of the rows' size than their old files do.
+    const isDue = writer.parquet.writtenBytes < sourceBytes / 4 && sourceBytes + storedBytes >= targetSize;
+    sourceBytes += storedBytes;
+    if (isDue) {
+      await writer.parquet.flush();
+      sourceBytes = writer.parquet.writtenBytes;
+    }
+    if (!(await writer.hasReached(isDue ? targetSize * 0.8 : targetSize))) return;
     added.push(await writer.close());
     writer = undefined;
+    sourceBytes = 0;
   };
   const pace = pacer(signal);
   for await (const { candidate, batches } of mapCandidates(scope, candidates(), schema, { signal }, decode)) {
-    if (batches === undefined) await put((to) => copyRowGroup(scope, to, candidate.file, candidate.rowGroup, {}));
+    const { byteLength, rowCount } = candidate.file.parquet.rowGroups[candidate.rowGroup]!;
+    if (batches === undefined)
+      await put(byteLength, (to) => copyRowGroup(scope, to, candidate.file, candidate.rowGroup, {}));
     for (const batch of batches ?? []) {
       // Steps of a fraction of the target keep a file from running far past it.
       const step = Math.ceil((batch.rowCount * targetSize) / 4 / Math.max(1, batchBytes(batch)));
       for (let start = 0; start < batch.rowCount; start += step) {
-        await put((to) => to.write(sliceBatch(batch, start, Math.min(batch.rowCount, start + step))));
+        const rows = sliceBatch(batch, start, Math.min(batch.rowCount, start + step));
+        await put((byteLength * rows.rowCount) / rowCount, (to) => to.write(rows));
       }
     }
     onRows(candidate.selectedRows);

@@ -1,11 +1,12 @@
 import { type ColumnPath, checkOptions, fieldAt, formatPath, formatType, isNested, VarveError } from "@varve/columnar";
-import { CLUSTERING_DOMAIN, clusteringColumns, type TableConfig } from "@varve/delta-protocol";
+import type { TableConfig } from "@varve/delta-protocol";
 import type { Expression, ExpressionInput } from "@varve/expressions";
 import type { TableState } from "../log/state.ts";
 import type { TableLog } from "../log/table-log.ts";
 import { type ColumnName, resolveColumns } from "../scan/projection.ts";
 import { bindFilter, type Filter } from "../scan/skipping.ts";
 import { flag, invalidOption, optionalWhere, wholeNumber } from "../support/options.ts";
+import type { Draft } from "../transaction/draft.ts";
 import {
   COMMIT_OPTIONS,
   type CommitOptions,
@@ -68,9 +69,7 @@ function orderColumns(config: TableConfig, option: "zOrderBy" | "sortBy", names:
 }
 
 /** The table's own clustering, if it has any. */
-export async function clusteringOf(state: TableState, signal: AbortSignal | undefined): Promise<Layout | undefined> {
-  if (!state.config.supports("clustering")) return undefined;
-  const columns = clusteringColumns(state.config, (await state.domains(signal)).get(CLUSTERING_DOMAIN));
+export function clusteringOf({ clusteringColumns: columns }: Draft): Layout | undefined {
   return columns.length > 0 ? { kind: "cluster", columns } : undefined;
 }
 
@@ -123,7 +122,7 @@ export async function optimize(log: TableLog, options: OptimizeOptions): Promise
   const [purge, full] = [flag("purge", options.purge), flag("full", options.full)];
   return transact(log, options, async (draft) => {
     const { base, config, signal } = draft;
-    const layout = chooseLayout(config, await clusteringOf(base, signal), options);
+    const layout = chooseLayout(config, clusteringOf(draft), options);
     // Listing past the draft keeps these files out of its reads: only a rival that removes a rewritten one conflicts.
     const files = await listFiles(base, where && partitionFilter(base, where), signal);
     const purged = purge ? await findPurgeable(draft, files, signal) : undefined;

@@ -1,13 +1,15 @@
-import type { Batch, Schema } from "@varve/columnar";
+import { type Batch, batchBytes, type Schema } from "@varve/columnar";
 import type { AddFile } from "@varve/delta-protocol";
 import { trackingFields } from "../edit/rewrite.ts";
+import { DataFile } from "../scan/data-file.ts";
 import { project } from "../scan/projection.ts";
 import { readFiles } from "../scan/read-files.ts";
 import { collect, mapAhead } from "../support/streams.ts";
 import type { Draft } from "../transaction/draft.ts";
 import type { WriteScope } from "../write/file-writer.ts";
-import { estimatedRows, totalBytes } from "./choose-files.ts";
+import { totalBytes } from "./choose-files.ts";
 import { compactFiles } from "./compact.ts";
+import type { Destination } from "./cube-writer.ts";
 import { writeCube } from "./external-sort.ts";
 import type { LiveFile } from "./live-file.ts";
 import type { Layout } from "./tags.ts";
@@ -46,6 +48,45 @@ function metricsOf(added: readonly AddFile[], removed: readonly LiveFile[]): Opt
   };
 }
 
+async function countRows(scope: WriteScope, files: readonly LiveFile[]): Promise<number> {
+  const count = async ({ add, liveRows }: LiveFile, signal: AbortSignal): Promise<number> =>
+    liveRows ?? (await DataFile.open(scope, add, signal)).liveRowCount;
+  return (await collect(mapAhead(files, { width: 16, signal: scope.signal }, count))).reduce(
+    (sum, rows) => sum + rows,
+    0,
+  );
+}
+
+/** Rows that fit in memory are read once. Otherwise the layout's columns are read a second time, for the sample. */
+async function sortFiles(
+  scope: WriteScope,
+  files: readonly LiveFile[],
+  schema: Schema,
+  layout: Layout,
+  destination: Destination,
+  onRows: (rows: number) => void,
+): Promise<AddFile[]> {
+  const { context, config, signal } = scope;
+  // The sort holds rows too, so reading ahead gets less than a scan would.
+  const reader = { config, context: { ...context, memoryBudget: context.memoryBudget / 2 } };
+  const planned = files.map(({ add }) => ({ add, allMatch: true }));
+  const rows = readFiles(reader, planned, schema, { signal });
+  try {
+    const held: Batch[] = [];
+    for (let bytes = 0; bytes < context.memoryBudget / 4; ) {
+      const next = await rows.next();
+      if (next.done) return await writeCube(scope, { held }, layout, destination, onRows);
+      held.push(next.value);
+      bytes += batchBytes(next.value);
+    }
+    const keys = readFiles(reader, planned, project(config.schema, layout.columns), { signal });
+    const rest = { rows, keys, expectedRows: await countRows(scope, files) };
+    return await writeCube(scope, { held, rest }, layout, destination, onRows);
+  } finally {
+    await rows.return(undefined);
+  }
+}
+
 /** Rewrites each group of files, all of one partition, and stages the exchange as no change of data. */
 export async function rearrange(
   draft: Draft,
@@ -53,7 +94,7 @@ export async function rearrange(
   layout: Layout | undefined,
   targetSize: number,
 ): Promise<OptimizeMetrics> {
-  const { context, config } = draft;
+  const { context, config, clusteringColumns } = draft;
   const extraFields = trackingFields(config);
   const schema = { fields: [...config.schema.fields, ...extraFields] };
   let rows = 0;
@@ -62,19 +103,11 @@ export async function rearrange(
     draft.onProgress?.({ phase: "write", rows, files: draft.createdFileCount });
   };
   const rewrite = (files: readonly LiveFile[], signal: AbortSignal): Promise<AddFile[]> => {
-    const scope: WriteScope = { context, config, signal, createFile: draft.createFile.bind(draft) };
+    const scope: WriteScope = { context, config, signal, clusteringColumns, createFile: draft.createFile.bind(draft) };
     const destination = { partitionValues: files[0]!.add.partitionValues, targetSize, extraFields };
-    if (layout === undefined) return compactFiles(scope, files, schema, destination, onRows);
-    // The sort holds rows too, so reading ahead gets less than a scan would.
-    const reader = { config, context: { ...context, memoryBudget: context.memoryBudget / 2 } };
-    const planned = files.map(({ add }) => ({ add, allMatch: true }));
-    const read = (wanted: Schema): AsyncIterable<Batch> => readFiles(reader, planned, wanted, { signal });
-    const source = {
-      rows: read(schema),
-      keys: () => read(project(config.schema, layout.columns)),
-      expectedRows: estimatedRows(files),
-    };
-    return writeCube(scope, source, layout, destination, onRows);
+    return layout
+      ? sortFiles(scope, files, schema, layout, destination, onRows)
+      : compactFiles(scope, files, schema, destination, onRows);
   };
   const work = groups.filter((files) => files.length > 0);
   const ahead = { width: MAX_PARTITIONS_AT_ONCE, budget: context.memoryBudget, signal: draft.signal };

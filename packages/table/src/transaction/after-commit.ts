@@ -1,4 +1,5 @@
 import { VarveError } from "@varve/columnar";
+import { autoCompact } from "../layout/auto-compact.ts";
 import { writeCheckpoint } from "../log/checkpoint-writer.ts";
 import { continueChecksums, restartChecksums } from "../log/checksums.ts";
 import { deleteExpiredLogs } from "../log/cleanup.ts";
@@ -56,5 +57,8 @@ export async function afterCommit(
     if (!hasChecksum) await attempt("CHECKSUM_FAILED", "its checksum", () => restartChecksums(checkpointed, signal));
     await attempt("LOG_CLEANUP_FAILED", "log cleanup", () => cleanUpDaily(log, checkpointed, signal));
   }
+  await attempt("AUTO_COMPACT_FAILED", "automatic compaction", async () =>
+    warnings.push(...(await autoCompact(log, state, signal))),
+  );
   return warnings;
 }

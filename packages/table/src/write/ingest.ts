@@ -11,6 +11,7 @@ import {
   setBit,
 } from "@varve/columnar";
 import type { AddFile } from "@varve/delta-protocol";
+import { ClusteredSink } from "../layout/clustered-sink.ts";
 import { pacer } from "../support/streams.ts";
 import type { Draft } from "../transaction/draft.ts";
 import { DataWriter, type DataWriterOptions } from "./data-writer.ts";
@@ -64,6 +65,7 @@ export async function ingest(
   chunks: AsyncIterable<Chunk>,
   { evolve, ignoreEmpty = evolve !== undefined, inspect, ...options }: IngestOptions,
 ): Promise<{ files: AddFile[]; rows: number }> {
+  const Sink = draft.clusteringColumns.length > 0 ? ClusteredSink : DataWriter;
   const pace = pacer(draft.signal);
   let files: AddFile[] = [];
   let rows = 0;
@@ -73,7 +75,7 @@ export async function ingest(
     if (stage?.rules.schema !== draft.config.schema) {
       // Files written before the schema grew stay valid: the new columns read as null in them.
       files = files.concat((await stage?.sink.finish()) ?? []);
-      stage = { rules: new RowRules(draft), sink: new DataWriter(draft, options) };
+      stage = { rules: new RowRules(draft), sink: new Sink(draft, options) };
     }
     const batch = admitChunk(chunk, stage.rules, draft.context.timeZone, ignoreEmpty);
     inspect?.(batch, chunk.firstRow);

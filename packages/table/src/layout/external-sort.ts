@@ -1,0 +1,128 @@
+import {
+  type Batch,
+  batchBytes,
+  type Column,
+  columnAt,
+  concatBatches,
+  decodeDictionary,
+  takeBatch,
+} from "@varve/columnar";
+import type { AddFile } from "@varve/delta-protocol";
+import { type Spill, withSpill } from "../support/spill.ts";
+import { collect, pacer } from "../support/streams.ts";
+import type { WriteScope } from "../write/file-writer.ts";
+import { CellCounts } from "./cell-counts.ts";
+import { CubeWriter, type Destination } from "./cube-writer.ts";
+import { fitOrder } from "./row-order.ts";
+import { sampleColumns } from "./sample.ts";
+import { Splitters } from "./splitters.ts";
+import { type Layout, tagAsCube } from "./tags.ts";
+
+/** Rows of one partition, to be sorted. */
+export interface SortSource {
+  /** The first rows, which the sort takes out of this list as it goes. */
+  readonly held: Batch[];
+  readonly rest?:
+    | {
+        readonly rows: AsyncIterable<Batch>;
+        /** The layout's columns of all rows, the held ones too, in the same order. */
+        readonly keys: AsyncIterable<Batch>;
+        readonly expectedRows: number;
+      }
+    | undefined;
+}
+
+/** Small buckets sort within the processor's cache, but each batch is cut into as many pieces as there are buckets. */
+const IDEAL_BUCKET_BYTES = 4 << 20;
+const IDEAL_BUCKET_COUNT = 32;
+const MIN_BUCKET_BYTES = 1 << 16;
+/** A piece much smaller than this costs more in objects and writes than in rows. */
+const PIECE_BYTES = 1 << 17;
+
+function sum(batches: readonly Batch[], measure: (batch: Batch) => number): number {
+  return batches.reduce((total, batch) => total + measure(batch), 0);
+}
+
+/** A piece shares its source's whole dictionary, which would be kept or written once for every bucket. */
+function withoutLargeDictionaries(column: Column): Column {
+  if (column.layout === "struct") return { ...column, children: column.children.map(withoutLargeDictionaries) };
+  if (column.layout === "list") return { ...column, child: withoutLargeDictionaries(column.child) };
+  return column.layout === "dictionary" && column.dictionary.length > column.length ? decodeDictionary(column) : column;
+}
+
+/** Joins batches until they are about `bytes` large. */
+async function* inRuns({ held, rest }: SortSource, bytes: number): AsyncGenerator<Batch> {
+  async function* all(): AsyncGenerator<Batch> {
+    held.reverse();
+    while (held.length > 0) yield held.pop()!;
+    if (rest) yield* rest.rows;
+  }
+  const run: Batch[] = [];
+  let runBytes = 0;
+  for await (const batch of all()) {
+    run.push(batch);
+    runBytes += batchBytes(batch);
+    if (runBytes < bytes) continue;
+    runBytes = 0;
+    yield concatBatches(batch.schema, run.splice(0));
+  }
+  if (run.length > 0) yield concatBatches(run[0]!.schema, run);
+}
+
+/**
+ * Sorts rows into a layout within the memory budget, and writes them as one cube. A sample divides the order into
+ * ranges; each row goes to its range's bucket, in memory or on disk; then the buckets are sorted one at a time.
+ */
+export async function writeCube(
+  scope: WriteScope,
+  source: SortSource,
+  layout: Layout,
+  destination: Destination,
+  onRows?: (rows: number) => void,
+): Promise<AddFile[]> {
+  const { held, rest } = source;
+  const { memoryBudget } = scope.context;
+  const heldRows = sum(held, (batch) => batch.rowCount);
+  if (heldRows === 0) return [];
+  const { schema } = held[0]!;
+  const sample = await sampleColumns(rest?.keys ?? held, layout.columns, rest?.expectedRows ?? heldRows);
+  const totalBytes = (sum(held, batchBytes) / heldRows) * sample.rowCount;
+  const mostBytes = Math.max(MIN_BUCKET_BYTES, memoryBudget / 8);
+  const bucketBytes = Math.min(mostBytes, Math.max(IDEAL_BUCKET_BYTES, totalBytes / IDEAL_BUCKET_COUNT));
+  const order = fitOrder(layout.kind, sample.columns);
+  const splitters = new Splitters(order, sample, Math.ceil(totalBytes / bucketBytes));
+  const keyColumns = (batch: Batch): Column[] => layout.columns.map((path) => columnAt(batch, path));
+
+  const pace = pacer(scope.signal);
+  const cells = new CellCounts(order.cellBits, sample.rowCount);
+  const writer = new CubeWriter(scope, destination, cells);
+  const sortThrough = async (spill: Spill): Promise<AddFile[]> => {
+    for await (const run of inRuns(source, Math.min(mostBytes, splitters.bucketCount * PIECE_BYTES))) {
+      const keys = order.keysOf(keyColumns(run));
+      const divided = splitters.divide(keys, cells.rowCount);
+      cells.add(keys.cells);
+      for (const [bucket, rows] of divided.entries()) {
+        if (rows.length === 0) continue;
+        const piece = rows.length === run.rowCount ? run : takeBatch(run, rows);
+        await spill.append(bucket, { ...piece, columns: piece.columns.map(withoutLargeDictionaries) });
+        await pace();
+      }
+    }
+    for (let bucket = 0; bucket < splitters.bucketCount; bucket++) {
+      const rows = concatBatches(schema, await collect(spill.read(bucket)));
+      await spill.drop(bucket);
+      if (rows.rowCount === 0) continue;
+      await pace();
+      await writer.write(takeBatch(rows, order.sort(keyColumns(rows))));
+      onRows?.(rows.rowCount);
+      await pace();
+    }
+    return writer.finish();
+  };
+  // Rows that were all in memory to begin with need no disk.
+  const holdBytes = rest ? memoryBudget / 2 : Number.POSITIVE_INFINITY;
+  const files = await withSpill(scope.context, { holdBytes, signal: scope.signal }, sortThrough).finally(() =>
+    writer.stop(),
+  );
+  return tagAsCube(scope, files, layout, destination.targetSize);
+}
