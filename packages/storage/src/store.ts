@@ -3,6 +3,8 @@ export interface ObjectInfo {
   readonly size: number;
   /** Whole milliseconds since the epoch. */
   readonly modifiedAt: number;
+  /** Marks the file of an unfinished write, which only a listing with `temporary` shows. */
+  readonly isTemporary?: true;
 }
 
 export interface CallOptions {
@@ -15,6 +17,8 @@ export interface ListOptions extends CallOptions {
   readonly after?: string | undefined;
   /** Lists only the objects directly in the folder. */
   readonly shallow?: boolean | undefined;
+  /** Also lists the files of unfinished writes, where a store keeps those among its objects. */
+  readonly temporary?: boolean | undefined;
 }
 
 /** A streaming write. Nothing shows under the key until `finish` resolves; a failed call discards the upload. */

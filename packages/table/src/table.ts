@@ -1,6 +1,8 @@
 import { checkOptions, type Row, type Schema } from "@varve/columnar";
 import type { ExpressionInput } from "@varve/expressions";
 import { ChangeFeed, type ChangesOptions } from "./changes/change-feed.ts";
+import { type CommitFilesOptions, commitFiles } from "./distributed/commit-files.ts";
+import type { WriteResult } from "./distributed/write-files.ts";
 import { type DescribeOptions, describeTable, type TableDetail } from "./layout/describe.ts";
 import { type OptimizeOptions, optimize } from "./layout/optimize.ts";
 import type { OptimizeMetrics } from "./layout/rearrange.ts";
@@ -13,6 +15,7 @@ import { type DeleteMetrics, type DeleteOptions, deleteRows } from "./operations
 import { type HistoryEntry, type HistoryOptions, readHistory } from "./operations/history.ts";
 import { type CompactLogOptions, checkpoint, cleanupLog, compactLog } from "./operations/log-upkeep.ts";
 import { type OverwriteOptions, overwrite } from "./operations/overwrite.ts";
+import { type RestoreMetrics, type RestoreOptions, restore } from "./operations/restore.ts";
 import { loadVersion, type VersionOptions } from "./operations/time-travel.ts";
 import { type UpdateMetrics, type UpdateOptions, updateRows } from "./operations/update.ts";
 import type { ColumnName } from "./scan/projection.ts";
@@ -21,6 +24,7 @@ import { type FilterOptions, Snapshot } from "./snapshot.ts";
 import type { Abortable, TextMap } from "./support/options.ts";
 import type { CommitOptions, CommitResult } from "./transaction/transact.ts";
 import { Transaction } from "./transaction/transaction.ts";
+import { type VacuumOptions, type VacuumResult, vacuum } from "./vacuum/vacuum.ts";
 import type { WriteInput } from "./write/input.ts";
 
 /** A handle on a table. Each call sees the latest version, and calls may overlap. */
@@ -91,6 +95,21 @@ export class Table {
   /** Updates, deletes and inserts rows by how they match a source, which is read once. */
   merge(source: WriteInput, options: MergeOptions): Promise<CommitResult<MergeMetrics>> {
     return merge(this.#log, source, options);
+  }
+
+  /** Appends what `writeFiles` wrote under one plan, once for each task. A repeat of the call commits nothing. */
+  commitFiles(results: readonly WriteResult[], options: CommitFilesOptions = {}): Promise<CommitResult<WriteMetrics>> {
+    return commitFiles(this.#log, results, options);
+  }
+
+  /** Makes the rows, schema and properties of an earlier version the latest again, as a new commit. */
+  restore(options: RestoreOptions): Promise<CommitResult<RestoreMetrics>> {
+    return restore(this.#log, options);
+  }
+
+  /** Deletes the files that no version within the retention needs, and what failed writes left behind. */
+  vacuum(options: VacuumOptions = {}): Promise<VacuumResult> {
+    return vacuum(this.#log, options);
   }
 
   /** Begins a transaction on the latest version, for callers who stage actions themselves. */

@@ -16,7 +16,8 @@ export async function* walk(disk: Disk, prefix: string, options: ListOptions): A
   for (const key of await childrenOf(disk, prefix, options)) {
     const isFolder = key.endsWith("/");
     const info = isFolder ? undefined : statListed(disk, key);
-    if (info) page.push(info);
+    if (info)
+      page.push(options.temporary && isStagedName(disk.path.basename(key)) ? { ...info, isTemporary: true } : info);
     if (page.length === PAGE_SIZE || (isFolder && page.length > 0)) {
       yield page;
       page = [];
@@ -29,7 +30,11 @@ export async function* walk(disk: Disk, prefix: string, options: ListOptions): A
 }
 
 /** The keys directly under a folder. Those of folders end in "/", so that they sort where their contents do. */
-async function childrenOf(disk: Disk, prefix: string, { after, shallow, signal }: ListOptions): Promise<string[]> {
+async function childrenOf(
+  disk: Disk,
+  prefix: string,
+  { after, shallow, temporary, signal }: ListOptions,
+): Promise<string[]> {
   const entries = await disk.fs.promises.readdir(disk.pathOf(prefix), { withFileTypes: true }).catch((error) => {
     if (isMissing(error)) return [];
     throw error;
@@ -42,7 +47,7 @@ async function childrenOf(disk: Disk, prefix: string, { after, shallow, signal }
   for (const entry of entries) {
     // A link is never a directory here, so the walk cannot leave the folder through one.
     const isFolder = entry.isDirectory();
-    if (isFolder ? shallow : isStagedName(entry.name)) continue;
+    if (isFolder ? shallow : !temporary && isStagedName(entry.name)) continue;
     const name = isFolder ? `${entry.name}/` : entry.name;
     if (inside === undefined || compareKeys(name, inside) > 0 || (isFolder && inside.startsWith(name))) {
       names.push(name);
