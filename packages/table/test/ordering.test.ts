@@ -29,7 +29,7 @@ describe("sortBy", () => {
   }));
   const schema =
     "id int, short string, long string, real double, big long, wide decimal(38,0), flag boolean, same int, inner struct<n: int, tags: array<string>>";
-  const valueOf = (row, name) =>
+  const keyOf = (row, name) =>
     name === "inner.n" ? (row.inner?.n ?? null) : name === "wide" && row.wide ? BigInt(row.wide) : row[name];
 
   test.each([
@@ -40,7 +40,7 @@ describe("sortBy", () => {
     [["inner.n", "short", "big"]],
   ])("%j gives a stable sort, in memory and through scratch files", async (sortBy) => {
     const expected = rows.toSorted((a, b) =>
-      sortBy.reduce((found, name) => found || compare(valueOf(a, name), valueOf(b, name)), 0),
+      sortBy.reduce((found, name) => found || compare(keyOf(a, name), keyOf(b, name)), 0),
     );
     for (const memoryBudget of [undefined, SMALL_BUDGET]) {
       const { table, open } = await memoryTable({ schema });
