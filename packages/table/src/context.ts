@@ -73,7 +73,7 @@ function chooseKernels(native: TableOptions["native"]): NativeKernels | undefine
   throw new VarveError("NATIVE_UNAVAILABLE", `The native addon is required, but ${reason}.`, { reason });
 }
 
-function isStore(storage: TableOptions["storage"]): storage is Store {
+export function isStore(storage: TableOptions["storage"]): storage is Store {
   return typeof (storage as Store | undefined)?.putIfAbsent === "function";
 }
 

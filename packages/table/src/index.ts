@@ -14,7 +14,7 @@ export {
 export type { Action, AddFile, IsolationLevel } from "@varve/delta-protocol";
 export { type Expression, type ExpressionInput, sql } from "@varve/expressions";
 export type { ChangeFeed, ChangesOptions, CommitChanges } from "./changes/change-feed.ts";
-export type { TableOptions } from "./context.ts";
+export { TABLE_OPTIONS, type TableOptions } from "./context.ts";
 export type { CommitFilesOptions } from "./distributed/commit-files.ts";
 export { type ReadSplitOptions, readSplit } from "./distributed/read-split.ts";
 export type { Split, SplitOptions } from "./distributed/splits.ts";
@@ -35,7 +35,7 @@ export type { OverwriteOptions } from "./operations/overwrite.ts";
 export type { RestoreMetrics, RestoreOptions } from "./operations/restore.ts";
 export type { VersionOptions } from "./operations/time-travel.ts";
 export type { UpdateMetrics, UpdateOptions } from "./operations/update.ts";
-export type { BatchStream } from "./scan/batch-stream.ts";
+export { BatchStream } from "./scan/batch-stream.ts";
 export type { ColumnName } from "./scan/projection.ts";
 export type { Scan, ScanOptions } from "./scan/scan.ts";
 export type { SkipCounts } from "./scan/skipping.ts";

@@ -7,6 +7,7 @@ import {
   type Protocol,
 } from "@varve/delta-protocol";
 import type { ExpressionInput } from "@varve/expressions";
+import { planWrite, type WritePlan } from "./distributed/write-files.ts";
 import type { TableState } from "./log/state.ts";
 import { planFiles } from "./scan/plan.ts";
 import { Scan, type ScanOptions } from "./scan/scan.ts";
@@ -67,6 +68,11 @@ export class Snapshot {
         yield add;
     }
     return { [Symbol.asyncIterator]: files, toArray: () => collect(files()) };
+  }
+
+  /** What `writeFiles` needs, in any process, to write files that `table.commitFiles` then appends in one commit. */
+  writePlan(options: Abortable = {}): Promise<WritePlan> {
+    return planWrite(this.#state, options);
   }
 
   /** The version that an application last committed with `txn`, if any. */

@@ -17,11 +17,19 @@ import { DataFile, type ReadScope } from "./data-file.ts";
 import { readMatches } from "./matching-rows.ts";
 import { type Candidate, type Filter, findCandidates, type SkipCounts } from "./skipping.ts";
 
+/** One of a file's equal shares of rows, counted from 0. A row group belongs to the share in which it starts. */
+export interface FilePart {
+  readonly part: number;
+  readonly parts: number;
+}
+
 /** A file that a filter may match. */
 export interface PlannedFile {
   readonly add: AddFile;
   /** Whether the log alone proves that every row matches. */
   readonly allMatch: boolean;
+  /** The whole file by default. */
+  readonly share?: FilePart | undefined;
 }
 
 export interface ReadOptions extends LongOptions {
@@ -35,6 +43,10 @@ function readWidth({ context }: ReadScope): number {
   return context.isRemote ? 32 : 8;
 }
 
+function startsIn({ part, parts }: FilePart, { file: { parquet }, rowGroup }: Candidate): boolean {
+  return Math.floor((parquet.rowGroups[rowGroup]!.firstRow * parts) / parquet.rowCount) === part;
+}
+
 /** Opens files ahead of the consumer, and yields each with its row groups that may match, in order. */
 export function openFiles(
   scope: ReadScope,
@@ -44,9 +56,10 @@ export function openFiles(
   return mapAhead(
     files,
     { width: readWidth(scope), rampUp: limit !== undefined, signal },
-    async ({ add, allMatch }, signal) => {
+    async ({ add, allMatch, share }, signal) => {
       const file = await DataFile.open(scope, add, signal);
-      return { file, candidates: await findCandidates(scope, file, allMatch ? undefined : filter, signal, counts) };
+      const candidates = await findCandidates(scope, file, allMatch ? undefined : filter, signal, counts);
+      return { file, candidates: share ? candidates.filter((candidate) => startsIn(share, candidate)) : candidates };
     },
   );
 }

@@ -1,5 +1,6 @@
 import { type Batch, type Convert, checkOptions, type Row, type Schema, VarveError } from "@varve/columnar";
 import type { Expression, ExpressionInput } from "@varve/expressions";
+import { planSplits, type Split, type SplitOptions } from "../distributed/splits.ts";
 import type { TableState } from "../log/state.ts";
 import { flag, LONG_OPTIONS, type LongOptions, oneOf, optionalWhere, wholeNumber } from "../support/options.ts";
 import { BatchStream } from "./batch-stream.ts";
@@ -96,6 +97,11 @@ export class Scan<Shape = Row> extends BatchStream<Shape> {
     const { state, filter } = await this.#bind();
     const { offset = 0, limit = Number.POSITIVE_INFINITY, signal } = this.#options;
     return Math.min(limit, Math.max(0, (await countRows(state, filter, signal)) - offset));
+  }
+
+  /** The scan in shares of plain JSON, each of which `readSplit` reads in any process. */
+  async splits(options: SplitOptions = {}): Promise<Split[]> {
+    return planSplits(await this.#bind(), this.#options, options);
   }
 
   /** How much the filter skips. Reads the log, footers and indexes, but no rows. */

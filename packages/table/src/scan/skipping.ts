@@ -41,8 +41,12 @@ export interface Filter {
   readonly required: readonly { readonly path: ColumnPath; readonly values: Column }[];
 }
 
-export function bindFilter({ context, config }: ReadScope, where: ExpressionInput): Filter {
-  const options = { timeZone: context.timeZone, now: context.environment.now() };
+export function bindFilter(
+  { context, config }: ReadScope,
+  where: ExpressionInput,
+  now = context.environment.now(),
+): Filter {
+  const options = { timeZone: context.timeZone, now };
   const predicate = bindPredicate(where, config.schema, options);
   const terms = conjuncts(predicate.expression);
   const bound = terms.length === 1 ? [predicate] : terms.map((term) => bindPredicate(term, config.schema, options));

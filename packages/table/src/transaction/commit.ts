@@ -1,6 +1,7 @@
 import { hasCode, VarveError } from "@varve/columnar";
 import {
   type Action,
+  type Commit,
   type CommitInfo,
   checkConflicts,
   commitName,
@@ -15,6 +16,7 @@ import {
 import { statLogFile } from "../log/log-files.ts";
 import { TableState } from "../log/state.ts";
 import type { TableLog } from "../log/table-log.ts";
+import type { Abortable } from "../support/options.ts";
 import { VERSION } from "../version.ts";
 import type { Draft } from "./draft.ts";
 import { backOff, putCommit } from "./put-commit.ts";
@@ -27,6 +29,8 @@ export interface Description {
   readonly userMetadata?: string | undefined;
   /** The caller named the files, so nothing is known of whether they were live or new. */
   readonly isStagedByHand?: boolean | undefined;
+  /** Sees each rival commit before the conflict rules do, and may throw. */
+  readonly inspectWinner?: ((winner: Commit) => void) | undefined;
 }
 
 export interface Landed {
@@ -67,14 +71,14 @@ function conflict(kind: string, problem: string, cause?: unknown): VarveError {
   return new VarveError("COMMIT_CONFLICT", `${problem} Nothing was changed; run the operation again.`, { kind, cause });
 }
 
-/** Checks the transaction against every commit since `base`, and gives the latest state. */
-async function catchUp(
+/** Checks the transaction against every commit after `base`, up to `latest`. */
+export async function checkWinners(
   log: TableLog,
-  base: TableState,
+  base: Pick<TableState, "version" | "config">,
+  latest: TableState,
   transaction: StagedTransaction,
-  signal: AbortSignal | undefined,
-): Promise<TableState> {
-  const latest = await log.latest(signal);
+  { inspectWinner, signal }: Pick<Description, "inspectWinner"> & Abortable,
+): Promise<void> {
   if (latest.version < base.version || latest.config.metaData.id !== base.config.metaData.id) {
     throw conflict("metadataChanged", "The table was replaced by another meanwhile.");
   }
@@ -85,9 +89,9 @@ async function catchUp(
         ? conflict("historyExpired", `Version ${version} was committed and cleaned up meanwhile.`, cause)
         : cause;
     });
+    inspectWinner?.(winner);
     config = checkConflicts(transaction, config, winner);
   }
-  return latest;
 }
 
 async function completeActions(
@@ -125,7 +129,11 @@ export function commit(log: TableLog, draft: Draft, description: Description): P
     let triedVersion = -1;
     for (let attempt = 0, stalled = 0; stalled < MAX_ATTEMPTS_WITHOUT_PROGRESS; attempt++) {
       if (attempt > 0) await backOff(context, attempt - 1, signal);
-      if (base && (attempt > 0 || !log.isFresh(base))) base = await catchUp(log, base, transaction, signal);
+      if (base && (attempt > 0 || !log.isFresh(base))) {
+        const latest = await log.latest(signal);
+        await checkWinners(log, base, latest, transaction, { inspectWinner: description.inspectWinner, signal });
+        base = latest;
+      }
       const version = (base?.version ?? -1) + 1;
       const actions = await completeActions(draft, base, transaction.actions, txnId, commitInfo);
       signal?.throwIfAborted();

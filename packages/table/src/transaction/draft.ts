@@ -61,6 +61,7 @@ export class Draft implements WriteScope {
     base: TableState | undefined,
     config: TableConfig,
     { signal, onProgress }: LongOptions,
+    now = context.environment.now(),
   ) {
     config.checkWritable();
     this.context = context;
@@ -68,7 +69,7 @@ export class Draft implements WriteScope {
     this.config = config;
     this.signal = signal;
     this.onProgress = onProgress;
-    this.bindOptions = { timeZone: context.timeZone, now: context.environment.now() };
+    this.bindOptions = { timeZone: context.timeZone, now };
   }
 
   static async begin(base: TableState, options: LongOptions): Promise<Draft & { readonly base: TableState }> {

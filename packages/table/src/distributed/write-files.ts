@@ -1,0 +1,84 @@
+import { type ColumnPath, checkOptions, VarveError } from "@varve/columnar";
+import type { TableConfig } from "@varve/delta-protocol";
+import type { TableState } from "../log/state.ts";
+import { stageInput, type WriteMetrics, type WriteOptions } from "../operations/append.ts";
+import { type Abortable, invalidOption, type LongOptions } from "../support/options.ts";
+import { Draft } from "../transaction/draft.ts";
+import type { WriteInput } from "../write/input.ts";
+import { RowRules } from "../write/rules.ts";
+import {
+  checkMessage,
+  type PortableTable,
+  packActions,
+  packTable,
+  unpackTable,
+  WORKER_OPTIONS,
+  type WorkerOptions,
+} from "./portable.ts";
+
+const PLAN_FORMAT = "varve.plan.1";
+export const RESULT_FORMAT = "varve.result.1";
+
+/** What workers need to write files for one commit, as plain JSON. Pass it on unchanged. */
+export interface WritePlan {
+  readonly format: typeof PLAN_FORMAT;
+  readonly id: string;
+  readonly table: PortableTable;
+  readonly clusterBy: readonly ColumnPath[];
+}
+
+/** What one attempt of a task wrote, as plain JSON. Its files are no part of the table until `commitFiles`. */
+export interface WriteResult {
+  readonly format: typeof RESULT_FORMAT;
+  readonly planId: string;
+  readonly task: string;
+  readonly table: PortableTable;
+  /** The `add` actions, as lines of the log. */
+  readonly actions: string;
+  readonly metrics: WriteMetrics;
+}
+
+export interface WriteFilesOptions extends WorkerOptions, Omit<WriteOptions, "mergeSchema">, LongOptions {
+  /** Names this share of the work. Every attempt at it must use the same name, and only one of them is committed. */
+  readonly task: string | number;
+}
+
+function refuseIdentities({ identityColumns: [identity] }: TableConfig): void {
+  if (identity === undefined) return;
+  const message = `${identity.column} is an identity column, whose values separate workers cannot keep unique. Use append.`;
+  throw new VarveError("UNSUPPORTED_FEATURE", message, { feature: "identityColumns", column: identity.column });
+}
+
+export async function planWrite(state: TableState, options: Abortable): Promise<WritePlan> {
+  checkOptions("writePlan", options, ["signal"]);
+  const draft = await Draft.begin(state, options);
+  refuseIdentities(draft.config);
+  // A rule that cannot be evaluated fails here, once, rather than on every worker.
+  new RowRules(draft);
+  const id = state.context.environment.uuid();
+  return { format: PLAN_FORMAT, id, table: packTable(state), clusterBy: draft.clusteringColumns };
+}
+
+/**
+ * Writes rows to new data files, in any process, under the table's rules and without reading its log.
+ * If it fails, it removes what it wrote.
+ */
+export async function writeFiles(plan: WritePlan, data: WriteInput, options: WriteFilesOptions): Promise<WriteResult> {
+  checkOptions("writeFiles", options ?? {}, ["task", "targetSize", "compression", "onProgress", ...WORKER_OPTIONS]);
+  checkMessage(plan, PLAN_FORMAT, "snapshot.writePlan()", { id: "string", clusterBy: "object" });
+  const task = options?.task;
+  if (typeof task === "string" ? task === "" : !Number.isSafeInteger(task))
+    throw invalidOption("task", "text or a whole number, the same for every attempt at this share of the work");
+  const { context, config } = await unpackTable(plan.table, options);
+  refuseIdentities(config);
+  const draft = new Draft(context, undefined, config, options, plan.table.now);
+  draft.clusteringColumns = plan.clusterBy;
+  try {
+    const { metrics } = await stageInput(draft, data, options);
+    const actions = packActions(draft.actions);
+    return { format: RESULT_FORMAT, planId: plan.id, task: String(task), table: plan.table, actions, metrics };
+  } catch (error) {
+    await draft.discard();
+    throw error;
+  }
+}
