@@ -160,7 +160,8 @@ export class Draft implements WriteScope {
       ...this.actions,
     ];
     const inRange = (files: FileBatch, { filter, accepts }: Range): boolean => {
-      const rows = bitsToIndices(pruneFiles(this, files, filter?.predicate).mayMatch, files.length);
+      // As in Spark, partition values alone can excuse a rival's file; its statistics cannot.
+      const rows = bitsToIndices(pruneFiles(this, files, filter?.onPartitions).mayMatch, files.length);
       return rows.some((row) => accepts?.(files.addAt(row)) ?? true);
     };
     const reads = {
