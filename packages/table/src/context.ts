@@ -52,6 +52,8 @@ export interface TableContext {
   /** The table's URL, without a trailing slash. */
   readonly location: string;
   readonly store: Store;
+  /** Whether the caller gave the store, so that a location that is no URL is a key in it. */
+  readonly isCallersStore: boolean;
   /** What the key of everything in the table starts with: empty, or ending in a slash. */
   readonly root: string;
   /** Whether a request costs a round trip, so that fewer are better than cheaper ones. */
@@ -101,6 +103,7 @@ export async function createContext(location: string | URL, options: TableOption
   return {
     location: key === "" ? store.url : `${store.url}/${encodeKey(key)}`,
     store,
+    isCallersStore: store === options.storage,
     root: key === "" ? "" : `${key}/`,
     isRemote: !/^(file|memory):/.test(store.url),
     kernels,

@@ -1,6 +1,7 @@
 import { checkOptions, type Row, type Schema } from "@varve/columnar";
 import type { ExpressionInput } from "@varve/expressions";
 import { ChangeFeed, type ChangesOptions } from "./changes/change-feed.ts";
+import { type DiffOptions, diff, type TableDiff } from "./diff/diff.ts";
 import { type CommitFilesOptions, commitFiles } from "./distributed/commit-files.ts";
 import type { WriteResult } from "./distributed/write-files.ts";
 import { type DescribeOptions, describeTable, type TableDetail } from "./layout/describe.ts";
@@ -11,6 +12,7 @@ import { merge } from "./merge/merge.ts";
 import type { MergeMetrics, MergeOptions } from "./merge/options.ts";
 import * as alter from "./operations/alter.ts";
 import { type AppendOptions, append, type WriteMetrics } from "./operations/append.ts";
+import { type CloneOptions, clone } from "./operations/clone.ts";
 import { type DeleteMetrics, type DeleteOptions, deleteRows } from "./operations/delete.ts";
 import { type HistoryEntry, type HistoryOptions, readHistory } from "./operations/history.ts";
 import { type CompactLogOptions, checkpoint, cleanupLog, compactLog } from "./operations/log-upkeep.ts";
@@ -58,6 +60,11 @@ export class Table {
   /** The rows that a range of commits changed. With `follow`, it goes on as new ones land. */
   changes<Shape = Row>(options: ChangesOptions): ChangeFeed<Shape> {
     return new ChangeFeed<Shape>(this.#log, options);
+  }
+
+  /** The columns, properties, files and rows in which two versions differ. It needs no change feed. */
+  diff<Shape = Row>(options: DiffOptions): Promise<TableDiff<Shape>> {
+    return diff<Shape>(this.#log, options);
   }
 
   /** The commits that the log still holds, newest first. */
@@ -110,6 +117,11 @@ export class Table {
   /** Deletes the files that no version within the retention needs, and what failed writes left behind. */
   vacuum(options: VacuumOptions = {}): Promise<VacuumResult> {
     return vacuum(this.#log, options);
+  }
+
+  /** Creates a table that starts as one version of this one and shares its files. No data is copied. */
+  async clone(target: string | URL, options: CloneOptions = {}): Promise<Table> {
+    return new Table(await clone(this.#log, target, options));
   }
 
   /** Begins a transaction on the latest version, for callers who stage actions themselves. */

@@ -160,3 +160,19 @@ export function tableExists(location: string): VarveError {
     { location },
   );
 }
+
+/** For the calls that make a table out of files that exist, and so have no way to open or replace one. */
+export async function requireNoTable(log: TableLog, signal: AbortSignal | undefined): Promise<void> {
+  try {
+    await log.latest(signal);
+  } catch (error) {
+    if (hasCode(error, "TABLE_NOT_FOUND")) return;
+    throw error;
+  }
+  const { location } = log.context;
+  throw new VarveError(
+    "TABLE_EXISTS",
+    `There is a table at ${location} already. Open it, or choose another location.`,
+    { location },
+  );
+}

@@ -1,0 +1,162 @@
+import {
+  type Bounds,
+  type ColumnPath,
+  checkOptions,
+  type Field,
+  fieldAt,
+  hasCode,
+  mapChildFields,
+  type Schema,
+  VarveError,
+} from "@varve/columnar";
+import {
+  type AddFile,
+  decodePath,
+  defineTable,
+  FIELD_KEYS,
+  formatSchemaString,
+  formatStats,
+  TableConfig,
+} from "@varve/delta-protocol";
+import { openParquet } from "@varve/parquet";
+import { byteSource, createContext, locate, TABLE_OPTIONS, type TableContext, type TableOptions } from "../context.ts";
+import { TableLog } from "../log/table-log.ts";
+import { schemaOption } from "../operations/definition.ts";
+import { DataFile, type ReadScope } from "../scan/data-file.ts";
+import { toTableType } from "../scan/file-columns.ts";
+import { flag, invalidOption, type LongOptions, type TextMap, textMap } from "../support/options.ts";
+import { mapAhead } from "../support/streams.ts";
+import { Table } from "../table.ts";
+import { requireNoTable } from "../transaction/commit.ts";
+import { Draft } from "../transaction/draft.ts";
+import { finish } from "../transaction/transact.ts";
+import { withFileSchema } from "./file-schemas.ts";
+import { listDataFiles } from "./hive-folder.ts";
+
+export interface ConvertOptions extends TableOptions, LongOptions {
+  /** The columns that folders such as `year=2026/` stand for, in order and with their types: `"year int, region string"`. */
+  readonly partitionBy?: string | Schema | undefined;
+  readonly properties?: TextMap | undefined;
+  /** False records no bounds, for files whose writer is known to get them wrong. */
+  readonly statistics?: boolean | undefined;
+  readonly userMetadata?: string | undefined;
+}
+
+const CONVERT_OPTIONS = ["partitionBy", "properties", "statistics", "userMetadata", "onProgress", ...TABLE_OPTIONS];
+const FOOTERS_AT_ONCE = 16;
+
+async function mergedSchema(
+  context: TableContext,
+  files: readonly AddFile[],
+  partitionFields: readonly Field[],
+  signal: AbortSignal | undefined,
+): Promise<Schema> {
+  const read = async ({ path, size }: AddFile, signal: AbortSignal): Promise<[Schema, string]> => {
+    const name = decodePath(path);
+    return [(await openParquet(byteSource(await locate(context, path), size), { name, signal })).schema, name];
+  };
+  let schema: Schema = { fields: [] };
+  for await (const [stored, name] of mapAhead(files, { width: FOOTERS_AT_ONCE, signal }, read))
+    schema = withFileSchema(schema, stored, partitionFields, name);
+  return { fields: [...schema.fields, ...partitionFields] };
+}
+
+function storedUnderOwnName(field: Field): Field {
+  const type = mapChildFields(field.type, storedUnderOwnName);
+  if (!field.metadata?.has(FIELD_KEYS.physicalName)) return { ...field, type };
+  return { ...field, type, metadata: new Map(field.metadata).set(FIELD_KEYS.physicalName, field.name) };
+}
+
+function define(
+  { environment }: TableContext,
+  schema: Schema,
+  partitionFields: readonly Field[],
+  properties: ReadonlyMap<string, string>,
+): TableConfig {
+  const definition = {
+    schema,
+    partitionBy: partitionFields.map(({ name }) => name),
+    properties,
+    createdTime: environment.now(),
+  };
+  const { config } = defineTable(definition, { newId: environment.uuid });
+  if (config.constraints.length > 0)
+    throw invalidOption("properties", "without constraints; add those afterwards, which checks the rows");
+  if (config.mappingMode === "id")
+    throw invalidOption("properties", 'with "name" as the column mapping mode, as the files have no ids of this table');
+  if (config.mappingMode === "none") return config;
+  const schemaString = formatSchemaString({ fields: config.schema.fields.map(storedUnderOwnName) });
+  return new TableConfig(config.protocol, { ...config.metaData, schemaString });
+}
+
+function footerBounds(file: DataFile, { schema }: TableConfig, path: ColumnPath): Bounds | undefined {
+  const stored = file.storedPath(path);
+  const bounds = stored && file.parquet.rowGroupBounds(stored);
+  if (bounds === undefined) return undefined;
+  const { type } = fieldAt(schema, path)!;
+  try {
+    return { ...bounds, min: toTableType(bounds.min, type, path), max: toTableType(bounds.max, type, path) };
+  } catch (error) {
+    // A bound that was cut short may be no value of the type.
+    if (hasCode(error, "INVALID_VALUE", "SCHEMA_MISMATCH")) return undefined;
+    throw error;
+  }
+}
+
+async function describe(
+  scope: ReadScope,
+  add: AddFile,
+  withBounds: boolean,
+  signal: AbortSignal,
+): Promise<[AddFile, rows: number]> {
+  const file = await DataFile.open(scope, add, signal);
+  const { rowCount } = file.parquet;
+  const stats = formatStats(scope.config, rowCount, (path) =>
+    withBounds ? footerBounds(file, scope.config, path) : undefined,
+  );
+  return [{ ...add, stats }, rowCount];
+}
+
+/** Makes a folder of Parquet files a Delta table where it is. It reads their footers, and changes none of them. */
+export async function convertToDelta(location: string | URL, options: ConvertOptions = {}): Promise<Table> {
+  checkOptions("convertToDelta", options, CONVERT_OPTIONS);
+  const { partitionBy, signal, onProgress } = options;
+  const collectStats = flag("statistics", options.statistics ?? true);
+  const properties = textMap("properties", options.properties);
+  const declared = partitionBy === undefined ? [] : schemaOption("partitionBy", partitionBy).fields;
+  const partitionFields = declared.map(({ name, type }) => ({ name, type, nullable: true }));
+  const context = await createContext(location, options);
+  const log = new TableLog(context);
+  await requireNoTable(log, signal);
+  const files = await listDataFiles(context, partitionFields, options);
+  if (files.length === 0) {
+    throw new VarveError("NOT_FOUND", `There are no Parquet files at ${context.location}. Check the location.`, {
+      location: context.location,
+    });
+  }
+  const config = define(
+    context,
+    await mergedSchema(context, files, partitionFields, signal),
+    partitionFields,
+    properties,
+  );
+  await finish(log, new Draft(context, undefined, config, options), options, async (draft) => {
+    const done = { rows: 0, files: 0 };
+    for await (const [add, rows] of mapAhead(files, { width: FOOTERS_AT_ONCE, signal }, (add, signal) =>
+      describe(draft, add, collectStats, signal),
+    )) {
+      draft.addFiles([add]);
+      done.rows += rows;
+      done.files++;
+      onProgress?.({ phase: "read", ...done, totalFiles: files.length });
+    }
+    const parameters = {
+      numFiles: String(files.length),
+      partitionedBy: JSON.stringify(config.metaData.partitionColumns),
+      collectStats: String(collectStats),
+      sourceFormat: "parquet",
+    };
+    return { operation: "CONVERT", parameters, metrics: { numConvertedFiles: files.length } };
+  });
+  return new Table(log);
+}

@@ -1,0 +1,118 @@
+import { checkOptions, VarveError } from "@varve/columnar";
+import { type AddFile, CLUSTERING_DOMAIN, encodePath, setProperties, TableConfig } from "@varve/delta-protocol";
+import { isUrl, parseLocation, type Store } from "@varve/storage";
+import { addressOf, createContext, TABLE_OPTIONS, type TableContext, type TableOptions } from "../context.ts";
+import { checkFilesExist } from "../log/present-files.ts";
+import type { TableState } from "../log/state.ts";
+import { TableLog } from "../log/table-log.ts";
+import { vectorPath } from "../scan/deleted-rows.ts";
+import { planFiles } from "../scan/plan.ts";
+import { type LongOptions, type TextMap, textMap } from "../support/options.ts";
+import { requireNoTable } from "../transaction/commit.ts";
+import { Draft } from "../transaction/draft.ts";
+import { finish } from "../transaction/transact.ts";
+import { loadVersion, type VersionOptions } from "./time-travel.ts";
+
+/** The table options are the clone's. They default to the source's, its storage too where the target lies in it. */
+export interface CloneOptions extends VersionOptions, TableOptions, LongOptions {
+  /** Set on top of the source's. */
+  readonly properties?: TextMap | undefined;
+  readonly userMetadata?: string | undefined;
+}
+
+const CLONE_OPTIONS = ["version", "timestamp", "properties", "userMetadata", "onProgress", ...TABLE_OPTIONS];
+
+async function targetContext(source: TableContext, target: string | URL, options: CloneOptions): Promise<TableContext> {
+  const location = target instanceof URL ? target.href : target;
+  const { store, isCallersStore, kernels, timeZone, isolation, memoryBudget, environment } = source;
+  const inSameStore =
+    typeof location === "string" && isUrl(location) ? parseLocation(location).storeUrl === store.url : isCallersStore;
+  const inherited: TableOptions = {
+    storage: inSameStore ? store : undefined,
+    native: kernels ? "auto" : "off",
+    timeZone,
+    isolation,
+    memoryBudget,
+    environment,
+  };
+  const given = Object.entries(options).filter(([, value]) => value !== undefined);
+  const context = await createContext(location, { ...inherited, ...Object.fromEntries(given) });
+  const others = options.resolveStore ?? source.resolveStore;
+  if (context.store.url === store.url) return { ...context, resolveStore: others };
+  // The handle that comes back can read the source's files at once; one opened later needs resolveStore.
+  const resolveStore = (storeUrl: string): Store | Promise<Store> => {
+    if (storeUrl === store.url) return store;
+    if (others) return others(storeUrl);
+    throw new VarveError(
+      "PATH_OUTSIDE_TABLE",
+      `The clone names a file in ${storeUrl}. Pass resolveStore to give a store for that.`,
+      { storeUrl },
+    );
+  };
+  return { ...context, resolveStore };
+}
+
+function absolute(context: TableContext, path: string): string {
+  if (isUrl(path)) return path;
+  const { storeUrl, key } = addressOf(context, path);
+  return `${storeUrl}/${encodePath(key)}`;
+}
+
+function borrowed({ context, config }: TableState, add: AddFile): AddFile {
+  const vector = vectorPath(add.deletionVector);
+  const deletionVector =
+    add.deletionVector && vector
+      ? { ...add.deletionVector, storageType: "p", pathOrInlineDv: absolute(context, vector) }
+      : add.deletionVector;
+  // Until tracking is enabled only some files have row ids, and fresh ones for the rest would collide with those.
+  const rowIds = config.isEnabled("rowTracking") ? {} : { baseRowId: undefined, defaultRowCommitVersion: undefined };
+  return { ...add, ...rowIds, path: absolute(context, add.path), deletionVector };
+}
+
+function clonedConfig({ config }: TableState, { environment }: TableContext): TableConfig {
+  const configuration = new Map(config.metaData.configuration);
+  // It names a version of the source's log.
+  configuration.delete("delta.requireCheckpointProtectionBeforeVersion");
+  return new TableConfig(config.protocol, {
+    ...config.metaData,
+    id: environment.uuid(),
+    name: undefined,
+    createdTime: environment.now(),
+    configuration,
+  });
+}
+
+/** Creates a table whose first version points at the files of one version of another. */
+export async function clone(sourceLog: TableLog, target: string | URL, options: CloneOptions): Promise<TableLog> {
+  checkOptions("clone", options, CLONE_OPTIONS);
+  const { version, timestamp, signal } = options;
+  const properties = textMap("properties", options.properties);
+  const source = await loadVersion(sourceLog, { version, timestamp, signal });
+  const log = new TableLog(await targetContext(source.context, target, options));
+  await requireNoTable(log, signal);
+  await finish(
+    log,
+    new Draft(log.context, undefined, clonedConfig(source, log.context), options),
+    options,
+    async (draft) => {
+      const domainMetadata = (await source.domains(signal)).get(CLUSTERING_DOMAIN);
+      if (domainMetadata) draft.apply({ config: draft.config, actions: [{ domainMetadata }] });
+      if (properties.size > 0) draft.config = setProperties(draft.config, properties, draft.changeContext);
+      const { files, bytes } = await checkFilesExist(source, "cloned", options);
+      for await (const { add } of planFiles(source, { signal })) draft.addFiles([borrowed(source, add)]);
+      return {
+        operation: "CLONE",
+        parameters: { source: source.context.location, sourceVersion: String(source.version), isShallow: "true" },
+        metrics: {
+          sourceTableSize: bytes,
+          sourceNumOfFiles: files,
+          numRemovedFiles: 0,
+          numCopiedFiles: 0,
+          removedFilesSize: 0,
+          copiedFilesSize: 0,
+        },
+      };
+    },
+  );
+  return log;
+}
