@@ -1,0 +1,27 @@
+import { printCommit } from "../output/report.ts";
+import type { Terminal } from "../output/terminal.ts";
+import { counted } from "../output/units.ts";
+import type { Pair } from "../program/parsers.ts";
+import { type CommitFlags, commitOptions, open } from "./open.ts";
+
+interface EditFlags extends CommitFlags {
+  readonly where: string;
+}
+
+const NO_MATCH = "No row of the table matches";
+
+export async function deleteRows(terminal: Terminal, location: string, flags: EditFlags): Promise<void> {
+  const table = await open(terminal, location, flags);
+  const result = await table.delete({ where: flags.where, ...commitOptions(terminal, flags) });
+  await printCommit(terminal, flags, result, `Deleted ${counted(result.metrics.numDeletedRows, "row")}`, NO_MATCH);
+}
+
+export async function update(
+  terminal: Terminal,
+  location: string,
+  flags: EditFlags & { readonly set: Pair[] },
+): Promise<void> {
+  const table = await open(terminal, location, flags);
+  const result = await table.update({ set: new Map(flags.set), where: flags.where, ...commitOptions(terminal, flags) });
+  await printCommit(terminal, flags, result, `Updated ${counted(result.metrics.numUpdatedRows, "row")}`, NO_MATCH);
+}

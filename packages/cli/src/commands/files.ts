@@ -1,0 +1,46 @@
+import { type Batch, batchFromRows, parseSchema } from "@varve/columnar";
+import { decodePath } from "@varve/delta-protocol";
+import type { AddFile } from "@varve/table";
+import { type FormatFlags, printRows } from "../output/rows.ts";
+import type { Terminal } from "../output/terminal.ts";
+import { open, type VersionFlags, whereOption } from "./open.ts";
+
+interface FilesFlags extends VersionFlags, FormatFlags {
+  readonly where?: string;
+}
+
+const FILES_PER_BATCH = 1024;
+
+export async function files(terminal: Terminal, location: string, flags: FilesFlags): Promise<void> {
+  const { signal } = terminal;
+  const table = await open(terminal, location, flags);
+  const snapshot = await table.snapshot({ version: flags.version, timestamp: flags.timestamp, signal });
+  const showsPartitions = snapshot.partitionBy.length > 0 || flags.format !== "table";
+  const schema = parseSchema(
+    `path string, size long, numRecords long, numDeletedRows long, modificationTime timestamp${showsPartitions ? ", partitionValues map<string, string>" : ""}`,
+  );
+  const names = new Map(
+    snapshot.schema.fields.map(({ name, metadata }) => [
+      metadata?.get("delta.columnMapping.physicalName") ?? name,
+      name,
+    ]),
+  );
+  const rowOf = (add: AddFile): object => ({
+    path: decodePath(add.path),
+    size: add.size,
+    numRecords: add.stats ? JSON.parse(add.stats)?.numRecords : null,
+    numDeletedRows: add.deletionVector?.cardinality ?? 0,
+    modificationTime: new Date(add.modificationTime),
+    partitionValues: showsPartitions
+      ? [...add.partitionValues].map(([key, value]) => [names.get(key) ?? key, value])
+      : undefined,
+  });
+  async function* batches(): AsyncGenerator<Batch> {
+    const rows: object[] = [];
+    for await (const add of snapshot.files({ signal, ...whereOption(flags) })) {
+      if (rows.push(rowOf(add)) === FILES_PER_BATCH) yield batchFromRows(rows.splice(0), schema);
+    }
+    yield batchFromRows(rows, schema);
+  }
+  await printRows(terminal, { schema, [Symbol.asyncIterator]: batches }, flags);
+}

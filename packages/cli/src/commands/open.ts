@@ -1,0 +1,44 @@
+import { type AppTransaction, type CommitOptions, openTable, type Table, type TableOptions } from "@varve/table";
+import { storageFor } from "../credentials.ts";
+import type { JsonFlag } from "../output/report.ts";
+import type { Terminal } from "../output/terminal.ts";
+import { UsageError } from "../usage-error.ts";
+
+export interface TableFlags extends JsonFlag {
+  readonly timeZone?: string;
+}
+
+export interface VersionFlags extends TableFlags {
+  readonly version?: number;
+  readonly timestamp?: string;
+}
+
+export interface CommitFlags extends TableFlags {
+  readonly txn?: AppTransaction;
+  readonly userMetadata?: string;
+}
+
+export async function tableOptions(
+  terminal: Terminal,
+  location: string,
+  { timeZone }: TableFlags,
+): Promise<TableOptions> {
+  // An unset shell variable must not stand for the current folder.
+  if (location === "") throw new UsageError("The table's location is empty.");
+  const { env } = terminal.io;
+  const native = env.VARVE_NATIVE === "0" ? "off" : "auto";
+  return { storage: await storageFor(location, env), native, timeZone, signal: terminal.signal };
+}
+
+export async function open(terminal: Terminal, location: string, flags: TableFlags): Promise<Table> {
+  return openTable(location, await tableOptions(terminal, location, flags));
+}
+
+export function commitOptions({ signal, onProgress }: Terminal, { txn, userMetadata }: CommitFlags): CommitOptions {
+  return { signal, onProgress, txn, userMetadata };
+}
+
+/** The library takes `where: undefined` for a slip, so an absent flag must be an absent option. */
+export function whereOption({ where }: { readonly where?: string }): { where?: string } {
+  return where === undefined ? {} : { where };
+}

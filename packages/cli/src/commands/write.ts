@@ -1,0 +1,179 @@
+import {
+  childFields,
+  type Field,
+  findField,
+  formatPath,
+  formatSchema,
+  hasCode,
+  parseSchema,
+  type Schema,
+  sameType,
+  VarveError,
+} from "@varve/columnar";
+import {
+  type CommitResult,
+  createTable,
+  openTable,
+  type Snapshot,
+  type Table,
+  type TableOptions,
+  type WriteMetrics,
+} from "@varve/table";
+import type { ImportedRows } from "../import/import-files.ts";
+import { printCommit } from "../output/report.ts";
+import type { Terminal } from "../output/terminal.ts";
+import { counted, formatBytes } from "../output/units.ts";
+import type { Pair } from "../program/parsers.ts";
+import { UsageError } from "../usage-error.ts";
+import { type InputFlags, withInput } from "./input.ts";
+import { type CommitFlags, commitOptions, tableOptions, whereOption } from "./open.ts";
+
+interface WriteFlags extends CommitFlags, InputFlags {
+  readonly timeZone?: string;
+  readonly mode: "append" | "overwrite";
+  readonly where?: string;
+  readonly schema?: string;
+  readonly mergeSchema?: boolean;
+  readonly overwriteSchema?: boolean;
+  readonly partitionBy?: string[];
+  readonly clusterBy?: string[];
+  readonly property?: Pair[];
+  readonly targetSize?: number;
+}
+
+const COLUMN_MAPPING = "delta.columnMapping.mode";
+
+function mismatch(flag: string, actual: string, next: string): VarveError {
+  return new VarveError("SCHEMA_MISMATCH", `${flag} does not match the table, which has ${actual || "none"}. ${next}`, {
+    flag,
+  });
+}
+
+/** A script may give the same flags on every run, so those that describe the table as it is are accepted. */
+async function checkLayout(snapshot: Snapshot, flags: WriteFlags): Promise<void> {
+  const fold = (names: readonly string[]): string => names.join().replaceAll("`", "").toLowerCase();
+  const alter = "Leave the flag out, or change the table first with ALTER TABLE in varve sql.";
+  if (flags.partitionBy && !flags.overwriteSchema && fold(flags.partitionBy) !== fold(snapshot.partitionBy)) {
+    throw mismatch(
+      "--partition-by",
+      snapshot.partitionBy.join(", "),
+      "To partition it anew, give --mode overwrite --overwrite-schema.",
+    );
+  }
+  if (flags.clusterBy) {
+    const actual = (await snapshot.clusterBy()).map(formatPath);
+    if (fold(flags.clusterBy) !== fold(actual)) throw mismatch("--cluster-by", actual.join(", "), alter);
+  }
+  for (const [key, value] of flags.property ?? []) {
+    const actual = snapshot.properties.get(key);
+    if (actual !== value) throw mismatch(`--property ${key}=${value}`, actual ?? "", alter);
+  }
+}
+
+/** The table's columns, and those that `--schema` adds. */
+function targetOf(table: Schema, stated: Schema | undefined, { mergeSchema }: WriteFlags): Schema {
+  const fields = [...table.fields];
+  for (const field of stated?.fields ?? []) {
+    const index = findField(fields, field.name);
+    if (index >= 0 && sameType(fields[index]!.type, field.type)) continue;
+    if (!mergeSchema) {
+      const next = "Give --merge-schema to add columns, or --mode overwrite --overwrite-schema to replace them.";
+      throw mismatch(`--schema's ${formatSchema({ fields: [field] })}`, formatSchema(table), next);
+    }
+    fields[index < 0 ? fields.length : index] = field;
+  }
+  return { fields };
+}
+
+function needsMapping(fields: readonly Field[]): Field | undefined {
+  for (const field of fields) {
+    const found = /[ ,;{}()\n\t=]/.test(field.name) ? field : needsMapping(childFields(field.type));
+    if (found) return found;
+  }
+  return undefined;
+}
+
+async function writeExisting(
+  terminal: Terminal,
+  table: Table,
+  data: ImportedRows,
+  stated: Schema | undefined,
+  flags: WriteFlags,
+): Promise<CommitResult<WriteMetrics>> {
+  const { mergeSchema, targetSize, overwriteSchema, partitionBy } = flags;
+  const options = { ...commitOptions(terminal, flags), onProgress: undefined, mergeSchema, targetSize };
+  if (flags.mode === "append") return table.append(data, options);
+  return table.overwrite(data, {
+    ...options,
+    ...whereOption(flags),
+    ...(overwriteSchema && { overwriteSchema, partitionBy, schema: stated }),
+  });
+}
+
+async function create(
+  terminal: Terminal,
+  location: string,
+  options: TableOptions,
+  data: ImportedRows,
+  stated: Schema | undefined,
+  flags: WriteFlags,
+): Promise<CommitResult<WriteMetrics>> {
+  const { partitionBy, clusterBy, mergeSchema, targetSize } = flags;
+  const properties = new Map(flags.property);
+  const unusual = needsMapping([...(stated?.fields ?? []), ...data.schema.fields]);
+  if (unusual && !properties.has(COLUMN_MAPPING)) {
+    properties.set(COLUMN_MAPPING, "name");
+    terminal.notice(
+      `The name ${JSON.stringify(unusual.name)} needs column mapping, so the table has it. Some older readers cannot open such a table.`,
+    );
+  }
+  const definition = { schema: stated, partitionBy, clusterBy, properties, mergeSchema, targetSize };
+  const table = await createTable(location, {
+    ...options,
+    ...commitOptions(terminal, flags),
+    onProgress: undefined,
+    ...definition,
+    data,
+  });
+  const logged = (await table.history()).at(-1)?.operationMetrics ?? {};
+  const metrics = Object.fromEntries(Object.entries(logged).map(([name, value]) => [name, Number(value)]));
+  return { version: 0, committed: true, metrics, warnings: [] };
+}
+
+export async function write(terminal: Terminal, location: string, files: string[], flags: WriteFlags): Promise<void> {
+  if (flags.mode !== "overwrite" && (flags.where !== undefined || flags.overwriteSchema)) {
+    throw new UsageError(`${flags.overwriteSchema ? "--overwrite-schema" : "--where"} needs --mode overwrite.`);
+  }
+  const stated = flags.schema === undefined ? undefined : parseSchema(flags.schema);
+  const options = await tableOptions(terminal, location, flags);
+  const table = await openTable(location, options).catch((error) =>
+    hasCode(error, "TABLE_NOT_FOUND") ? undefined : Promise.reject(error),
+  );
+  const snapshot = await table?.snapshot({ signal: terminal.signal });
+  if (snapshot) await checkLayout(snapshot, flags);
+  const target = snapshot && !flags.overwriteSchema ? targetOf(snapshot.schema, stated, flags) : stated;
+
+  let verb = table ? "Wrote" : "Created the table with";
+  const result = await withInput(
+    terminal,
+    files,
+    flags,
+    { target, allowNewColumns: flags.mergeSchema === true },
+    async (rows) => {
+      if (table) return writeExisting(terminal, table, rows, stated, flags);
+      try {
+        return await create(terminal, location, options, rows, stated, flags);
+      } catch (error) {
+        if (!hasCode(error, "TABLE_EXISTS")) throw error;
+        // Another writer created it meanwhile, so these rows go into that table.
+        const winner = await openTable(location, options);
+        await checkLayout(await winner.snapshot(), flags);
+        verb = "Wrote";
+        return writeExisting(terminal, winner, rows, stated, flags);
+      }
+    },
+  );
+  const { numOutputRows, numFiles, numOutputBytes = 0 } = result.metrics;
+  const done = `${verb} ${counted(numOutputRows, "row")} in ${counted(numFiles, "file")} (${formatBytes(numOutputBytes)})`;
+  await printCommit(terminal, flags, result, done, "There are no rows to write");
+}

@@ -1,0 +1,31 @@
+import type { Terminal } from "./terminal.ts";
+
+/** The library's messages name its options, and here those are flags. */
+const OPTION_NAMES =
+  /\b(mergeSchema|overwriteSchema|zOrderBy|sortBy|targetSize|partitionBy|clusterBy|allowShortRetention|dryRun|timeZone|userMetadata)\b(?:: true)?/g;
+
+export function withFlagNames(message: string): string {
+  // Quoted stretches are the user's own text.
+  return message.replace(/"(?:[^"\\]|\\.)*"|`[^`]*`|[^"`]+/g, (part) =>
+    /^["`]/.test(part)
+      ? part
+      : part.replace(
+          OPTION_NAMES,
+          (_, name: string) =>
+            `--${name.replace("zOrder", "zorder").replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`,
+        ),
+  );
+}
+
+export function codeOf(error: unknown): string | undefined {
+  return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
+}
+
+export function printError(terminal: Terminal, error: unknown): void {
+  const code = codeOf(error);
+  const message = error instanceof Error ? error.message : String(error);
+  if (terminal.io.env.VARVE_DEBUG && error instanceof Error) terminal.error(error.stack ?? message);
+  else if (code === undefined)
+    terminal.error(`${message}\nThis may be a bug in Varve. Set VARVE_DEBUG=1 to see where it arose.`);
+  else terminal.error(`${withFlagNames(message)} [${code}]`);
+}
