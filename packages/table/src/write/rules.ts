@@ -164,6 +164,11 @@ export class RowRules {
     return this.#check(updated, supplied, undefined);
   }
 
+  /** Checks rows that the table already holds. */
+  checkStored(batch: Batch): void {
+    this.#check({ ...batch, columns: [...batch.columns] }, this.#generated, undefined);
+  }
+
   #positionOf(column: string): number {
     return findField(this.schema.fields, column);
   }
