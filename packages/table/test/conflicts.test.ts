@@ -100,7 +100,7 @@ async function race(files, isolation, lose, win) {
   const open = (storage) => openTable("t", { storage, isolation, environment: { now, sleep } });
   const winner = await open(store);
   const uploaded = [];
-  let won;
+  let won = null;
   const storage = intercept(store, (method, [key], proceed) => {
     if (method === "upload") uploaded.push(key);
     if (method !== "putIfAbsent") return proceed();
@@ -121,7 +121,7 @@ describe.each([
 ])("%s partitions, vectors %s", (overlap, vectors) => {
   const winnerPartition = overlap === "overlapping" ? "a" : "b";
   const cases = ["Serializable", "WriteSerializable"].flatMap((isolation) => NAMES.map((loser) => [loser, isolation]));
-  let prepared;
+  let prepared = null;
 
   test.each(cases)("C3, C5: %s loses a race to each operation under %s", async (loser, isolation) => {
     prepared ??= await prepare(vectors, winnerPartition);
