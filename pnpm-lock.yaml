@@ -163,6 +163,9 @@ importers:
       commander:
         specifier: ^14.0.3
         version: 14.0.3
+      esbuild:
+        specifier: ^0.28.2
+        version: 0.28.2
       fzstd:
         specifier: ^0.1.1
         version: 0.1.1
@@ -172,6 +175,9 @@ importers:
       hyparquet-compressors:
         specifier: ^1.1.2
         version: 1.1.2
+      playwright-core:
+        specifier: ^1.66.1
+        version: 1.66.1
       tar:
         specifier: ^7.5.24
         version: 7.5.24
@@ -289,9 +295,6 @@ importers:
       '@varve/columnar':
         specifier: workspace:*
         version: link:../columnar
-      '@varve/delta-protocol':
-        specifier: workspace:*
-        version: link:../delta-protocol
       '@varve/expressions':
         specifier: workspace:*
         version: link:../expressions
@@ -1161,6 +1164,11 @@ packages:
     resolution: {integrity: sha512-qcJu88Q2IWqJsDD529JKMdwGm/dvInW4HvQnRwiH9JtihJvzGOscDtHE3x1pBKeUOTysQ8kVmLnJ2kJu7yhcGA==}
     engines: {node: '>=12'}
 
+  playwright-core@1.66.1:
+    resolution: {integrity: sha512-lP5efAl+gYWinAxY57w9Nmrx84KG5xTxwNkMp+wygEFVXHLLjSIoVqRqW0DgJlLcTdr4qOKjyiyMb3tLHxJBAg==}
+    engines: {node: '>=20'}
+    hasBin: true
+
   postcss@8.5.35:
     resolution: {integrity: sha512-BcO2AITrmcLMT9E6ePMePF2b8zIO3bDQrwcojnCZFncJ0V5cdITS09TOST7mj1wm/lCCMPmwkYUX3kY5zdLifA==}
     engines: {node: ^10 || ^12 || >=14}
@@ -1881,6 +1889,8 @@ snapshots:
   picocolors@1.1.1: {}
 
   picomatch@4.0.7: {}
+
+  playwright-core@1.66.1: {}
 
   postcss@8.5.35:
     dependencies:

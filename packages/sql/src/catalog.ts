@@ -1,0 +1,128 @@
+import { VarveError } from "@varve/columnar";
+import { isUrl, type OpenedStore, openStore, parseLocation, type Store } from "@varve/storage";
+import { openTable, type Table, type TableOptions } from "@varve/table";
+import { foldName } from "./text/lexer.ts";
+
+const FORMATS = ["delta", "parquet", "csv", "json"] as const;
+export type Format = (typeof FORMATS)[number];
+
+export function isFormat(word: string): word is Format {
+  return FORMATS.includes(word as Format);
+}
+
+/** A registered name, or what delta.`path` and its like say. */
+export type TableName = { readonly name: string } | { readonly format: Format; readonly location: string };
+
+export interface DataFile extends OpenedStore {
+  readonly format: Exclude<Format, "delta">;
+  readonly location: string;
+  readonly size: number;
+}
+
+const EXTENSIONS: readonly [RegExp, DataFile["format"]][] = [
+  [/\.parquet$/i, "parquet"],
+  [/\.[ct]sv(\.gz|\.zst)?$/i, "csv"],
+  [/\.(json|jsonl|ndjson)(\.gz|\.zst)?$/i, "json"],
+];
+
+export function isTable(value: unknown): value is Table {
+  return typeof (value as Table | undefined)?.snapshot === "function";
+}
+
+/** The tables that a session knows by name, and the handles that it has opened. */
+export class Catalog {
+  readonly #options: TableOptions;
+  readonly #registered = new Map<string, { readonly name: string; readonly source: string | Table }>();
+  readonly #handles = new Map<string, Table>();
+
+  constructor(options: TableOptions) {
+    this.#options = options;
+  }
+
+  register(name: string, source: string | URL | Table): void {
+    const given = source instanceof URL ? source.href : source;
+    if (typeof name !== "string" || name === "" || given === "" || (typeof given !== "string" && !isTable(given))) {
+      throw new VarveError("INVALID_OPTION", "A table is registered with a name, and a location or an open table.", {
+        option: "tables",
+      });
+    }
+    this.#registered.set(foldName(name), { name, source: given });
+  }
+
+  has(name: string): boolean {
+    return this.#registered.has(foldName(name));
+  }
+
+  list(): { name: string; location: string }[] {
+    return [...this.#registered.values()].map(({ name, source }) => ({
+      name,
+      location: isTable(source) ? source.location : source,
+    }));
+  }
+
+  /** Where a table is, or is to be created. */
+  locate(table: TableName): string {
+    const source = this.#sourceOf(table);
+    return isTable(source) ? source.location : source;
+  }
+
+  /** A session may join local tables with remote ones, and its storage settings are for the remote ones. */
+  optionsFor(location: string): TableOptions {
+    const { storage, ...rest } = this.#options;
+    return isStore(storage) || !isLocal(location) ? this.#options : rest;
+  }
+
+  /** A Delta table, or a file. */
+  async open(table: TableName, signal: AbortSignal | undefined): Promise<Table | DataFile> {
+    const source = this.#sourceOf(table);
+    if (isTable(source)) return source;
+    const format = "format" in table ? table.format : EXTENSIONS.find(([pattern]) => pattern.test(source))?.[1];
+    if (format !== undefined && format !== "delta") {
+      const opened = await this.#openStore(source);
+      const info = await opened.store.head(opened.key, { signal });
+      if (info) return { ...opened, format, location: source, size: info.size };
+      // A table's folder may have a name such as events.parquet.
+      const log = "name" in table && opened.store.list?.(`${opened.key}/_delta_log/`, { signal });
+      if (!log || !(await hasAny(log)))
+        throw new VarveError("NOT_FOUND", `There is no file at ${source}.`, { location: source });
+    }
+    const handle = this.#handles.get(source) ?? (await openTable(source, { ...this.optionsFor(source), signal }));
+    this.#handles.set(source, handle);
+    return handle;
+  }
+
+  async openDelta(table: TableName, signal: AbortSignal | undefined): Promise<Table> {
+    const opened = await this.open(table, signal);
+    if (isTable(opened)) return opened;
+    const message = `${opened.location} is a ${opened.format} file, and this needs a Delta table. Make one with CREATE TABLE ... AS SELECT.`;
+    throw new VarveError("UNSUPPORTED_FEATURE", message, { location: opened.location });
+  }
+
+  #sourceOf(table: TableName): string | Table {
+    if ("location" in table) return table.location;
+    const found = this.#registered.get(foldName(table.name));
+    if (found) return found.source;
+    const known = this.list().map(({ name }) => name);
+    const message = `No table is registered as ${table.name}${known.length > 0 ? ` (there are ${known.join(", ")})` : ""}. Register it, or write delta.\`path\`.`;
+    throw new VarveError("UNKNOWN_TABLE", message, { table: table.name });
+  }
+
+  async #openStore(location: string): Promise<OpenedStore> {
+    const { storage } = this.optionsFor(location);
+    if (!isStore(storage)) return openStore(location, storage);
+    return { store: storage, key: isUrl(location) ? parseLocation(location).key : location.replace(/^\/+/, "") };
+  }
+}
+
+function isLocal(location: string): boolean {
+  return !isUrl(location) || parseLocation(location).scheme === "file";
+}
+
+function isStore(storage: TableOptions["storage"]): storage is Store {
+  return typeof (storage as Store | undefined)?.putIfAbsent === "function";
+}
+
+async function hasAny(pages: AsyncIterable<readonly unknown[]>): Promise<boolean> {
+  for await (const page of pages) if (page.length > 0) return true;
+  return false;
+}

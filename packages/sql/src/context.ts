@@ -1,0 +1,16 @@
+import type { Progress, TableOptions } from "@varve/table";
+import type { Catalog } from "./catalog.ts";
+import type { Engine } from "./duckdb/engine.ts";
+
+/** What one statement runs with. */
+export interface Context {
+  readonly catalog: Catalog;
+  /** Loads DuckDB on first use. */
+  readonly engine: () => Promise<Engine>;
+  /** Whether the caller has passed a connection, which may hold tables of its own. */
+  readonly hasConnection: boolean;
+  readonly timeZone: string;
+  readonly native: TableOptions["native"];
+  readonly signal: AbortSignal | undefined;
+  readonly onProgress: ((progress: Progress) => void) | undefined;
+}

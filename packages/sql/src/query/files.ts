@@ -1,0 +1,54 @@
+import { VarveError } from "@varve/columnar";
+import { loadNative } from "@varve/native";
+import { openParquet } from "@varve/parquet";
+import { encodeKey } from "@varve/storage";
+import type { DataFile } from "../catalog.ts";
+import type { Context } from "../context.ts";
+import type { Engine } from "../duckdb/engine.ts";
+import type { Relation } from "../duckdb/feed.ts";
+import { nodeModules } from "../duckdb/load.ts";
+import { quoteText } from "../text/lexer.ts";
+
+const DOWNLOAD_BYTES = 8 << 20;
+
+/** Varve reads the file, not DuckDB, so that it works on every store and old calendars are converted. */
+export async function parquetRelation(
+  { store, key, size, location }: DataFile,
+  { native, signal }: Context,
+): Promise<Relation> {
+  const { kernels, reason } = native === "off" ? { kernels: undefined, reason: undefined } : loadNative();
+  if (native === "require" && !kernels)
+    throw new VarveError("NATIVE_UNAVAILABLE", `The native addon is required, but ${reason}.`, { reason });
+  const file = await openParquet(
+    { length: size, read: (offset, length, options) => store.getRange(key, offset, length, options) },
+    { name: location, kernels, signal },
+  );
+  return {
+    schema: file.schema,
+    estimatedRows: file.rowCount,
+    read: (columns, signal) => file.read({ columns, signal }),
+  };
+}
+
+async function localPath(
+  { store, key, size }: DataFile,
+  engine: Engine,
+  signal: AbortSignal | undefined,
+): Promise<string> {
+  const { fs, url } = nodeModules();
+  if (store.url.startsWith("file:")) return url.fileURLToPath(`${store.url}/${encodeKey(key)}`);
+  async function* pieces(): AsyncGenerator<Uint8Array> {
+    for (let at = 0; at < size; at += DOWNLOAD_BYTES)
+      yield store.getRange(key, at, Math.min(DOWNLOAD_BYTES, size - at), { signal });
+  }
+  // DuckDB tells the compression by the extension.
+  const path = await engine.scratchFile(/(\.\w+){0,2}$/.exec(key)![0]);
+  await fs.writeFile(path, pieces());
+  return path;
+}
+
+/** A query for the rows of a CSV or JSON file, with types that DuckDB infers from all of it. */
+export async function textFileSql(file: DataFile, engine: Engine, signal: AbortSignal | undefined): Promise<string> {
+  const pattern = (await localPath(file, engine, signal)).replace(/[[*?]/g, "[$&]");
+  return `FROM read_${file.format}(${quoteText(pattern)}, sample_size = -1, hive_partitioning = false)`;
+}

@@ -1,0 +1,96 @@
+import { field, parseSchema, type Schema } from "@varve/columnar";
+import type { Expression } from "@varve/expressions";
+import type { Snapshot, Table } from "@varve/table";
+import { isTable } from "../catalog.ts";
+import type { Context } from "../context.ts";
+import type { Engine } from "../duckdb/engine.ts";
+import type { Relation } from "../duckdb/feed.ts";
+import { outbound } from "../duckdb/types.ts";
+import type { Rows } from "../rows.ts";
+import { foldName, quoteName } from "../text/lexer.ts";
+import { parquetRelation, textFileSql } from "./files.ts";
+import { filterFor, isTableNamed } from "./pushdown.ts";
+import { changesRelation, estimateRows, snapshotRelation } from "./relations.ts";
+import type { Mention, PlainQuery } from "./rewrite.ts";
+import { parseQuery, type SyntaxNode } from "./syntax-tree.ts";
+
+const PLAN_SCHEMA = "explain_key string, explain_value string";
+
+async function comparesBytes(engine: Engine): Promise<boolean> {
+  if (!engine.isBorrowed) return true;
+  return engine.run(
+    { sql: "SELECT current_setting('default_collation')" },
+    async (result) => (await result.getRows())[0]![0] === "",
+  );
+}
+
+/** The query's own mentions, and the registered tables that it may use. */
+function mentionsOf(
+  query: PlainQuery,
+  nodes: readonly SyntaxNode[] | undefined,
+  { catalog }: Context,
+): Map<string, Mention> {
+  const mentions = new Map(query.mentions);
+  for (const name of new Set(query.words.map(foldName))) {
+    if (catalog.has(name) && (nodes?.some((node) => isTableNamed(node, name)) ?? true))
+      mentions.set(name, { table: { name } });
+  }
+  return mentions;
+}
+
+/** Pins the versions of a query's tables, and defines each as a common table expression of its name. */
+async function defineTables(
+  query: PlainQuery,
+  engine: Engine,
+  context: Context,
+): Promise<{ clause: string; relations: Relation[] }> {
+  const { catalog, timeZone, signal } = context;
+  const nodes = await parseQuery(engine, query.sql, signal);
+  const constants = { parameters: query.parameters, timeZone, comparesBytes: await comparesBytes(engine) };
+  const hasJoin = nodes?.some((node) => node.type === "JOIN" || node.class === "SUBQUERY") ?? true;
+  const pinned = new Map<string, Snapshot>();
+  const latest = async (table: Table): Promise<Snapshot> => {
+    const snapshot = pinned.get(table.location) ?? (await table.snapshot({ signal }));
+    pinned.set(table.location, snapshot);
+    return snapshot;
+  };
+  const relations: Relation[] = [];
+  const fed = (relation: Relation): string => engine.feeds.sql(relations.push(relation) - 1, relation.schema);
+  const define = async (name: string, { table, at, changes }: Mention): Promise<string> => {
+    const source = await (at || changes ? catalog.openDelta(table, signal) : catalog.open(table, signal));
+    if (!isTable(source))
+      return source.format === "parquet"
+        ? fed(await parquetRelation(source, context))
+        : textFileSql(source, engine, signal);
+    const filter = (schema: Schema): Expression | undefined => nodes && filterFor(nodes, name, schema, constants);
+    if (changes)
+      return fed(
+        await changesRelation(source, { ...changes, to: changes.to ?? (await latest(source)).version }, filter, signal),
+      );
+    const snapshot = await (at ? source.snapshot({ ...at, signal }) : latest(source));
+    const where = filter(snapshot.schema);
+    const estimatedRows = hasJoin ? await estimateRows(snapshot, where, signal) : undefined;
+    return fed({ ...snapshotRelation(snapshot, where, context), estimatedRows });
+  };
+  const definitions: string[] = [];
+  for (const [name, mention] of mentionsOf(query, nodes, context)) {
+    definitions.push(`${quoteName(name)} AS NOT MATERIALIZED (${await define(name, mention)})`);
+  }
+  return { clause: definitions.length > 0 ? `WITH ${definitions.join(", ")}` : "", relations };
+}
+
+/** Binds a query and finds its schema. No row is read until the result is. */
+export async function prepareQuery(query: PlainQuery, context: Context): Promise<Rows> {
+  const engine = await context.engine();
+  const { clause, relations } = await defineTables(query, engine, context);
+  const request = { relations, parameters: query.parameters, signal: context.signal };
+  const select = (columns: string): string => `${clause} SELECT ${columns} FROM (\n${query.sql}\n)`;
+  const columns = await engine.run({ ...request, sql: `${select("*")} LIMIT 0` }, (result) =>
+    result.columnNames().map((name, index) => ({ name, ...outbound(engine.duckdb, result.columnType(index)) })),
+  );
+  const sql = `${query.prefix} ${select(columns.map(({ name, rewrite }) => rewrite?.(quoteName(name), 0) ?? quoteName(name)).join(", "))}`;
+  const schema = query.prefix
+    ? parseSchema(PLAN_SCHEMA)
+    : { fields: columns.map(({ name, type }) => field(name, type)) };
+  return { schema, read: () => engine.stream({ ...request, sql }, schema) };
+}

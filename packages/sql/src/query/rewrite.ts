@@ -1,0 +1,191 @@
+import { VarveError } from "@varve/columnar";
+import { isFormat, type TableName } from "../catalog.ts";
+import { keywordOf, type Lexeme, quoteName, unquote } from "../text/lexer.ts";
+import { hasParameter, type Parameters, parameterValue } from "../text/parameters.ts";
+
+/** A version's number, or a time. */
+export type Point = number | string | Date;
+
+/** A mention of a table that DuckDB's grammar has no form for. */
+export interface Mention {
+  readonly table: TableName;
+  readonly at?: { readonly version: number } | { readonly timestamp: string | Date } | undefined;
+  readonly changes?: { readonly from: Point; readonly to: Point | undefined } | undefined;
+}
+
+/** A query in DuckDB's grammar alone. */
+export interface PlainQuery {
+  readonly sql: string;
+  /** The values of `$1`, `$2` and so on. */
+  readonly parameters: readonly unknown[];
+  /** By the name that stands in its place. */
+  readonly mentions: ReadonlyMap<string, Mention>;
+  /** Every name that the query holds, whatever it names. */
+  readonly words: readonly string[];
+  /** "EXPLAIN", "EXPLAIN ANALYZE" or nothing, which `sql` leaves out. */
+  readonly prefix: string;
+}
+
+/** The keywords that may follow a table that has no alias. */
+const NOT_ALIASES = new Set(
+  `WHERE GROUP HAVING ORDER LIMIT OFFSET FETCH WINDOW QUALIFY UNION EXCEPT INTERSECT SELECT JOIN INNER LEFT RIGHT FULL
+  CROSS NATURAL SEMI ANTI ASOF POSITIONAL ON USING TABLESAMPLE PIVOT UNPIVOT`.split(/\s+/),
+);
+
+/** A table as `table_changes` names it: by its registered name, as delta.`path`, or by its path. */
+function tableInText(text: string): TableName {
+  const path = /^delta\.`(.+)`$/is.exec(text)?.[1]?.replaceAll("``", "`") ?? (/[\\/]/.test(text) ? text : undefined);
+  return path === undefined ? { name: text } : { format: "delta", location: path };
+}
+
+class Rewriter {
+  readonly #source: string;
+  readonly #lexemes: readonly Lexeme[];
+  readonly #given: Parameters | undefined;
+  readonly #parameters: unknown[] = [];
+  readonly #mentions = new Map<string, Mention>();
+  #ordinal: number;
+  #at = 0;
+
+  constructor(source: string, lexemes: readonly Lexeme[], given: Parameters | undefined, firstOrdinal: number) {
+    this.#source = source;
+    this.#lexemes = lexemes;
+    this.#given = given;
+    this.#ordinal = firstOrdinal;
+  }
+
+  rewrite(): PlainQuery {
+    const prefix = this.#accept("EXPLAIN") ? `EXPLAIN${this.#accept("ANALYZE") ? " ANALYZE" : ""}` : "";
+    const first = this.#at;
+    let sql = "";
+    while (this.#at < this.#lexemes.length) {
+      const start = this.#at;
+      const lexeme = this.#lexemes[start]!;
+      if (lexeme.kind === "unclosed") this.#fail("A quote or a comment is never closed");
+      if (start > first) sql += this.#source.slice(this.#lexemes[start - 1]!.end, lexeme.start);
+      const parameter = this.#parameter();
+      if (parameter) sql += ` $${this.#parameters.push(parameter.value)} `;
+      else sql += this.#changes() ?? this.#table() ?? this.#plain();
+      // These take a bare table, but not one with an alias.
+      const takesTable = ["SUMMARIZE", "DESCRIBE", "DESC"].includes(keywordOf(lexeme)) && start === first;
+      if (takesTable && !["SELECT", "FROM", "WITH", "VALUES", "TABLE", "("].includes(this.#keyword())) sql += " FROM";
+    }
+    const words = this.#lexemes.filter(({ kind }) => kind === "word" || kind === "name").map(unquote);
+    return { sql, parameters: this.#parameters, mentions: this.#mentions, words, prefix };
+  }
+
+  #keyword(ahead = 0): string {
+    return keywordOf(this.#lexemes[this.#at + ahead]);
+  }
+
+  #accept(...words: string[]): boolean {
+    const matches = words.every((word, ahead) => this.#keyword(ahead) === word);
+    if (matches) this.#at += words.length;
+    return matches;
+  }
+
+  #fail(problem: string): never {
+    const position = this.#lexemes[this.#at]?.start ?? this.#lexemes.at(-1)!.end;
+    const near =
+      position < this.#source.length
+        ? `near ${JSON.stringify(this.#source.slice(position, position + 24))}`
+        : "at the end";
+    throw new VarveError("SYNTAX_ERROR", `${problem} (${near}).`, { position });
+  }
+
+  #plain(): string {
+    const lexeme = this.#lexemes[this.#at++]!;
+    return lexeme.text.startsWith("`") ? quoteName(unquote(lexeme)) : lexeme.text;
+  }
+
+  #parameter(): { value: unknown } | undefined {
+    if (this.#accept("?")) return { value: parameterValue(this.#given, this.#ordinal++) };
+    const [before, marker, name] = [-1, 0, 1].map((ahead) => this.#lexemes[this.#at + ahead]);
+    if (name?.kind !== "word" || marker?.end !== name.start) return undefined;
+    const key = /^\d+$/.test(name.text) ? Number(name.text) - 1 : name.text;
+    // DuckDB also has a colon in {key:value}, list[from:to] and alias:value.
+    const followsOperand = before?.end === marker.start && (before.kind !== "symbol" || ")]}".includes(before.text));
+    const isNamed = marker.text === ":" && typeof key === "string" && !followsOperand;
+    const isSlice = before?.text === "[" && !hasParameter(this.#given, key);
+    if (marker.text !== "$" && (!isNamed || isSlice)) return undefined;
+    this.#at += 2;
+    return { value: parameterValue(this.#given, key) };
+  }
+
+  /** A whole number, plain text, or a parameter. */
+  #constant(): unknown {
+    const parameter = this.#parameter();
+    if (parameter) return typeof parameter.value === "bigint" ? Number(parameter.value) : parameter.value;
+    if (!this.#accept("TIMESTAMP")) this.#accept("DATE");
+    const lexeme = this.#lexemes[this.#at];
+    const value = lexeme?.text.startsWith("'")
+      ? unquote(lexeme)
+      : /^\d+$/.test(this.#keyword())
+        ? Number(this.#keyword())
+        : undefined;
+    if (value === undefined) this.#fail("Expected a whole number, a quoted string or a parameter");
+    this.#at++;
+    return value;
+  }
+
+  #changes(): string | undefined {
+    if (!this.#accept("TABLE_CHANGES", "(") && !this.#accept("TABLE_CHANGES_BY_PATH", "(")) return undefined;
+    const byPath = this.#keyword(-2).endsWith("PATH");
+    const text = this.#constant();
+    if (typeof text !== "string" || !this.#accept(","))
+      this.#fail("Expected table_changes('table', from) or table_changes('table', from, to)");
+    const changes = {
+      from: this.#constant() as Point,
+      to: this.#accept(",") ? (this.#constant() as Point) : undefined,
+    };
+    if (!this.#accept(")")) this.#fail("Expected )");
+    return this.#standIn(
+      { table: byPath ? { format: "delta", location: text } : tableInText(text), changes },
+      "table_changes",
+    );
+  }
+
+  #table(): string | undefined {
+    const start = this.#at;
+    const [first, dot, path] = this.#lexemes.slice(start, start + 3);
+    if (first!.kind !== "word" && first!.kind !== "name") return undefined;
+    const format = first!.text.toLowerCase();
+    const isPath = isFormat(format) && dot?.text === "." && path?.kind === "name" && path.text.startsWith("`");
+    if (!isPath && keywordOf(first) === "FOR") return undefined;
+    this.#at += isPath ? 3 : 1;
+    const at = this.#timeTravel();
+    if (isPath) return this.#standIn({ table: { format, location: unquote(path) }, at }, unquote(path));
+    if (at) return this.#standIn({ table: { name: unquote(first!) }, at }, unquote(first!));
+    this.#at = start;
+    return undefined;
+  }
+
+  #timeTravel(): Mention["at"] {
+    const follows = (...units: string[]): boolean =>
+      units.some((unit) => this.#accept(unit, "AS", "OF") || this.#accept("FOR", unit, "AS", "OF"));
+    if (follows("VERSION", "SYSTEM_VERSION")) return { version: this.#constant() as number };
+    return follows("TIMESTAMP", "SYSTEM_TIME") ? { timestamp: this.#constant() as string } : undefined;
+  }
+
+  #standIn(mention: Mention, alias: string): string {
+    const name = `varve table ${this.#mentions.size + 1}`;
+    this.#mentions.set(name, mention);
+    const next = this.#lexemes[this.#at];
+    const hasAlias = next?.kind === "name" || (next?.kind === "word" && !NOT_ALIASES.has(this.#keyword()));
+    return hasAlias ? `${quoteName(name)} ` : `${quoteName(name)} AS ${quoteName(alias)} `;
+  }
+}
+
+/** Takes Delta's additions out of a query, and numbers its parameters. `firstOrdinal` counts the `?` before it. */
+export function toPlainQuery(
+  source: string,
+  lexemes: readonly Lexeme[],
+  parameters?: Parameters,
+  firstOrdinal = 0,
+): PlainQuery {
+  return new Rewriter(source, lexemes, parameters, firstOrdinal).rewrite();
+}
+
+export function queryForAll(table: TableName): PlainQuery {
+  return { sql: "FROM source", mentions: new Map([["source", { table }]]), parameters: [], words: [], prefix: "" };
+}

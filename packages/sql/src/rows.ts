@@ -1,0 +1,81 @@
+import { type Batch, batchFromRows, type Convert, field, parseSchema, type Row, type Schema } from "@varve/columnar";
+import { BatchStream, type CommitResult } from "@varve/table";
+
+/** Batches of one schema. Each call of `read` starts again. */
+export interface Rows {
+  readonly schema: Schema;
+  read(): AsyncIterable<Batch> | Iterable<Batch>;
+  readonly warnings?: CommitResult["warnings"];
+}
+
+/** What a statement gives. A query runs when it is iterated, each time on the same versions of its tables. */
+export class Result<Shape = Row> extends BatchStream<Shape> {
+  /** Failures after a commit, such as of a checkpoint. The write itself has succeeded. */
+  readonly warnings: CommitResult["warnings"];
+  readonly #rows: Rows;
+
+  /** @internal */
+  constructor(rows: Rows, convert: Convert) {
+    super(convert);
+    this.warnings = rows.warnings ?? [];
+    this.#rows = rows;
+  }
+
+  override get schema(): Promise<Schema> {
+    return Promise.resolve(this.#rows.schema);
+  }
+
+  override async *[Symbol.asyncIterator](): AsyncGenerator<Batch> {
+    yield* this.#rows.read();
+  }
+}
+
+export function fixedRows(columns: string | Schema, rows: readonly object[]): Rows {
+  const schema = typeof columns === "string" ? parseSchema(columns) : columns;
+  const batches = rows.length > 0 ? [batchFromRows(rows, schema)] : [];
+  return { schema, read: () => batches };
+}
+
+/** One row: the version, whether anything was committed, and each metric that is a count. */
+export function commitRows({ version, committed, metrics, warnings }: CommitResult<object>): Rows {
+  const counts = Object.entries(metrics).filter(([, value]) => Number.isSafeInteger(value));
+  const fields = [
+    field("version", { kind: "int64" }),
+    field("committed", { kind: "boolean" }),
+    ...counts.map(([name]) => field(name, { kind: "int64" })),
+  ];
+  return { ...fixedRows({ fields }, [{ version, committed, ...Object.fromEntries(counts) }]), warnings };
+}
+
+/**
+ * Rows as input for a write, which are not looked for until the write asks. By then it has its snapshot, so a commit
+ * that the rows did not see is one that the write conflicts with.
+ */
+export function lazyInput(load: () => Promise<Rows>): AsyncIterable<Batch> & { readonly schema: Promise<Schema> } {
+  let loading: Promise<Rows> | undefined;
+  const rows = (): Promise<Rows> => {
+    loading ??= load();
+    return loading;
+  };
+  return {
+    get schema() {
+      return rows().then(({ schema }) => schema);
+    },
+    async *[Symbol.asyncIterator]() {
+      yield* (await rows()).read();
+    },
+  };
+}
+
+export function renamed(schema: Schema, names: readonly string[]): Schema {
+  return { fields: schema.fields.map((column, index) => ({ ...column, name: names[index] ?? column.name })) };
+}
+
+export function mapRows(rows: Rows, schema: Schema, change: (batch: Batch) => Batch["columns"]): Rows {
+  return {
+    schema,
+    async *read() {
+      for await (const batch of rows.read()) yield { schema, rowCount: batch.rowCount, columns: change(batch) };
+    },
+  };
+}

@@ -1,0 +1,99 @@
+import { type Convert, checkOptions, isRecord, type Row, timeZoneOf, VarveError } from "@varve/columnar";
+import { type Progress, TABLE_OPTIONS, type Table, type TableOptions } from "@varve/table";
+import { Catalog } from "./catalog.ts";
+import { Engine } from "./duckdb/engine.ts";
+import { checkOption } from "./options.ts";
+import { Result } from "./rows.ts";
+import { parseStatement } from "./statements/parse.ts";
+import type { Parameters } from "./text/parameters.ts";
+
+export interface SessionOptions extends TableOptions {
+  /** Delta tables, and Parquet, CSV or JSON files, by name. None is opened until a statement uses it. */
+  readonly tables?: Readonly<Record<string, string | URL | Table>> | undefined;
+  /** A DuckDBConnection of yours for queries to run on, so that they see its tables. It is never closed. */
+  readonly duckdb?: object | undefined;
+}
+
+export interface ExecuteOptions {
+  readonly parameters?: Parameters | undefined;
+  /** How `rows` and `toArray` give values. Batches are always exact. */
+  readonly convert?: Convert | undefined;
+  readonly signal?: AbortSignal | undefined;
+  readonly onProgress?: ((progress: Progress) => void) | undefined;
+}
+
+/** Named tables, and statements on them. Statements may overlap. */
+export class Session {
+  readonly #options: SessionOptions;
+  readonly #catalog: Catalog;
+  #engine: Promise<Engine> | undefined;
+  #closing: Promise<void> | undefined;
+
+  /** @internal */
+  constructor(options: SessionOptions) {
+    checkOptions("openSession", options, ["tables", "duckdb", ...TABLE_OPTIONS]);
+    const { tables = {}, duckdb: _, ...tableOptions } = options;
+    checkOption("tables", isRecord(tables), "an object of locations or tables by name");
+    timeZoneOf(options.timeZone ?? "UTC");
+    this.#options = { ...options };
+    this.#catalog = new Catalog(tableOptions);
+    for (const [name, source] of Object.entries(tables)) {
+      checkOption("tables", !this.#catalog.has(name), `free of names that differ only in case, as ${name} does`);
+      this.register(name, source);
+    }
+  }
+
+  /** Gives a name, in any case, to a table or a file. It replaces what had that name. */
+  register(name: string, source: string | URL | Table): void {
+    this.#catalog.register(name, source);
+  }
+
+  /** Runs one statement. A write has been committed when this resolves; a query runs as its result is read. */
+  async execute<Shape = Row>(statement: string, options: ExecuteOptions = {}): Promise<Result<Shape>> {
+    checkOptions("execute", options, ["parameters", "convert", "signal", "onProgress"]);
+    const { parameters, convert = "exact", onProgress } = options;
+    if (typeof statement !== "string")
+      throw new VarveError("INVALID_VALUE", "A statement is text. Bind its values with parameters.");
+    checkOption("convert", ["exact", "json", "loose"].includes(convert), 'one of "exact", "json", "loose"');
+    const isCollection = Array.isArray(parameters) || parameters instanceof Map || isRecord(parameters);
+    checkOption("parameters", parameters === undefined || isCollection, "an array for ?, or an object for :name");
+    const signals = [options.signal, this.#options.signal].filter((signal) => signal !== undefined);
+    const signal = signals.length > 1 ? AbortSignal.any(signals) : signals[0];
+    signal?.throwIfAborted();
+    this.#checkOpen();
+    const { timeZone = "UTC", native, duckdb } = this.#options;
+    const engine = (): Promise<Engine> => {
+      this.#checkOpen();
+      this.#engine ??= Engine.open({ connection: duckdb, timeZone });
+      return this.#engine;
+    };
+    const action = parseStatement(statement, parameters);
+    const rows = await action({
+      catalog: this.#catalog,
+      engine,
+      hasConnection: duckdb !== undefined,
+      timeZone,
+      native,
+      signal,
+      onProgress,
+    });
+    return new Result<Shape>(rows, convert);
+  }
+
+  /** Ends the queries that are still running, and frees DuckDB. */
+  close(): Promise<void> {
+    // If DuckDB never opened, the statement that needed it has reported that.
+    this.#closing ??= Promise.allSettled([this.#engine]).then(([opened]) =>
+      opened.status === "fulfilled" ? opened.value?.close() : undefined,
+    );
+    return this.#closing;
+  }
+
+  #checkOpen(): void {
+    if (this.#closing) throw new VarveError("SESSION_CLOSED", "The session is closed. Open another.");
+  }
+}
+
+export function openSession(options: SessionOptions = {}): Session {
+  return new Session(options);
+}

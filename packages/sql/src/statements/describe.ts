@@ -1,0 +1,96 @@
+import { formatType, isRecord, parseSchema } from "@varve/columnar";
+import type { HistoryEntry } from "@varve/table";
+import { isTable, type TableName } from "../catalog.ts";
+import { prepareQuery } from "../query/query.ts";
+import { queryForAll } from "../query/rewrite.ts";
+import { fixedRows } from "../rows.ts";
+import type { Action, StatementParser } from "./statement-parser.ts";
+
+const HISTORY = `version long, timestamp timestamp, operation string, operationParameters map<string, string>,
+  readVersion long, isolationLevel string, isBlindAppend boolean, operationMetrics map<string, string>,
+  userMetadata string, engineInfo string`;
+
+const DETAIL = `format string, id string, name string, description string, location string, createdAt timestamp,
+  lastModified timestamp, partitionColumns array<string>, clusteringColumns array<string>, numFiles long,
+  sizeInBytes long, properties map<string, string>, minReaderVersion int, minWriterVersion int,
+  tableFeatures array<string>, version long, numRows long, advice array<string>`;
+
+function asText(value: unknown): string | null {
+  return value === undefined || value === null ? null : typeof value === "string" ? value : JSON.stringify(value);
+}
+
+function asTextMap(value: unknown): Map<string, string | null> | null {
+  return isRecord(value) ? new Map(Object.entries(value).map(([key, inner]) => [key, asText(inner)])) : null;
+}
+
+/** A writer may put anything in `commitInfo`. */
+function historyRow(entry: HistoryEntry): object {
+  return {
+    version: entry.version,
+    timestamp: entry.timestamp,
+    operation: asText(entry.operation),
+    operationParameters: asTextMap(entry.operationParameters),
+    readVersion: Number.isSafeInteger(entry.readVersion) ? entry.readVersion : null,
+    isolationLevel: asText(entry.isolationLevel),
+    isBlindAppend: typeof entry.isBlindAppend === "boolean" ? entry.isBlindAppend : null,
+    operationMetrics: asTextMap(entry.operationMetrics),
+    userMetadata: asText(entry.userMetadata),
+    engineInfo: asText(entry.engineInfo),
+  };
+}
+
+function history(name: TableName, limit: number | undefined): Action {
+  return async ({ catalog, signal }) =>
+    fixedRows(HISTORY, (await (await catalog.openDelta(name, signal)).history({ limit, signal })).map(historyRow));
+}
+
+function detail(name: TableName): Action {
+  return async ({ catalog, signal }) => {
+    const described = await (await catalog.openDelta(name, signal)).describe({ signal });
+    const schema = parseSchema(DETAIL);
+    const row = Object.fromEntries(schema.fields.map((field) => [field.name, Reflect.get(described, field.name)]));
+    return fixedRows(schema, [{ ...row, properties: asTextMap(described.properties) }]);
+  };
+}
+
+function columns(table: TableName): Action {
+  return async (context) => {
+    const { catalog, signal } = context;
+    const opened = await catalog.open(table, signal);
+    const { schema } = await (isTable(opened)
+      ? opened.snapshot({ signal })
+      : prepareQuery(queryForAll(table), context));
+    return fixedRows(
+      "col_name string, data_type string, nullable boolean, comment string",
+      schema.fields.map(({ name, type, nullable, metadata }) => ({
+        col_name: name,
+        data_type: formatType(type),
+        nullable,
+        comment: asText(metadata?.get("comment")),
+      })),
+    );
+  };
+}
+
+export function describeStatement(parser: StatementParser): Action {
+  // A table may itself be called history or detail.
+  const accept = (word: string): boolean =>
+    parser.peek(1).kind !== "end" && parser.keyword(1) !== ";" && parser.accept(word);
+  if (accept("HISTORY")) return history(parser.tableName(), parser.accept("LIMIT") ? parser.number() : undefined);
+  if (accept("DETAIL")) return detail(parser.tableName());
+  accept("TABLE");
+  return columns(parser.tableName());
+}
+
+export function showStatement(parser: StatementParser): Action {
+  if (parser.accept("TABLES")) return async ({ catalog }) => fixedRows("name string, location string", catalog.list());
+  if (!parser.accept("TBLPROPERTIES")) parser.fail("Expected TABLES or TBLPROPERTIES");
+  const name = parser.tableName();
+  return async ({ catalog, signal }) => {
+    const { properties } = await (await catalog.openDelta(name, signal)).snapshot({ signal });
+    return fixedRows(
+      "key string, value string",
+      [...properties].map(([key, value]) => ({ key, value })),
+    );
+  };
+}

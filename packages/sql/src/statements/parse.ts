@@ -1,0 +1,67 @@
+import { VarveError } from "@varve/columnar";
+import { prepareQuery } from "../query/query.ts";
+import { toPlainQuery } from "../query/rewrite.ts";
+import { type Outline, outlinesOf } from "../text/outline.ts";
+import type { Parameters } from "../text/parameters.ts";
+import { alterStatement } from "./alter.ts";
+import { deleteStatement, truncateStatement, updateStatement } from "./change-rows.ts";
+import { createStatement } from "./create.ts";
+import { describeStatement, showStatement } from "./describe.ts";
+import { insertStatement } from "./insert.ts";
+import { mergeStatement } from "./merge.ts";
+import { type Action, StatementParser } from "./statement-parser.ts";
+import { optimizeStatement, reorgStatement, restoreStatement, vacuumStatement } from "./upkeep.ts";
+
+/** By first keyword. Each reads what follows it. */
+const STATEMENTS = new Map<string, (parser: StatementParser) => Action>([
+  ["CREATE", createStatement],
+  ["INSERT", insertStatement],
+  ["DELETE", deleteStatement],
+  ["UPDATE", updateStatement],
+  ["MERGE", mergeStatement],
+  ["TRUNCATE", truncateStatement],
+  ["ALTER", alterStatement],
+  ["OPTIMIZE", optimizeStatement],
+  ["REORG", reorgStatement],
+  ["VACUUM", vacuumStatement],
+  ["RESTORE", restoreStatement],
+  ["DESCRIBE", describeStatement],
+  ["DESC", describeStatement],
+  ["SHOW", showStatement],
+]);
+
+function onlyStatement(source: string): Outline {
+  const outlines = outlinesOf(source).filter(({ lexemes }) => lexemes.length > 0);
+  if (outlines.length === 1) return outlines[0]!;
+  const next = outlines.length > 1 ? " Run each of splitStatements(script) in turn." : "";
+  throw new VarveError("SYNTAX_ERROR", `Expected one statement, but there are ${outlines.length}.${next}`);
+}
+
+/** A value with no place to go suggests that a condition was left out. */
+function checkAllUsed({ lexemes }: Outline, parameters: Parameters | undefined): void {
+  if (!Array.isArray(parameters)) return;
+  const numbered = lexemes.filter((_, index) => lexemes[index - 1]?.text === "$").map(({ text }) => Number(text) || 0);
+  const used = numbered.reduce(
+    (most, number) => Math.max(most, number),
+    lexemes.filter(({ text }) => text === "?").length,
+  );
+  if (parameters.length > used)
+    throw new VarveError("INVALID_VALUE", `${parameters.length} parameters were given, but the statement has ${used}.`);
+}
+
+export function parseStatement(source: string, parameters: Parameters | undefined): Action {
+  const outline = onlyStatement(source);
+  checkAllUsed(outline, parameters);
+  if (outline.query?.from === 0) {
+    const query = toPlainQuery(source, outline.lexemes, parameters);
+    return (context) => prepareQuery(query, context);
+  }
+  const parser: StatementParser = new StatementParser(source, outline, parameters);
+  while (parser.accept(";"));
+  const read =
+    STATEMENTS.get(parser.keyword()) ?? parser.fail(`Expected a query, or one of ${[...STATEMENTS.keys()].join(", ")}`);
+  parser.next();
+  const action = read(parser);
+  if (!parser.isAtEnd) parser.fail("Expected the end of the statement");
+  return action;
+}

@@ -1,0 +1,21 @@
+import { VarveError } from "@varve/columnar";
+
+/** An array for `?`, or a record or Map for `:name`. */
+export type Parameters = readonly unknown[] | Readonly<Record<string, unknown>> | ReadonlyMap<string, unknown>;
+
+export function hasParameter(parameters: Parameters | undefined, key: number | string): boolean {
+  if (parameters instanceof Map) return parameters.has(key);
+  return (
+    parameters !== undefined &&
+    Array.isArray(parameters) === (typeof key === "number") &&
+    Object.hasOwn(parameters, key)
+  );
+}
+
+/** The value for a name, or for a position counted from 0. */
+export function parameterValue(parameters: Parameters | undefined, key: number | string): unknown {
+  if (hasParameter(parameters, key))
+    return parameters instanceof Map ? parameters.get(key) : Reflect.get(parameters!, key);
+  const parameter = typeof key === "number" ? `? number ${key + 1}` : `:${key}`;
+  throw new VarveError("INVALID_VALUE", `The parameter ${parameter} was given no value.`, { parameter });
+}
