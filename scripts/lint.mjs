@@ -1,10 +1,14 @@
 import { main, node, run, runSource, StepFailed } from "./lib/shell.mjs";
-import { install } from "./lib/steps.mjs";
+import { build, install } from "./lib/steps.mjs";
 
 const CHECKS = {
   biome: () => run("npx", ["--no", "--", "biome", "ci", "--error-on-warnings", "."]),
   types: () => run("npx", ["--no", "--", "tsc", "-p", "."]),
   layers: () => node(["scripts/check-layers.mjs"]),
+  api() {
+    build();
+    node(["scripts/api-report.mjs"]);
+  },
   rust() {
     run("cargo", ["fmt", "--all", "--check"]);
     run("cargo", ["clippy", "--workspace", "--all-targets", "--locked", "--", "-D", "warnings"]);

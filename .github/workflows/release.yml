@@ -1,0 +1,56 @@
+name: Release
+
+on:
+  push:
+    tags: ["v*"]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  platforms:
+    runs-on: ubuntu-22.04
+    outputs:
+      list: ${{ steps.read.outputs.list }}
+    steps:
+      - uses: actions/checkout@v4
+      - id: read
+        run: echo "list=$(jq -c . packages/native/platforms.json)" >> "$GITHUB_OUTPUT"
+
+  addon:
+    needs: platforms
+    strategy:
+      matrix:
+        include: ${{ fromJSON(needs.platforms.outputs.list) }}
+    runs-on: ${{ matrix.runner }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+      - run: npm test
+      - uses: actions/upload-artifact@v4
+        with:
+          name: addon-${{ matrix.name }}
+          path: packages/native/varve.${{ matrix.name }}.node
+          if-no-files-found: error
+
+  pack:
+    needs: addon
+    runs-on: ubuntu-22.04
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: addon-*
+          merge-multiple: true
+          path: packages/native
+      - run: npm run build && node scripts/pack.mjs tarballs
+      - uses: actions/upload-artifact@v4
+        with:
+          name: tarballs
+          path: tarballs
