@@ -57,21 +57,10 @@ export class NeededFiles {
   }
 
   #addPath(path: string): void {
-    const name = this.#nameInside(path);
-    // Through a link, a mount or another scheme, a path that seems to lead elsewhere may lead back here.
-    this.#names.add(name === undefined ? anywhere(decodePath(path)) : folded(name));
-  }
-
-  #nameInside(path: string): string | undefined {
-    const { root, store } = this.#context;
-    if (isAbsolutePath(path) && root === "") return undefined;
-    try {
-      const { storeUrl, key } = addressOf(this.#context, path);
-      return storeUrl === store.url && key.startsWith(root) ? key.slice(root.length) : undefined;
-    } catch (error) {
-      if (isAbsolutePath(path)) return undefined;
-      throw error;
-    }
+    const { root } = this.#context;
+    const key = isAbsolutePath(path) ? undefined : addressOf(this.#context, path).key;
+    // Through a link, a mount or another scheme, an absolute path that seems to lead elsewhere may lead back here.
+    this.#names.add(key?.startsWith(root) ? folded(key.slice(root.length)) : anywhere(decodePath(path)));
   }
 }
 
