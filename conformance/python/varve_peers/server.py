@@ -20,17 +20,22 @@ IDLE_SECONDS = 15 * 60
 WORKERS = 4
 
 
+def source_times() -> dict[Path, int]:
+    return {path: path.stat().st_mtime_ns for path in Path(__file__).parent.glob("*.py")}
+
+
 def serve(
     variables: Callable[[], dict[str, Any]],
     classify: Callable[[BaseException], str] = class_name,
     healthy: Callable[[], bool] = lambda: True,
 ) -> NoReturn:
-    """Announces itself in the state file that the first argument names, and ends once idle or unhealthy."""
+    """Announces itself in the state file that the first argument names, and ends once idle, unhealthy or edited."""
     state = Path(sys.argv[1])
     # Requests are code, so the socket lies in a folder that only this user can enter.
     folder = Path(tempfile.mkdtemp(prefix="varve-peer-"))
     address = str(folder / "socket")
     stopping = False
+    loaded = source_times()
 
     def answer(connection: socket.socket) -> None:
         nonlocal stopping
@@ -56,6 +61,9 @@ def serve(
                 pending.append(pool.submit(answer, listener.accept()[0]))
             if pending:
                 last_busy = time.monotonic()
+            elif source_times() != loaded:
+                # It would go on judging by code that the checkout no longer holds. The next request starts another.
+                stopping = True
             pending = [request for request in pending if not request.done()]
         state.unlink(missing_ok=True)
         shutil.rmtree(folder)
