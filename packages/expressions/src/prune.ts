@@ -20,7 +20,7 @@ import { predicateOf } from "./evaluate.ts";
 import { constant, type Node } from "./plan.ts";
 import { type Range, Ranges } from "./ranges.ts";
 import { isFloating, STRING } from "./sql-types.ts";
-import { intersect, isLive, rowMask, trueBits, validBits, valueBits } from "./vectors.ts";
+import { hasBits, intersect, isLive, rowMask, trueBits, validBits, valueBits } from "./vectors.ts";
 
 export interface Pruning {
   /** Clear only where no row can be TRUE. */
@@ -42,6 +42,16 @@ const negate = ({ mayBeTrue, mayBeFalse, mayBeNull }: Outcomes): Outcomes => ({
   mayBeNull,
 });
 
+/** The column that a term keeps below a number, where its bounds may hide a NaN. Such a term is never TRUE of NaN. */
+function cappedColumn(term: Node, ranges: Ranges): Node | undefined {
+  const accept = COMPARISONS.get(term.name) ?? LESS | GREATER;
+  if (accept & LESS && accept & GREATER) return undefined;
+  const [lower, upper] = accept & GREATER ? term.args.toReversed() : term.args;
+  const column = lower!.lossless ? lower!.args[0]! : lower!;
+  if (!column.path || !upper!.constant || !ranges.of(column).mayBeNaN) return undefined;
+  return hasBits(anyNaN(ranges.of(upper!), ranges), ranges.count) ? undefined : column;
+}
+
 /** OR is the negation of the AND of negated terms. */
 function junction(node: Node, ranges: Ranges): Outcomes {
   const { count } = ranges;
@@ -54,6 +64,9 @@ function junction(node: Node, ranges: Ranges): Outcomes {
     anyNull = orBits(anyNull, term.mayBeNull, count);
     neverFalse = andBits(neverFalse, orBits(term.mayBeTrue, term.mayBeNull, count), count);
   }
+  // Alone, `x >= 1` keeps every container that may hold NaN. Beside `x <= 2`, only the numbers count.
+  const capped = node.name === "and" ? node.args.flatMap((arg) => cappedColumn(arg, ranges) ?? []) : [];
+  if (capped.length > 0) mayBeTrue = andBits(mayBeTrue, junction(node, ranges.withoutNaN(capped)).mayBeTrue, count);
   return orient({ mayBeTrue, mayBeFalse, mayBeNull: andBits(anyNull, neverFalse, count) });
 }
 

@@ -60,6 +60,15 @@ export class Ranges {
     return (node.monotone ? attempt(() => this.#mapped(node)) : undefined) ?? this.computed(node);
   }
 
+  /** The ranges of only those rows in which these columns are not NaN. */
+  withoutNaN(columns: readonly Node[]): Ranges {
+    const narrowed = new Ranges(this.count, this.#boundsOf);
+    for (const [key, range] of this.#columns) narrowed.#columns.set(key, range);
+    for (const column of columns)
+      narrowed.#columns.set(JSON.stringify(column.path), { ...this.of(column), mayBeNaN: null });
+    return narrowed;
+  }
+
   /** Where both bounds are known and compare in one of the accepted ways. */
   proves(a: Column, accept: number, b: Column): Bitmap {
     const { count } = this;
