@@ -52,7 +52,8 @@ export async function loadZstd(): Promise<Compress | undefined> {
       zstdCompressSync(input, { params: { [constants.ZSTD_c_compressionLevel]: level ?? DEFAULT_LEVEL } });
   }
   loading ??= new Promise((resolve) => {
-    const load = globalThis.process.getBuiltinModule("node:module").createRequire(import.meta.url);
+    // A CommonJS bundle has no `import.meta.url`.
+    const load = globalThis.process.getBuiltinModule("node:module").createRequire(import.meta.url ?? __filename);
     const { ZstdCodec } = load("zstd-codec") as ZstdCodecModule;
     ZstdCodec.run(({ Streaming }) => resolve(new Streaming()));
   });

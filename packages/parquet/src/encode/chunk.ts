@@ -21,7 +21,8 @@ function reusedOutput(purpose: keyof typeof kept): Output {
   const earlier = kept[purpose]?.deref();
   const output = earlier ?? new Output();
   output.length = 0;
-  if (output !== earlier) kept[purpose] = new WeakRef(output);
+  // Workers with an older compatibility date have no WeakRef.
+  if (output !== earlier && typeof WeakRef === "function") kept[purpose] = new WeakRef(output);
   return output;
 }
 
