@@ -62,7 +62,7 @@ const CREATE_OPTIONS = [...new Set([...DEFINITION_OPTIONS, ...WRITE_OPTIONS, ...
 export async function openTable(location: string | URL, options: TableOptions = {}): Promise<Table> {
   checkOptions("openTable", options, TABLE_OPTIONS);
   const log = new TableLog(await createContext(location, options));
-  await log.latest(options.signal);
+  await log.open(options.signal);
   return new Table(log);
 }
 

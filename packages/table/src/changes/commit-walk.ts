@@ -7,6 +7,7 @@ import {
   LogTail,
   type TableConfig,
 } from "@varve/delta-protocol";
+import { timesUnknown, untimedVersions } from "../log/commit-times.ts";
 import { listLog, statLogFile } from "../log/log-files.ts";
 import type { TableState } from "../log/state.ts";
 import type { TableLog } from "../log/table-log.ts";
@@ -74,7 +75,10 @@ export async function* walkCommits(log: TableLog, walk: Walk): AsyncGenerator<Ti
   let { latest } = walk;
   let config = await configBefore(log, walk);
   const isTimedByFiles = first < (latest.config.inCommitTimestampsFrom ?? Number.POSITIVE_INFINITY);
-  const listedTimes = commitFileTimes(isTimedByFiles ? await listLog(context, 0, signal) : []);
+  const listing = isTimedByFiles ? await listLog(context, 0, signal) : [];
+  if (untimedVersions(latest, listing).size > 0)
+    throw timesUnknown(context, "Read its changes from its store, or from a server that sends them");
+  const listedTimes = commitFileTimes(listing);
   let previousTime = listedTimes.get(first - 1) ?? Number.NEGATIVE_INFINITY;
 
   const read = async (version: number, signal: AbortSignal): Promise<Commit & { time: number }> => {

@@ -1,13 +1,16 @@
+import { VarveError } from "@varve/columnar";
 import {
   commitName,
   inCommitTimestampOf,
+  type ListedFile,
+  logFiles,
   type TimeOptions,
   type TimeSearch,
   versionAtTime,
 } from "@varve/delta-protocol";
 import type { TableContext } from "../context.ts";
 import type { ReadScope } from "../scan/data-file.ts";
-import { listLog, readActions } from "./log-files.ts";
+import { hasTime, listLog, readActions } from "./log-files.ts";
 
 /** Runs a search through commit times, reading each commit that it asks for. */
 export async function searchTimes<Result>(
@@ -21,6 +24,18 @@ export async function searchTimes<Result>(
   return step.value;
 }
 
+/** The listed commits that are timed by their files, where the server gives no time. */
+export function untimedVersions({ context, config }: ReadScope, listing: readonly ListedFile[]): Set<number> {
+  const inCommitFrom = config.inCommitTimestampsFrom ?? Number.POSITIVE_INFINITY;
+  const untimed = logFiles(listing.filter((file) => !hasTime(context, file)));
+  return new Set(untimed.flatMap(({ kind, version }) => (kind === "commit" && version < inCommitFrom ? version : [])));
+}
+
+export function timesUnknown({ location }: TableContext, remedy: string): VarveError {
+  const message = `The server of ${location} sends no Last-Modified, so the times of its commits are unknown. ${remedy}.`;
+  return new VarveError("UNSUPPORTED_FEATURE", message, { feature: "commit times", location });
+}
+
 /** The version for a time in epoch milliseconds. `latest` is the table's newest state, which says how commits are timed. */
 export async function findVersionAt(
   latest: ReadScope,
@@ -29,5 +44,10 @@ export async function findVersionAt(
   options?: TimeOptions,
 ): Promise<number> {
   const { context, config } = latest;
-  return searchTimes(context, versionAtTime(await listLog(context, 0, signal), config, time, options), signal);
+  const listing = await listLog(context, 0, signal);
+  const inCommitSince = config.inCommitTimestampsFrom && config.property("delta.inCommitTimestampEnablementTimestamp");
+  const needsFileTimes = !inCommitSince || time < inCommitSince;
+  if (needsFileTimes && untimedVersions(latest, listing).size > 0)
+    throw timesUnknown(context, "Choose a version instead");
+  return searchTimes(context, versionAtTime(listing, config, time, options), signal);
 }

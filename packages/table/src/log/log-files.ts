@@ -21,8 +21,21 @@ export function logKey(context: TableContext, name: string): string {
   return `${context.root}${LOG_DIRECTORY}/${name}`;
 }
 
+/**
+ * On local disk Spark keeps a hidden checksum beside each file, and will not read a file that differs from it.
+ * So that goes before a file of the log is replaced.
+ */
+export async function prepareToReplace(context: TableContext, name: string, signal: Signal): Promise<void> {
+  if (context.store.url === "file://") await context.store.delete([logKey(context, `.${name}.crc`)], { signal });
+}
+
 function listed(context: TableContext, { key, size, modifiedAt }: ObjectInfo): ListedFile {
   return { name: key.slice(logKey(context, "").length), size, modifiedAt };
+}
+
+/** A web server need not say when a file was written, and its time is then 0. */
+export function hasTime(context: TableContext, { modifiedAt }: Pick<ListedFile, "modifiedAt">): boolean {
+  return modifiedAt !== 0 || !context.isRemote;
 }
 
 export async function statLogFile(

@@ -10,7 +10,7 @@ import {
 import type { TableContext } from "../context.ts";
 import { Turns } from "../support/streams.ts";
 import { isUnreadable } from "./checkpoint-reader.ts";
-import { listLog, readActions, readCheckpointHint, statLogFile } from "./log-files.ts";
+import { hasTime, listLog, readActions, readCheckpointHint, statLogFile } from "./log-files.ts";
 import { readCommits } from "./replay.ts";
 import { TableState } from "./state.ts";
 
@@ -22,6 +22,11 @@ const MAX_REMEMBERED_COMMITS = 256;
 const MAX_REMEMBERED_ACTIONS = 1000;
 /** For this long after a remote refresh, a commit needs no other: log cleanup takes only files that are a day old. */
 const FRESH_MILLISECONDS = 5000;
+/** Less than a round trip, so that a caller cannot have heard of a later commit in this time. */
+const JUST_OPENED_MILLISECONDS = 5;
+
+/** Commits through every handle in this process, whose callers hear of them with no round trip. */
+let commitsMade = 0;
 
 /** A table's log as one handle knows it, kept up to date at a cost that does not grow with its history. */
 export class TableLog {
@@ -32,17 +37,29 @@ export class TableLog {
   cleanedUpToDay: number | undefined;
   #latest: TableState | undefined;
   #refreshedAt = Number.NaN;
+  #opened: { readonly at: number; readonly commitsMade: number } | undefined;
   readonly #recent = new Map<number, Commit>();
 
   constructor(context: TableContext) {
     this.context = context;
   }
 
+  /** Loads the latest version. On a remote store, it also serves a first call that follows at once. */
+  async open(signal: Signal): Promise<void> {
+    const before = commitsMade;
+    await this.latest(signal);
+    if (this.context.isRemote) this.#opened = { at: this.context.environment.now(), commitsMade: before };
+  }
+
   async latest(signal: Signal): Promise<TableState> {
     signal?.throwIfAborted();
     const startedAt = this.context.environment.now();
     const known = this.#latest;
-    const listing = known && (await this.#listFrom(known, signal));
+    const opened = this.#opened;
+    this.#opened = undefined;
+    if (known && opened?.commitsMade === commitsMade && Math.abs(startedAt - opened.at) < JUST_OPENED_MILLISECONDS)
+      return known;
+    const listing = known && (await this.#canRecognize(known)) ? await this.#listFrom(known, signal) : undefined;
     let state = known && listing && (await this.#advance(known, listing, signal));
     if (state) {
       this.adopt(state);
@@ -70,7 +87,9 @@ export class TableLog {
     const known = this.#latest;
     const order = known ? state.version - known.version || state.checkpointVersion - known.checkpointVersion : 1;
     if (order > 0) this.#latest = state;
-    if (commit) this.#remember(commit);
+    if (commit === undefined) return;
+    this.#remember(commit);
+    commitsMade++;
   }
 
   /** One commit. Throws NOT_FOUND if log cleanup has taken it. */
@@ -83,6 +102,12 @@ export class TableLog {
   #remember(commit: Commit): void {
     if (commit.actions.length <= MAX_REMEMBERED_ACTIONS) this.#recent.set(commit.version, commit);
     if (this.#recent.size > MAX_REMEMBERED_COMMITS) this.#recent.delete(this.#recent.keys().next().value!);
+  }
+
+  /** Without its commit's time, a version cannot be told from that of another table put in the same place. */
+  async #canRecognize(known: TableState): Promise<boolean> {
+    const file = await known.commitFile;
+    return file !== undefined && hasTime(this.context, file);
   }
 
   /** The log's files from a known version on; undefined when the table had better be loaded afresh. */

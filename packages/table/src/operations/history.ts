@@ -1,5 +1,6 @@
 import { checkOptions, formatTimestamp, hasCode, isJsonObject, JsonNumber, type JsonValue } from "@varve/columnar";
 import { commitFileTimes, commitInfoOf, commitName, inCommitTimestampOf } from "@varve/delta-protocol";
+import { untimedVersions } from "../log/commit-times.ts";
 import { listLog, readActions } from "../log/log-files.ts";
 import type { TableLog } from "../log/table-log.ts";
 import { type Abortable, wholeNumber } from "../support/options.ts";
@@ -13,7 +14,7 @@ export interface HistoryOptions extends Abortable {
 /** One commit: its version and time, and whatever its writer put in `commitInfo`. Safe for JSON.stringify. */
 export interface HistoryEntry {
   readonly version: number;
-  /** The time that time travel goes by, as ISO text in UTC. */
+  /** The time that time travel goes by, as ISO text in UTC; the writer's own where the server gives none. */
   readonly timestamp: string;
   readonly operation?: string;
   readonly operationParameters?: Readonly<Record<string, unknown>>;
@@ -36,7 +37,9 @@ export async function readHistory(log: TableLog, options: HistoryOptions): Promi
   const { signal } = options;
   const limit = wholeNumber("limit", options.limit);
   const { context, config } = await log.latest(signal);
-  const fileTimes = commitFileTimes(await listLog(context, 0, signal));
+  const listing = await listLog(context, 0, signal);
+  const fileTimes = commitFileTimes(listing);
+  const untimed = untimedVersions({ context, config }, listing);
   const versions = [...fileTimes.keys()].reverse().slice(0, limit);
   const entryOf = async (version: number, signal: AbortSignal): Promise<HistoryEntry[]> => {
     try {
@@ -45,8 +48,9 @@ export async function readHistory(log: TableLog, options: HistoryOptions): Promi
         version >= (config.inCommitTimestampsFrom ?? Number.POSITIVE_INFINITY)
           ? inCommitTimestampOf(actions)
           : undefined;
-      const timestamp = formatTimestamp(BigInt(inCommit ?? fileTimes.get(version)!), "milli", true);
-      const { version: _version, timestamp: _timestamp, ...info } = commitInfoOf(actions) ?? {};
+      const { version: _version, timestamp: stated, ...info } = commitInfoOf(actions) ?? {};
+      const byWriter = untimed.has(version) && Number.isSafeInteger(stated) ? Number(stated) : undefined;
+      const timestamp = formatTimestamp(BigInt(inCommit ?? byWriter ?? fileTimes.get(version)!), "milli", true);
       return [{ version, timestamp, ...(plain(info) as object) }];
     } catch (error) {
       // Log cleanup has removed it since the listing, so it is history no longer.
