@@ -88,22 +88,34 @@ function takeOffsets(from: Int32Array, indices: Int32Array): Int32Array {
   return offsets;
 }
 
+const STEP_BYTES = 8;
+
 function takeBytes(column: BytesColumn, indices: Int32Array): Pick<BytesColumn, "offsets" | "data"> {
   const { offsets: starts, data: from } = column;
   const offsets = takeOffsets(starts, indices);
-  const data = new Uint8Array(offsets[indices.length]!);
-  for (let i = 0, to = 0; i < indices.length; i++) {
+  const size = offsets[indices.length]!;
+  // Short values go eight bytes at a time. What runs past a value's end is overwritten by the next, or lands in the slack.
+  const data = new Uint8Array(size + STEP_BYTES);
+  const reader = new DataView(from.buffer, from.byteOffset, from.length);
+  const writer = new DataView(data.buffer);
+  const lastSafeEnd = from.length - STEP_BYTES;
+  for (let i = 0; i < indices.length; i++) {
+    let to = offsets[i]!;
     const end = offsets[i + 1]!;
     if (end === to) continue;
     let source = starts[indices[i]!]!;
-    if (end - to > 48) {
+    if (end - to > 128) {
       data.set(from.subarray(source, source + end - to), to);
-      to = end;
-    } else {
+    } else if (source + end - to > lastSafeEnd) {
       while (to < end) data[to++] = from[source++]!;
+    } else {
+      for (; to < end; to += STEP_BYTES, source += STEP_BYTES) {
+        writer.setInt32(to, reader.getInt32(source, true), true);
+        writer.setInt32(to + 4, reader.getInt32(source + 4, true), true);
+      }
     }
   }
-  return { offsets, data };
+  return { offsets, data: data.subarray(0, size) };
 }
 
 function take(column: Column, indices: Int32Array, hasGaps: boolean): Column {
