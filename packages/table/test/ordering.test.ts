@@ -62,6 +62,28 @@ describe("sortBy", () => {
   });
 });
 
+test("text survives a sort whether its files share dictionaries, outgrow them or have none", async () => {
+  const texts = [
+    (id) => (id % 5 === 0 ? null : `few ${id % 7}`),
+    (id) => `unique ${id}`,
+    () => null,
+    (id) => `${id % 2} ${"é".repeat(600)}`,
+    (id) => ["", "few 1", "😀"][id % 3],
+  ];
+  const data = range(5000, (id) => ({
+    id,
+    x: (id * 37) % 101,
+    text: texts[Math.floor(id / 1000)](id),
+    list: [`tag ${id % 3}`],
+  }));
+  for (const memoryBudget of [undefined, SMALL_BUDGET]) {
+    const { table, open } = await memoryTable({ schema: "id int, x int, text string, list array<string>" });
+    for (const index of range(5)) await table.append(data.slice(index * 1000, index * 1000 + 1000));
+    await (await open({ memoryBudget })).optimize({ zOrderBy: ["x", "text"] });
+    expect(byId(await table.scan().toArray())).toEqual(data);
+  }
+});
+
 describe("zOrderBy", () => {
   describe.each(BACK_ENDS)("with native %s", (native) => {
     test.each([undefined, SMALL_BUDGET])(

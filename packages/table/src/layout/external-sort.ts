@@ -1,18 +1,11 @@
-import {
-  type Batch,
-  batchBytes,
-  type Column,
-  columnAt,
-  concatBatches,
-  decodeDictionary,
-  takeBatch,
-} from "@varve/columnar";
+import { type Batch, type Column, columnAt, concatBatches, sliceBatch, takeColumn } from "@varve/columnar";
 import type { AddFile } from "@varve/delta-protocol";
 import { type Spill, withSpill } from "../support/spill.ts";
 import { collect, pacer } from "../support/streams.ts";
 import type { WriteScope } from "../write/file-writer.ts";
 import { CellCounts } from "./cell-counts.ts";
 import { CubeWriter, type Destination } from "./cube-writer.ts";
+import { packedBytes, RowPacker } from "./packed-rows.ts";
 import { fitOrder } from "./row-order.ts";
 import { sampleColumns } from "./sample.ts";
 import { Splitters } from "./splitters.ts";
@@ -43,15 +36,8 @@ function sum(batches: readonly Batch[], measure: (batch: Batch) => number): numb
   return batches.reduce((total, batch) => total + measure(batch), 0);
 }
 
-/** A piece shares its source's whole dictionary, which would be kept or written once for every bucket. */
-function withoutLargeDictionaries(column: Column): Column {
-  if (column.layout === "struct") return { ...column, children: column.children.map(withoutLargeDictionaries) };
-  if (column.layout === "list") return { ...column, child: withoutLargeDictionaries(column.child) };
-  return column.layout === "dictionary" && column.dictionary.length > column.length ? decodeDictionary(column) : column;
-}
-
-/** Joins batches until they are about `bytes` large. */
-async function* inRuns({ held, rest }: SortSource, bytes: number): AsyncGenerator<Batch> {
+/** Joins batches until they have `least` bytes, and splits those with more than `most`. */
+async function* inRuns({ held, rest }: SortSource, least: number, most: number): AsyncGenerator<Batch> {
   async function* all(): AsyncGenerator<Batch> {
     held.reverse();
     while (held.length > 0) yield held.pop()!;
@@ -61,10 +47,13 @@ async function* inRuns({ held, rest }: SortSource, bytes: number): AsyncGenerato
   let runBytes = 0;
   for await (const batch of all()) {
     run.push(batch);
-    runBytes += batchBytes(batch);
-    if (runBytes < bytes) continue;
+    runBytes += packedBytes(batch);
+    if (runBytes < least) continue;
+    const joined = concatBatches(batch.schema, run.splice(0));
+    const step = Math.ceil(joined.rowCount / Math.max(1, Math.round(runBytes / most)));
+    for (let start = 0; start < joined.rowCount; start += step)
+      yield sliceBatch(joined, start, Math.min(joined.rowCount, start + step));
     runBytes = 0;
-    yield concatBatches(batch.schema, run.splice(0));
   }
   if (run.length > 0) yield concatBatches(run[0]!.schema, run);
 }
@@ -84,9 +73,9 @@ export async function writeCube(
   const { memoryBudget } = scope.context;
   const heldRows = sum(held, (batch) => batch.rowCount);
   if (heldRows === 0) return [];
-  const { schema } = held[0]!;
+  const packer = new RowPacker(held[0]!.schema);
   const sample = await sampleColumns(rest?.keys ?? held, layout.columns, rest?.expectedRows ?? heldRows);
-  const totalBytes = (sum(held, batchBytes) / heldRows) * sample.rowCount;
+  const totalBytes = (sum(held, packedBytes) / heldRows) * sample.rowCount;
   const mostBytes = Math.max(MIN_BUCKET_BYTES, memoryBudget / 8);
   const bucketBytes = Math.min(mostBytes, Math.max(IDEAL_BUCKET_BYTES, totalBytes / IDEAL_BUCKET_COUNT));
   const order = fitOrder(layout.kind, sample.columns);
@@ -94,28 +83,31 @@ export async function writeCube(
   const keyColumns = (batch: Batch): Column[] => layout.columns.map((path) => columnAt(batch, path));
 
   const pace = pacer(scope.signal);
+  const gather = async (batch: Batch, rows: Int32Array): Promise<Batch> => {
+    const columns: Column[] = [];
+    for (const column of batch.columns) {
+      await pace();
+      columns.push(takeColumn(column, rows));
+    }
+    return { ...batch, columns };
+  };
   const cells = new CellCounts(order.cellBits, sample.rowCount);
   const writer = new CubeWriter(scope, destination, cells);
   const sortThrough = async (spill: Spill): Promise<AddFile[]> => {
-    for await (const run of inRuns(source, Math.min(mostBytes, splitters.bucketCount * PIECE_BYTES))) {
+    for await (const run of inRuns(source, Math.min(mostBytes, splitters.bucketCount * PIECE_BYTES), mostBytes)) {
       const keys = order.keysOf(keyColumns(run));
-      const divided = splitters.divide(keys, cells.rowCount);
+      const { rows, ends } = splitters.divide(keys, cells.rowCount);
       cells.add(keys.cells);
-      for (const [bucket, rows] of divided.entries()) {
-        if (rows.length === 0) continue;
-        const piece = rows.length === run.rowCount ? run : takeBatch(run, rows);
-        await spill.append(bucket, { ...piece, columns: piece.columns.map(withoutLargeDictionaries) });
-        await pace();
-      }
+      const grouped = await gather(packer.pack(run, order.derivesKeys ? keys.columns : []), rows);
+      for (const [bucket, end] of ends.entries())
+        await spill.append(bucket, sliceBatch(grouped, ends[bucket - 1] ?? 0, end));
     }
     for (let bucket = 0; bucket < splitters.bucketCount; bucket++) {
-      const rows = concatBatches(schema, await collect(spill.read(bucket)));
+      if (spill.bytes(bucket) === 0) continue;
+      const { rows, derived } = packer.unpack(await collect(spill.read(bucket)));
       await spill.drop(bucket);
-      if (rows.rowCount === 0) continue;
-      await pace();
-      await writer.write(takeBatch(rows, order.sort(keyColumns(rows))));
+      await writer.write(await gather(rows, order.sort(order.derivesKeys ? derived : keyColumns(rows))));
       onRows?.(rows.rowCount);
-      await pace();
     }
     return writer.finish();
   };

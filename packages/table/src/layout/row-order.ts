@@ -1,4 +1,4 @@
-import { type Column, decodeDictionary, fixedColumn, rowComparator } from "@varve/columnar";
+import { type Column, decodeDictionary, type FixedColumn, fixedColumn, rowComparator } from "@varve/columnar";
 import { Curve, type Column as CurveColumn, type Keys, orderKeys, RankBuckets, sortKeys } from "@varve/zorder";
 import type { Layout } from "./tags.ts";
 
@@ -13,9 +13,11 @@ export interface RowKeys {
 /** An order of rows, fitted to a sample of the layout's columns. */
 export interface RowOrder {
   readonly cellBits: number;
+  /** Whether keys are computed, and not just the layout's own columns. */
+  readonly derivesKeys: boolean;
   keysOf(columns: readonly Column[]): RowKeys;
-  /** The stable permutation that puts the rows in order. */
-  sort(columns: readonly Column[]): Int32Array;
+  /** The stable permutation that puts rows in order, given the `columns` of their keys. */
+  sort(keyColumns: readonly Column[]): Int32Array;
 }
 
 const RANK_BITS = 16;
@@ -34,15 +36,14 @@ function curveOrder(kind: "zorder" | "hilbert", sample: readonly Column[]): RowO
   const bits = levelsPerWord >= RANK_BITS ? RANK_BITS : levelsPerWord * 2;
   const curve = new Curve({ kind, dimensions, bits });
   const ranks = sample.map((column) => new RankBuckets(flat(column), { bits }));
-  const encode = (columns: readonly Column[]): Keys =>
-    curve.encodeMany(columns.map((column, index) => ranks[index]!.coordinates(flat(column))));
   return {
     cellBits: levelsPerWord * dimensions,
+    derivesKeys: true,
     keysOf(columns) {
-      const words = encode(columns);
+      const words = curve.encodeMany(columns.map((column, index) => ranks[index]!.coordinates(flat(column))));
       return { cells: words[0]!, columns: words.map((values) => fixedColumn({ kind: "uint32" }, values)) };
     },
-    sort: (columns) => sortKeys(encode(columns)),
+    sort: (keyColumns) => sortKeys(keyColumns.map((words) => (words as FixedColumn).values as Uint32Array)),
   };
 }
 
@@ -82,6 +83,7 @@ function valueOrder(sample: readonly Column[]): RowOrder {
   const ranks = new RankBuckets(flat(sample[0]!), { bits: RANK_BITS });
   return {
     cellBits: RANK_BITS,
+    derivesKeys: false,
     keysOf: (columns) => ({ columns, cells: ranks.coordinates(flat(columns[0]!)) }),
     sort: sortByValue,
   };

@@ -1,4 +1,4 @@
-import { type Column, rowComparator, takeColumn } from "@varve/columnar";
+import { rowComparator, takeColumn } from "@varve/columnar";
 import type { RowKeys, RowOrder } from "./row-order.ts";
 import type { Sample } from "./sample.ts";
 
@@ -17,22 +17,22 @@ export class Splitters {
   readonly #guide = new Int32Array(2 ** GUIDE_BITS + 1);
 
   constructor(order: RowOrder, sample: Sample, wantedBuckets: number) {
-    const sorted = order.sort(sample.columns);
+    const sorted = order.sort(order.keysOf(sample.columns).columns);
     const count = Math.max(1, Math.min(wantedBuckets, Math.floor(sorted.length / MIN_SAMPLED_ROWS)));
     const rows = Int32Array.from(
       { length: count - 1 },
       (_, index) => sorted[Math.floor(((index + 1) * sorted.length) / count)]!,
     );
     this.bucketCount = count;
-    this.#keys = order.keysOf(sample.columns.map((column: Column) => takeColumn(column, rows)));
+    this.#keys = order.keysOf(sample.columns.map((column) => takeColumn(column, rows)));
     this.#positions = Float64Array.from(rows, (row) => sample.positions[row]!);
     this.#shift = order.cellBits - GUIDE_BITS;
     for (const cell of this.#keys.cells) this.#guide[(cell >>> this.#shift) + 1]!++;
     for (let slot = 1; slot < this.#guide.length; slot++) this.#guide[slot]! += this.#guide[slot - 1]!;
   }
 
-  /** The rows that belong in each bucket, ascending. `firstPosition` is the place of the first row in the stream. */
-  divide({ cells, columns }: RowKeys, firstPosition: number): Int32Array[] {
+  /** The rows grouped by bucket, and where each group ends. `firstPosition` is the first row's place in the stream. */
+  divide({ cells, columns }: RowKeys, firstPosition: number): { rows: Int32Array; ends: Int32Array } {
     const [guide, shift, positions, firstCells] = [this.#guide, this.#shift, this.#positions, this.#keys.cells];
     const compare = rowComparator(this.#keys.columns, columns);
     const buckets = new Int32Array(cells.length);
@@ -54,6 +54,6 @@ export class Splitters {
     for (let bucket = 1; bucket < ends.length; bucket++) ends[bucket]! += ends[bucket - 1]!;
     const rows = new Int32Array(cells.length);
     for (let row = 0; row < rows.length; row++) rows[ends[buckets[row]!]!++] = row;
-    return Array.from({ length: this.bucketCount }, (_, bucket) => rows.subarray(ends[bucket - 1] ?? 0, ends[bucket]));
+    return { rows, ends: ends.subarray(0, this.bucketCount) };
   }
 }

@@ -1,0 +1,138 @@
+import {
+  type Batch,
+  BytesBuilder,
+  type BytesColumn,
+  batchBytes,
+  bytesAt,
+  type Column,
+  concatColumns,
+  type DataType,
+  type DictionaryColumn,
+  decodeDictionary,
+  type FixedColumn,
+  field,
+  getBit,
+  type Schema,
+} from "@varve/columnar";
+
+const INDEX_TYPE: DataType = { kind: "int32" };
+const MAX_SHARED_ENTRIES = 1 << 14;
+const MAX_SHARED_BYTES = 1 << 19;
+const MAX_VALUE_BYTES = 1 << 10;
+/** With fewer rows to an entry, looking the entries up costs more than sharing them saves. */
+const MIN_ROWS_PER_ENTRY = 4;
+
+/** One dictionary for a column's values in all batches, for as long as they are few. */
+class SharedDictionary {
+  readonly #builder: BytesBuilder;
+  readonly #entries = new Map<string, number>();
+  #bytes = 0;
+  #finished: BytesColumn | undefined;
+
+  constructor(type: DataType) {
+    this.#builder = new BytesBuilder(type);
+  }
+
+  /** The column as integers, unless its values would not fit. */
+  indicesOf({ dictionary, indices, length, nullCount, validity }: DictionaryColumn): Column | undefined {
+    if (dictionary.length === 0 || dictionary.length * MIN_ROWS_PER_ENTRY > length) return undefined;
+    const shared = new Int32Array(dictionary.length);
+    for (let entry = 0; entry < shared.length; entry++) {
+      const found = this.#find(bytesAt(dictionary, entry));
+      if (found === undefined) return undefined;
+      shared[entry] = found;
+    }
+    const values = new Int32Array(length);
+    for (let row = 0; row < length; row++)
+      if (validity === null || getBit(validity, row)) values[row] = shared[indices[row]!]!;
+    return { layout: "fixed", type: INDEX_TYPE, length, nullCount, validity, values };
+  }
+
+  /** No value may be added after this. */
+  restore({ length, nullCount, validity, values }: FixedColumn): DictionaryColumn {
+    this.#finished ??= this.#builder.finish();
+    const dictionary = this.#finished;
+    return {
+      layout: "dictionary",
+      type: dictionary.type,
+      length,
+      nullCount,
+      validity,
+      dictionary,
+      indices: values as Int32Array,
+    };
+  }
+
+  #find(bytes: Uint8Array): number | undefined {
+    if (bytes.length > MAX_VALUE_BYTES) return undefined;
+    const key = String.fromCharCode(...bytes);
+    if (!this.#entries.has(key) && this.#entries.size < MAX_SHARED_ENTRIES && this.#bytes < MAX_SHARED_BYTES) {
+      this.#entries.set(key, this.#entries.size);
+      this.#builder.append(bytes);
+      this.#bytes += bytes.length;
+    }
+    return this.#entries.get(key);
+  }
+}
+
+/** Each piece of a batch would keep the whole of a dictionary alive, so one that is not shared is spelled out. */
+function spelledOut(column: Column): Column {
+  if (column.layout === "struct") return { ...column, children: column.children.map(spelledOut) };
+  return column.layout === "list" ? { ...column, child: spelledOut(column.child) } : decodeDictionary(column);
+}
+
+function repeatedBytes(column: Column): number {
+  if (column.layout === "struct") return column.children.reduce((sum, child) => sum + repeatedBytes(child), 0);
+  if (column.layout === "list") {
+    const entries = column.offsets[column.length]! - column.offsets[0]!;
+    return entries === 0 ? 0 : (repeatedBytes(column.child) * entries) / column.child.length;
+  }
+  if (column.layout !== "dictionary" || column.dictionary.length === 0) return 0;
+  const { offsets, length } = column.dictionary;
+  return ((offsets[length]! - offsets[0]!) / length) * (column.length - column.nullCount);
+}
+
+/** About the most that a batch takes once packed, which is when none of its dictionaries can be shared. */
+export function packedBytes(batch: Batch): number {
+  return batch.columns.reduce((sum, column) => sum + repeatedBytes(column), batchBytes(batch));
+}
+
+/**
+ * The form in which rows wait to be sorted. Text with few values goes as integers, which are far cheaper to gather,
+ * spill and encode, and columns that were costly to derive go along.
+ */
+export class RowPacker {
+  readonly #schema: Schema;
+  readonly #dictionaries = new Map<number, SharedDictionary>();
+  /** By the types of their columns. The spill joins small batches only if they have the same schema object. */
+  readonly #packedSchemas = new Map<string, Schema>();
+
+  constructor(schema: Schema) {
+    this.#schema = schema;
+  }
+
+  pack(batch: Batch, derived: readonly Column[]): Batch {
+    const own = batch.columns.map((column, position) => {
+      if (column.layout !== "dictionary") return spelledOut(column);
+      if (!this.#dictionaries.has(position)) this.#dictionaries.set(position, new SharedDictionary(column.type));
+      return this.#dictionaries.get(position)!.indicesOf(column) ?? spelledOut(column);
+    });
+    const columns = [...own, ...derived];
+    const shape = columns.map(({ type }) => type.kind).join();
+    if (!this.#packedSchemas.has(shape))
+      this.#packedSchemas.set(shape, { fields: columns.map(({ type }, position) => field(`c${position}`, type)) });
+    return { schema: this.#packedSchemas.get(shape)!, rowCount: batch.rowCount, columns };
+  }
+
+  /** Joins one or more packed batches, once all have been packed. */
+  unpack(pieces: readonly Batch[]): { rows: Batch; derived: Column[] } {
+    const columns = pieces[0]!.columns.map((_, position) => {
+      const shared = this.#dictionaries.get(position);
+      const parts = pieces.map((piece) => piece.columns[position]!);
+      return concatColumns(parts.map((part) => (shared && part.layout === "fixed" ? shared.restore(part) : part)));
+    });
+    const rowCount = columns[0]!.length;
+    const derived = columns.splice(this.#schema.fields.length);
+    return { rows: { schema: this.#schema, rowCount, columns }, derived };
+  }
+}
