@@ -10,7 +10,7 @@ export interface Dataset {
   readonly options: Readonly<Record<string, string | number | boolean | Dataset>>;
 }
 
-export type Shape = "variants" | "covid" | "nested" | "upserts" | "file_names" | "events" | "deleted_rows";
+export type Shape = "variants" | "skewed" | "covid" | "nested" | "upserts" | "file_names" | "events" | "deleted_rows";
 export type Codec = "snappy" | "zstd";
 
 /** `count` at the published size, scaled, and never less than `least`. */

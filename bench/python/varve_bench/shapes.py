@@ -53,6 +53,15 @@ def variants(start: int, end: int, options: Options) -> pa.Table:
     return variants_with_ids(np.arange(start, end), [1, start])
 
 
+def skewed(start: int, end: int, options: Options) -> pa.Table:
+    """Variants with a quarter of the rows on chr1, and half of them in the first eighth of the positions."""
+    random = np.random.default_rng([6, start])
+    weights = 1 / np.arange(1, len(CHROMOSOMES) + 1)
+    chrom = pick(random, CHROMOSOMES, end - start, weights / weights.sum())
+    pos = pa.array((random.random(end - start) ** 3 * 200_000_000).astype(np.int32))
+    return variants(start, end, options).set_column(1, "chrom", chrom).set_column(2, "pos", pos)
+
+
 def upserts(start: int, end: int, options: Options) -> pa.Table:
     """Every other row has the id of a variant, evenly spread over `existing` of them. The rest are new."""
     rows = np.arange(start, end)
@@ -119,5 +128,5 @@ def deleted_rows(start: int, end: int, options: Options) -> pa.Table:
 
 
 SHAPES: dict[str, Callable[[int, int, Options], pa.Table]] = {
-    shape.__name__: shape for shape in [variants, upserts, covid, nested, file_names, events, deleted_rows]
+    shape.__name__: shape for shape in [variants, skewed, upserts, covid, nested, file_names, events, deleted_rows]
 }

@@ -3,7 +3,7 @@ import { type Cases, GIGABYTE } from "../case.ts";
 import { scaled, sourceAndTable } from "../datasets.ts";
 
 const COMPACT_TARGET = 128 << 20;
-const Z_ORDER_TARGET = 4 << 20;
+export const Z_ORDER_TARGET = 4 << 20;
 
 export const optimizeCases: Cases = (size) => {
   const common = {
