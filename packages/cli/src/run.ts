@@ -8,7 +8,7 @@ import { UsageError } from "./usage-error.ts";
 function exitCodeOf(terminal: Terminal, error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
   // Whoever was reading has had enough, as `head` soon does.
-  if (codeOf(error) === "EPIPE" || codeOf(terminal.signal.reason) === "EPIPE") return 0;
+  if (codeOf(error) === "EPIPE") return 0;
   const { signal } = terminal.io;
   if (signal?.aborted && (error === signal.reason || codeOf(error) === "ABORT_ERR")) {
     terminal.notice("Interrupted.");

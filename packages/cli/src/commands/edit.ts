@@ -2,7 +2,8 @@ import { printCommit } from "../output/report.ts";
 import type { Terminal } from "../output/terminal.ts";
 import { counted } from "../output/units.ts";
 import type { Pair } from "../program/parsers.ts";
-import { type CommitFlags, commitOptions, open } from "./open.ts";
+import { UsageError } from "../usage-error.ts";
+import { type CommitFlags, commitOptions, open, type VersionFlags } from "./open.ts";
 
 interface EditFlags extends CommitFlags {
   readonly where: string;
@@ -24,4 +25,15 @@ export async function update(
   const table = await open(terminal, location, flags);
   const result = await table.update({ set: new Map(flags.set), where: flags.where, ...commitOptions(terminal, flags) });
   await printCommit(terminal, flags, result, `Updated ${counted(result.metrics.numUpdatedRows, "row")}`, NO_MATCH);
+}
+
+export async function restore(terminal: Terminal, location: string, flags: CommitFlags & VersionFlags): Promise<void> {
+  const { version, timestamp } = flags;
+  if (version === undefined && timestamp === undefined)
+    throw new UsageError("Give --version or --timestamp. varve history lists them.");
+  const table = await open(terminal, location, flags);
+  const result = await table.restore({ version, timestamp, ...commitOptions(terminal, flags) });
+  const { numRestoredFiles, numRemovedFiles } = result.metrics;
+  const done = `Restored ${timestamp ?? `version ${version}`} (${counted(numRestoredFiles, "file")} back, ${numRemovedFiles} out)`;
+  await printCommit(terminal, flags, result, done, "The table is as it was then");
 }

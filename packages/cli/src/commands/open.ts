@@ -39,6 +39,6 @@ export function commitOptions({ signal, onProgress }: Terminal, { txn, userMetad
 }
 
 /** The library takes `where: undefined` for a slip, so an absent flag must be an absent option. */
-export function whereOption({ where }: { readonly where?: string }): { where?: string } {
+export function whereOption({ where }: { readonly where?: string | undefined }): { where?: string } {
   return where === undefined ? {} : { where };
 }

@@ -1,10 +1,11 @@
-import { type Batch, fieldAt, findField, formatSchema, sliceBatch, unknownColumn } from "@varve/columnar";
+import { fieldAt, findField, formatSchema, unknownColumn } from "@varve/columnar";
 import type { ColumnMetaData, ParquetFile } from "@varve/parquet";
 import { storageFor } from "../credentials.ts";
 import { openInput } from "../import/input-file.ts";
 import { openParquetInput } from "../import/typed-files.ts";
 import { textCells } from "../output/cells.ts";
 import { Grid } from "../output/grid.ts";
+import { limited } from "../output/limit.ts";
 import { type JsonFlag, printFacts, printJson } from "../output/report.ts";
 import { type FormatFlags, printRows } from "../output/rows.ts";
 import type { Terminal } from "../output/terminal.ts";
@@ -54,18 +55,9 @@ export function cat(terminal: Terminal, name: string, flags: CatFlags): Promise<
       return field;
     });
     const fields = chosen ? [...new Set(chosen)] : all;
-    async function* batches(): AsyncGenerator<Batch> {
-      let left = flags.limit ?? Number.POSITIVE_INFINITY;
-      for await (const batch of file.read({
-        columns: chosen && fields.map((field) => field.name),
-        signal: terminal.signal,
-      })) {
-        yield left < batch.rowCount ? sliceBatch(batch, 0, left) : batch;
-        left -= batch.rowCount;
-        if (left <= 0) return;
-      }
-    }
-    await printRows(terminal, { schema: { fields }, [Symbol.asyncIterator]: batches }, flags);
+    const batches = file.read({ columns: chosen && fields.map((field) => field.name), signal: terminal.signal });
+    const rows = { schema: { fields }, [Symbol.asyncIterator]: () => batches[Symbol.asyncIterator]() };
+    await printRows(terminal, limited(rows, flags.limit), flags);
   });
 }
 

@@ -1,7 +1,22 @@
-import { printJson } from "../output/report.ts";
+import { printCommit, printJson } from "../output/report.ts";
 import type { Terminal } from "../output/terminal.ts";
-import { counted } from "../output/units.ts";
-import { open, type TableFlags } from "./open.ts";
+import { counted, formatBytes } from "../output/units.ts";
+import { type CommitFlags, commitOptions, open, type TableFlags, whereOption } from "./open.ts";
+
+interface OptimizeFlags extends CommitFlags {
+  readonly zorderBy?: string[];
+  readonly sortBy?: string[];
+  readonly targetSize?: number;
+  readonly where?: string;
+  readonly purge?: boolean;
+  readonly full?: boolean;
+}
+
+interface VacuumFlags extends TableFlags {
+  readonly retention?: number;
+  readonly dryRun?: boolean;
+  readonly allowShortRetention?: boolean;
+}
 
 export async function checkpoint(
   terminal: Terminal,
@@ -15,5 +30,35 @@ export async function checkpoint(
   if (flags.json) return printJson(terminal, { version, ...cleaned });
   await terminal.say(
     `Wrote a checkpoint of version ${version}${cleaned ? `, and deleted ${counted(cleaned.deletedFiles, "old log file")}` : ""}.`,
+  );
+}
+
+export async function optimize(terminal: Terminal, location: string, flags: OptimizeFlags): Promise<void> {
+  const { zorderBy: zOrderBy, sortBy, targetSize, purge, full } = flags;
+  const table = await open(terminal, location, flags);
+  const result = await table.optimize({
+    zOrderBy,
+    sortBy,
+    targetSize,
+    purge,
+    full,
+    ...whereOption(flags),
+    ...commitOptions(terminal, flags),
+  });
+  const { numRemovedFiles, numRemovedBytes = 0, numAddedFiles, numAddedBytes = 0 } = result.metrics;
+  const done = `Rewrote ${counted(numRemovedFiles, "file")} (${formatBytes(numRemovedBytes)}) into ${numAddedFiles} (${formatBytes(numAddedBytes)})`;
+  await printCommit(terminal, flags, result, done, "The table has no file worth rewriting");
+}
+
+export async function vacuum(terminal: Terminal, location: string, flags: VacuumFlags): Promise<void> {
+  const { retention, dryRun, allowShortRetention } = flags;
+  const { signal, onProgress } = terminal;
+  const table = await open(terminal, location, flags);
+  const result = await table.vacuum({ retention, dryRun, allowShortRetention, signal, onProgress });
+  if (flags.json) return printJson(terminal, result);
+  if (dryRun) for (const file of result.files) await terminal.say(file);
+  const amount = `${counted(result.files.length, "file")} (${formatBytes(result.bytes)})`;
+  await terminal.say(
+    `${dryRun ? "Would delete" : "Deleted"} ${amount}, keeping all that was in use after ${result.cutoff}.`,
   );
 }

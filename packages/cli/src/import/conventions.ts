@@ -64,11 +64,11 @@ export class Conventions {
   }
 
   #refuse(profile: Profile, { text, line }: Sample, reason: string): never {
-    const escape = profile.known ? "" : ` ${AS_TEXT} '${profile.path} string'.`;
+    const asText = profile.known ? "" : ` ${AS_TEXT} '${profile.path} string'.`;
     throw inputError(
       "AMBIGUOUS_INPUT",
       { file: this.#file, line, column: profile.path },
-      `${quoteValue(text)} ${reason}${escape}`,
+      `${quoteValue(text)} ${reason}${asText}`,
     );
   }
 

@@ -126,17 +126,20 @@ class CsvFile implements FileReader {
       const reason = `this looks like ${what}. Give --skip-lines ${line} to leave it out, or --keep-odd-rows if it is data.`;
       throw inputError("AMBIGUOUS_INPUT", { file: this.name, line }, reason);
     };
-    const [label, ...others] = last.cells.filter(Boolean) as string[];
-    if (TOTAL.test(label ?? "") && others.some((cell) => readNumber(cell, ".") ?? readNumber(cell, ",")))
+    const [label, ...sums] = last.cells.filter(Boolean) as string[];
+    if (TOTAL.test(label ?? "") && sums.some((cell) => readNumber(cell, ".") ?? readNumber(cell, ",")))
       refuse(last, "a row of totals");
     const typed = this.#columns.filter(
       ({ counts }) => counts.text <= 1 && counts.number + counts.time + counts.boolean > 1,
     );
     const spoilt = typed.filter((profile) => profile.first.text?.line === first.line);
-    const restAreEmpty = typed.every(
-      (profile) => spoilt.includes(profile) || !first.cells[this.#columns.indexOf(profile)],
-    );
-    if (spoilt.length > 0 && restAreEmpty && (spoilt.length > 1 || !/\d/.test(spoilt[0]!.first.text!.text))) {
+    const isFilled = (profile: Profile): boolean => {
+      const cell = first.cells[this.#columns.indexOf(profile)];
+      return Boolean(cell) && !this.#typedNulls.has(cell!);
+    };
+    // One odd cell in a row that is otherwise filled in is only a bad value.
+    const others = (spoilt.length > 1 ? typed : this.#columns).filter((profile) => !spoilt.includes(profile));
+    if (spoilt.length > 0 && others.length + spoilt.length > 1 && !others.some(isFilled)) {
       refuse(first, "a row of units, or a second header");
     }
   }

@@ -45,6 +45,17 @@ function booleanType(profiles: readonly Profile[]): DataType {
   return words.size === 1 && words.has("no") ? STRING : { kind: "boolean" };
 }
 
+/** Says why a column that a person would call numbers or dates is not. */
+function doubtAbout({ name, first, counts }: Profile): string | undefined {
+  const { text, number } = first;
+  if (text && /^-?\p{Sc} ?-?[\d.,]+$|^-?[\d.,]+ ?[\p{Sc}%]$/u.test(text.text)) {
+    return `the column is kept as text, since ${quoteValue(text.text)} has a unit. For numbers, save the file without it.`;
+  }
+  const isSerial = number && counts.text === 0 && /^[34]\d{4}(\.\d+)?$/.test(number.text);
+  if (!isSerial || !/date|(^|[\s_])(day|at|on)$/i.test(name)) return undefined;
+  return `the column is read as numbers. If ${number.text} is a spreadsheet's serial number, save the column as dates.`;
+}
+
 /** The fields of several files or objects, in order of first appearance. */
 export function inferFields(sightings: readonly Sighting[], notice: (message: string) => void): Field[] {
   const byName = new Map<string, Sighting[]>();
@@ -95,6 +106,10 @@ function inferType(sightings: readonly Sighting[], notice: (message: string) => 
     notice(
       `${position}: the column is kept as text, since it holds ${quoteValue(text)} among ${NOUNS[usual]}. If that means no value, give it to --null.`,
     );
+  }
+  for (const { file, profile } of odd ? [] : sightings) {
+    const doubt = doubtAbout(profile);
+    if (doubt) notice(`${describePosition({ file, column: profile.path })}: ${doubt}`);
   }
   if (odd || sightings.some(({ profile, keptAsText }) => keptAsText.has(profile))) return STRING;
   switch (usual) {

@@ -86,6 +86,13 @@ export function plainTail(text: string): number {
   return text.charCodeAt(start) === 48 && point - start > 1 ? -1 : length - point;
 }
 
+/** As `plainTail`, but also for the longer fractions that programs print a double as. */
+export function printedTail(text: string): number {
+  if (text.length <= 15 || text.length > 25) return plainTail(text);
+  const point = text.indexOf(".");
+  return point > 0 && !text.includes("e") && String(Number(text)) === text ? text.length - point : plainTail(text);
+}
+
 /** What a type must hold, for numbers read with one decimal mark. */
 export class NumberRange {
   count = 0;

@@ -1,6 +1,6 @@
 import { childFields, type DataType, isJsonObject, type JsonValue, VarveError } from "@varve/columnar";
 import { plainDays, plainMicros, readTime } from "./dates.ts";
-import { NumberRange, plainTail, readNonFinite, readNumber } from "./numbers.ts";
+import { NumberRange, printedTail, readNonFinite, readNumber } from "./numbers.ts";
 import type { DateOrder, DecimalMark } from "./options.ts";
 import { matchField } from "./words.ts";
 
@@ -136,7 +136,7 @@ export class Profile {
 
   /** JSON's own numbers read the same under either mark. */
   #addJsonNumber(text: string, line: number): void {
-    const tail = plainTail(text);
+    const tail = printedTail(text);
     const number = tail < 0 ? readNumber(text, ".") : undefined;
     if (tail >= 0) this.numbers["."].addPlain(text, tail);
     else if (number) this.numbers["."].add({ ...number, isCodeLike: false });
@@ -144,7 +144,7 @@ export class Profile {
   }
 
   #addNumber(text: string, line: number): boolean {
-    const tail = plainTail(text);
+    const tail = printedTail(text);
     if (tail === 0 || (tail > 0 && this.needsMark["."] && this.hasDecimal["."])) {
       this.numbers["."].addPlain(text, tail);
       if (tail === 0) this.numbers[","].addPlain(text, tail);

@@ -171,6 +171,8 @@ export class ValueReader {
       return refuse(text, type, "Write binary values in base64.");
     }
     if (text === "" || this.#nullWords.has(text)) return null;
+    // That is how pandas writes a missing value of any type.
+    if (!isFloat(type) && (text === "NaN" || text === "nan")) return null;
     if (
       isInteger(type) ||
       isFloat(type) ||

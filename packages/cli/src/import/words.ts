@@ -33,8 +33,8 @@ export function readBoolean(text: string): boolean | undefined {
 function looseName(name: string): string {
   return name
     .normalize("NFKC")
-    .toLowerCase()
-    .replace(/[\s_-]+/g, "");
+    .replace(/(?<=\p{Ll})(?=\p{Lu})|[\s_-]+/gu, "_")
+    .toLowerCase();
 }
 
 /** Finds a column by a name in any case, and failing that, "First Name" for first_name if only one fits. */

@@ -54,7 +54,7 @@ async function printTable(
   if (terminal.isScreen) await terminal.write(`${terminal.paint("dim", `${counted(count, "row")}${hint}`)}\n`);
 }
 
-async function printJson(terminal: Terminal, pages: AsyncIterable<Batch>, flags: FormatFlags): Promise<void> {
+async function printJsonRows(terminal: Terminal, pages: AsyncIterable<Batch>, flags: FormatFlags): Promise<void> {
   const isArray = flags.format === "json";
   let opening = "[\n";
   for await (const { schema, columns, rowCount } of pages) {
@@ -82,6 +82,6 @@ export async function printRows(terminal: Terminal, source: RowSource, flags: Fo
     if (terminal.isScreen) throw new UsageError("Arrow is binary. Send it to a file or a pipe, as in > rows.arrows.");
     for await (const bytes of toArrow(source)) await terminal.write(bytes);
   } else {
-    await printJson(terminal, pages, flags);
+    await printJsonRows(terminal, pages, flags);
   }
 }

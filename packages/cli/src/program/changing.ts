@@ -1,7 +1,7 @@
 import { Option } from "commander";
 import type { Definition } from "./define.ts";
 import * as parse from "./parsers.ts";
-import { commitFlags, inputFlags } from "./shared-flags.ts";
+import { commitFlags, inputFlags, jsonFlag, versionFlags } from "./shared-flags.ts";
 
 export const CHANGING_COMMANDS: readonly Definition[] = [
   {
@@ -60,5 +60,59 @@ export const CHANGING_COMMANDS: readonly Definition[] = [
       ),
     examples: [`update ./orders --set "total = total * 1.1" --set "city = 'Oslo'" --where "id = 7"`],
     load: async () => (await import("../commands/edit.ts")).update,
+  },
+  {
+    usage: "merge <table> <file>",
+    summary: "Update the rows that match a file's, and insert the others",
+    details: "In conditions, the table is target and the file is source.",
+    flags: (command) =>
+      inputFlags(
+        commitFlags(
+          command
+            .requiredOption("--on <sql>", "when two rows match", parse.once)
+            .option("--update-where <sql>", "update a match only if this holds", parse.once)
+            .option(
+              "--delete-where <sql>",
+              "delete a match if this holds; it may name only the source's columns",
+              parse.once,
+            )
+            .option("--partial", "set only the columns that the file has")
+            .option("--merge-schema", "add columns that the table lacks"),
+        ),
+      ),
+    examples: [
+      `merge ./orders updates.csv --on "target.id = source.id"`,
+      `merge ./orders feed.jsonl --on "target.id = source.id" --delete-where "source.op = 'D'"`,
+    ],
+    load: async () => (await import("../commands/merge.ts")).merge,
+  },
+  {
+    usage: "restore <table>",
+    summary: "Make an earlier version the latest again, as a new commit",
+    flags: (command) => commitFlags(versionFlags(command)),
+    examples: ["restore ./orders --version 3", "restore ./orders --timestamp 2026-03-01T12:00:00Z"],
+    load: async () => (await import("../commands/edit.ts")).restore,
+  },
+  {
+    usage: "convert <folder>",
+    summary: "Make a folder of Parquet files a table, in place",
+    flags: (command) =>
+      jsonFlag(
+        command
+          .option("--partition-by <ddl>", "the columns that folders such as year=2026 stand for, with their types")
+          .option("--property <key=value>", "a table property; repeatable", parse.pairs)
+          .option("--no-statistics", "record no bounds, if the files' writer got them wrong"),
+      ),
+    examples: ["convert ./events --partition-by 'year int, region string'"],
+    load: async () => (await import("../commands/adopt.ts")).convert,
+  },
+  {
+    usage: "clone <table> <target>",
+    summary: "Create a table that shares another's files",
+    details: "No data is copied, so a vacuum of the source can break the clone.",
+    flags: (command) =>
+      jsonFlag(versionFlags(command).option("--property <key=value>", "a table property; repeatable", parse.pairs)),
+    examples: ["clone ./orders ./orders-trial --version 3"],
+    load: async () => (await import("../commands/adopt.ts")).clone,
   },
 ];

@@ -1,3 +1,4 @@
+import { Option } from "commander";
 import type { Definition } from "./define.ts";
 import * as parse from "./parsers.ts";
 import { formatFlags, jsonFlag, versionFlags } from "./shared-flags.ts";
@@ -46,9 +47,79 @@ export const READING_COMMANDS: readonly Definition[] = [
     examples: [`files ./orders --where "day = '2026-03-01'"`],
     load: async () => (await import("../commands/files.ts")).files,
   },
+  {
+    usage: "changes <table>",
+    summary: "Print the rows that a range of commits changed",
+    flags: (command) =>
+      formatFlags(
+        command
+          .requiredOption("--from <n>", "the first version, or a time", parse.versionOrTime)
+          .addOption(
+            new Option("--to <n>", "the last version, or a time").argParser(parse.versionOrTime).conflicts("follow"),
+          )
+          .option("--follow", "go on printing as commits land, until Ctrl-C")
+          .option("--interval <time>", "how often to look for them (default: 1s)", parse.duration)
+          .option("--derive", "where the change feed is off, work the changes out from files")
+          .option("--columns <a,b>", "only these columns", parse.names)
+          .option("--where <sql>", "only the rows that match", parse.once),
+      ),
+    examples: ["changes ./orders --from 10 --to 20", "changes ./orders --from 21 --follow --format ndjson"],
+    load: async () => (await import("../commands/changes.ts")).changes,
+  },
+  {
+    usage: "diff <table> <a> [b]",
+    summary: "Show how two versions differ in schema, files and rows",
+    details:
+      "Each is a number or a time, and b is the latest by default. A --format other than table prints the rows alone.",
+    flags: (command) =>
+      formatFlags(
+        command.option("--limit <n>", "print at most this many rows (default: 100 in a table)", parse.wholeNumber),
+        "print the whole comparison as JSON",
+      ),
+    examples: ["diff ./orders 3 7", "diff ./orders 3 --format csv > changed.csv"],
+    load: async () => (await import("../commands/diff.ts")).diff,
+  },
 ];
 
-export const SQL_COMMANDS: readonly Definition[] = [];
+export const SQL_COMMANDS: readonly Definition[] = [
+  {
+    usage: "sql [statement]",
+    summary: "Run a statement or a script, or start a prompt",
+    details:
+      "With no statement it reads a script from standard input, or prompts if that is a terminal. Queries need DuckDB.",
+    flags: (command) =>
+      formatFlags(
+        command
+          .option(
+            "--table <name=location>",
+            "name a Delta table, or a Parquet, CSV or JSON file; repeatable",
+            parse.pairs,
+          )
+          .option("-f, --file <script>", "run the statements in this file")
+          .option("--param <name=text>", "bind text to :name; repeatable", parse.pairs),
+      ),
+    examples: [
+      `sql "SELECT city, sum(total) FROM orders GROUP BY city" --table orders=./orders`,
+      "sql 'OPTIMIZE delta.`./orders` ZORDER BY (city, day)'",
+      "sql --file nightly.sql --table orders=s3://lake/orders --param day=2026-03-01",
+    ],
+    load: async () => (await import("../commands/sql.ts")).sql,
+  },
+  {
+    usage: "mirror <table>",
+    summary: "Keep a copy of a table in a DuckDB file",
+    flags: (command) =>
+      jsonFlag(
+        command
+          .requiredOption("--into <file>", "the DuckDB file")
+          .option("--name <name>", "the copy's name there (default: that of the table's folder)")
+          .option("--follow", "go on applying commits as they land, until Ctrl-C")
+          .option("--interval <time>", "how often to look for them, such as 10s", parse.duration),
+      ),
+    examples: ["mirror s3://lake/orders --into local.duckdb --follow --interval 10s"],
+    load: async () => (await import("../commands/mirror.ts")).mirror,
+  },
+];
 
 export const PARQUET_COMMANDS: readonly Definition[] = [
   {

@@ -11,7 +11,8 @@ export function jsonFlag(command: Command): Command {
   return command.option("--json", "print the result as JSON");
 }
 
-export function formatFlags(command: Command): Command {
+export function formatFlags(command: Command, ownJson?: string): Command {
+  const json = new Option("--json", ownJson ?? "the same as --format json");
   return command
     .optionsGroup("Output:")
     .addOption(
@@ -19,7 +20,7 @@ export function formatFlags(command: Command): Command {
         .choices(["table", "json", "ndjson", "csv", "arrow"])
         .default("table"),
     )
-    .addOption(new Option("--json", "the same as --format json").implies({ format: "json" }))
+    .addOption(ownJson ? json.conflicts("format") : json.implies({ format: "json" }))
     .option("--raw", "in CSV, leave text that looks like a formula as it is")
     .option("--quote-numbers", "in JSON, print longs and decimals as strings")
     .optionsGroup("Options:");

@@ -1,0 +1,70 @@
+import { findField, formatPath, hasCode, type Schema, VarveError } from "@varve/columnar";
+import { tokenize } from "@varve/expressions";
+import type { MergeOptions, SetClause } from "@varve/table";
+import { printCommit } from "../output/report.ts";
+import type { Terminal } from "../output/terminal.ts";
+import { counted } from "../output/units.ts";
+import { type InputFlags, withInput } from "./input.ts";
+import { type CommitFlags, commitOptions, open, whereOption } from "./open.ts";
+
+interface MergeFlags extends CommitFlags, InputFlags {
+  readonly timeZone?: string;
+  readonly on: string;
+  readonly updateWhere?: string;
+  readonly deleteWhere?: string;
+  readonly partial?: boolean;
+  readonly mergeSchema?: boolean;
+}
+
+/** A column that the table lacks is lost by a merge, which is right only for one that a condition uses. */
+function checkColumns(source: Schema, target: Schema, flags: MergeFlags): void {
+  const conditions = [flags.on, flags.updateWhere ?? "", flags.deleteWhere ?? ""];
+  const words = new Set(conditions.flatMap((text) => tokenize(text).map((token) => token.text.toLowerCase())));
+  const extra = source.fields.find(({ name }) => findField(target.fields, name) < 0 && !words.has(name.toLowerCase()));
+  if (extra && !flags.mergeSchema) {
+    const message = `The table has no column ${extra.name}. Give --merge-schema to add it, or --ignore-extra-columns to leave it out.`;
+    throw new VarveError("UNKNOWN_COLUMN", message, { column: extra.name });
+  }
+}
+
+function clausesFor(
+  source: Schema,
+  target: Schema,
+  flags: MergeFlags,
+): Pick<MergeOptions, "whenMatched" | "whenNotMatched"> {
+  const { updateWhere, deleteWhere, partial, mergeSchema } = flags;
+  const written = source.fields.filter(({ name }) => mergeSchema || findField(target.fields, name) >= 0);
+  const values: "*" | SetClause = partial
+    ? new Map(written.map(({ name }) => [formatPath([name]), `source.${formatPath([name])}`]))
+    : "*";
+  const update = { ...whereOption({ where: updateWhere }), update: values };
+  if (deleteWhere === undefined) return { whenMatched: [update], whenNotMatched: [{ insert: values }] };
+  return {
+    whenMatched: [{ where: deleteWhere, delete: true }, update],
+    // A row that asks for a deletion is not inserted when there is nothing to delete.
+    whenNotMatched: [{ where: `(${deleteWhere}\n) IS NOT TRUE`, insert: values }],
+  };
+}
+
+function explainMissingColumn(error: unknown): never {
+  const missing = hasCode(error, "SCHEMA_MISMATCH") && /the source has no (.*)\. Give it/s.exec(error.message)?.[1];
+  if (!missing) throw error;
+  const message = `The file has no ${missing}. Add it, or give --partial to set only the columns that the file has.`;
+  throw new VarveError("SCHEMA_MISMATCH", message, { cause: error });
+}
+
+export async function merge(terminal: Terminal, location: string, file: string, flags: MergeFlags): Promise<void> {
+  const table = await open(terminal, location, flags);
+  const { schema: target } = await table.snapshot({ signal: terminal.signal });
+  const result = await withInput(terminal, [file], flags, { target, allowNewColumns: true }, (rows) => {
+    checkColumns(rows.schema, target, flags);
+    const clauses = clausesFor(rows.schema, target, flags);
+    return table
+      .merge(rows, { on: flags.on, ...clauses, mergeSchema: flags.mergeSchema, ...commitOptions(terminal, flags) })
+      .catch(explainMissingColumn);
+  });
+  const { numTargetRowsUpdated, numTargetRowsInserted, numTargetRowsDeleted } = result.metrics;
+  const deleted = numTargetRowsDeleted ? `, deleted ${counted(numTargetRowsDeleted, "row")}` : "";
+  const done = `Updated ${counted(numTargetRowsUpdated, "row")}${deleted} and inserted ${counted(numTargetRowsInserted, "row")}`;
+  await printCommit(terminal, flags, result, done, "No row of the table changes");
+}

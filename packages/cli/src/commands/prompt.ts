@@ -1,0 +1,66 @@
+import { createInterface } from "node:readline";
+import { isComplete, splitStatements } from "@varve/sql";
+import { printError } from "../output/errors.ts";
+import type { Terminal } from "../output/terminal.ts";
+
+const FIRST_LINE = "varve> ";
+const NEXT_LINE = "   ... ";
+
+/** Reads statements until Ctrl-D. Ctrl-C drops the one being typed, or stops the one that runs. */
+export async function prompt(
+  terminal: Terminal,
+  execute: (statement: string, signal: AbortSignal) => Promise<void>,
+): Promise<void> {
+  const { stdin, stderr } = terminal.io;
+  const lines = createInterface({
+    input: stdin,
+    output: stderr,
+    prompt: FIRST_LINE,
+    historySize: 500,
+    signal: terminal.signal,
+  });
+  let typed = "";
+  let running: AbortController | undefined;
+  let isOpen = true;
+  const ask = (): void => {
+    lines.setPrompt(typed === "" ? FIRST_LINE : NEXT_LINE);
+    if (isOpen) lines.prompt();
+  };
+  lines.on("close", () => {
+    isOpen = false;
+  });
+  lines.on("SIGINT", () => {
+    if (running) return running.abort();
+    typed = "";
+    lines.write(null, { ctrl: true, name: "e" });
+    lines.write(null, { ctrl: true, name: "u" });
+    ask();
+  });
+
+  terminal.notice("End each statement with a semicolon. SHOW TABLES; lists the names, and Ctrl-D leaves.");
+  ask();
+  try {
+    for await (const line of lines) {
+      if (typed === "" && /^\s*(exit|quit|\\q|\.quit|\.exit)\s*;?\s*$/i.test(line)) return;
+      typed += `${line}\n`;
+      if (isComplete(typed)) {
+        running = new AbortController();
+        try {
+          for (const statement of splitStatements(typed))
+            await execute(statement, AbortSignal.any([running.signal, terminal.signal]));
+        } catch (error) {
+          terminal.signal.throwIfAborted();
+          if (error === running.signal.reason) terminal.notice("Interrupted.");
+          else printError(terminal, error);
+        }
+        running = undefined;
+        typed = "";
+      }
+      ask();
+    }
+    terminal.signal.throwIfAborted();
+    stderr.write("\n");
+  } finally {
+    lines.close();
+  }
+}

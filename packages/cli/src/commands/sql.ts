@@ -1,0 +1,72 @@
+import { readFile } from "node:fs/promises";
+import { addAbortSignal } from "node:stream";
+import { buffer } from "node:stream/consumers";
+import { VarveError } from "@varve/columnar";
+import { openSession, splitStatements } from "@varve/sql";
+import { storageFor } from "../credentials.ts";
+import { markedEncoding } from "../import/encoding.ts";
+import { codeOf } from "../output/errors.ts";
+import { type FormatFlags, printRows } from "../output/rows.ts";
+import type { Terminal } from "../output/terminal.ts";
+import type { Pair } from "../program/parsers.ts";
+import { UsageError } from "../usage-error.ts";
+import type { TableFlags } from "./open.ts";
+import { prompt } from "./prompt.ts";
+
+interface SqlFlags extends TableFlags, FormatFlags {
+  readonly table?: Pair[];
+  readonly param?: Pair[];
+  readonly file?: string;
+}
+
+async function readScript({ io, signal }: Terminal, file: string | undefined): Promise<string> {
+  const bytes =
+    file === undefined || file === "-" ? await buffer(addAbortSignal(signal, io.stdin)) : await readFile(file);
+  try {
+    return new TextDecoder(markedEncoding(bytes), { fatal: true }).decode(bytes);
+  } catch (cause) {
+    throw new VarveError("CORRUPT_DATA", "The script is neither UTF-8 nor UTF-16. Save it as UTF-8.", { cause });
+  }
+}
+
+export async function sql(terminal: Terminal, statement: string | undefined, flags: SqlFlags): Promise<void> {
+  if (statement !== undefined && flags.file !== undefined)
+    throw new UsageError("Give a statement or --file, but not both.");
+  const { env } = terminal.io;
+  const session = openSession({
+    tables: Object.fromEntries(flags.table ?? []),
+    timeZone: flags.timeZone,
+    native: env.VARVE_NATIVE === "0" ? "off" : "auto",
+    storageFor: (location) => storageFor(location, env),
+  });
+  const parameters = flags.param && new Map(flags.param);
+  const execute = async (text: string, signal: AbortSignal): Promise<void> => {
+    const result = await session.execute(text, { parameters, signal, onProgress: terminal.onProgress });
+    for (const { message } of result.warnings) terminal.warn(message);
+    await printRows(terminal, result, flags);
+  };
+  try {
+    if (statement === undefined && flags.file === undefined && terminal.io.stdin.isTTY)
+      return await prompt(terminal, execute);
+    const statements = splitStatements(
+      statement === undefined || statement === "-" ? await readScript(terminal, flags.file) : statement,
+    );
+    if (statements.length === 0) throw new UsageError("There is no statement to run. See varve sql --help.");
+    for (const [index, text] of statements.entries()) {
+      try {
+        if (index > 0 && flags.format === "table") await terminal.say("");
+        await execute(text, terminal.signal);
+      } catch (error) {
+        if (statements.length === 1) throw error;
+        const stop = `The script stopped at statement ${index + 1} of ${statements.length}. What ran before it stands.`;
+        // A closed pipe ends a query quietly, but must not pass for the success of statements that never ran.
+        if (codeOf(error) === "EPIPE" && index < statements.length - 1)
+          throw new VarveError("OUTPUT_CLOSED", `The output was closed. ${stop}`);
+        if (codeOf(error) !== "EPIPE") terminal.warn(stop);
+        throw error;
+      }
+    }
+  } finally {
+    await session.close();
+  }
+}

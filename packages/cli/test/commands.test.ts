@@ -1,0 +1,198 @@
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { writeParquet } from "@varve/parquet";
+import { expect, test } from "vitest";
+import { file, imported, json, newFolder, newTable, ok, rowsOf, varve } from "./harness.ts";
+
+const CSV = "id,city,n\n1,Oslo,10\n2,Cork,20\n3,Oslo,30\n";
+const [ONE, TWO, THREE] = [
+  { id: 1, city: "Oslo", n: 10 },
+  { id: 2, city: "Cork", n: 20 },
+  { id: 3, city: "Oslo", n: 30 },
+];
+const ON = ["--on", "target.id = source.id"];
+
+async function orders(...flags) {
+  return (await imported("orders.csv", CSV, ...flags)).table;
+}
+
+test("write creates version 0, appends, skips a repeat and overwrites", async () => {
+  const [table, rows] = [newTable(), file("a.csv", CSV)];
+  const flags = ["--partition-by", "city", "--property", "owner=a=b", "--schema", "id int, city string, n int"];
+  expect(await json("write", table, rows, ...flags)).toMatchObject({
+    version: 0,
+    metrics: { numOutputRows: 3, numFiles: 2 },
+  });
+  expect(await json("write", table, rows, ...flags, "--txn", "a:b:7")).toMatchObject({ version: 1, committed: true });
+  expect(await ok("write", table, rows, "--txn", "a:b:7")).toContain("already has");
+  expect(await ok("scan", table, "--count")).toBe("6\n");
+  await ok("write", table, file("b.csv", "id,city,n\n9,Oslo,90\n"), "--mode", "overwrite", "--where", "city = 'Oslo'");
+  expect((await rowsOf(table)).map(({ id }) => id)).toEqual([2, 2, 9]);
+  expect(await rowsOf(table, "--version", "0", "--columns", "id", "--where", "n > 10")).toEqual([{ id: 2 }, { id: 3 }]);
+  expect(await json("describe", table)).toMatchObject({ partitionColumns: ["city"], properties: { owner: "a=b" } });
+});
+
+test.each([
+  ["--partition-by", "city"],
+  ["--cluster-by", "id"],
+  ["--property", "a=b"],
+  ["--schema", "id string"],
+])("write refuses %s %s on a table that differs", async (...flags) => {
+  const { code, err } = await varve(["write", await orders(), file("a.csv", CSV), ...flags]);
+  expect([code, err]).toEqual([1, expect.stringContaining(flags[0])]);
+});
+
+test("write adds, ignores or replaces columns when told to", async () => {
+  const [table, extra] = [await orders(), file("a.csv", "id,zip\n4,007\n")];
+  await ok("write", table, extra, "--ignore-extra-columns");
+  await ok("write", table, extra, "--merge-schema");
+  expect((await rowsOf(table, "--where", "id = 4")).map(({ zip }) => zip).sort()).toEqual(["007", null]);
+  await ok("write", table, extra, "--mode", "overwrite", "--overwrite-schema");
+  expect(await rowsOf(table)).toEqual([{ id: 4, zip: "007" }]);
+});
+
+test("writers that race to create a table all land", async () => {
+  const table = newTable();
+  await Promise.all([1, 2, 3].map((id) => ok("write", table, file("a.csv", `id\n${id}\n`))));
+  expect(await rowsOf(table)).toEqual([{ id: 1 }, { id: 2 }, { id: 3 }]);
+});
+
+test("delete, update and merge show in history, changes and diff, and restore undoes them", async () => {
+  const table = await orders("--property", "delta.enableChangeDataFeed=true");
+  expect(await ok("delete", table, "--where", "id = 2")).toBe("Deleted 1 row, as version 1.\n");
+  expect(await ok("delete", table, "--where", "id = 2")).toContain("stays at version 1");
+  await ok("update", table, "--set", "n = n + 1", "--set", "city = 'a=b'", "--where", "id = 1");
+  expect(await ok("merge", table, file("a.csv", "id,city,n\n3,Rome,31\n4,Bern,40\n"), ...ON)).toBe(
+    "Updated 1 row and inserted 1 row, as version 3.\n",
+  );
+  expect(await rowsOf(table)).toEqual([
+    { id: 1, city: "a=b", n: 11 },
+    { id: 3, city: "Rome", n: 31 },
+    { id: 4, city: "Bern", n: 40 },
+  ]);
+
+  expect((await json("history", table, "--limit", "3")).map(({ operation }) => operation)).toEqual([
+    "MERGE",
+    "UPDATE",
+    "DELETE",
+  ]);
+  expect(await ok("history", table, "--format", "csv")).toMatch(/^version,timestamp,operation.*\n3,.*,MERGE,/);
+  expect(await json("changes", table, "--from", "1", "--to", "1")).toMatchObject([
+    { ...TWO, _change_type: "delete", _commit_version: 1 },
+  ]);
+  expect(await json("diff", table, "0", "1")).toMatchObject({
+    from: 0,
+    to: 1,
+    schema: [],
+    rows: [{ ...TWO, _change_type: "delete" }],
+  });
+  expect(await ok("diff", table, "0", "--limit", "1")).toMatch(/0 to 3[^]*More rows differ/);
+  await ok("restore", table, "--version", "0");
+  expect(await rowsOf(table)).toEqual([ONE, TWO, THREE]);
+});
+
+test("merge never drops or blanks a column unasked", async () => {
+  const [table, feed] = [await orders(), file("a.csv", "id,n,op\n1,11,U\n2,,D\n8,,D\n9,90,\n")];
+  expect((await varve(["merge", table, feed, ...ON, "--partial"])).err).toContain("no column op");
+  expect((await varve(["merge", table, feed, ...ON, "--ignore-extra-columns"])).err).toMatch(/city.*--partial/);
+  await ok("merge", table, feed, ...ON, "--partial", "--delete-where", "source.op = 'D'");
+  expect(await rowsOf(table)).toEqual([{ ...ONE, n: 11 }, THREE, { id: 9, city: null, n: 90 }]);
+});
+
+test("changes --follow prints commits as they land, until it is interrupted", async () => {
+  const [table, stop] = [await orders("--property", "delta.enableChangeDataFeed=true"), new AbortController()];
+  const onOutput = (text) => text.includes("delete") && stop.abort();
+  const following = varve(["changes", table, "--from", "1", "--follow", "--interval", "5ms"], {
+    signal: stop.signal,
+    onOutput,
+  });
+  await ok("delete", table, "--where", "id = 2");
+  expect(await following).toMatchObject({ code: 130, out: expect.stringContaining("Cork") });
+});
+
+test("optimize, checkpoint, clone, vacuum and verify look after a table", async () => {
+  const [table, copy] = [newFolder(), newFolder()];
+  await ok("write", table, file("a.csv", CSV));
+  await ok("write", table, file("a.csv", "id\n4\n"));
+  expect(await json("scan", table, "--where", "id = 4", "--explain")).toMatchObject({
+    files: { total: 2, skipped: 1 },
+  });
+  expect(await json("files", table, "--where", "id = 4")).toMatchObject([{ numRecords: 1 }]);
+  expect(await ok("optimize", table, "--zorder-by", "id,n", "--target-size", "1MB")).toMatch(
+    /^Rewrote 2 files .* into 1 /,
+  );
+  expect(await json("checkpoint", table)).toEqual({ version: 2 });
+  await ok("clone", table, copy, "--version", "0");
+  expect(await rowsOf(copy)).toEqual([ONE, TWO, THREE]);
+
+  const dataFiles = () => readdirSync(table).filter((name) => name.endsWith(".parquet"));
+  const vacuum = ["vacuum", table, "--retention", "0"];
+  expect((await varve(vacuum)).err).toContain("--allow-short-retention");
+  expect((await json(...vacuum, "--allow-short-retention", "--dry-run")).files).toHaveLength(2);
+  expect(dataFiles()).toHaveLength(3);
+  await ok(...vacuum, "--allow-short-retention");
+  expect(dataFiles()).toHaveLength(1);
+  expect(await json("verify", table, "--deep")).toMatchObject({ ok: true });
+  const [last] = dataFiles();
+  rmSync(join(table, last));
+  expect(await varve(["verify", table])).toMatchObject({ code: 1, out: expect.stringContaining(last) });
+});
+
+test("parquet shows a file, and convert makes its folder a table", async () => {
+  const folder = newFolder();
+  const path = join(folder, "year=2026", "a.parquet");
+  mkdirSync(join(path, ".."), { recursive: true });
+  writeFileSync(
+    path,
+    await writeParquet([
+      { id: 1n, tags: ["a"] },
+      { id: 7n, tags: null },
+    ]),
+  );
+  expect(await json("parquet", "cat", path, "--columns", "ID", "--limit", "1")).toEqual([{ id: 1 }]);
+  expect(await json("parquet", "meta", path)).toMatchObject({
+    rowCount: 2,
+    rowGroups: [{ columns: [{ path: "id", min: "1", max: "7" }, { min: null }] }],
+  });
+  await ok("convert", folder, "--partition-by", "year int");
+  expect(await rowsOf(folder, "--columns", "id,year")).toEqual([
+    { id: 1, year: 2026 },
+    { id: 7, year: 2026 },
+  ]);
+});
+
+test.each([
+  "scna t",
+  "scan",
+  "scan t --limit -1",
+  "scan t --format xml",
+  "scan t --version 1 --timestamp 2026-01-01",
+  "delete t",
+  "delete t --where a --where b",
+  "update t --set a=1",
+  "write t a.csv --where true",
+  "vacuum t --retention 7",
+  "restore t",
+  "--version 3 scan t",
+])("varve %s is wrong usage", async (line) => {
+  expect(await varve(line.split(" "))).toMatchObject({ code: 2, out: "", err: expect.stringMatching(/^error: /) });
+});
+
+test("a failure is one message with its code, and no stack", async () => {
+  const { code, err } = await varve(["scan", newTable()]);
+  expect([code, err]).toEqual([1, expect.stringMatching(/^error: .*\[TABLE_NOT_FOUND\]\n$/)]);
+});
+
+test("every command's help has an example of it", async () => {
+  const names = [...(await ok("--help")).matchAll(/^ {2}(\w+) \[options\]/gm)].map((match) => [match[1]]);
+  expect(names).toHaveLength(19);
+  for (const name of [...names, ["parquet", "cat"], ["parquet", "meta"]]) {
+    expect(await ok(...name, "--help")).toContain(`Examples:\n  varve ${name.join(" ")} `);
+  }
+});
+
+test("--version says which path is in use, and why", async () => {
+  expect((await varve(["--version"], { env: { VARVE_NATIVE: "0" } })).out).toMatch(
+    /^varve \d+\.\d+\.\d+\n.*TypeScript.*VARVE_NATIVE=0/,
+  );
+});
