@@ -54,6 +54,7 @@ export class TableConfig {
   readonly partitionFields: readonly Field[];
   readonly #features: ReadonlySet<Feature>;
   #statsColumns: readonly StatsColumn[] | undefined;
+  #fileSchema: Schema | undefined;
   #writable = false;
 
   /** @throws {VarveError} UNSUPPORTED_FEATURE if Varve cannot read the table. */
@@ -118,7 +119,8 @@ export class TableConfig {
   /** What a data file holds: `physicalSchema` without partition and void columns. Throws if that loses data. */
   get fileSchema(): Schema {
     const isStored = (_: Field, index: number): boolean => !this.partitionFields.includes(this.schema.fields[index]!);
-    return withoutVoid({ fields: this.physicalSchema.fields.filter(isStored) });
+    this.#fileSchema ??= withoutVoid({ fields: this.physicalSchema.fields.filter(isStored) });
+    return this.#fileSchema;
   }
 
   get constraints(): readonly Constraint[] {

@@ -5,7 +5,7 @@ let encoder: TextEncoder | undefined;
 
 /** Writes Thrift's compact protocol. */
 class CompactWriter {
-  bytes: Uint8Array = new Uint8Array(64);
+  bytes: Uint8Array = new Uint8Array(4096);
   at = 0;
 
   reserve(length: number): void {
@@ -42,6 +42,18 @@ class CompactWriter {
     this.raw(bytes);
   }
 
+  text(text: string): void {
+    // Names are nearly always ASCII, which is quicker to copy than to hand to an encoder.
+    if (/[^ -~]/.test(text)) {
+      encoder ??= new TextEncoder();
+      this.binary(encoder.encode(text));
+      return;
+    }
+    this.varint(text.length);
+    this.reserve(text.length);
+    for (let index = 0; index < text.length; index++) this.bytes[this.at++] = text.charCodeAt(index);
+  }
+
   value(type: ThriftType, value: unknown): void {
     switch (type.kind) {
       case "integer":
@@ -57,8 +69,7 @@ class CompactWriter {
         this.binary(value as Uint8Array);
         break;
       case "string":
-        encoder ??= new TextEncoder();
-        this.binary(encoder.encode(value as string));
+        this.text(value as string);
         break;
       case "bool":
         this.byte(value ? WIRE.true : WIRE.false);
@@ -101,13 +112,20 @@ class CompactWriter {
   }
 }
 
+const MOST_KEPT_BYTES = 1 << 16;
+let spare: CompactWriter | undefined;
+
 function unwritable(value: unknown): VarveError {
   return new VarveError("INVALID_VALUE", `Parquet metadata cannot hold the value ${String(value)}.`, { value });
 }
 
 /** Properties that are undefined are left out. */
 export function encodeThrift<T>(type: ThriftType<T>, value: NoInfer<T>): Uint8Array {
-  const writer = new CompactWriter();
+  // One buffer serves the many small structures of a file, and is let go if a footer has made it large.
+  const writer = spare ?? new CompactWriter();
+  spare = undefined;
+  writer.at = 0;
   writer.value(type, value);
-  return writer.bytes.subarray(0, writer.at);
+  if (writer.bytes.length <= MOST_KEPT_BYTES) spare = writer;
+  return writer.bytes.slice(0, writer.at);
 }

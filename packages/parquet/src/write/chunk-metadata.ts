@@ -28,8 +28,12 @@ function boundsOf({ leaf, type, inVariant }: LeafPlan, { min, max }: ValueStatis
   const maxValue = cuts ? truncateMax(max, keep, type.kind === "string") : max;
   if (maxValue.length > MAX_BOUND_BYTES) return {};
   // Copies, since a kernel's bounds may be views that would keep a whole chunk alive.
-  const bounds = { minValue: new Uint8Array(minValue), maxValue: new Uint8Array(maxValue) };
-  return { ...bounds, isMinValueExact: minValue === min, isMaxValueExact: maxValue === max };
+  return {
+    minValue: new Uint8Array(minValue),
+    maxValue: new Uint8Array(maxValue),
+    isMinValueExact: minValue === min,
+    isMaxValueExact: maxValue === max,
+  };
 }
 
 function orderOf(leaf: Leaf, series: readonly (readonly Uint8Array[])[]): BoundaryOrder {
@@ -73,7 +77,7 @@ function encodingStatsOf({ pages }: EncodedChunk, { encoding, pageVersion }: Chu
 export function describeEncoded(plan: LeafPlan, settings: ChunkSettings, chunk: EncodedChunk): ReadyChunk {
   const { bytes, pages } = chunk;
   const counts = { nullCount: chunk.nullCount, nanCount: isFloat(plan.type) ? chunk.nanCount : undefined };
-  const known = { ...counts, ...boundsOf(plan, chunk, CHUNK_BOUND_BYTES) };
+  const known = Object.assign(boundsOf(plan, chunk, CHUNK_BOUND_BYTES), counts);
   const encodingStats = encodingStatsOf(chunk, settings);
   const pageLocations = pages.map((page) => ({
     offset: page.offset,

@@ -111,28 +111,28 @@ export class FileLayout {
   }
 
   /** Writes the chunk's bloom filter, and moves its offsets to where it lies in the file. */
-  async #place({ metadata, bytes, bloomFilter, ...indexes }: ReadyChunk, offset: number): Promise<PlacedChunk> {
+  async #place(chunk: ReadyChunk, offset: number): Promise<PlacedChunk> {
+    const { metadata, bytes, bloomFilter } = chunk;
     const bloomFilterOffset = this.#position;
     if (bloomFilter !== undefined) {
       this.#gather(encodeThrift(BLOOM_FILTER_HEADER, { numBytes: bloomFilter.length, ...BLOOM_KIND }));
       await this.#put(bloomFilter);
     }
-    const metaData = {
-      ...metadata,
+    const metaData = Object.assign({}, metadata, {
       totalCompressedSize: bytes.length,
       dataPageOffset: offset + metadata.dataPageOffset,
       dictionaryPageOffset: metadata.dictionaryPageOffset === undefined ? undefined : offset,
       bloomFilterOffset: bloomFilter && bloomFilterOffset,
       bloomFilterLength: bloomFilter && this.#position - bloomFilterOffset,
-    };
+    });
     const { minValue, maxValue } = metadata.statistics ?? {};
     this.#trailerBytes += CHUNK_FOOTER_BYTES + (minValue?.length ?? 0) + (maxValue?.length ?? 0);
-    if (!this.#pageIndex || indexes.offsetIndex === undefined) {
+    if (!this.#pageIndex || chunk.offsetIndex === undefined) {
       return { metaData, columnIndex: undefined, offsetIndex: undefined };
     }
-    const pageLocations = indexes.offsetIndex.pageLocations.map((page) => ({ ...page, offset: offset + page.offset }));
-    const offsetIndex = encodeThrift(OFFSET_INDEX, { ...indexes.offsetIndex, pageLocations });
-    const columnIndex = indexes.columnIndex && encodeThrift(COLUMN_INDEX, indexes.columnIndex);
+    const pageLocations = chunk.offsetIndex.pageLocations.map((page) => ({ ...page, offset: offset + page.offset }));
+    const offsetIndex = encodeThrift(OFFSET_INDEX, { ...chunk.offsetIndex, pageLocations });
+    const columnIndex = chunk.columnIndex && encodeThrift(COLUMN_INDEX, chunk.columnIndex);
     this.#trailerBytes += offsetIndex.length + (columnIndex?.length ?? 0);
     return { metaData, columnIndex, offsetIndex };
   }

@@ -204,11 +204,11 @@ export function settle(options: WriterOptions, leaves: readonly LeafPlan[]): Set
     const isBoolean = leaf.physicalType === "BOOLEAN";
     const usesDictionary = !isBoolean && (own.dictionary ?? dictionary ?? encoding === undefined);
     return {
-      ...shared,
       leaf,
       encoding: encoding ?? "PLAIN",
       dictionaryBytes: usesDictionary ? dictionaryBytes : 0,
       bloomFilterRate: isBoolean ? null : bloomFilterRate,
+      ...shared,
     };
   };
   return {

@@ -21,19 +21,19 @@ function nodeOf(column: Column): NodeBuffers {
 }
 
 function leafOf(column: Column): LeafBuffers {
-  const node = { ...nodeOf(column), dictionary: null };
+  const node = nodeOf(column);
   switch (column.layout) {
     case "bits":
     case "fixed":
-      return { ...node, values: bytesOf(column.values) };
+      return { values: bytesOf(column.values), dictionary: null, ...node };
     case "bytes":
-      return { ...node, values: column.data };
+      return { values: column.data, dictionary: null, ...node };
     case "dictionary": {
       const { offsets, data } = column.dictionary;
-      return { ...node, values: bytesOf(column.indices), dictionary: { offsets, data } };
+      return { values: bytesOf(column.indices), dictionary: { offsets, data }, ...node };
     }
     default:
-      return { ...node, values: new Uint8Array(4 * column.length) };
+      return { values: new Uint8Array(4 * column.length), dictionary: null, ...node };
   }
 }
 

@@ -116,10 +116,17 @@ function planField(top: Field, variantAnnotation: boolean): FieldPlan {
   return { field: top, elements, anonymous, leaves };
 }
 
+/** Fields are immutable, and planning them costs more than writing a small file does. */
+const plans = /* @__PURE__ */ new WeakMap<Field, FieldPlan>();
+
 export function planSchema(schema: Schema, variantAnnotation: boolean): FieldPlan[] {
   if (!Array.isArray(schema?.fields)) throw invalid([], "must be an object with `fields`; parseSchema makes one.");
   checkFields(schema.fields, []);
-  return schema.fields.map((field) => planField(field, variantAnnotation));
+  return schema.fields.map((field) => {
+    if (!variantAnnotation) return planField(field, false);
+    if (!plans.has(field)) plans.set(field, planField(field, true));
+    return plans.get(field)!;
+  });
 }
 
 function isDescribable({ metadata }: RawChunk): boolean {

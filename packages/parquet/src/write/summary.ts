@@ -57,7 +57,7 @@ function credible(
     nanCount: nullCount === rowCount ? 0 : nanCount,
   };
   const sound = isValue(plan, minValue) && isValue(plan, maxValue) && compareBounds(plan.leaf, minValue, maxValue) <= 0;
-  return sound ? { ...counts, minValue, maxValue } : counts;
+  return sound ? { minValue, maxValue, ...counts } : counts;
 }
 
 function fixedBounds({ leaf, type }: LeafPlan, bounds: readonly Bound[], validity: Uint8Array): Column {

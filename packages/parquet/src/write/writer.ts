@@ -273,7 +273,7 @@ export class ParquetWriter {
     const settings = this.#settings.chunks.get(plan)!;
     const pieces = columns.map((column) => pieceOf(column, plan.route));
     try {
-      return describeEncoded(plan, settings, await this.#settings.encodeChunk({ ...settings, pieces }));
+      return describeEncoded(plan, settings, await this.#settings.encodeChunk({ pieces, ...settings }));
     } catch (error) {
       if (!hasCode(error, ...KERNEL_CODES)) throw error;
       const { name: _name, code, ...facts } = { ...error };
