@@ -10,6 +10,7 @@ import {
   takeBatch,
 } from "@varve/columnar";
 import type { TableContext } from "../context.ts";
+import { spelledOut } from "../layout/packed-rows.ts";
 import { Spill } from "../support/spill.ts";
 import { type AnyIterable, pacer } from "../support/streams.ts";
 
@@ -58,7 +59,10 @@ async function deal(spill: Spill, prefix: string, depth: number, batch: Batch): 
   for (const bucket of buckets) sizes[bucket]!++;
   const rows = Array.from(sizes, (size) => new Int32Array(size));
   for (let row = buckets.length - 1; row >= 0; row--) rows[buckets[row]!]![--sizes[buckets[row]!]!] = row;
-  for (const [bucket, indices] of rows.entries()) await spill.append(`${prefix}/${bucket}`, takeBatch(batch, indices));
+  for (const [bucket, indices] of rows.entries()) {
+    const piece = takeBatch(batch, indices);
+    await spill.append(`${prefix}/${bucket}`, { ...piece, columns: piece.columns.map(spelledOut) });
+  }
 }
 
 /**

@@ -76,7 +76,7 @@ class SharedDictionary {
 }
 
 /** Each piece of a batch would keep the whole of a dictionary alive, so one that is not shared is spelled out. */
-function spelledOut(column: Column): Column {
+export function spelledOut(column: Column): Column {
   if (column.layout === "struct") return { ...column, children: column.children.map(spelledOut) };
   return column.layout === "list" ? { ...column, child: spelledOut(column.child) } : decodeDictionary(column);
 }
