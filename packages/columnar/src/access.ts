@@ -102,11 +102,12 @@ export function batchBytes(batch: Batch): number {
 /** Tells a batch from a row by its shape. */
 export function isBatch(value: unknown): value is Batch {
   if (typeof value !== "object" || value === null) return false;
-  const { schema, rowCount, columns } = value as Partial<Batch>;
+  const { rowCount, columns } = value as Partial<Batch>;
   return (
     typeof rowCount === "number" &&
     Array.isArray(columns) &&
-    Array.isArray(schema?.fields) &&
+    // Last, since reading the `schema` of a scan starts work whose failure nobody would await.
+    Array.isArray((value as Partial<Batch>).schema?.fields) &&
     columns.every((column) => typeof column?.layout === "string")
   );
 }

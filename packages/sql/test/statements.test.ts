@@ -104,7 +104,7 @@ test("a query feeds CREATE, INSERT and MERGE, with parameters on both sides of i
     WHEN NOT MATCHED BY SOURCE AND t.id = 0 THEN DELETE`,
     ["C", "!"],
   );
-  writeFileSync(at("more.csv"), "id,s,extra\n6,f,true\n");
+  writeFileSync(at("more.csv"), "id,s,extra\n6,g,true\n");
   await run(
     `MERGE WITH SCHEMA EVOLUTION INTO t USING csv.\`${at("more.csv")}\` s ON t.id = s.id WHEN NOT MATCHED THEN INSERT *`,
   );
@@ -113,7 +113,7 @@ test("a query feeds CREATE, INSERT and MERGE, with parameters on both sides of i
     "2B",
     "3C!",
     "5e",
-    "6ftrue",
+    "6gtrue",
   ]);
   await run("INSERT OVERWRITE t SELECT * FROM t WHERE id > 4");
   await run("CREATE OR REPLACE TABLE t AS SELECT id * 2 AS id FROM t");
@@ -144,7 +144,7 @@ test.each([
   ["UPDATE absent SET s = 'x'", "UNKNOWN_TABLE", /absent/],
   ["DROP TABLE t", "SYNTAX_ERROR", /Expected a query/],
   ["WITH x AS (SELECT 1) DELETE FROM t", "SYNTAX_ERROR", /./],
-  ["CREATE OR REPLACE TABLE t", "INVALID_OPTION", /schema/],
+  ["CREATE OR REPLACE TABLE t", "INVALID_SCHEMA", /schema/],
 ])("%s is refused and commits nothing", async (statement, code, message) => {
   const { run, at } = sessionWith();
   await run("CREATE TABLE t (id INT, s STRING)");
