@@ -40,6 +40,11 @@ function hashFixed(column: FixedColumn, out: Int32Array): void {
   }
   const words = wordsOf(column.values);
   const stride = width / 4;
+  if (stride === 2) {
+    // Longs are the usual key, and a loop over two words costs more than mixing them.
+    for (let row = 0; row < out.length; row++) out[row] = mix(mix(1, words[2 * row]!), words[2 * row + 1]!);
+    return;
+  }
   for (let row = 0, at = 0; row < out.length; row++) {
     let hash = 1;
     for (const end = at + stride; at < end; at++) hash = mix(hash, words[at]!);

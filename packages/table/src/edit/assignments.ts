@@ -80,6 +80,11 @@ export function bindAssignments(
   return assignments;
 }
 
+/** The top-level columns that are assigned whole. */
+export function replacedBy(assignments: readonly Assignment[]): string[] {
+  return assignments.flatMap(({ path }) => (path.length === 1 ? path : []));
+}
+
 /** As in Spark, setting a field of a null struct makes a struct whose other fields are null. */
 function assignWithin(column: Column, path: ColumnPath, value: Column): Column {
   if (path.length === 0) return value;

@@ -3,7 +3,7 @@ import type { TableConfig } from "@varve/delta-protocol";
 import { ROW_COMMIT_VERSION } from "../scan/row-ids.ts";
 import type { Candidate } from "../scan/skipping.ts";
 import type { RowGroupEdit } from "./rewrite.ts";
-import { ranksIn } from "./rows.ts";
+import { allRows, pick, ranksIn, replaceRows } from "./rows.ts";
 
 /** New values for some rows of a row group, whose positions ascend. */
 export interface RowUpdate {
@@ -26,18 +26,24 @@ export function patchRows(
   const { rowCount } = file.parquet.rowGroups[rowGroup]!;
   const liveBits = file.liveRows(rowGroup);
   const live = liveBits && bitsToIndices(liveBits, rowCount);
-  // For each live row, one more than its place among the updated rows, or else zero.
-  const places = new Int32Array(live?.length ?? rowCount);
+  const rows = new Int32Array(updates.reduce((sum, { positions }) => sum + positions.length, 0));
   let count = 0;
-  for (const { positions } of updates)
-    for (const row of live ? ranksIn(live, positions) : positions) places[row] = ++count;
+  for (const { positions } of updates) {
+    rows.set(live ? ranksIn(live, positions) : positions, count);
+    count += positions.length;
+  }
   const splice =
     (values: Column) =>
     (kept: Column, rowsBefore: number): Column => {
-      const indices = places.slice(rowsBefore, rowsBefore + kept.length);
-      for (let row = 0; row < indices.length; row++)
-        indices[row] = indices[row] === 0 ? row : kept.length + indices[row]! - 1;
-      return takeColumn(concatColumns([kept, values]), indices);
+      if (kept.length === (live?.length ?? rowCount)) return replaceRows(kept, rows, values);
+      const within = allRows(count).filter(
+        (index) => rows[index]! >= rowsBefore && rows[index]! < rowsBefore + kept.length,
+      );
+      return replaceRows(
+        kept,
+        pick(rows, within).map((row) => row - rowsBefore),
+        takeColumn(values, within),
+      );
     };
   const patch = new Map(
     changed.map((position) => [position, splice(concatColumns(updates.map(({ after }) => after.columns[position]!)))]),

@@ -1,4 +1,18 @@
-import { type Bitmap, newBitmap, setBit } from "@varve/columnar";
+import {
+  type Bitmap,
+  bytesOf,
+  byteWidth,
+  type Column,
+  clearBit,
+  concatColumns,
+  type FixedColumn,
+  fixedColumn,
+  isValid,
+  newBitmap,
+  newValues,
+  setBit,
+  takeColumn,
+} from "@varve/columnar";
 
 /** The entries of `list` at some positions. An undefined list is 0, 1, 2 and so on. */
 export function pick(list: Int32Array | undefined, positions: Int32Array): Int32Array {
@@ -29,4 +43,27 @@ export function ranksIn(all: Int32Array, some: Int32Array): Int32Array {
     ranks[index] = rank;
   }
   return ranks;
+}
+
+function overwriteRows(column: FixedColumn, rows: Int32Array, values: FixedColumn): Column {
+  const out = newValues(column.type, column.length);
+  const [to, from, width] = [bytesOf(out), bytesOf(values.values), byteWidth(column.type)];
+  to.set(bytesOf(column.values));
+  const validity = column.validity ? new Uint8Array(column.validity) : newBitmap(column.length, true);
+  for (let index = 0; index < rows.length; index++) {
+    const row = rows[index]!;
+    for (let byte = 0; byte < width; byte++) to[row * width + byte] = from[index * width + byte]!;
+    (isValid(values, index) ? setBit : clearBit)(validity, row);
+  }
+  return fixedColumn(column.type, out, validity);
+}
+
+/** `column` with each of some distinct rows replaced by the value at its index. */
+export function replaceRows(column: Column, rows: Int32Array, values: Column): Column {
+  if (rows.length === column.length && rows.every((row, index) => row === index)) return values;
+  if (column.layout === "fixed" && values.layout === "fixed" && rows.length < column.length / 4)
+    return overwriteRows(column, rows, values);
+  const indices = allRows(column.length);
+  for (let index = 0; index < rows.length; index++) indices[rows[index]!] = column.length + index;
+  return takeColumn(concatColumns([column, values]), indices);
 }

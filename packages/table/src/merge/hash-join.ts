@@ -50,6 +50,19 @@ class PairList {
   }
 }
 
+/** The entries whose hashes have their bit set in a sieve, found with no branch to mispredict. */
+function sift(hashes: Int32Array, sieve: Int32Array, passed: Int32Array): Int32Array {
+  const mask = sieve.length - 1;
+
+  let count = 0;
+  for (let entry = 0; entry < hashes.length; entry++) {
+    const hash = hashes[entry]!;
+    passed[count] = entry;
+    count += (sieve[(hash >>> 5) & mask]! >>> hash) & 1;
+  }
+  return passed.subarray(0, count);
+}
+
 function doubled(values: Int32Array): Int32Array {
   const larger = new Int32Array(values.length * 2);
   larger.set(values);
@@ -71,8 +84,9 @@ export class HashJoin {
   readonly #slots: Int32Array;
   /** The next entry with the same key, or -1. */
   readonly #next: Int32Array;
-  /** One bit for each range of hashes in use. It stays in cache, and turns away most target rows with no misprediction. */
+  /** One bit for each range of hashes in use. It stays in cache, and turns away most target rows. */
   readonly #sieve: Int32Array;
+  #passed = new Int32Array(0);
 
   constructor(condition: JoinCondition, source: Batch, allowsDuplicates: boolean) {
     this.#condition = condition;
@@ -122,13 +136,15 @@ export class HashJoin {
 
   /** Pairs the target's entries with the first source entry of the same key. */
   #lookUp({ keys, hashes }: Keyed): Pairs {
-    const [slots, sieve, sourceHashes] = [this.#slots, this.#sieve, this.keyed.hashes];
-    const [mask, sieveMask] = [slots.length - 1, sieve.length - 1];
+    const [slots, sourceHashes] = [this.#slots, this.keyed.hashes];
+    const mask = slots.length - 1;
     const compare = rowComparator(this.keyed.keys, keys);
     const pairs = new PairList();
-    for (let entry = 0; entry < hashes.length; entry++) {
+    if (this.#passed.length < hashes.length) this.#passed = new Int32Array(hashes.length);
+    const passed = sift(hashes, this.#sieve, this.#passed);
+    for (let index = 0; index < passed.length; index++) {
+      const entry = passed[index]!;
       const hash = hashes[entry]!;
-      if ((sieve[(hash >>> 5) & sieveMask]! & (1 << hash)) === 0) continue;
       for (let slot = hash & mask; slots[slot] !== 0; slot = (slot + 1) & mask) {
         const first = slots[slot]! - 1;
         if (sourceHashes[first] !== hash || compare(first, entry) !== 0) continue;

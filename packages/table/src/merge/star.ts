@@ -18,7 +18,7 @@ import {
   VarveError,
 } from "@varve/columnar";
 import type { TableConfig } from "@varve/delta-protocol";
-import { replaceRows } from "../write/rules.ts";
+import { replaceRows } from "../edit/rows.ts";
 import { omittedRows } from "./source.ts";
 
 interface Taken {

@@ -4,11 +4,11 @@ import {
   bitsToIndices,
   concatBatches,
   newBitmap,
-  nullColumn,
   type Schema,
   takeBatch,
 } from "@varve/columnar";
-import { applyAssignments } from "../edit/assignments.ts";
+import { applyAssignments, replacedBy } from "../edit/assignments.ts";
+import { OldRows } from "../edit/old-rows.ts";
 import { movesRows, patchRows } from "../edit/patch.ts";
 import type { RowGroupEdit } from "../edit/rewrite.ts";
 import { countRowSets, type RowEditor } from "../edit/row-editor.ts";
@@ -51,13 +51,12 @@ const groupSize = ({ file, rowGroup }: Candidate): number => file.parquet.rowGro
 
 /** Applies the clauses for matched rows, and for rows that the source does not match, to the target's files. */
 export class TargetEditor {
-  /** What is read of a row that changes. */
-  readonly #oldSchema: Schema;
   readonly #run: MergeRun;
   readonly #join: Join;
   /** The positions of the columns that some update may change. */
   readonly #changed: readonly number[];
-  readonly #patches: boolean;
+  readonly #toMove: OldRows;
+  readonly #toPatch: OldRows | undefined;
 
   constructor(run: MergeRun, join: Join) {
     const { draft, clauses, rules, editor, scopes } = run;
@@ -66,21 +65,16 @@ export class TargetEditor {
     const updates = [...clauses.matched, ...clauses.notMatchedBySource].filter(({ action }) => action === "update");
     this.#changed = updates.length > 0 ? rules.changedByUpdate(updates.flatMap(({ assigned }) => assigned)) : [];
     // Splicing values in costs more than writing the rows elsewhere, and pays only if most columns are copied as bytes.
-    this.#patches =
+    const mayPatch =
       !editor.usesVectors &&
       !movesRows(draft.config, this.#changed) &&
       this.#changed.length * 2 <= rules.schema.fields.length;
-    const needs = (clause: BoundClause, name: string): boolean => {
-      const replaced =
-        clause.star?.replaced(run.sourceHasOmissions) ??
-        clause.assigned.flatMap((path) => (path.length === 1 ? path : []));
-      return !replaced.includes(name) || scopes.paths("target", valuesOf(clause)).some((path) => path[0] === name);
-    };
-    this.#oldSchema = {
-      fields: editor.rowSchema.fields.filter(
-        ({ name }) => editor.changes || updates.some((clause) => needs(clause, name)),
-      ),
-    };
+    const uses = updates.map((clause) => ({
+      reads: scopes.paths("target", valuesOf(clause)).map(([name]) => name!),
+      replaces: clause.star?.replaced(run.sourceHasOmissions) ?? replacedBy(clause.assignments),
+    }));
+    this.#toMove = new OldRows(editor, rules, uses);
+    this.#toPatch = mayPatch ? new OldRows(editor, rules, uses, this.#changed) : undefined;
   }
 
   /** Says how many rows it changed. */
@@ -97,10 +91,11 @@ export class TargetEditor {
     const actions = new Set(groups.flatMap(({ taken }) => taken.map(({ clause }) => clause.action)));
     if (count === file.liveRowCount && !actions.has("update")) {
       editor.deleteFile(file.add);
-    } else if (this.#patches && !actions.has("delete")) {
+    } else if (this.#toPatch && !actions.has("delete")) {
       await editor.rewrite(file, count, (rowGroup) => this.#patch(groups.find((group) => group.rowGroup === rowGroup)));
     } else {
-      for (const group of groups) for await (const { after } of this.#apply(group)) await editor.insert(after);
+      for (const group of groups)
+        for await (const { after } of this.#apply(group, this.#toMove)) await editor.insert(after);
       await editor.removeRows(file, groups);
     }
     return count;
@@ -176,8 +171,8 @@ export class TargetEditor {
   }
 
   /** Records a row group's changes, and yields the updated rows of each clause. */
-  async *#apply(group: Decided): AsyncGenerator<{ positions: Int32Array; after: Batch }> {
-    const { editor, scopes, rules, clauses } = this.#run;
+  async *#apply(group: Decided, oldRows: OldRows): AsyncGenerator<{ positions: Int32Array; after: Batch }> {
+    const { draft, editor, scopes, rules, clauses } = this.#run;
     const wanted = group.taken.filter(({ clause }) => editor.changes || clause.action === "update");
     if (wanted.length === 0) return;
     const rowCount = groupSize(group);
@@ -185,17 +180,13 @@ export class TargetEditor {
       wanted.length === 1
         ? wanted[0]!.positions
         : bitsToIndices(maskOf(rowCount, ...wanted.map(({ positions }) => positions)), rowCount);
-    const old = await this.#read(group, this.#oldSchema, read);
+    const batches = await oldRows.read(group.file, group.rowGroup, maskOf(rowCount, read), read.length, draft.signal);
+    const old = concatBatches(batches[0]!.schema, batches);
     const needsSource =
       clauses.readsMatchedSource && wanted.some(({ clause, sourceRows }) => sourceRows && clause.action === "update");
     const source = needsSource ? await this.#join.sourceOf(group) : undefined;
     for (const { clause, positions, sourceRows } of wanted) {
-      const known = wanted.length === 1 ? old : takeBatch(old, ranksIn(read, positions));
-      // A column that was not read is about to be replaced.
-      const columns = editor.rowSchema.fields.map(
-        (field) => known.columns[known.schema.fields.indexOf(field)] ?? nullColumn(field.type, known.rowCount),
-      );
-      const before = { schema: editor.rowSchema, rowCount: known.rowCount, columns };
+      const before = wanted.length === 1 ? old : takeBatch(old, ranksIn(read, positions));
       await editor.changes?.record(clause.action === "delete" ? "delete" : "update_preimage", before);
       if (clause.action === "delete") continue;
       const assigned = clause.star
@@ -217,7 +208,7 @@ export class TargetEditor {
   async #patch(group: Decided | undefined): Promise<RowGroupEdit> {
     if (group === undefined) return {};
     const updates: { positions: Int32Array; after: Batch }[] = [];
-    for await (const update of this.#apply(group)) updates.push(update);
+    for await (const update of this.#apply(group, this.#toPatch!)) updates.push(update);
     return patchRows(this.#run.draft.config, group, this.#changed, updates);
   }
 }

@@ -1,6 +1,7 @@
 import { type Batch, bitsToIndices, checkOptions, concatBatches } from "@varve/columnar";
 import type { ExpressionInput } from "@varve/expressions";
-import { applyAssignments, bindAssignments, entriesOf, type SetClause } from "../edit/assignments.ts";
+import { applyAssignments, bindAssignments, entriesOf, replacedBy, type SetClause } from "../edit/assignments.ts";
+import { OldRows } from "../edit/old-rows.ts";
 import { movesRows, patchRows } from "../edit/patch.ts";
 import type { RowGroupEdit } from "../edit/rewrite.ts";
 import { countRowSets, type EditMetrics, RowEditor } from "../edit/row-editor.ts";
@@ -41,8 +42,15 @@ export async function updateRows(log: TableLog, options: UpdateOptions): Promise
     const changed = rules.changedByUpdate(assigned);
     const moves = movesRows(draft.config, changed);
 
-    async function* updated({ file, rowGroup, selection }: Candidate): AsyncGenerator<Batch> {
-      for (const before of await file.read(rowGroup, editor.rowSchema, selection, draft.signal)) {
+    const reads = assignments.flatMap(({ value }) => value.columns.map(([name]) => name!));
+    const uses = [{ reads, replaces: replacedBy(assignments) }];
+    const [toMove, toPatch] = [new OldRows(editor, rules, uses), new OldRows(editor, rules, uses, changed)];
+
+    async function* updated(
+      { file, rowGroup, selection, selectedRows }: Candidate,
+      old: OldRows,
+    ): AsyncGenerator<Batch> {
+      for (const before of await old.read(file, rowGroup, selection, selectedRows, draft.signal)) {
         const after = rules.admitUpdated(applyAssignments(assignments, before, before), assigned);
         await editor.changes?.record("update_preimage", before);
         await editor.changes?.record("update_postimage", after);
@@ -54,7 +62,7 @@ export async function updateRows(log: TableLog, options: UpdateOptions): Promise
       if (match === undefined) return {};
       const { rowCount } = match.file.parquet.rowGroups[match.rowGroup]!;
       const positions = match.selection ? bitsToIndices(match.selection, rowCount) : allRows(rowCount);
-      const after = concatBatches(editor.rowSchema, await collect(updated(match)));
+      const after = concatBatches(editor.rowSchema, await collect(updated(match, toPatch)));
       return patchRows(draft.config, match, changed, [{ positions, after }]);
     };
 
@@ -65,7 +73,7 @@ export async function updateRows(log: TableLog, options: UpdateOptions): Promise
       numUpdatedRows += count;
       // Where every row changes, a vector saves nothing, while a rewrite still copies the other columns as bytes.
       if (moves || (editor.usesVectors && count < file.liveRowCount)) {
-        for (const match of matches) for await (const batch of updated(match)) await editor.insert(batch);
+        for (const match of matches) for await (const batch of updated(match, toMove)) await editor.insert(batch);
         await editor.removeRows(file, matches);
       } else {
         await editor.rewrite(file, count, (rowGroup) =>

@@ -4,7 +4,6 @@ import {
   bitsToIndices,
   type Column,
   type ColumnPath,
-  concatColumns,
   countBits,
   decodeDictionary,
   findField,
@@ -14,7 +13,6 @@ import {
   type Schema,
   setBit,
   takeBatch,
-  takeColumn,
   VarveError,
 } from "@varve/columnar";
 import type { IdentityColumn, TableConfig } from "@varve/delta-protocol";
@@ -28,6 +26,7 @@ import {
   sql,
   toExpression,
 } from "@varve/expressions";
+import { replaceRows } from "../edit/rows.ts";
 import { bindCheck, bindRule, type Check, enforce, enforceLengths, enforceNotNull, tableChecks } from "./checks.ts";
 
 export interface RulesScope {
@@ -43,15 +42,6 @@ export type Omissions = (column: string) => Bitmap;
 interface Computed {
   readonly position: number;
   readonly value: BoundExpression;
-}
-
-/** `column` with the given rows replaced, in order, by `values`. */
-export function replaceRows(column: Column, rows: Int32Array, values: Column): Column {
-  if (rows.length === column.length) return values;
-  const indices = new Int32Array(column.length);
-  for (let row = 0; row < indices.length; row++) indices[row] = row;
-  for (let index = 0; index < rows.length; index++) indices[rows[index]!] = column.length + index;
-  return takeColumn(concatColumns([column, values]), indices);
 }
 
 /** The log cannot tell an empty partition value from NULL, so the rules must see it as the NULL that it will be. */
@@ -149,6 +139,12 @@ export class RowRules {
         ...this.#generated.map(({ position }) => position),
       ]),
     ];
+  }
+
+  /** Whether a constraint or a generated column looks at a column. */
+  reads(column: string): boolean {
+    const checks = [...this.#checks, ...this.#generated.map(({ check }) => check)];
+    return checks.some(({ predicate }) => predicate.columns.some(([name]) => name === column));
   }
 
   /** Recomputes the generated columns of updated rows, and checks them. Columns after the table's own pass through. */
