@@ -2,6 +2,7 @@
 import { chmodSync, cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { bundleCommand } from "./bundle-command.mjs";
 import { addonFiles, filesBelow, workspacePackages } from "./packages.mjs";
 import { inCi, readJson, root, StepFailed } from "./shell.mjs";
 
@@ -71,6 +72,7 @@ export function assemble() {
   for (const file of filesBelow(dist, /\.(js|d\.ts)$/)) {
     writeFileSync(join(dist, file), readFileSync(join(dist, file), "utf8").replace(specifier, "$1$2$1"));
   }
+  bundleCommand(root);
   // The loader looks one folder above its own, which here is dist.
   for (const file of addonFiles()) cpSync(join(root, "packages", "native", file), join(dist, file));
   chmodSync(join(root, readJson("package.json").bin.varve), 0o755);

@@ -86,7 +86,7 @@ test("delete, update and merge show in history, changes and diff, and restore un
     schema: [],
     rows: [{ ...TWO, _change_type: "delete" }],
   });
-  expect(await ok("diff", table, "0", "--limit", "1")).toMatch(/0 to 3[^]*More rows differ/);
+  expect(await ok("diff", table, "0", "--limit", "1")).toMatch(/0 to 3.*More rows differ/s);
   await ok("restore", table, "--version", "0");
   expect(await rowsOf(table)).toEqual([ONE, TWO, THREE]);
 });

@@ -45,6 +45,6 @@ export async function describe(terminal: Terminal, location: string, flags: Vers
     ["Protocol", `reader ${detail.minReaderVersion}, writer ${detail.minWriterVersion}`],
     ["Features", tableFeatures.join(", ")],
     ["Properties", Object.entries(detail.properties).map(([key, value]) => `${key}=${value}`)],
-    ["Advice", detail.advice.map(withFlagNames)],
+    ["Advice", detail.advice.map((line) => withFlagNames(line))],
   ]);
 }

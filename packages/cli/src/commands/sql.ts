@@ -3,7 +3,7 @@ import { addAbortSignal } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { VarveError } from "@varve/columnar";
 import { openSession, splitStatements } from "@varve/sql";
-import { storageFor } from "../credentials.ts";
+import { sharedStorage } from "../credentials.ts";
 import { markedEncoding } from "../import/encoding.ts";
 import { codeOf } from "../output/errors.ts";
 import { type FormatFlags, printRows } from "../output/rows.ts";
@@ -19,6 +19,8 @@ interface SqlFlags extends TableFlags, FormatFlags {
   readonly file?: string;
 }
 
+const URL_IN_SQL = /(?<=\.`|LOCATION\s+')\w+:\/\/[^`']+/gi;
+
 async function readScript({ io, signal }: Terminal, file: string | undefined): Promise<string> {
   const bytes =
     file === undefined || file === "-" ? await buffer(addAbortSignal(signal, io.stdin)) : await readFile(file);
@@ -33,11 +35,15 @@ export async function sql(terminal: Terminal, statement: string | undefined, fla
   if (statement !== undefined && flags.file !== undefined)
     throw new UsageError("Give a statement or --file, but not both.");
   const { env } = terminal.io;
+  const isPrompt = statement === undefined && flags.file === undefined && terminal.io.stdin.isTTY;
+  const isInline = statement !== undefined && statement !== "-";
+  const script = isPrompt ? "" : isInline ? statement : await readScript(terminal, flags.file);
+  const locations = [...(flags.table ?? []).map(([, location]) => location), ...(script.match(URL_IN_SQL) ?? [])];
   const session = openSession({
     tables: Object.fromEntries(flags.table ?? []),
     timeZone: flags.timeZone,
     native: env.VARVE_NATIVE === "0" ? "off" : "auto",
-    storageFor: (location) => storageFor(location, env),
+    storage: await sharedStorage(locations, env),
   });
   const parameters = flags.param && new Map(flags.param);
   const execute = async (text: string, signal: AbortSignal): Promise<void> => {
@@ -46,11 +52,8 @@ export async function sql(terminal: Terminal, statement: string | undefined, fla
     await printRows(terminal, result, flags);
   };
   try {
-    if (statement === undefined && flags.file === undefined && terminal.io.stdin.isTTY)
-      return await prompt(terminal, execute);
-    const statements = splitStatements(
-      statement === undefined || statement === "-" ? await readScript(terminal, flags.file) : statement,
-    );
+    if (isPrompt) return await prompt(terminal, execute);
+    const statements = splitStatements(script);
     if (statements.length === 0) throw new UsageError("There is no statement to run. See varve sql --help.");
     for (const [index, text] of statements.entries()) {
       try {

@@ -4,17 +4,21 @@ import type { Terminal } from "./terminal.ts";
 const OPTION_NAMES =
   /\b(mergeSchema|overwriteSchema|zOrderBy|sortBy|targetSize|partitionBy|clusterBy|allowShortRetention|dryRun|timeZone|userMetadata)\b(?:: true)?/g;
 
-export function withFlagNames(message: string): string {
-  // Quoted stretches are the user's own text.
+/** Quoted stretches are the user's own text, and so is the name of `column`. */
+export function withFlagNames(message: string, column?: unknown): string {
+  const flagFor = (whole: string, name: string): string =>
+    name === column
+      ? whole
+      : `--${name.replace("zOrder", "zorder").replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
   return message.replace(/"(?:[^"\\]|\\.)*"|`[^`]*`|[^"`]+/g, (part) =>
-    /^["`]/.test(part)
-      ? part
-      : part.replace(
-          OPTION_NAMES,
-          (_, name: string) =>
-            `--${name.replace("zOrder", "zorder").replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`,
-        ),
+    /^["`]/.test(part) ? part : part.replace(OPTION_NAMES, flagFor),
   );
+}
+
+function messageOf(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  // The importer's messages already speak of flags.
+  return "file" in error ? error.message : withFlagNames(error.message, "column" in error && error.column);
 }
 
 export function codeOf(error: unknown): string | undefined {
@@ -23,9 +27,9 @@ export function codeOf(error: unknown): string | undefined {
 
 export function printError(terminal: Terminal, error: unknown): void {
   const code = codeOf(error);
-  const message = error instanceof Error ? error.message : String(error);
+  const message = messageOf(error);
   if (terminal.io.env.VARVE_DEBUG && error instanceof Error) terminal.error(error.stack ?? message);
   else if (code === undefined)
     terminal.error(`${message}\nThis may be a bug in Varve. Set VARVE_DEBUG=1 to see where it arose.`);
-  else terminal.error(`${withFlagNames(message)} [${code}]`);
+  else terminal.error(`${message} [${code}]`);
 }
