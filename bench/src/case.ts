@@ -2,6 +2,12 @@ import type { Dataset } from "./datasets.ts";
 
 export type Params = Readonly<Record<string, string | number>>;
 
+export interface RemoteTable {
+  readonly location: string;
+  /** The `AWS_*` variables that reach it. */
+  readonly variables: Readonly<Record<string, string>>;
+}
+
 /** What the harness tells a side about one run. */
 export interface RunRequest {
   /** The folder of each of the case's data sets. They are shared, so a side only reads them. */
@@ -10,6 +16,8 @@ export interface RunRequest {
   readonly folder: string;
   readonly params: Params;
   readonly native: "require" | "off";
+  /** In a case with `latencyMs`, the copy of the input `table`. */
+  readonly remote?: RemoteTable | undefined;
 }
 
 export interface Figures {
@@ -48,6 +56,8 @@ export interface Case {
   readonly name: string;
   readonly inputs: Readonly<Record<string, Dataset>>;
   readonly copies?: string;
+  /** Puts the input `table` on MinIO, and adds this much to each request. */
+  readonly latencyMs?: number;
   readonly params?: Params;
   readonly varve: Side;
   /** The row measures the TypeScript path, whatever `--native` says. */

@@ -10,6 +10,7 @@ import { installPeers } from "@varve/conformance/python";
 import type { Case, Figures, RunRequest } from "./case.ts";
 import { datasetPath } from "./datasets.ts";
 import { callPython, pythonEnvironment } from "./python.ts";
+import { type Bucket, startBucket } from "./remote.ts";
 import type { SideAddress } from "./side.ts";
 
 export interface Plan {
@@ -29,6 +30,8 @@ export interface Measurement extends Figures {
   /** What the judge found on disk, where the work writes. */
   readonly bytes?: number;
   readonly files?: number;
+  /** What the last run asked of a remote store. */
+  readonly requests?: number;
 }
 
 export type Outcome = Measurement | { readonly error: string };
@@ -79,6 +82,7 @@ async function measureSide(
   work: Case,
   request: Omit<RunRequest, "folder">,
   plan: Plan,
+  bucket: Bucket | undefined,
 ): Promise<Outcome> {
   const env = { ...process.env, ...pythonEnvironment };
   const child = spawn(program, args, { env, stdio: ["pipe", "ignore", "pipe", "pipe"] });
@@ -97,11 +101,14 @@ async function measureSide(
       const folder = await mkdtemp(cachePath("bench", "runs", `${work.name}-`));
       try {
         if (work.copies !== undefined) await copyTable(request.inputs[work.copies]!, folder);
-        child.stdin!.write(`${JSON.stringify({ ...request, folder })}\n`);
+        const isWritten = work.check.kind === "table";
+        const remote = await bucket?.prepare(request.inputs.table!, isWritten);
+        child.stdin!.write(`${JSON.stringify({ ...request, folder, remote })}\n`);
         const reply = await replies.next();
         if (reply.done) return { error: `ended with ${(await closed).find(Boolean)}: ${printed.slice(-2000)}` };
+        if (remote && isWritten) await bucket?.download(remote, folder);
         const onDisk = await callPython<object>("judge", work.check.kind, folder, work.check, request.inputs);
-        runs.push({ ...(JSON.parse(reply.value) as Figures), ...onDisk });
+        runs.push({ ...(JSON.parse(reply.value) as Figures), ...onDisk, ...(bucket && { requests: bucket.requests }) });
       } finally {
         await rm(folder, { recursive: true });
       }
@@ -122,6 +129,15 @@ function nodeCommand(address: SideAddress, flags: readonly string[] = []): Comma
 
 /** Measures Varve and each route of each peer in turn. */
 export async function measureCase(work: Case, plan: Plan): Promise<CaseResult> {
+  const bucket = work.latencyMs === undefined ? undefined : await startBucket(work.latencyMs);
+  try {
+    return await measureSides(work, plan, bucket);
+  } finally {
+    await bucket?.stop();
+  }
+}
+
+async function measureSides(work: Case, plan: Plan, bucket: Bucket | undefined): Promise<CaseResult> {
   const inputs: Record<string, string> = {};
   for (const [name, dataset] of Object.entries(work.inputs)) inputs[name] = await datasetPath(dataset);
   const request = { inputs, params: work.params ?? {}, native: "off" } as const;
@@ -132,7 +148,7 @@ export async function measureCase(work: Case, plan: Plan): Promise<CaseResult> {
     const profileName = `--cpu-prof-name=${work.name}-addon-${native ? "on" : "off"}.cpuprofile`;
     const flags = plan.profile === undefined ? [] : ["--cpu-prof", `--cpu-prof-dir=${plan.profile}`, profileName];
     const own = { ...request, native: native ? "require" : "off" } as const;
-    varve.push({ native, outcome: await measureSide(nodeCommand(address, flags), work, own, plan) });
+    varve.push({ native, outcome: await measureSide(nodeCommand(address, flags), work, own, plan, bucket) });
   }
 
   const peers: CaseResult["peers"][number][] = [];
@@ -144,7 +160,7 @@ export async function measureCase(work: Case, plan: Plan): Promise<CaseResult> {
           ? [await installPeers(), "-m", "varve_bench.side", route]
           : nodeCommand({ ...address, route: [peerIndex, routeIndex] });
       const name = typeof route === "string" ? route : route.name;
-      routes.push({ name, outcome: await measureSide(command, work, request, plan) });
+      routes.push({ name, outcome: await measureSide(command, work, request, plan, bucket) });
     }
     peers.push({ name: peer.name, target: peer.target, routes });
   }

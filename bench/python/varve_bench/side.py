@@ -21,6 +21,7 @@ class Run:
     inputs: dict[str, Path]
     folder: Path
     params: dict[str, Any]
+    remote: dict[str, Any]
     figures: dict[str, float] = field(default_factory=dict)
 
     @contextmanager
@@ -39,7 +40,7 @@ def main() -> None:
     for line in sys.stdin:
         request = json.loads(line)
         inputs = {name: Path(path) for name, path in request["inputs"].items()}
-        run = Run(inputs, Path(request["folder"]), request["params"])
+        run = Run(inputs, Path(request["folder"]), request["params"], request.get("remote", {}))
         side(run)
         os.write(REPLY_DESCRIPTOR, f"{json.dumps(run.figures)}\n".encode())
     # Arrow's and delta-rs's threads can abort the interpreter while it shuts down.
