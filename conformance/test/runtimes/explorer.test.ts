@@ -2,18 +2,19 @@ import { cp, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createTable } from "@varve/table";
+import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { cachePath, repositoryRoot } from "../../src/cache.ts";
 import { deltaRs } from "../../src/delta-rs.ts";
 import { run } from "../../src/run.ts";
 import { launchBrowser } from "../../src/runtimes/browser.ts";
 import { bundle } from "../../src/runtimes/bundle.ts";
-import { serveFolder } from "../../src/servers/static-server.ts";
+import { type StaticServer, serveFolder } from "../../src/servers/static-server.ts";
 
 const example = join(repositoryRoot, "examples/explorer");
-let folder;
-let site;
-let browser;
+let folder: string;
+let site: StaticServer;
+let browser: Browser;
 
 beforeAll(async () => {
   folder = await mkdtemp(join(tmpdir(), "varve-explorer-"));

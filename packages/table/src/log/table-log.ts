@@ -22,7 +22,7 @@ const MAX_REMEMBERED_COMMITS = 256;
 const MAX_REMEMBERED_ACTIONS = 1000;
 /** For this long after a remote refresh, a commit needs no other: log cleanup takes only files that are a day old. */
 const FRESH_MILLISECONDS = 5000;
-/** Less than a round trip, so that a caller cannot have heard of a later commit in this time. */
+/** A first call that follows this closely counts as a part of opening, and so needs no listing of its own. */
 const JUST_OPENED_MILLISECONDS = 5;
 
 /** Commits through every handle in this process, whose callers hear of them with no round trip. */
