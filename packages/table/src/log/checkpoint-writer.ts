@@ -15,7 +15,7 @@ import type { Upload } from "@varve/storage";
 import type { TableContext } from "../context.ts";
 import { pacer, settleAll } from "../support/streams.ts";
 import { type CheckpointPart, readRows, SMALL_GROUP_ROWS } from "./checkpoint-reader.ts";
-import { logKey } from "./log-files.ts";
+import { logKey, prepareToReplace } from "./log-files.ts";
 import type { Replay } from "./replay.ts";
 import type { TableState } from "./state.ts";
 
@@ -194,9 +194,11 @@ class CheckpointWriter {
 /** Checkpoints a version, and gives its state as read from that checkpoint. */
 export async function writeCheckpoint(state: TableState, signal: Signal): Promise<TableState> {
   const { context, version } = state;
+  await prepareToReplace(context, checkpointName(version), signal);
   const { size, actionCount } = await state.withReplay(signal, (replay) =>
     new CheckpointWriter(state, replay, signal).write(),
   );
+  await prepareToReplace(context, LAST_CHECKPOINT, signal);
   await context.store.put(logKey(context, LAST_CHECKPOINT), serializeLastCheckpoint({ version, size: actionCount }), {
     signal,
   });

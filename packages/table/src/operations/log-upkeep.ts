@@ -2,7 +2,7 @@ import { checkOptions, hasCode, VarveError } from "@varve/columnar";
 import { compactCommits, compactedName, serializeActions } from "@varve/delta-protocol";
 import { writeCheckpoint } from "../log/checkpoint-writer.ts";
 import { deleteExpiredLogs } from "../log/cleanup.ts";
-import { logKey } from "../log/log-files.ts";
+import { logKey, prepareToReplace } from "../log/log-files.ts";
 import { commitRange, readCommits } from "../log/replay.ts";
 import type { TableState } from "../log/state.ts";
 import type { TableLog } from "../log/table-log.ts";
@@ -45,6 +45,7 @@ export async function compactLog(log: TableLog, options: CompactLogOptions): Pro
   const commits = await collect(readCommits(context, commitRange(from, to), signal)).catch((error) =>
     Promise.reject(hasCode(error, "NOT_FOUND") ? missing(error) : error),
   );
+  await prepareToReplace(context, compactedName(from, to), signal);
   await context.store.put(logKey(context, compactedName(from, to)), serializeActions(compactCommits(commits)), {
     signal,
   });
