@@ -243,6 +243,50 @@ test("a failed read, an abort and a closed session each end a query with their o
   await expect(run("SELECT 1")).rejects.toMatchObject({ code: "SESSION_CLOSED" });
 });
 
+test("a result can be left at any point, and its scan stops", async () => {
+  const { store, hooks } = watchedStore();
+  const table = await createTable("t", { storage: store, schema: "id int", data: ids(70_000) });
+  await table.append(ids(70_000));
+  hooks.onRead = () => new Promise((resolve) => setTimeout(resolve, 2));
+  const { session, run } = sessionWith([], { tables: { t: table } });
+  for (let round = 0; round < 5; round++) {
+    for await (const batch of await session.execute("FROM t")) if (batch.rowCount > 0) break;
+    expect(await run("FROM t LIMIT 1")).toEqual([{ id: 0 }]);
+    await expect(run("SELECT error('no') FROM t")).rejects.toMatchObject({ code: "QUERY_FAILED" });
+  }
+});
+
+test("a file's dates are not guessed", async () => {
+  const { run, at } = sessionWith([]);
+  writeFileSync(at("a.csv"), "a,b,c\n03/04/2026,2026-04-03,2026-04-03 10:00:00\n");
+  writeFileSync(at("a.json"), '{"a":"03-04-2026","b":"2026-04-03","c":"2026-04-03 10:00:00"}');
+  for (const format of ["csv", "json"]) {
+    const rows = await run(`SELECT typeof(COLUMNS(*)) FROM ${format}.\`${at(`a.${format}`)}\``);
+    expect(rows).toEqual([{ a: "VARCHAR", b: "DATE", c: "TIMESTAMP" }]);
+  }
+});
+
+test("DuckDB reads the files itself only while they say all there is to know", async () => {
+  const { run, column, at } = sessionWith();
+  const { below } = seeded(2);
+  const data = ids(600).map(({ id }) => ({
+    id,
+    d: id === 7 ? Number.NaN : 1,
+    noise: Uint8Array.from({ length: 4000 }, () => below(256)),
+  }));
+  const properties = { "delta.enableDeletionVectors": "true" };
+  await createTable(at("t"), { schema: "id int, d double, noise binary", data, properties, fsync: false });
+  const isDirect = async () => /read.parquet/i.test((await run("EXPLAIN FROM t"))[0].explain_value);
+  expect(await isDirect()).toBe(true);
+  expect(await column("SELECT id FROM t WHERE d > 5")).toEqual([7]);
+  expect(await column("SELECT max(d) FROM t")).toEqual([Number.NaN]);
+  await run("DELETE FROM t WHERE id = 7");
+  expect([await isDirect(), await column("SELECT max(d) FROM t")]).toEqual([false, [1]]);
+  await run("RESTORE t VERSION AS OF 0");
+  await run("ALTER TABLE t ADD COLUMN more INT");
+  expect([await isDirect(), await column("SELECT count(more) FROM t")]).toEqual([false, [0n]]);
+});
+
 test("DuckDB fetches no extension", async () => {
   const { column } = sessionWith([]);
   expect(await column("SELECT value FROM duckdb_settings() WHERE name LIKE 'auto%_known_extensions'")).toEqual([

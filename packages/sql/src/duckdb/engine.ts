@@ -275,6 +275,7 @@ export class Engine {
     const close = async (): Promise<void> => {
       await Promise.allSettled([running]);
       await feed.close();
+      if (result && how === "stream") await runDown(connection, result);
       result?.closeSync();
       detach();
       this.#cursors.delete(cursor);
@@ -309,5 +310,18 @@ async function restoreZone(connection: DuckDBConnection, timeZone: string): Prom
   } catch (error) {
     // The query's own error has spoilt the caller's transaction, and is the one to report.
     if (!/transaction is aborted/i.test(String(error))) throw queryError(error);
+  }
+}
+
+/**
+ * Ends a stream from one of libuv's threads. Closing it here instead would wait for DuckDB's threads, one of which may
+ * be waiting for this thread to give it rows.
+ */
+async function runDown(connection: DuckDBConnection, result: DuckDBResult): Promise<void> {
+  try {
+    do connection.interrupt();
+    while ((await result.fetchChunk())?.rowCount);
+  } catch {
+    // The interrupt, or the error that the reader has already had.
   }
 }

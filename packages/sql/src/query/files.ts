@@ -47,8 +47,15 @@ async function localPath(
   return path;
 }
 
+/** DuckDB takes a path as a pattern. This is SQL for the one that matches only it. */
+export function pathPattern(path: string): string {
+  return quoteText(path.replace(/[[*?]/g, "[$&]"));
+}
+
 /** A query for the rows of a CSV or JSON file, with types that DuckDB infers from all of it. */
 export async function textFileSql(file: DataFile, engine: Engine, signal: AbortSignal | undefined): Promise<string> {
-  const pattern = (await localPath(file, engine, signal)).replace(/[[*?]/g, "[$&]");
-  return `FROM read_${file.format}(${quoteText(pattern)}, sample_size = -1, hive_partitioning = false)`;
+  const pattern = pathPattern(await localPath(file, engine, signal));
+  // Left to itself, DuckDB would guess which of 03/04/2026 is the month.
+  const dates = "dateformat = '%Y-%m-%d', timestampformat = 'iso'";
+  return `FROM read_${file.format}(${pattern}, sample_size = -1, ${dates}, hive_partitioning = false)`;
 }

@@ -8,6 +8,7 @@ import type { Relation } from "../duckdb/feed.ts";
 import { outbound } from "../duckdb/types.ts";
 import type { Rows } from "../rows.ts";
 import { foldName, quoteName } from "../text/lexer.ts";
+import { directReadSql } from "./direct-read.ts";
 import { parquetRelation, textFileSql } from "./files.ts";
 import { filterFor, isTableNamed } from "./pushdown.ts";
 import { changesRelation, estimateRows, snapshotRelation } from "./relations.ts";
@@ -69,6 +70,8 @@ async function defineTables(
       );
     const snapshot = await (at ? source.snapshot({ ...at, signal }) : latest(source));
     const where = filter(snapshot.schema);
+    const direct = await directReadSql(engine, source.location, snapshot, where, signal);
+    if (direct) return direct;
     const estimatedRows = hasJoin ? await estimateRows(snapshot, where, signal) : undefined;
     return fed({ ...snapshotRelation(snapshot, where, context), estimatedRows });
   };
