@@ -155,7 +155,9 @@ class CheckpointWriter {
       untouched.push(isAlike && parquet.rowCount > SMALL_GROUP_ROWS && (await this.#isUntouched(parquet, rowGroup)));
       await pace();
     }
-    if (sidecar && this.#builder.v2 && untouched.every(Boolean)) {
+    // Its bytes may be held from long ago, and cleanup takes a sidecar that no newer checkpoint refers to.
+    const isStored = async (): Promise<boolean> => !!(await statLogFile(this.#context, part.name, this.#signal));
+    if (sidecar && this.#builder.v2 && untouched.every(Boolean) && (await isStored())) {
       // Ended first, so that the files keep their order.
       await this.#endSidecar();
       this.#sidecars.push(sidecar);

@@ -22,6 +22,9 @@ const MAX_REMEMBERED_COMMITS = 256;
 const MAX_REMEMBERED_ACTIONS = 1000;
 /** For this long after a remote refresh, a commit needs no other: log cleanup takes only files that are a day old. */
 const FRESH_MILLISECONDS = 5000;
+const DAY = 86_400_000;
+/** How far the clocks of two writers are taken to differ. */
+const CLOCK_SLACK = 60_000;
 /** A first call that follows this closely counts as a part of opening, and so needs no listing of its own. */
 const JUST_OPENED_MILLISECONDS = 5;
 
@@ -79,7 +82,7 @@ export class TableLog {
   /** Whether a commit can follow this state without asking the store first. */
   isFresh(state: TableState): boolean {
     const age = this.context.environment.now() - this.#refreshedAt;
-    return this.context.isRemote && state === this.#latest && age < FRESH_MILLISECONDS;
+    return this.context.isRemote && state === this.#latest && Math.abs(age) < FRESH_MILLISECONDS;
   }
 
   /** Takes a state that a commit or a checkpoint has made, unless a later one is known. */
@@ -110,10 +113,19 @@ export class TableLog {
     return file !== undefined && hasTime(this.context, file);
   }
 
+  /**
+   * Cleanup takes only commits from before a midnight, and in no sure order. After one, a name that is free may lie in
+   * a hole that it left, which only a listing shows.
+   */
+  #mayHaveMissedCleanup(): boolean {
+    const now = this.context.environment.now();
+    return Math.floor((this.#refreshedAt - CLOCK_SLACK) / DAY) !== Math.floor((now + CLOCK_SLACK) / DAY);
+  }
+
   /** The log's files from a known version on; undefined when the table had better be loaded afresh. */
   async #listFrom({ version, checkpointVersion }: TableState, signal: Signal): Promise<ListedFile[] | undefined> {
     const { context } = this;
-    if (context.isRemote) return listLog(context, version, signal);
+    if (context.isRemote || this.#mayHaveMissedCleanup()) return listLog(context, version, signal);
     // Listing a local folder reads all of it, whereas asking for the next names costs the same at any length.
     const stat = (at: number): Promise<ListedFile | undefined> => statLogFile(context, commitName(at), signal);
     const files: ListedFile[] = [];
@@ -127,7 +139,7 @@ export class TableLog {
       ((await readCheckpointHint(context, signal)) ?? -1) > checkpointVersion
     )
       return undefined;
-    // Asked last: cleanup deletes in order, so if this one is still there, none after it was missed.
+    // Asked last, so that a cleanup or a replacement in the meantime shows.
     const own = await stat(version);
     return own && [own, ...files];
   }
