@@ -89,6 +89,23 @@ test.each(MODES)("Q8: %s keeps each row's id and commit version", async (_, defi
   expect(new Map(stored.map((row) => [row.id, names.map((name) => row[name])]))).toEqual(expected);
 });
 
+test("the change feed is the same after it, and after VACUUM every version within retention still reads", async () => {
+  const properties = { ...VECTORS, "delta.enableChangeDataFeed": "true" };
+  const { table, clock } = await withFiles(3, 20, { properties });
+  await table.optimize();
+  clock.time += 30 * 86_400_000;
+  const { version: first } = await table.delete({ where: "id < 5" });
+  await table.append(points(20, 60));
+  const feed = await table.changes({ from: first }).toArray();
+  await table.optimize({ zOrderBy: ["x", "y"] });
+  expect((await table.vacuum()).files).toHaveLength(3);
+  expect(feed).toHaveLength(25);
+  expect(await table.changes({ from: first }).toArray()).toEqual(feed);
+  const expected = [range(60), range(60).slice(5), range(80).slice(5), range(80).slice(5)];
+  for (const [index, rows] of expected.entries())
+    expect(await ids(table, { version: first - 1 + index })).toEqual(rows);
+});
+
 describe("compaction", () => {
   test("Q8: neighbours stay together, and files come out near the target", async () => {
     const { table } = await withFiles(40, 200);

@@ -84,6 +84,30 @@ test("text survives a sort whether its files share dictionaries, outgrow them or
   }
 });
 
+test("every kind of column passes through scratch files, in each of several partitions", async () => {
+  const schema = `id int, part string, tiny byte, real float, day date, at timestamp, wall timestamp_ntz, money decimal(9,2),
+    flag boolean, bytes binary, v variant, nothing void, m map<string, struct<n: int not null>>, s struct<n: int not null>`;
+  const full = (id) => ({
+    tiny: id % 100,
+    real: id / 4,
+    day: `19${10 + (id % 90)}-01-02`,
+    at: `2024-06-15T19:30:45.${String(id).padStart(6, "0")}Z`,
+    wall: `2024-06-15T19:30:45.${String(id).padStart(6, "0")}`,
+    money: `${id - 900}.25`,
+    flag: id % 2 === 0,
+    bytes: Uint8Array.of(id % 251, 255),
+    v: { id, list: ["a"] },
+    m: new Map([["k", id % 3 === 0 ? null : { n: id }]]),
+    s: { n: id },
+  });
+  const data = range(2400, (id) => ({ id, part: ["a", null][id % 2], ...(id % 7 > 0 && full(id)) }));
+  const { table, open } = await memoryTable({ schema, data, partitionBy: ["part"] });
+  const before = byId(await table.scan().toArray());
+  const zOrderBy = ["tiny", "real", "day", "at", "wall", "money", "flag", "bytes", "s.n"];
+  expect((await (await open({ memoryBudget: 1 << 16 })).optimize({ zOrderBy })).metrics.numAddedFiles).toBe(2);
+  expect(byId(await table.scan().toArray())).toEqual(before);
+});
+
 describe("zOrderBy", () => {
   describe.each(BACK_ENDS)("with native %s", (native) => {
     test.each([undefined, SMALL_BUDGET])(

@@ -1,4 +1,4 @@
-import { type Batch, type Column, columnAt, concatBatches, sliceBatch, takeColumn } from "@varve/columnar";
+import { type Batch, type Column, columnAt, concatBatches, sliceBatch, takeBatch } from "@varve/columnar";
 import type { AddFile } from "@varve/delta-protocol";
 import { type Spill, withSpill } from "../support/spill.ts";
 import { collect, pacer } from "../support/streams.ts";
@@ -36,8 +36,8 @@ function sum(batches: readonly Batch[], measure: (batch: Batch) => number): numb
   return batches.reduce((total, batch) => total + measure(batch), 0);
 }
 
-/** Joins batches until they have `least` bytes, and splits those with more than `most`. */
-async function* inRuns({ held, rest }: SortSource, least: number, most: number): AsyncGenerator<Batch> {
+/** Joins and splits batches into runs of about `bytes`. */
+async function* inRuns({ held, rest }: SortSource, bytes: number): AsyncGenerator<Batch> {
   async function* all(): AsyncGenerator<Batch> {
     held.reverse();
     while (held.length > 0) yield held.pop()!;
@@ -48,9 +48,9 @@ async function* inRuns({ held, rest }: SortSource, least: number, most: number):
   for await (const batch of all()) {
     run.push(batch);
     runBytes += packedBytes(batch);
-    if (runBytes < least) continue;
+    if (runBytes < bytes) continue;
     const joined = concatBatches(batch.schema, run.splice(0));
-    const step = Math.ceil(joined.rowCount / Math.max(1, Math.round(runBytes / most)));
+    const step = Math.ceil(joined.rowCount / Math.round(runBytes / bytes));
     for (let start = 0; start < joined.rowCount; start += step)
       yield sliceBatch(joined, start, Math.min(joined.rowCount, start + step));
     runBytes = 0;
@@ -80,25 +80,19 @@ export async function writeCube(
   const bucketBytes = Math.min(mostBytes, Math.max(IDEAL_BUCKET_BYTES, totalBytes / IDEAL_BUCKET_COUNT));
   const order = fitOrder(layout.kind, sample.columns);
   const splitters = new Splitters(order, sample, Math.ceil(totalBytes / bucketBytes));
+  const runBytes = Math.min(mostBytes, Math.max(IDEAL_BUCKET_BYTES, splitters.bucketCount * PIECE_BYTES));
   const keyColumns = (batch: Batch): Column[] => layout.columns.map((path) => columnAt(batch, path));
 
   const pace = pacer(scope.signal);
-  const gather = async (batch: Batch, rows: Int32Array): Promise<Batch> => {
-    const columns: Column[] = [];
-    for (const column of batch.columns) {
-      await pace();
-      columns.push(takeColumn(column, rows));
-    }
-    return { ...batch, columns };
-  };
   const cells = new CellCounts(order.cellBits, sample.rowCount);
   const writer = new CubeWriter(scope, destination, cells);
   const sortThrough = async (spill: Spill): Promise<AddFile[]> => {
-    for await (const run of inRuns(source, Math.min(mostBytes, splitters.bucketCount * PIECE_BYTES), mostBytes)) {
+    for await (const run of inRuns(source, runBytes)) {
       const keys = order.keysOf(keyColumns(run));
       const { rows, ends } = splitters.divide(keys, cells.rowCount);
       cells.add(keys.cells);
-      const grouped = await gather(packer.pack(run, order.derivesKeys ? keys.columns : []), rows);
+      await pace();
+      const grouped = takeBatch(packer.pack(run, order.derivesKeys ? keys.columns : []), rows);
       for (const [bucket, end] of ends.entries())
         await spill.append(bucket, sliceBatch(grouped, ends[bucket - 1] ?? 0, end));
     }
@@ -106,7 +100,8 @@ export async function writeCube(
       if (spill.bytes(bucket) === 0) continue;
       const { rows, derived } = packer.unpack(await collect(spill.read(bucket)));
       await spill.drop(bucket);
-      await writer.write(await gather(rows, order.sort(order.derivesKeys ? derived : keyColumns(rows))));
+      await pace();
+      await writer.write(takeBatch(rows, order.sort(order.derivesKeys ? derived : keyColumns(rows))));
       onRows?.(rows.rowCount);
     }
     return writer.finish();

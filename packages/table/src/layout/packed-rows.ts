@@ -26,6 +26,8 @@ const MIN_ROWS_PER_ENTRY = 4;
 class SharedDictionary {
   readonly #builder: BytesBuilder;
   readonly #entries = new Map<string, number>();
+  /** Slices of one row group have the same dictionary. */
+  readonly #translations = new WeakMap<BytesColumn, Int32Array>();
   #bytes = 0;
   #finished: BytesColumn | undefined;
 
@@ -35,13 +37,9 @@ class SharedDictionary {
 
   /** The column as integers, unless its values would not fit. */
   indicesOf({ dictionary, indices, length, nullCount, validity }: DictionaryColumn): Column | undefined {
-    if (dictionary.length === 0 || dictionary.length * MIN_ROWS_PER_ENTRY > length) return undefined;
-    const shared = new Int32Array(dictionary.length);
-    for (let entry = 0; entry < shared.length; entry++) {
-      const found = this.#find(bytesAt(dictionary, entry));
-      if (found === undefined) return undefined;
-      shared[entry] = found;
-    }
+    const isWorthIt = dictionary.length > 0 && dictionary.length * MIN_ROWS_PER_ENTRY <= length;
+    const shared = this.#translations.get(dictionary) ?? (isWorthIt ? this.#translate(dictionary) : undefined);
+    if (shared === undefined) return undefined;
     const values = new Int32Array(length);
     for (let row = 0; row < length; row++)
       if (validity === null || getBit(validity, row)) values[row] = shared[indices[row]!]!;
@@ -61,6 +59,17 @@ class SharedDictionary {
       dictionary,
       indices: values as Int32Array,
     };
+  }
+
+  #translate(dictionary: BytesColumn): Int32Array | undefined {
+    const shared = new Int32Array(dictionary.length);
+    for (let entry = 0; entry < shared.length; entry++) {
+      const found = this.#find(bytesAt(dictionary, entry));
+      if (found === undefined) return undefined;
+      shared[entry] = found;
+    }
+    this.#translations.set(dictionary, shared);
+    return shared;
   }
 
   #find(bytes: Uint8Array): number | undefined {

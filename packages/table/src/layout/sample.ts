@@ -18,7 +18,10 @@ export interface Sample {
   readonly rowCount: number;
 }
 
-const SAMPLE_ROWS = 1 << 15;
+/** Each sampled value becomes a rank, and fewer ranks are faster to search, so the sample grows with the rows. */
+const ROWS_PER_SAMPLED_ROW = 512;
+const MIN_SAMPLE_ROWS = 1 << 13;
+const MAX_SAMPLE_ROWS = 1 << 17;
 const GOLDEN_RATIO = 0.6180339887498949;
 
 /** Takes one row from each of some equal stretches, at a varying place, so that periodic data is not missed. */
@@ -27,7 +30,8 @@ export async function sampleColumns(
   paths: readonly ColumnPath[],
   expectedRows: number,
 ): Promise<Sample> {
-  const stride = Math.max(1, Math.ceil(expectedRows / SAMPLE_ROWS));
+  const size = Math.min(MAX_SAMPLE_ROWS, Math.max(MIN_SAMPLE_ROWS, expectedRows / ROWS_PER_SAMPLED_ROW));
+  const stride = Math.max(1, Math.floor(expectedRows / size));
   const positions: number[] = [];
   const parts = paths.map((): Column[] => []);
   let rowCount = 0;
