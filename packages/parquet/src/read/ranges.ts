@@ -2,6 +2,8 @@ import { concatBytes, VarveError } from "@varve/columnar";
 import { corrupt } from "../errors.ts";
 import type { ByteSource } from "./types.ts";
 
+const MAX_JOINED_BYTES = 256 << 10;
+
 export interface ByteRange {
   readonly offset: number;
   readonly length: number;
@@ -51,7 +53,10 @@ export class RangeReader {
     this.check(range);
     const { offset, length } = range;
     const tailStart = this.length - this.#tail.length;
-    const held = this.#tail.subarray(Math.max(0, offset - tailStart), Math.max(0, offset + length - tailStart));
+    const overlap = this.#tail.subarray(Math.max(0, offset - tailStart), Math.max(0, offset + length - tailStart));
+    // Joining copies the whole range, which costs more than reading a small part of it again.
+    const held =
+      length - overlap.length > Math.max(overlap.length * 4, MAX_JOINED_BYTES) ? overlap.subarray(0, 0) : overlap;
     const missing = length - held.length;
     if (missing === 0) return held;
     const bytes = await this.#source!.read(offset, missing, signal === undefined ? {} : { signal });
