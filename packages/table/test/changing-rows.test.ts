@@ -55,6 +55,37 @@ describe.each(["false", "true"])("with vectors %s", (vectors) => {
     expect((await rowsOf(table)).map(({ d }) => d)).toEqual(["0.3", "-0.3"]);
   });
 
+  test("M7: rows of files from before a change of schema are changed under the new one", async () => {
+    const { table } = await make({
+      schema: "id int, n short, old string, s struct<a: int, b: int>, x int not null, y int",
+      properties: { "delta.columnMapping.mode": "name", "delta.enableTypeWidening": "true" },
+      constraints: { ordered: "y > x" },
+      data: range(8, (id) => ({ id, n: id, old: "old", s: { a: 1, b: 2 }, x: id, y: 100 })),
+    });
+    await table.alterColumn("n", { type: "long" });
+    await table.renameColumn("old", "kept");
+    await table.dropColumns(["s.a"]);
+    await table.addColumns("a int", { parent: "s" });
+    await table.addColumns("added int");
+    await expect(table.update({ set: { y: 1 }, where: "id = 1" })).rejects.toEqual(failure("CONSTRAINT_VIOLATION"));
+    await table.update({ set: { added: "id + 1" }, where: "id = 1" });
+    await table.merge([{ id: 2 }, { id: 3 }], {
+      on,
+      whenMatched: [{ where: "target.id = 2", update: { y: 3 } }, { update: { n: 2n ** 40n } }],
+    });
+    const expected = range(8, (id) => ({
+      id,
+      n: BigInt(id),
+      kept: "old",
+      s: { b: 2, a: null },
+      x: id,
+      y: 100,
+      added: null,
+    }));
+    [expected[1].added, expected[2].y, expected[3].n] = [2, 3, 2n ** 40n];
+    expect(await rowsOf(table)).toEqual(expected);
+  });
+
   test("P2: the same merge twice on a partition with a space keeps the row count", async () => {
     const data = range(3, (id) => ({ id, p: "New York" }));
     const { table, actionsOf } = await make({ schema: "id int, p string", partitionBy: ["p"], data });

@@ -79,6 +79,7 @@ export class Source {
   readonly #spill: Spill;
   readonly #declared: Schema | undefined;
   #schema: Schema | undefined;
+  #last: { readonly schema: Schema; readonly stored: Schema } | undefined;
   #hasOmissions = false;
   #blockSchema: Schema | undefined;
 
@@ -153,7 +154,9 @@ export class Source {
     if ((fields.length > known.length && this.rowCount > 0) || (fields.length > schema.fields.length && rowCount > 0))
       this.#hasOmissions = true;
     this.#schema = { fields };
-    const stored = withGiven(schema);
+    // The spill joins small batches only if they share a schema object.
+    if (this.#last?.schema !== schema) this.#last = { schema, stored: withGiven(schema) };
+    const { stored } = this.#last;
     const givenFields = (stored.fields.at(-1)!.type as { fields: readonly Field[] }).fields;
     const given = schema.fields.map((_, index) => booleanColumn(this.#givenRows(chunk, batch, index), rowCount));
     return {
