@@ -103,6 +103,7 @@ export class KeyRanges {
       return bindFilter(
         draft,
         mapColumns(either, (path) => path.slice(1)),
+        draft.bindOptions.now,
       );
     };
     if (this.#isEmpty) return bind([sql`FALSE`]);

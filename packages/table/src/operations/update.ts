@@ -67,7 +67,7 @@ export async function updateRows(log: TableLog, options: UpdateOptions): Promise
     };
 
     let numUpdatedRows = 0;
-    const filter = bindFilter(draft, where);
+    const filter = bindFilter(draft, where, draft.bindOptions.now);
     await editMatches(draft, draft.files(filter), filter, async (file, matches) => {
       const count = countRowSets(matches);
       numUpdatedRows += count;
