@@ -15,7 +15,7 @@ import type { Upload } from "@varve/storage";
 import type { TableContext } from "../context.ts";
 import { pacer, settleAll } from "../support/streams.ts";
 import { type CheckpointPart, readRows, SMALL_GROUP_ROWS } from "./checkpoint-reader.ts";
-import { logKey, prepareToReplace } from "./log-files.ts";
+import { logKey, prepareToReplace, statLogFile } from "./log-files.ts";
 import type { Replay } from "./replay.ts";
 import type { TableState } from "./state.ts";
 

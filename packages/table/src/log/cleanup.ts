@@ -50,7 +50,7 @@ export async function deleteExpiredLogs({ context, config }: TableState, signal:
       referenced.push(sidecar!);
   }
   const keys = [...expired, ...expiredSidecars(sidecars, referenced, now)].map((name) => logKey(context, name));
-  // Oldest first, so that an interruption leaves no gap among the versions that remain.
+  // Oldest first, so that an interruption can leave gaps only within one group.
   for (let start = 0; start < keys.length; start += DELETES_AT_ONCE) {
     await context.store.delete(keys.slice(start, start + DELETES_AT_ONCE), { signal });
   }
