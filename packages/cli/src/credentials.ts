@@ -82,19 +82,3 @@ export async function storageFor(
     throw new VarveError("MISSING_CREDENTIALS", message, { packageName: cloud.packageName });
   }
 }
-
-/**
- * One set of settings for every remote location of an SQL session. Those of two clouds cannot be one set, so then
- * each reads its own variables. What is missing is reported by the statement that needs it.
- */
-export async function sharedStorage(
-  locations: readonly string[],
-  env: Io["env"],
-  load: LoadPackage = loadInstalled,
-): Promise<StorageSettings | undefined> {
-  const remote = locations.filter((location) => isUrl(location) && parseLocation(location).scheme !== "file");
-  if (new Set(remote.map((location) => parseLocation(location).scheme)).size !== 1) return undefined;
-  return storageFor(remote[0]!, env, load).catch((error) =>
-    hasCode(error, "MISSING_CREDENTIALS") ? undefined : Promise.reject(error),
-  );
-}

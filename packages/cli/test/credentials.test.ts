@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { sharedStorage, storageFor } from "../src/credentials.ts";
+import { storageFor } from "../src/credentials.ts";
 
 // Every package here is a mock. A real one would look for a metadata service.
 const KEYS = { accessKeyId: "id", secretAccessKey: "secret" };
@@ -37,9 +37,4 @@ test("with neither, the error names the variables and the package", async () => 
     code: "MISSING_CREDENTIALS",
     message: expect.stringMatching(/AWS_ACCESS_KEY_ID.*@aws-sdk\/credential-provider-node/),
   });
-});
-
-test("an SQL session never offers one cloud's credentials to another", async () => {
-  expect(await (await sharedStorage(["./t", "s3://a/t", "s3a://b/t"], {}, load)).credentials()).toEqual(KEYS);
-  expect(await sharedStorage(["s3://a/t", "gs://b/t"], {}, load)).toBeUndefined();
 });

@@ -28,6 +28,8 @@ const SPELLINGS = {
   CR: CLEAN.replaceAll("\n", "\r"),
   "blank rows": `\n${HEADER}\n,,,,\n${BODY}  \n\n`,
   "a title": `Orders, first quarter\nExported,2026-04-01,,,\n\n${CLEAN}`,
+  comments: `# orders\n# id, name and so on\n${CLEAN}`,
+  "two files joined": CLEAN.replace("2,Bo", `\ufeff${HEADER}2,Bo`),
   "spaces after separators": CLEAN.replace(/,(?! )/g, ", "),
   "a trailing separator": CLEAN.replaceAll("\n", ",\n"),
   "semicolons and decimal commas":
@@ -139,6 +141,7 @@ test.each([
   ["spaces in quotes stay", 'id,c\n1," a "\n', [], " a "],
   ["--keep-spaces keeps the others", "id,c\n1, a \r\n", ["--keep-spaces"], " a "],
   ["a list of two is no decimal", "id\tc\n1\t12,5\n", [], "12,5"],
+  ["unless another number proves the comma", "id\tc\n1,05\t12,5\n", [], 12.5],
   ["an address is no number", "id;c\n1;192.168.100.200\n", [], "192.168.100.200"],
   [
     "--time-zone places a time",
@@ -146,6 +149,8 @@ test.each([
     ["--time-zone", "Europe/Paris"],
     "2026-07-31T11:05:00.000000Z",
   ],
+  ["export details may be as wide as the table", "Exported,2026-01-01\nBy,Al\n\nid,c\n1,a\n", [], "a"],
+  ["years may be names", "Title\nc,2025,2026\na,1,2\n", [], "a"],
   ["a name with a space gets column mapping", "my id,c\n1,a\n", [], "a"],
 ])("%s", async (_, content, flags, expected) => {
   const { rows, err } = await imported("a.csv", content, ...flags);
@@ -158,6 +163,8 @@ test.each([
   ['id,c\n1,"1,234"\n', /1234 or 1\.234/, ["--decimal", "."], 1234],
   ["id,c\n1,2\n2,3\nTotal,5\n", /line 4.*totals/, ["--skip-lines", "4"], 2],
   ["id,c\n,kg\n1,2\n2,3\n", /line 2.*units/, ["--skip-lines", "2"], 2],
+  ["Title\nid,c\na,b\nx,y\n", /--header 2 or --header 1/, ["--header", "2"], "b"],
+  ["c\n1,5\n2,5\n", /line 2: the row has 2 cells/, ["--delimiter", ";"], 1.5],
   ["1,2\n3,4\n", /looks like data/, ["--no-header", "--schema", "id int, c int"], 2],
   ['id\tc\n1\t"Weird" Al\n2\t"b"\n', /line 2.*closing quote/, ["--no-quotes"], '"Weird" Al'],
   [Buffer.from("id,c\n1,\xcf\xf0\xe8\xe2\xe5\xf2\n", "latin1"), /line 2/, ["--encoding", "windows-1251"], "Привет"],

@@ -108,3 +108,10 @@ test("long text is cut on a terminal, and never in a pipe", async () => {
   expect((await varve(["scan", table], { screen: true })).out).toContain(`\n${"x".repeat(79)}…\n`);
   expect(await ok("scan", table)).toContain("x".repeat(200));
 });
+
+test("rows too wide for a terminal are stacked, not wrapped", async () => {
+  const [a, b, c] = ["a", "b", "c"].map((letter) => letter.repeat(40));
+  const table = await tableOf("a string, bb string, c string", [{ a, bb: b, c }]);
+  const { out } = await varve(["scan", table], { screen: true, env: { NO_COLOR: "1" } });
+  expect(out).toContain(`─\na   ${a}\nbb  ${b}\nc   ${c}\n1 row\n`);
+});

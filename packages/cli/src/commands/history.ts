@@ -55,6 +55,7 @@ export async function history(terminal: Terminal, location: string, flags: Histo
       ["version", "timestamp", "operation", "rows", "details"].map((name) => ({
         name,
         alignRight: name === "version",
+        narrowest: name === "details" ? 7 : undefined,
       })),
     );
     return grid.print(

@@ -29,7 +29,11 @@ export async function prompt(
   lines.on("close", () => {
     isOpen = false;
   });
+  // Lines typed ahead wait in a queue, and Ctrl-C drops those too.
+  const count = { received: 0, taken: 0, dropped: 0 };
+  lines.on("line", () => count.received++);
   lines.on("SIGINT", () => {
+    count.dropped = count.received;
     if (running) return running.abort();
     typed = "";
     lines.write(null, { ctrl: true, name: "e" });
@@ -37,10 +41,11 @@ export async function prompt(
     ask();
   });
 
-  terminal.notice("End each statement with a semicolon. SHOW TABLES; lists the names, and Ctrl-D leaves.");
+  terminal.notice("End each statement with a semicolon. Ctrl-D leaves.");
   ask();
   try {
     for await (const line of lines) {
+      if (++count.taken <= count.dropped) continue;
       if (typed === "" && /^\s*(exit|quit|\\q|\.quit|\.exit)\s*;?\s*$/i.test(line)) return;
       typed += `${line}\n`;
       if (isComplete(typed)) {

@@ -3,7 +3,7 @@ import { addAbortSignal } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { VarveError } from "@varve/columnar";
 import { openSession, splitStatements } from "@varve/sql";
-import { sharedStorage } from "../credentials.ts";
+import { storageFor } from "../credentials.ts";
 import { markedEncoding } from "../import/encoding.ts";
 import { codeOf } from "../output/errors.ts";
 import { type FormatFlags, printRows } from "../output/rows.ts";
@@ -18,8 +18,6 @@ interface SqlFlags extends TableFlags, FormatFlags {
   readonly param?: Pair[];
   readonly file?: string;
 }
-
-const URL_IN_SQL = /(?<=\.`|LOCATION\s+')\w+:\/\/[^`']+/gi;
 
 async function readScript({ io, signal }: Terminal, file: string | undefined): Promise<string> {
   const bytes =
@@ -38,12 +36,11 @@ export async function sql(terminal: Terminal, statement: string | undefined, fla
   const isPrompt = statement === undefined && flags.file === undefined && terminal.io.stdin.isTTY;
   const isInline = statement !== undefined && statement !== "-";
   const script = isPrompt ? "" : isInline ? statement : await readScript(terminal, flags.file);
-  const locations = [...(flags.table ?? []).map(([, location]) => location), ...(script.match(URL_IN_SQL) ?? [])];
   const session = openSession({
     tables: Object.fromEntries(flags.table ?? []),
     timeZone: flags.timeZone,
     native: env.VARVE_NATIVE === "0" ? "off" : "auto",
-    storage: await sharedStorage(locations, env),
+    storageFor: (location) => storageFor(location, env),
   });
   const parameters = flags.param && new Map(flags.param);
   const execute = async (text: string, signal: AbortSignal): Promise<void> => {

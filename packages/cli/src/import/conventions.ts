@@ -43,7 +43,8 @@ export class Conventions {
   settle(profiles: readonly Profile[]): void {
     const numeric = profiles.filter(isNumeric);
     const fileMark = soleChoice(numeric.map((profile) => profile.hasDecimal));
-    for (const profile of numeric) this.#settleMark(profile, fileMark);
+    const isCommaProven = numeric.some((profile) => profile.provesComma);
+    for (const profile of numeric) this.#settleMark(profile, fileMark, isCommaProven);
     const temporal = profiles.filter(isTemporal).filter((profile) => this.#admitShortYears(profile));
     const fileOrder = soleChoice(temporal.map((profile) => profile.needsOrder));
     for (const profile of temporal) {
@@ -87,7 +88,7 @@ export class Conventions {
     return false;
   }
 
-  #settleMark(profile: Profile, fileMark: DecimalMark | undefined): void {
+  #settleMark(profile: Profile, fileMark: DecimalMark | undefined, isCommaProven: boolean): void {
     const { needsMark, doubtfulNumber, known } = profile;
     const given = this.#options.decimal;
     if (given) {
@@ -102,7 +103,7 @@ export class Conventions {
       this.#keepAsText(profile, needsMark[","], reason);
       return;
     }
-    const commasAreUsual = this.#delimiter === ";";
+    const commasAreUsual = this.#delimiter === ";" || isCommaProven;
     const doubtIsPoint = doubtfulNumber?.text.includes(".") === true;
     const mark = soleChoice([needsMark]) ?? (doubtIsPoint && !commasAreUsual && fileMark !== "," ? "." : undefined);
     const borrowed = doubtIsPoint && !commasAreUsual ? undefined : fileMark;

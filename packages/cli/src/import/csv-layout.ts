@@ -76,23 +76,44 @@ function matchCount({ cells }: CsvRecord, known: readonly Field[]): number {
   return cells.filter((cell) => cell && matchField(known, cell.trim())).length;
 }
 
-/** Titles and export details are the rows at the top that fill few of the columns in use. */
+function isComment({ cells, quoted }: CsvRecord): boolean {
+  return !quoted?.[0] && /^#[ #]/.test(cells[0] ?? "");
+}
+
+function holdsValues({ cells }: CsvRecord): boolean {
+  return cells.some(isValue);
+}
+
+function followsBlank(records: readonly CsvRecord[], index: number): boolean {
+  return index > 0 && index < records.length && records[index]!.line > records[index - 1]!.line + 1;
+}
+
+/** Titles, comments and export details are the rows at the top that fill few of the columns in use, or stand apart. */
+function headerByShape(records: readonly CsvRecord[]): CsvRecord | undefined {
+  const afterComments = records.findIndex((record) => !isComment(record));
+  const start = afterComments > 0 && !holdsValues(records[afterComments]!) ? afterComments : 0;
+  const rest = records.slice(start);
+  const top = rest.slice(0, MAX_TITLE_RECORDS);
+  const fullest = Math.max(...rest.map(filledCount));
+  const { width } = commonestWidth(rest);
+  const isFull = (record: CsvRecord): boolean => filledCount(record) >= Math.min(fullest, width);
+  const found = top.find((record, index) => {
+    const filled = filledCount(record);
+    if (isFull(record) || (record.cells.length === width && width === 2 && !record.cells[0])) return true;
+    const isTitle =
+      record.cells.slice(0, filled).every(Boolean) && followsBlank(top, index + 1) && !holdsValues(top[index + 1]!);
+    return filled > fullest / 2 && !holdsValues(record) && !isTitle;
+  });
+  if (found === undefined || !holdsValues(found) || isYearRun(found)) return found;
+  return (
+    top.find((record, index) => followsBlank(top, index) && isFull(record) && !holdsValues(record)) ??
+    (followsBlank(top, top.indexOf(found)) ? found : top[0])
+  );
+}
+
 function findHeader(records: readonly CsvRecord[], known: readonly Field[]): CsvRecord | undefined {
   const top = records.slice(0, MAX_TITLE_RECORDS);
-  const fullest = Math.max(...records.map(filledCount));
-  const { width } = commonestWidth(records);
-  const isFull = (record: CsvRecord): boolean => filledCount(record) >= Math.min(fullest, width);
-  const byShape = top.find((record, index) => {
-    if (isFull(record) || (record.cells.length === width && width === 2 && !record.cells[0])) return true;
-    const next = top[index + 1];
-    const standsApart = next !== undefined && next.line > record.line + 1 && !next.cells.some(isValue);
-    return (
-      filledCount(record) > fullest / 2 &&
-      !record.cells.some(isValue) &&
-      !standsApart &&
-      !record.cells[0]?.startsWith("# ")
-    );
-  });
+  const byShape = headerByShape(records);
   const matches = top.map((record) => matchCount(record, known));
   const best = Math.max(0, ...matches);
   const byName = top[matches.indexOf(best)];
@@ -110,13 +131,32 @@ function score(records: readonly CsvRecord[], known: readonly Field[]): number[]
   return [matchCount(header, known), isPlausible ? agreeing : 0, isPlausible ? width : 0];
 }
 
-function checkIsHeader(file: string, header: CsvRecord, known: readonly Field[], options: ImportOptions): void {
+/** As in "country,2024,2025". */
+function isYearRun({ cells }: CsvRecord): boolean {
+  const values = cells.filter(isValue);
+  return (
+    values.length > 1 && values.every((cell, i) => /^(19|20)\d\d$/.test(cell!) && (i === 0 || cell! > values[i - 1]!))
+  );
+}
+
+function checkIsHeader(
+  file: string,
+  records: readonly CsvRecord[],
+  header: CsvRecord,
+  known: readonly Field[],
+  options: ImportOptions,
+): void {
   const { line, cells } = header;
   if (options.header !== undefined || matchCount(header, known) > 0) return;
+  const index = records.indexOf(header);
+  const above = records[index - 1];
+  // With nothing but text and no gap, a title over a header looks just like a header over a row.
+  if (above && !isComment(above) && !followsBlank(records, index) && !records.slice(index).some(holdsValues)) {
+    const reason = `the header may be this line or the one above. Give --header ${line} or --header ${above.line}.`;
+    throw inputError("AMBIGUOUS_INPUT", { file, line }, reason);
+  }
   const values = cells.filter(isValue);
-  const areYears =
-    values.length > 1 && values.every((cell, i) => /^(19|20)\d\d$/.test(cell!) && (i === 0 || cell! > values[i - 1]!));
-  if (values.length === 0 || areYears) return;
+  if (values.length === 0 || isYearRun(header)) return;
   const reason = `the header holds ${quoteValue(values[0]!)}, which looks like data. Give --no-header if the file has none, or --header with its line, as in --header ${line}.`;
   throw inputError("AMBIGUOUS_INPUT", { file, line }, reason);
 }
@@ -170,7 +210,7 @@ export function findLayout(
       options.header ? "there is no header on this line." : "the file is empty.",
     );
   }
-  checkIsHeader(file, header, known, options);
+  checkIsHeader(file, records, header, known, options);
   if (header !== records[0]) {
     options.notice(
       `${file}: the header is taken to be line ${header.line}, and what is above it is left out. If that is wrong, give --header with its line.`,

@@ -28,6 +28,8 @@ const QUOTE_ADVICE =
 export class RecordReader {
   /** The first line where spaces were taken off a value. */
   trimmedLine: number | undefined;
+  /** Lines up to this one hold no values. */
+  headerLine = 0;
   readonly #file: string;
   readonly #dialect: Dialect;
   readonly #parser: Papa.Parser;
@@ -106,7 +108,7 @@ export class RecordReader {
       if (!keepSpaces && (isSpace(cell.charCodeAt(0)) || isSpace(cell.charCodeAt(cell.length - 1)))) {
         cell = cell.replace(/^[ \t\u00a0]+/, "");
         while (isSpace(cell.charCodeAt(cell.length - 1))) cell = cell.slice(0, -1);
-        if (cell !== "") this.trimmedLine ??= line;
+        if (cell !== "" && line > this.headerLine) this.trimmedLine ??= line;
       }
       cells[index] = cell === "" ? null : cell;
     }

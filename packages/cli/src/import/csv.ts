@@ -53,19 +53,27 @@ class CsvFile implements FileReader {
   async *#records(pass: Pass): AsyncGenerator<CsvRecord[]> {
     const { dialect, headerLine, names } = this.#layout;
     const reader = new RecordReader(this.name, dialect);
+    reader.headerLine = headerLine;
     const skipped = new Set(this.#options.skipLines);
     const width = names.findLastIndex((name) => name !== "") + 1;
+    const mayRepeatHeader = headerLine > 0 && width > 1 && !this.#options.keepOddRows;
     const isData = (record: CsvRecord): boolean => {
       const { line, cells, quoted } = record;
       if (line <= headerLine || skipped.has(line) || isDecoration(record)) return false;
       // In a file of one column, "" is how a row with no value is told from a blank line.
       if (isBlank(record) && !(names.length === 1 && quoted)) return false;
+      if (mayRepeatHeader && names.every((name, index) => (cells[index]?.trim() ?? "") === name)) {
+        this.#options.notice(
+          `${this.name}: rows that repeat the header are left out. If they are data, give --keep-odd-rows.`,
+        );
+        return false;
+      }
       if (cells.length < width || (cells.length > names.length && cells.slice(names.length).some(Boolean))) {
         const cause =
           cells.length < width
             ? "Is the file cut short?"
             : `Is a ${JSON.stringify(dialect.delimiter)} in a value not quoted?`;
-        const reason = `the row has ${cells.length} ${cells.length === 1 ? "cell" : "cells"}, but ${names.length} are expected. ${cause} To leave it out, give --skip-lines ${line}; for another separator, --delimiter.`;
+        const reason = `the row has ${cells.length} ${cells.length === 1 ? "cell" : "cells"}, but the header has ${names.length}. ${cause} To leave it out, give --skip-lines ${line}; for another separator, --delimiter.`;
         throw inputError("CORRUPT_DATA", { file: this.name, line }, reason);
       }
       return true;

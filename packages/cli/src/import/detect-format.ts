@@ -50,7 +50,7 @@ export function detectFormat(name: string, head: Uint8Array): InputFormat {
   if (foreign) throw inputError("UNSUPPORTED_FEATURE", { file: name }, foreign[1]);
   const encoding = markedEncoding(head);
   const text = new TextDecoder(encoding?.startsWith("utf-16") ? encoding : "utf-8").decode(head);
-  if (/^\s*(\{\s*["}]|\[\s*[{\]])/.test(text)) return "json";
+  if (/^\s*(\{\s*["}]|\[\s*([{[\]"]|-?[\d.]+\s*,))/.test(text)) return "json";
   const extension = /\.(\w+)(\.gz)?$/.exec(name.toLowerCase())?.[1] ?? "";
   return Object.hasOwn(EXTENSIONS, extension) ? EXTENSIONS[extension]! : "csv";
 }

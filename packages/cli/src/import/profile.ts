@@ -35,6 +35,8 @@ export class Profile {
   readonly hasDecimal: Partial<Record<DecimalMark, Sample>> = {};
   /** A number that the two marks read differently. */
   doubtfulNumber: Sample | undefined;
+  /** Whether some number with a decimal comma cannot be a list of two: 12,05 or 1.234,5. */
+  provesComma = false;
   nonFiniteCount = 0;
   readonly needsOrder: Partial<Record<DateOrder, Sample>> = {};
   doubtfulDate: Sample | undefined;
@@ -170,6 +172,7 @@ export class Profile {
       if (readings[other] === undefined) {
         this.needsMark[mark] ??= sample(text, line);
         if (reading.fraction) this.hasDecimal[mark] ??= sample(text, line);
+        this.provesComma ||= mark === "," && /,0\d|\d\D\d{3},/.test(text);
       } else if (reading.text !== readings[other].text) {
         this.doubtfulNumber ??= sample(text, line);
       }

@@ -2,7 +2,7 @@ import type { Terminal } from "./terminal.ts";
 
 /** The library's messages name its options, and here those are flags. */
 const OPTION_NAMES =
-  /\b(mergeSchema|overwriteSchema|zOrderBy|sortBy|targetSize|partitionBy|clusterBy|allowShortRetention|dryRun|timeZone|userMetadata)\b(?:: true)?/g;
+  /\b(mergeSchema|overwriteSchema|zOrderBy|sortBy|targetSize|partitionBy|clusterBy|allowShortRetention|dryRun|timeZone|userMetadata|(?<=[Pp]ass )(?:derive|schema)|(?<=optimize with )full)\b(?:: true)?/g;
 
 /** Quoted stretches are the user's own text, and so is the name of `column`. */
 export function withFlagNames(message: string, column?: unknown): string {

@@ -57,7 +57,7 @@ export function inputFlags(command: Command): Command {
     )
     .option("--null <text>", "text that means no value, in place of the usual words; repeatable", parse.repeated)
     .option("--skip-lines <a,b>", "leave out the rows that start on these lines", parse.lineNumbers)
-    .option("--keep-odd-rows", "a row that looks like units or totals is data")
+    .option("--keep-odd-rows", "a row that looks like units, totals or the header again is data")
     .option("--keep-spaces", "keep spaces around text that is not in quotes")
     .option("--ignore-extra-columns", "leave out columns that the table lacks")
     .optionsGroup("Options:");
