@@ -1,3 +1,4 @@
+import { parseJson, stringifyJson } from "@varve/columnar";
 import {
   type Action,
   type AddFile,
@@ -30,9 +31,18 @@ function protocolText(protocol: Protocol | undefined): string {
   return JSON.stringify([protocol?.minReaderVersion, protocol?.minWriterVersion, features]);
 }
 
+/** Writers space and escape one schema in different ways. */
+function withoutLayout(json = ""): string {
+  try {
+    return stringifyJson(parseJson(json));
+  } catch {
+    return json;
+  }
+}
+
 function metadataText(metaData: MetaData | undefined): string {
   const { id, schemaString, partitionColumns, configuration = [] } = metaData ?? {};
-  return JSON.stringify([id, schemaString, partitionColumns, sorted(configuration)]);
+  return JSON.stringify([id, withoutLayout(schemaString), partitionColumns, sorted(configuration)]);
 }
 
 /** How a record differs from the truth, with one example of each way. */
