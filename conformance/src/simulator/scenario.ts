@@ -1,0 +1,178 @@
+import { Random } from "../random.ts";
+
+export const HOUR = 3_600_000;
+
+export interface Row {
+  readonly id: number;
+  readonly part: string | null;
+  readonly val: number;
+  readonly [added: string]: number | string | null;
+}
+
+export type Condition =
+  | { readonly part: string }
+  | { readonly idBelow: number }
+  | { readonly idModulo3: number }
+  | { readonly valAbove: number };
+
+/** `back` counts versions from the latest at the time when the step begins. */
+export type Operation =
+  | { readonly kind: "append"; readonly rows: readonly Row[]; readonly txn?: number }
+  | { readonly kind: "appendNewColumn"; readonly rows: readonly Row[]; readonly column: string }
+  | { readonly kind: "overwrite" | "overwritePartitions"; readonly rows: readonly Row[] }
+  | { readonly kind: "overwriteWhere"; readonly rows: readonly Row[]; readonly where: Condition }
+  | { readonly kind: "delete" | "increment"; readonly where: Condition }
+  | { readonly kind: "move"; readonly where: Condition; readonly to: string }
+  | { readonly kind: "upsert" | "insertMissing" | "synchronize"; readonly rows: readonly Row[] }
+  | { readonly kind: "addColumn" | "dropColumn"; readonly column: string }
+  | { readonly kind: "renameColumn"; readonly column: string; readonly to: string }
+  | { readonly kind: "addConstraint"; readonly limit: number }
+  | { readonly kind: "setVectors"; readonly enabled: boolean }
+  | { readonly kind: "enable"; readonly trait: Trait }
+  | { readonly kind: "optimize"; readonly mode: "compact" | "purge" | "order" }
+  | { readonly kind: "restore" | "readVersion" | "readAtTime" | "changes" | "compactLog"; readonly back: number }
+  | { readonly kind: "read"; readonly where?: Condition }
+  | { readonly kind: "dropConstraint" | "vacuum" | "checkpoint" | "cleanupLog" | "reopen" };
+
+export type CallKind = "any" | "write" | "commit" | "delete";
+
+export interface Fault {
+  /** `failLate` fails at once and takes effect afterwards. An `outage` fails after, and so do the next calls. */
+  readonly effect: "failBefore" | "failAfter" | "failLate" | "outage" | "dieBefore" | "dieAfter" | "abort";
+  /** It strikes the call of this kind that follows `after` others. */
+  readonly on: CallKind;
+  readonly after: number;
+}
+
+export interface Step {
+  /** Steps of one lane run in turn, and lanes run at once. Two lanes may share a process, and so a handle. */
+  readonly lane: number;
+  readonly operation: Operation;
+  /** Decides how long each of its calls takes. */
+  readonly timing: number;
+  readonly fault?: Fault | undefined;
+}
+
+/** Days pass only between rounds, since no table is safe from an operation that outlasts its retention. */
+export interface Round {
+  readonly hoursBefore: number;
+  readonly steps: readonly Step[];
+}
+
+export const TRAITS = [
+  "remote",
+  "partitioned",
+  "clustered",
+  "vectors",
+  "changeFeed",
+  "columnMapping",
+  "rowTracking",
+  "inCommitTimestamps",
+  "v2Checkpoints",
+] as const;
+
+export type Trait = (typeof TRAITS)[number];
+
+/** All that decides a run, as plain data. */
+export interface Scenario {
+  readonly seed: number;
+  readonly traits: readonly Trait[];
+  readonly checkpointInterval: number;
+  readonly processes: number;
+  readonly rounds: readonly Round[];
+}
+
+const PARTS = ["a", "b c%", "d"];
+const ADDED_COLUMNS = ["x", "y"];
+const IDS = Array.from({ length: 12 }, (_, id) => id);
+
+export function matches(condition: Condition, row: Row): boolean {
+  if ("part" in condition) return row.part === condition.part;
+  if ("idBelow" in condition) return row.id < condition.idBelow;
+  return "valAbove" in condition ? row.val > condition.valAbove : row.id % 3 === condition.idModulo3;
+}
+
+function operationMakers(random: Random, traits: readonly Trait[]): (() => Operation)[] {
+  const rows = (): Row[] => {
+    const parts = random.list(2, () => (random.chance(0.1) ? null : random.pick(PARTS)));
+    const ids = random.shuffled(IDS).slice(0, random.between(1, 5));
+    return ids.map((id) => ({ id, part: random.pick(parts), val: random.below(100) }));
+  };
+  const where = (): Condition =>
+    random.pick([
+      { part: random.pick(PARTS) },
+      { idBelow: random.between(1, 8) },
+      { idModulo3: random.below(3) },
+      { valAbove: random.between(30, 90) },
+    ]);
+  const column = (): string => random.pick(ADDED_COLUMNS);
+  const back = (): number => random.below(7);
+  const ifTable = (trait: Trait): number => Number(traits.includes(trait));
+  const weighted: [number, () => Operation][] = [
+    [4, () => ({ kind: "append", rows: rows() })],
+    [2, () => ({ kind: "append", rows: rows(), txn: random.below(4) })],
+    [1, () => ({ kind: "appendNewColumn", rows: rows(), column: column() })],
+    [1, () => ({ kind: "overwrite", rows: rows() })],
+    [ifTable("partitioned"), () => ({ kind: "overwritePartitions", rows: rows() })],
+    [
+      1,
+      () => {
+        const condition = where();
+        return { kind: "overwriteWhere", where: condition, rows: rows().filter((row) => matches(condition, row)) };
+      },
+    ],
+    [4, () => ({ kind: "delete", where: where() })],
+    [2, () => ({ kind: "increment", where: where() })],
+    [1, () => ({ kind: "move", where: where(), to: random.pick(PARTS) })],
+    [3, () => ({ kind: random.pick(["upsert", "upsert", "insertMissing", "synchronize"]), rows: rows() })],
+    [1, () => ({ kind: "addColumn", column: column() })],
+    [ifTable("columnMapping"), () => ({ kind: "dropColumn", column: column() })],
+    [ifTable("columnMapping"), () => ({ kind: "renameColumn", column: column(), to: column() })],
+    [1, () => random.pick([{ kind: "addConstraint", limit: random.between(80, 99) }, { kind: "dropConstraint" }])],
+    [1, () => ({ kind: "setVectors", enabled: random.chance(0.7) })],
+    [1, () => ({ kind: "enable", trait: random.pick(["changeFeed", "rowTracking", "v2Checkpoints"]) })],
+    [2, () => ({ kind: "optimize", mode: random.pick(["compact", "purge", "order"]) })],
+    [2, () => ({ kind: "restore", back: back() })],
+    [3, () => ({ kind: "vacuum" })],
+    [2, () => random.pick([{ kind: "checkpoint" }, { kind: "compactLog", back: back() }])],
+    [2, () => ({ kind: "cleanupLog" })],
+    [2, () => random.pick([{ kind: "read" }, { kind: "read", where: where() }])],
+    [2, () => ({ kind: random.pick(["readVersion", "readAtTime", "changes"]), back: back() })],
+    [1, () => ({ kind: "reopen" })],
+  ];
+  // Each seed leaves some operations out, and favours others, so that rare meetings happen.
+  return weighted.flatMap(([weight, make], index) =>
+    random.list(weight * (index === 0 ? 1 : random.pick([0, 0, 0, 1, 1, 1, 1, 4])), () => make),
+  );
+}
+
+function randomFault(random: Random): Fault {
+  const on = random.pick(["any", "any", "write", "commit", "delete"]);
+  const effect = random.pick(["failBefore", "failAfter", "failLate", "outage", "dieBefore", "dieAfter", "abort"]);
+  return { effect, on, after: random.below({ any: 20, write: 4, commit: 1, delete: 8 }[on]) };
+}
+
+export function scenarioOf(seed: number): Scenario {
+  const random = new Random(seed);
+  const drawn = TRAITS.filter((trait) => random.chance(trait === "clustered" ? 0.25 : 0.5));
+  const traits = drawn.filter((trait) => trait !== "clustered" || !drawn.includes("partitioned"));
+  const makers = operationMakers(random, traits);
+  const lanes = random.between(2, 4);
+  const faultRate = random.pick([0, 0.15, 0.4]);
+  const step = (): Step => ({
+    lane: random.below(lanes),
+    operation: random.pick(makers)(),
+    timing: random.word(),
+    fault: random.chance(faultRate) ? randomFault(random) : undefined,
+  });
+  return {
+    seed,
+    traits,
+    checkpointInterval: random.pick([2, 3, 5, 100]),
+    processes: random.between(2, lanes),
+    rounds: random.list(random.between(2, 4), () => ({
+      hoursBefore: random.pick([0, 30, 60, 120]),
+      steps: random.list(random.between(2, 6), step),
+    })),
+  };
+}
