@@ -13,6 +13,8 @@ export function isFormat(word: string): word is Format {
 /** A registered name, or what delta.`path` and its like say. */
 export type TableName = { readonly name: string } | { readonly format: Format; readonly location: string };
 
+export type StorageFor = (location: string) => TableOptions["storage"] | Promise<TableOptions["storage"]>;
+
 export interface DataFile extends OpenedStore {
   readonly format: Exclude<Format, "delta">;
   readonly location: string;
@@ -32,10 +34,12 @@ export function isTable(value: unknown): value is Table {
 /** The tables that a session knows by name, and the handles that it has opened. */
 export class Catalog {
   readonly #options: TableOptions;
+  readonly #storageFor: StorageFor | undefined;
   readonly #registered = new Map<string, { readonly name: string; readonly source: string | Table }>();
   readonly #handles = new Map<string, Table>();
 
-  constructor(options: TableOptions) {
+  constructor(options: TableOptions, storageFor: StorageFor | undefined) {
+    this.#storageFor = storageFor;
     this.#options = options;
   }
 
@@ -67,7 +71,9 @@ export class Catalog {
   }
 
   /** A session may join local tables with remote ones, and its storage settings are for the remote ones. */
-  optionsFor(location: string): TableOptions {
+  async optionsFor(location: string): Promise<TableOptions> {
+    const own = await this.#storageFor?.(location);
+    if (own !== undefined) return { ...this.#options, storage: own };
     const { storage, ...rest } = this.#options;
     return isStore(storage) || !isLocal(location) ? this.#options : rest;
   }
@@ -86,7 +92,8 @@ export class Catalog {
       if (!log || !(await hasAny(log)))
         throw new VarveError("NOT_FOUND", `There is no file at ${source}.`, { location: source });
     }
-    const handle = this.#handles.get(source) ?? (await openTable(source, { ...this.optionsFor(source), signal }));
+    const handle =
+      this.#handles.get(source) ?? (await openTable(source, { ...(await this.optionsFor(source)), signal }));
     this.#handles.set(source, handle);
     return handle;
   }
@@ -108,7 +115,7 @@ export class Catalog {
   }
 
   async #openStore(location: string): Promise<OpenedStore> {
-    const { storage } = this.optionsFor(location);
+    const { storage } = await this.optionsFor(location);
     if (!isStore(storage)) return openStore(location, storage);
     return { store: storage, key: isUrl(location) ? parseLocation(location).key : location.replace(/^\/+/, "") };
   }

@@ -1,6 +1,6 @@
 import { type Convert, checkOptions, isRecord, type Row, timeZoneOf, VarveError } from "@varve/columnar";
 import { type Progress, TABLE_OPTIONS, type Table, type TableOptions } from "@varve/table";
-import { Catalog } from "./catalog.ts";
+import { Catalog, type StorageFor } from "./catalog.ts";
 import { Engine } from "./duckdb/engine.ts";
 import { checkOption } from "./options.ts";
 import { Result } from "./rows.ts";
@@ -12,6 +12,8 @@ export interface SessionOptions extends TableOptions {
   readonly tables?: Readonly<Record<string, string | URL | Table>> | undefined;
   /** A DuckDBConnection of yours for queries to run on, so that they see its tables. It is never closed. */
   readonly duckdb?: object | undefined;
+  /** Gives the settings or the store for one location, in place of `storage`, unless it gives undefined. */
+  readonly storageFor?: StorageFor | undefined;
 }
 
 export interface ExecuteOptions {
@@ -31,12 +33,13 @@ export class Session {
 
   /** @internal */
   constructor(options: SessionOptions) {
-    checkOptions("openSession", options, ["tables", "duckdb", ...TABLE_OPTIONS]);
-    const { tables = {}, duckdb: _, ...tableOptions } = options;
+    checkOptions("openSession", options, ["tables", "duckdb", "storageFor", ...TABLE_OPTIONS]);
+    const { tables = {}, duckdb: _, storageFor, ...tableOptions } = options;
     checkOption("tables", isRecord(tables), "an object of locations or tables by name");
+    checkOption("storageFor", storageFor === undefined || typeof storageFor === "function", "a function");
     timeZoneOf(options.timeZone ?? "UTC");
     this.#options = { ...options };
-    this.#catalog = new Catalog(tableOptions);
+    this.#catalog = new Catalog(tableOptions, storageFor);
     for (const [name, source] of Object.entries(tables)) {
       checkOption("tables", !this.#catalog.has(name), `free of names that differ only in case, as ${name} does`);
       this.register(name, source);

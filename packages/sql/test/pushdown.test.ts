@@ -43,9 +43,14 @@ const SHAPES = [
   (where) => `SELECT id FROM t WHERE ${where} AND id < (SELECT count(*) / 2 FROM query_table('t'))`,
 ];
 
-test.each(["UTC", "America/New_York"])(
-  "a filter that is pushed down keeps what DuckDB alone would, in %s",
-  async (timeZone) => {
+// Padding makes the file large enough for DuckDB to read it itself.
+test.each([
+  ["UTC", 0],
+  ["America/New_York", 0],
+  ["Etc/UTC", 20_000],
+])(
+  "a filter that is pushed down keeps what DuckDB alone would, in %s with %i bytes of padding",
+  async (timeZone, padding) => {
     const { below, pick } = seeded(timeZone.length);
     const instance = await DuckDBInstance.create(":memory:", { autoinstall_known_extensions: "false", threads: "1" });
     const duckdb = await instance.connect();
@@ -58,9 +63,14 @@ test.each(["UTC", "America/New_York"])(
     }));
     const data = Array.from({ length: 60 }, (_, id) => ({
       id,
+      padding: Uint8Array.from({ length: padding }, () => below(256)),
       ...Object.fromEntries(columns.map(({ name, values }) => [name, pick([...values, null])])),
     }));
-    const table = await createTable(at("t"), { schema: `id int, ${Object.keys(COLUMNS)}`, data, fsync: false });
+    const table = await createTable(at("t"), {
+      schema: `id int, padding binary, ${Object.keys(COLUMNS)}`,
+      data,
+      fsync: false,
+    });
     const [{ path }] = await (await table.snapshot()).files().toArray();
     await duckdb.run(`SET TimeZone = '${timeZone}'; CREATE TABLE t AS FROM read_parquet('${at(`t/${path}`)}')`);
 

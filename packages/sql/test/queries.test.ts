@@ -4,7 +4,7 @@ import { DuckDBInstance } from "@duckdb/node-api";
 import { batchFromRows, parseSchema } from "@varve/columnar";
 import { writeParquet } from "@varve/parquet";
 import { MemoryStore } from "@varve/storage";
-import { createTable } from "@varve/table";
+import { createTable, openTable } from "@varve/table";
 import { expect, onTestFinished, test } from "vitest";
 import { seeded, sessionWith } from "./support.ts";
 
@@ -256,13 +256,28 @@ test("a result can be left at any point, and its scan stops", async () => {
   }
 });
 
-test("a file's dates are not guessed", async () => {
+test("each location can have its own storage", async () => {
+  const stores = { a: new MemoryStore(), b: new MemoryStore() };
+  const { run } = sessionWith([], { tables: { a: "a", b: "b" }, storageFor: async (location) => stores[location] });
+  await run("CREATE TABLE a AS SELECT 1 AS id");
+  await run("CREATE TABLE b AS SELECT id + 1 AS id FROM a");
+  expect(await (await openTable("b", { storage: stores.b })).scan().toArray()).toEqual([{ id: 2 }]);
+});
+
+test.each([
+  ["2026-04-03", "DATE"],
+  ["03/04/2026", "VARCHAR"],
+  ["03-04-2026", "VARCHAR"],
+  ["03-04-26", "VARCHAR"],
+  ["03-04-26 10:00:00", "VARCHAR"],
+])("%s in a file is a %s, with no guess", async (text, type) => {
   const { run, at } = sessionWith([]);
-  writeFileSync(at("a.csv"), "a,b,c\n03/04/2026,2026-04-03,2026-04-03 10:00:00\n");
-  writeFileSync(at("a.json"), '{"a":"03-04-2026","b":"2026-04-03","c":"2026-04-03 10:00:00"}');
+  writeFileSync(at("a.csv"), `n,day\n1,${text}\n`);
+  writeFileSync(at("a.json"), JSON.stringify({ n: 1, day: text }));
   for (const format of ["csv", "json"]) {
-    const rows = await run(`SELECT typeof(COLUMNS(*)) FROM ${format}.\`${at(`a.${format}`)}\``);
-    expect(rows).toEqual([{ a: "VARCHAR", b: "DATE", c: "TIMESTAMP" }]);
+    expect(await run(`SELECT *, typeof(day) AS type FROM ${format}.\`${at(`a.${format}`)}\``)).toEqual([
+      { n: 1n, day: text, type },
+    ]);
   }
 });
 

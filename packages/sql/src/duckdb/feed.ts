@@ -121,6 +121,8 @@ export class Feed {
 }
 
 const FILLER = "varve filler";
+/** DuckDB has no table without columns, so such a table gets this one, which results leave out. */
+export const NO_COLUMN = "varve no column";
 
 /**
  * The table function through which a connection reads relations.
@@ -182,7 +184,7 @@ export class FeedFunction {
   sql(index: number, { fields }: Schema): string {
     const columns = fields.map(({ name, type }, at) => `${inboundSql(`c${at}`, type)} AS ${quoteName(name)}`);
     const isReal = `CASE WHEN ${quoteName(FILLER)} THEN sleep_ms(1) IS NOT NULL ELSE true END`;
-    return `SELECT ${columns.join(", ")} FROM (FROM ${this.#name}(${index}) WHERE ${isReal} OFFSET 0)`;
+    return `SELECT ${columns.join(", ") || `NULL AS ${quoteName(NO_COLUMN)}`} FROM (FROM ${this.#name}(${index}) WHERE ${isReal} OFFSET 0)`;
   }
 
   /** Serves `feed` to the connection's statements until the returned function is called. */

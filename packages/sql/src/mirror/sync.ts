@@ -156,7 +156,11 @@ export async function sync(task: SyncTask): Promise<MirrorSync> {
   await run(task, "BEGIN");
   let changed: Counts | undefined;
   // A column called rowid would hide DuckDB's own, by which single rows are deleted.
-  if (held < version && !schema.fields.some((field) => field.name.toLowerCase() === "rowid")) {
+  if (
+    held < version &&
+    schema.fields.length > 0 &&
+    !schema.fields.some((field) => field.name.toLowerCase() === "rowid")
+  ) {
     changed = await applyChanges(task, copy, held + 1, snapshot).catch((error) =>
       hasCode(error, ...HISTORY_GONE) ? undefined : Promise.reject(error),
     );

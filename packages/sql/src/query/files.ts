@@ -55,7 +55,18 @@ export function pathPattern(path: string): string {
 /** A query for the rows of a CSV or JSON file, with types that DuckDB infers from all of it. */
 export async function textFileSql(file: DataFile, engine: Engine, signal: AbortSignal | undefined): Promise<string> {
   const pattern = pathPattern(await localPath(file, engine, signal));
-  // Left to itself, DuckDB would guess which of 03/04/2026 is the month.
-  const dates = "dateformat = '%Y-%m-%d', timestampformat = 'iso'";
-  return `FROM read_${file.format}(${pattern}, sample_size = -1, ${dates}, hive_partitioning = false)`;
+  const read = (options: string): string =>
+    `FROM read_${file.format}(${pattern}, sample_size = -1, hive_partitioning = false, ${options})`;
+  // Left to itself, DuckDB would guess which of 03/04/2026 is the month. Even so, it takes 03-04-26 for the year 3.
+  const withDates = read("dateformat = '%Y-%m-%d', timestampformat = 'iso'");
+  const isEarly = "regexp_matches(typeof(COLUMNS(*)), '^(DATE|TIMESTAMP)') AND starts_with(COLUMNS(*)::VARCHAR, '00')";
+  const [early] = await engine.run({ sql: `SELECT bool_or(${isEarly}) ${withDates}`, signal }, (result) =>
+    result.getRows(),
+  );
+  if (!early!.includes(true)) return withDates;
+  return read(
+    file.format === "csv"
+      ? "auto_type_candidates = ['BOOLEAN', 'BIGINT', 'HUGEINT', 'DOUBLE']"
+      : "dateformat = 'none%Y', timestampformat = 'none%Y'",
+  );
 }

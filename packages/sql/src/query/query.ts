@@ -4,7 +4,7 @@ import type { Snapshot, Table } from "@varve/table";
 import { isTable } from "../catalog.ts";
 import type { Context } from "../context.ts";
 import type { Engine } from "../duckdb/engine.ts";
-import type { Relation } from "../duckdb/feed.ts";
+import { NO_COLUMN, type Relation } from "../duckdb/feed.ts";
 import { outbound } from "../duckdb/types.ts";
 import type { Rows } from "../rows.ts";
 import { foldName, quoteName } from "../text/lexer.ts";
@@ -88,10 +88,12 @@ export async function prepareQuery(query: PlainQuery, context: Context): Promise
   const { clause, relations } = await defineTables(query, engine, context);
   const request = { relations, parameters: query.parameters, signal: context.signal };
   const select = (columns: string): string => `${clause} SELECT ${columns} FROM (\n${query.sql}\n)`;
-  const columns = await engine.run({ ...request, sql: `${select("*")} LIMIT 0` }, (result) =>
+  const found = await engine.run({ ...request, sql: `${select("*")} LIMIT 0` }, (result) =>
     result.columnNames().map((name, index) => ({ name, ...outbound(engine.duckdb, result.columnType(index)) })),
   );
-  const sql = `${query.prefix} ${select(columns.map(({ name, rewrite }) => rewrite?.(quoteName(name), 0) ?? quoteName(name)).join(", "))}`;
+  const columns = found.filter(({ name }) => name !== NO_COLUMN);
+  const values = columns.map(({ name, rewrite }) => rewrite?.(quoteName(name), 0) ?? quoteName(name));
+  const sql = `${query.prefix} ${select(values.join(", ") || "NULL")}`;
   const schema = query.prefix
     ? parseSchema(PLAN_SCHEMA)
     : { fields: columns.map(({ name, type }) => field(name, type)) };

@@ -130,7 +130,7 @@ export function createStatement(parser: StatementParser): Action {
       const version = committed && !replace ? 0 : (await handle.snapshot()).version;
       return commitRows({ version, committed, metrics, warnings: [] });
     };
-    const options = { ...catalog.optionsFor(location), signal, onProgress };
+    const options = { ...(await catalog.optionsFor(location)), signal, onProgress };
     const metrics = { numOutputRows: 0 };
     const count = (rows: number): void => {
       metrics.numOutputRows += rows;
