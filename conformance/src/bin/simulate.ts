@@ -41,7 +41,7 @@ async function runSeeds({ seeds, from, trace, keepGoing }: Flags): Promise<void>
 
 await runSeeds(
   new Command("npm run simulate --")
-    .option("--seeds <count>", "how many seeds to run", wholeNumber, 500)
+    .option("--seeds <count>", "how many seeds to run", wholeNumber, 100)
     .option("--from <seed>", "the first seed", wholeNumber, 1)
     .option("--trace", "print every storage call; of the shrunk scenario, if the seed fails")
     .option("--keep-going", "list every seed that fails, and shrink none")

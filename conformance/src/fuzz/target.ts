@@ -1,0 +1,20 @@
+import type { Random } from "../random.ts";
+
+/** One damaged input, and the calls that parse and use it. */
+export interface Case {
+  readonly input: Uint8Array | string;
+  run(): unknown;
+}
+
+export interface Target {
+  /** The codes that an input may be refused with. Any other error is a fault. */
+  readonly codes: readonly string[];
+  /** The share that CI runs. */
+  readonly quickCases: number;
+  /** Makes the valid inputs, and gives the function that draws a case from them. */
+  prepare(): Promise<(random: Random) => Case>;
+}
+
+export const DATA_CODES = ["CORRUPT_DATA", "UNSUPPORTED_FEATURE", "LIMIT_EXCEEDED"];
+/** What readers are told that they may allocate. */
+export const DECODED_BYTES = 8 << 20;

@@ -1,0 +1,35 @@
+import { expect, test } from "vitest";
+import { fuzz } from "../src/fuzz/fuzz.ts";
+
+const coded = (code, cause) => Object.assign(new Error("refused", { cause }), { code });
+
+function outcomeOf(run) {
+  const prepare = async () => (random) => {
+    const input = Uint8Array.of(random.below(4));
+    return { input, run: () => input[0] === 0 && run() };
+  };
+  return fuzz({ codes: ["CORRUPT_DATA"], prepare }, { from: 1, cases: 20, seconds: 60 });
+}
+
+test("a refusal with a known code is no fault", async () => {
+  const { cases, accepted, faults } = await outcomeOf(() => Promise.reject(coded("CORRUPT_DATA")));
+  expect([cases, faults]).toEqual([20, []]);
+  expect(accepted).toBeGreaterThan(0);
+  expect(accepted).toBeLessThan(20);
+});
+
+const held = [];
+
+test.each([
+  ["a crash", () => null.length, /TypeError/],
+  ["an unknown code", () => Promise.reject(coded("ERR_OUT_OF_RANGE")), /^ERR_OUT_OF_RANGE/],
+  [
+    "a stack overflow behind a known code",
+    () => Promise.reject(coded("CORRUPT_DATA", new RangeError("Maximum call stack size exceeded"))),
+    /^CORRUPT_DATA/,
+  ],
+  ["a huge allocation", () => held.length === 0 && held.push(new ArrayBuffer(2 ** 29)), /allocated over/],
+])("%s is a fault, reported with its input", async (_, run, problem) => {
+  const { faults } = await outcomeOf(run);
+  expect(faults).toEqual([{ seed: expect.any(Number), input: "00", problem: expect.stringMatching(problem) }]);
+});
