@@ -1,4 +1,3 @@
-import { AwsV4Signer } from "aws4fetch";
 import { invalidOption } from "../errors.ts";
 import type { Signer } from "../remote/client.ts";
 import {
@@ -10,6 +9,7 @@ import {
 } from "../remote/credentials.ts";
 import { type Call, formatQuery, type Reply, type Signed } from "../remote/messages.ts";
 import { type CloudOptions, flag, isTrue, parseEndpoint, type Variables, variablesOf } from "../remote/options.ts";
+import { RequestSigner } from "./signature.ts";
 
 /** The shape that the AWS SDK's credential providers give. */
 export interface S3Credentials extends Expiring {
@@ -61,7 +61,13 @@ export class S3Signer implements Signer {
     const headers = { ...own, ...this.#payer };
     if (!this.#credentials) return { url, headers };
     const scope = { service: "s3", region: this.#region, cache: this.#signingKeys };
-    const signed = await new AwsV4Signer({ method, url, headers, ...scope, ...(await this.#credentials.get()) }).sign();
+    const signed = await new RequestSigner({
+      method,
+      url,
+      headers,
+      ...scope,
+      ...(await this.#credentials.get()),
+    }).sign();
     return { url, headers: Object.fromEntries(signed.headers) };
   }
 

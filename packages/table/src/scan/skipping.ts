@@ -139,6 +139,8 @@ async function bloomExcludes(
 /** A row group smaller than this is read sooner than its page index is. */
 const MIN_ROWS_FOR_PAGE_INDEX = 2048;
 const MIN_REMOTE_BYTES_FOR_PAGE_INDEX = 4 << 20;
+/** The page index of a file this small is short enough to have come with its footer, and so costs no request. */
+const MAX_BYTES_WITH_FREE_PAGE_INDEX = 16 << 20;
 
 async function selectPages(
   file: DataFile,
@@ -199,7 +201,8 @@ export async function findCandidates(
     let selection = file.liveRows(rowGroup);
     if (filter && !allMatch) {
       if (await bloomExcludes(file, rowGroup, filter, signal)) return undefined;
-      if (rowCount >= MIN_ROWS_FOR_PAGE_INDEX && (!context.isRemote || byteLength >= MIN_REMOTE_BYTES_FOR_PAGE_INDEX)) {
+      const isIndexCheap = !context.isRemote || file.add.size <= MAX_BYTES_WITH_FREE_PAGE_INDEX;
+      if (rowCount >= MIN_ROWS_FOR_PAGE_INDEX && (isIndexCheap || byteLength >= MIN_REMOTE_BYTES_FOR_PAGE_INDEX)) {
         selection = intersect(selection, await selectPages(file, rowGroup, filter, counts.pages, signal), rowCount);
       }
     }
