@@ -104,7 +104,7 @@ export const variant: Target = {
       const valid = random.pick(encoded);
       const part = random.pick(["metadata", "value", "value"]);
       const input = mutateBytes(random, valid[part]);
-      const { metadata, value } = { ...valid, [part]: input };
+      const [metadata, value] = part === "value" ? [valid.metadata, input] : [input, valid.value];
       const run = random.pick([() => decodeVariant(metadata, value), () => JSON.parse(variantToJson(metadata, value))]);
       return { input, run };
     };

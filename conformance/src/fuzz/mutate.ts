@@ -85,7 +85,7 @@ const EDGE_TEXTS = [
 ];
 
 export function tokensOf(text: string): string[] {
-  return text.match(/'[^']*'|[\w.]+|\s+|[<>=!|]+|[^]/g) ?? [];
+  return text.match(/'[^']*'|[\w.]+|\s+|[<>=!|]+|./gs) ?? [];
 }
 
 /** Swaps, drops, repeats and nests the tokens of SQL. `words` are those of other valid texts. */
