@@ -24,6 +24,11 @@ test("P1: a directory is escaped once for Hive and once more for the log", () =>
   expect(delta.decodePath("a+b%2520é")).toBe("a+b%20é");
 });
 
+test("P1: a new directory is all ASCII, and any other name is logged as java.net.URI spells it", () => {
+  expect(delta.partitionDirectory(new Map([["é", "São 😀"]]))).toBe("%C3%A9=S%C3%A3o %F0%9F%98%80/");
+  expect(delta.encodePath("a:b/São\u00a0😀 c:[d]+")).toBe("a%3Ab/São%C2%A0😀%20c:%5Bd%5D+");
+});
+
 test("P4: null and the empty string are NULL, and the empty string is never logged", () => {
   expect(parse("int", ["", null, "10"])).toEqual([null, null, 10]);
   expect(format("string", "")).toBeNull();

@@ -1,17 +1,19 @@
-import { VarveError } from "@varve/columnar";
+import { encodeUtf8, VarveError } from "@varve/columnar";
 import { corruptLog } from "../errors.ts";
 import type { AddFile, DeletionVectorDescriptor, PartitionValues, RemoveFile } from "./types.ts";
 
-function percentEscape(character: string): string {
-  return `%${character.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`;
-}
+/** What `java.net.URI` escapes in a path, and a colon in the first segment, where it would end a scheme. */
+const UNSAFE_IN_PATH = /[\p{Cc}\p{Z}"#%<>?[\\\]^`{|}]|(?<=^[^/]*):/gu;
 
-/** Spells a file's name, relative to the table or from a store's root, as the log needs it. */
+/**
+ * Spells a file's name, relative to the table or from a store's root, exactly as Spark would: letters beyond ASCII stay
+ * raw. Spark's VACUUM compares logged paths with its own spelling of a listing, and deletes live files that differ.
+ */
 export function encodePath(name: string): string {
   if (!name.isWellFormed()) {
     throw new VarveError("INVALID_VALUE", `The path ${JSON.stringify(name)} holds a lone surrogate.`, { path: name });
   }
-  return encodeURI(name).replace(/[#?:]/g, percentEscape);
+  return name.replace(UNSAFE_IN_PATH, encodeURIComponent);
 }
 
 /** Percent-decodes a logged path exactly once. */
@@ -29,8 +31,14 @@ export function isAbsolutePath(path: string): boolean {
   return /^(?:[a-z][a-z0-9+.-]*:)?\//i.test(path);
 }
 
+/**
+ * Hive's escapes, and UTF-8 ones for all beyond ASCII. A raw `ã` has no spelling in the log that suits every engine:
+ * delta-rs fails to remove a file logged with it, and Spark's VACUUM deletes a live one logged with `%C3%A3`.
+ */
 function escapePartitionText(text: string): string {
-  return text.replace(/[^ -~\u0080-\uffff]|["#%'*/:=?\\{[\]^]/g, percentEscape);
+  return text.replace(/[^ -~]+|["#%'*/:=?\\{[\]^]/g, (found) =>
+    Array.from(encodeUtf8(found), (byte) => `%${byte.toString(16).toUpperCase().padStart(2, "0")}`).join(""),
+  );
 }
 
 /** The Hive-style directory of a partition, such as `a=1/b=x%2Fy/`. Empty for an unpartitioned table. */

@@ -52,10 +52,12 @@ async function targetContext(source: TableContext, target: string | URL, options
   return { ...context, resolveStore };
 }
 
+/** Spark matches an absolute path as text when it writes a vector, so it is spelled as Java would spell it. */
 function absolute(context: TableContext, path: string): string {
   if (isUrl(path)) return path;
   const { storeUrl, key } = addressOf(context, path);
-  return `${storeUrl}/${encodePath(key)}`;
+  // Spark finds a file for a deletion vector by the text of its URL, and writes a local one with a single slash.
+  return `${storeUrl === "file://" ? "file:" : storeUrl}${encodePath(`/${key}`)}`;
 }
 
 function borrowed({ context, config }: TableState, add: AddFile): AddFile {

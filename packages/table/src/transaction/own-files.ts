@@ -16,7 +16,7 @@ export function checkOwnFile({ context, config }: ReadScope, file: AddFile): Add
   } catch (cause) {
     throw refuse(cause instanceof Error ? cause.message : String(cause), cause);
   }
-  if (/\s/.test(add.path)) throw refuse("its path must be percent-encoded; use encodePath.");
+  if (/[\p{Cc}\p{Z}]/u.test(add.path)) throw refuse("its path must be percent-encoded; use encodePath.");
   if (!(add.size > 0) || !(file.modificationTime >= 0)) throw refuse("it needs a size and a modificationTime.");
   const names = config.partitionFields.map(({ name }) => config.physicalPath([name])[0]!);
   if (add.partitionValues.size !== names.length || !names.every((name) => add.partitionValues.has(name))) {

@@ -24,6 +24,11 @@ export interface FileOptions {
   readonly compression?: WriterOptions["codec"];
 }
 
+/** A disk takes 255 bytes in a name. A bucket takes 1,024 in a key, which the table's root and the file's name share. */
+function fitsEveryStore(folder: string): boolean {
+  return folder.length <= 640 && folder.split("/").every((name) => name.length <= 255);
+}
+
 export function newFilePath(
   { context, config }: ReadScope,
   partitionValues: ReadonlyMap<string, string | null>,
@@ -32,7 +37,8 @@ export function newFilePath(
 ): string {
   const uuid = context.environment.uuid();
   // Mapped partition columns have meaningless names, so a short random folder spreads the files instead, as in Spark.
-  const folder = config.mappingMode === "none" ? partitionDirectory(partitionValues) : `${uuid.slice(0, 2)}/`;
+  const named = config.mappingMode === "none" ? partitionDirectory(partitionValues) : undefined;
+  const folder = named !== undefined && fitsEveryStore(named) ? named : `${uuid.slice(0, 2)}/`;
   const ending = `${uuid}-c000${codec === "uncompressed" ? "" : `.${codec}`}.parquet`;
   return isChangeData ? `_change_data/${folder}cdc-00000-${ending}` : `${folder}part-00000-${ending}`;
 }
