@@ -11,13 +11,8 @@ import { byId, range, scratchTables } from "./support.ts";
 const newPath = scratchTables();
 const PUNCTUATION = range(127, (code) => String.fromCharCode(code + 1)).filter((text) => /\W/.test(text));
 const BEYOND_ASCII = ["ã", "a\u0303", "東京", "😀", "\u0085", "\u00a0", "\u2028", "\u3000", "\ufeff"];
-const VALUES = [
-  PUNCTUATION.slice(0, 32).join(""),
-  PUNCTUATION.slice(32).join(""),
-  "%20",
-  "東".repeat(100),
-  ...BEYOND_ASCII,
-];
+const LONG = "東".repeat(100);
+const VALUES = [PUNCTUATION.slice(0, 32).join(""), PUNCTUATION.slice(32).join(""), "%20", LONG, ...BEYOND_ASCII];
 const rows = VALUES.flatMap((value, at) => [0, 1].map((copy) => ({ id: 2 * at + copy, é: `x${value}` })));
 const DEFINITION = { schema: "id int, `é` string", partitionBy: ["é"], data: rows };
 const odd = rows.filter(({ id }) => id % 2 === 1);
@@ -72,7 +67,9 @@ test.each([
   ["full vacuum", "table.vacuum(0, dry_run=False, enforce_retention_duration=False, full=True)", rows],
 ])("P2: delta-rs's %s knows each of those files by its name", async (_, statement, expected) => {
   const path = newPath("delta-rs");
-  const table = await createTable(path, DEFINITION);
+  // delta-rs cannot itself write a partition whose name is too long for a folder.
+  const isShort = (row) => !row.é.includes(LONG);
+  const table = await createTable(path, { ...DEFINITION, data: rows.filter(isShort) });
   await deltaRs.python(`table = deltalake.DeltaTable(input)\n${statement}`, path);
-  expect(byId(await table.scan().toArray())).toEqual(expected);
+  expect(byId(await table.scan().toArray())).toEqual(expected.filter(isShort));
 });
