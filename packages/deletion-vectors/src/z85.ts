@@ -30,12 +30,16 @@ export function decodeZ85(text: string, byteLength?: number): Uint8Array {
   }
   const view = new DataView(bytes.buffer);
   for (let from = 0, to = 0; from < text.length; from += 5, to += 4) {
+    // Rust's z85 crate writes a "#" for each byte that the last group lacks. No group of plain Z85 starts with one.
+    const lacking = Math.max(0, to + 4 - (byteLength ?? bytes.length));
+    const marks = text.startsWith("#".repeat(lacking), from) ? lacking : 0;
     let word = 0;
-    for (let i = from; i < from + 5; i++) {
+    for (let i = from + marks; i < from + 5; i++) {
       const digit = ALPHABET.indexOf(text[i]!);
       if (digit < 0) throw corrupt("The Z85 text", `${JSON.stringify(text[i])} is not in its alphabet`);
       word = word * 85 + digit;
     }
+    word *= 256 ** marks;
     if (word > 0xffffffff) throw corrupt("The Z85 text", `the group at ${from} is past 32 bits`);
     view.setUint32(to, word);
   }

@@ -108,6 +108,11 @@ test("a builder refuses a bad UUID, a prefix that leaves the table, and a 32-bit
   expect(() => new DeletionVectorFileBuilder(UUID).add(Roaring32.from([1]))).toThrow(code("INVALID_VALUE"));
 });
 
+test("Z85 may end in a short group marked as Rust's z85 crate marks it, where the length agrees", () => {
+  expect(hex(decodeZ85("Hello##093", 6))).toBe("864fd26f0300");
+  for (const length of [undefined, 7, 8]) expect(() => decodeZ85("Hello##093", length)).toThrow(code("CORRUPT_DATA"));
+});
+
 test("Z85 matches its specification's example, and refuses what is not Z85", () => {
   expect(encodeZ85(Buffer.from("864fd26fb559f75b", "hex"))).toBe("HelloWorld");
   expect(hex(decodeZ85("HelloWorld"))).toBe("864fd26fb559f75b");
