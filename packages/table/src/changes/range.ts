@@ -21,11 +21,11 @@ export interface Range {
 
 export function checkRange({ from, to, follow }: RangeOptions, timeZone: string): void {
   if (from === undefined) throw invalidOption("from", "a version or a time");
-  const valueOf = (option: string, value: number | Instant): number =>
+  const pointOf = (option: string, value: number | Instant): number =>
     typeof value === "number" ? wholeNumber(option, value) : epochMilliseconds(option, value, timeZone);
-  const start = valueOf("from", from);
+  const start = pointOf("from", from);
   if (to === undefined) return;
-  const end = valueOf("to", to);
+  const end = pointOf("to", to);
   if (follow && typeof to !== "number") throw invalidOption("to", "a version, or left out, when follow is true");
   if ((typeof from === "number") === (typeof to === "number") && end < start)
     throw invalidOption("to", "no earlier than from");

@@ -52,7 +52,6 @@ async function targetContext(source: TableContext, target: string | URL, options
   return { ...context, resolveStore };
 }
 
-/** Spark matches an absolute path as text when it writes a vector, so it is spelled as Java would spell it. */
 function absolute(context: TableContext, path: string): string {
   if (isUrl(path)) return path;
   const { storeUrl, key } = addressOf(context, path);
