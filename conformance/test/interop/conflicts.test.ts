@@ -69,12 +69,12 @@ function copyOf(path) {
 /** Runs the loser, and lets the winner commit just before it does. */
 async function varveVerdict(path, loser, winner) {
   const { store, key } = await openStore(path);
-  let rival;
+  const rivals = [winner];
   const storage = new Proxy(store, {
     get: (_, name) =>
       name === "putIfAbsent"
         ? async (...args) => {
-            await (rival ??= openTable(path).then(winner.run));
+            await rivals.pop()?.run(await openTable(path));
             return store.putIfAbsent(...args);
           }
         : (store[name].bind?.(store) ?? store[name]),

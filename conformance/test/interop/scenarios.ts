@@ -293,6 +293,8 @@ export const SCENARIOS = [
         sql: `CREATE OR REPLACE TABLE $t USING delta PARTITIONED BY (city) AS SELECT *, id + 1L AS serial FROM ${source(sales(0, 3))}`,
         options: {
           replace: true,
+          // Spark keeps these two by itself.
+          properties: { "delta.enableDeletionVectors": "true", "delta.enableRowTracking": "true" },
           schema: "id int, city string, n int, serial bigint",
           partitionBy: ["city"],
           data: sales(0, 3).map((row) => ({ ...row, serial: row.id + 1 })),
