@@ -171,3 +171,17 @@ test("an identity column is refused by name", async () => {
     failure("UNSUPPORTED_FEATURE", { feature: "identityColumns", column: "id" }),
   );
 });
+
+test("P2: the splits of a confined table are confined on every worker", async () => {
+  const source = await memoryTable({ schema: "id int", data: [{ id: 7 }] });
+  const [add] = await source.actionsOf(0, "add");
+  const { table, store, open, writeCommit } = await memoryTable({ schema: "id int" });
+  await store.put("elsewhere/a.parquet", await source.store.get(`t/${add.path}`));
+  await writeCommit(1, [{ add: { ...add, path: "../elsewhere/a.parquet" } }]);
+  const [free, confined] = [await table.scan().splits(), await (await open({ confine: true })).scan().splits()];
+  const outside = failure("PATH_OUTSIDE_TABLE");
+  expect(await readAll(free, { storage: store })).toEqual([[{ id: 7 }]]);
+  await expect(readAll(free, { storage: store, confine: true })).rejects.toEqual(outside);
+  await expect(readAll(confined, { storage: store })).rejects.toEqual(outside);
+  await expect(readAll(confined, { storage: store, confine: false })).rejects.toEqual(outside);
+});

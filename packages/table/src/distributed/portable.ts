@@ -20,6 +20,8 @@ export interface PortableTable {
   readonly timeZone: string;
   /** What `current_timestamp()` means on every worker, in epoch milliseconds. */
   readonly now: number;
+  /** Whether the coordinator refuses files outside the table. A worker then does too. */
+  readonly confine: boolean;
 }
 
 /** Actions hold Maps and 64-bit numbers, which survive JSON in any language only as the log's own text. */
@@ -32,9 +34,9 @@ export function unpackActions(text: string, what: string): Action[] {
 }
 
 export function packTable({ context, config, version }: TableState): PortableTable {
-  const { location, root, timeZone, environment } = context;
+  const { location, root, timeZone, environment, confine } = context;
   const definition = packActions([{ protocol: config.protocol }, { metaData: config.metaData }]);
-  return { location, root, version, definition, timeZone, now: environment.now() };
+  return { location, root, version, definition, timeZone, now: environment.now(), confine };
 }
 
 export function configOf({ definition }: PortableTable): TableConfig {
@@ -45,7 +47,9 @@ export function configOf({ definition }: PortableTable): TableConfig {
 
 export async function unpackTable(table: PortableTable, options: WorkerOptions): Promise<ReadScope> {
   const location = isStore(options.storage) ? table.root : table.location;
-  return { config: configOf(table), context: await createContext(location, { ...options, timeZone: table.timeZone }) };
+  const confine = table.confine || options.confine;
+  const context = await createContext(location, { ...options, timeZone: table.timeZone, confine });
+  return { config: configOf(table), context };
 }
 
 /** The JSON type of each field that a message must have. */
@@ -58,6 +62,7 @@ const TABLE_SHAPE: Shape = {
   definition: "string",
   timeZone: "string",
   now: "number",
+  confine: "boolean",
 };
 
 function fits(value: unknown, shape: Shape): value is Record<string, unknown> {
