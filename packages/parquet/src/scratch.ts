@@ -27,3 +27,8 @@ export class Scratch {
 export function viewOf(bytes: Uint8Array): DataView {
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 }
+
+/** Unlike `instanceof`, this holds for an array from another realm. */
+export function isBytes(value: Uint8Array): boolean {
+  return ArrayBuffer.isView(value) && value.BYTES_PER_ELEMENT === 1;
+}

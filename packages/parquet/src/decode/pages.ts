@@ -1,8 +1,9 @@
 import type { Decompress } from "../codecs/decompress.ts";
 import { crc32 } from "../crc32.ts";
-import { corrupt, overLimit, unsupported } from "../errors.ts";
+import { corrupt, notBytes, overLimit, unsupported } from "../errors.ts";
 import { type Encoding, PAGE_HEADER, type PageHeader } from "../format/page.ts";
 import type { DecodeRequest } from "../kernels.ts";
+import { isBytes } from "../scratch.ts";
 import { decodeThrift } from "../thrift/decode.ts";
 
 export interface Page {
@@ -51,6 +52,7 @@ export function openPage(page: Page, skip: number, request: DecodeRequest, decom
   } catch (cause) {
     throw Object.assign(corrupt(`a page is not valid ${request.codec} data`), { cause });
   }
+  if (!isBytes(bytes)) throw notBytes("codecs", `The ${request.codec} decompressor cannot be async, and`);
   if (bytes.length !== length) throw corrupt(`a page holds ${bytes.length} bytes where its header says ${length}`);
   // Hot loops must see one kind of array, and Node's codecs return a Buffer.
   return new Uint8Array(bytes.buffer, bytes.byteOffset, length);

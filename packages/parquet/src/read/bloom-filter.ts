@@ -88,6 +88,9 @@ export async function bloomFilter(
   if (blocks === undefined) return undefined;
   return {
     mayContain(values: Column): Bitmap {
+      if (values?.type === undefined) {
+        throw new VarveError("INVALID_VALUE", "mayContain takes a column. Make one with columnFromValues.");
+      }
       if (!sameType(values.type, type)) {
         const column = formatPath(node.path);
         const message = `Column ${column} is ${formatType(type)}; convert the ${formatType(values.type)} values to it.`;

@@ -1,6 +1,7 @@
 import { type Batch, batchToRows, type Convert, checkOptions, formatPath, type Row } from "@varve/columnar";
 import { decodeChunk } from "../decode/chunk.ts";
-import { locate } from "../errors.ts";
+import { checkSignal, locate } from "../errors.ts";
+import { isBytes } from "../scratch.ts";
 import { bloomFilter } from "./bloom-filter.ts";
 import { pageBounds, rowGroupBounds } from "./bounds.ts";
 import { type FileContext, inColumn } from "./context.ts";
@@ -71,6 +72,7 @@ function fileOf(file: FileContext, keyValueMetadata: ParquetFile["keyValueMetada
   const checkCall = (call: string, rowGroup: number, options: Abortable, ...more: readonly string[]): void => {
     checkOptions(call, options, [...more, "signal"]);
     checkRowGroup(rowGroup, rowGroups.length);
+    checkSignal(options.signal);
     options.signal?.throwIfAborted();
   };
 
@@ -90,7 +92,7 @@ function fileOf(file: FileContext, keyValueMetadata: ParquetFile["keyValueMetada
       checkCall("readRowGroup", index, options, "columns", "selection");
       const { columns, selection, signal } = options;
       const { rowCount } = rowGroups[index]!;
-      const covers = selection === undefined || (ArrayBuffer.isView(selection) && selection.length * 8 >= rowCount);
+      const covers = selection === undefined || (isBytes(selection) && selection.length * 8 >= rowCount);
       demand(covers, "selection", `a bitmap of at least ${rowCount} bits`);
       const batches: Batch[] = [];
       for await (const batch of readBatches(file, index, project(tree.roots, columns), selection ?? null, signal)) {

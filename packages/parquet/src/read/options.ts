@@ -1,4 +1,5 @@
 import { checkOptions, VarveError } from "@varve/columnar";
+import { checkSignal } from "../errors.ts";
 import type { ByteSource, OpenOptions, ReadLimits, ReadOptions } from "./types.ts";
 
 export const OPEN_OPTIONS = [
@@ -48,14 +49,17 @@ export function limitsOf(given: Partial<ReadLimits> = {}): ReadLimits {
 
 export function checkOpenOptions(options: OpenOptions): void {
   checkOptions("openParquet", options, OPEN_OPTIONS);
+  checkSignal(options.signal);
   const { int96 = "micro", coalesceBytes = 0, verifyChecksums = true, kernels, codecs = {} } = options;
   demand(int96 === "micro" || int96 === "nano", "int96", '"micro" or "nano"');
   demand(isCount(coalesceBytes), "coalesceBytes", "a whole number of bytes");
   demand(typeof verifyChecksums === "boolean", "verifyChecksums", "true or false");
   demand(kernels === undefined || typeof kernels?.decodeChunk === "function", "kernels", "an object with decodeChunk");
   checkOptions("codecs", codecs, CODECS);
-  for (const [name, codec] of Object.entries(codecs))
+  for (const [name, codec] of Object.entries(codecs)) {
     checkOptions(`codecs.${name}`, codec ?? {}, ["compress", "decompress"]);
+    demand(["undefined", "function"].includes(typeof codec?.decompress), `codecs.${name}.decompress`, "a function");
+  }
 }
 
 export function checkRowGroup(index: number, count: number): void {
@@ -64,6 +68,7 @@ export function checkRowGroup(index: number, count: number): void {
 
 export function checkReadOptions(options: ReadOptions, rowGroupCount: number): void {
   checkOptions("read", options, READ_OPTIONS);
+  checkSignal(options.signal);
   const { rowGroups = [], rows = [], rowNumbers = false } = options;
   demand(Array.isArray(rowGroups), "rowGroups", "an array of numbers");
   for (const index of rowGroups) checkRowGroup(index, rowGroupCount);

@@ -1,5 +1,6 @@
 import { concatBytes, VarveError } from "@varve/columnar";
-import { corrupt } from "../errors.ts";
+import { corrupt, notBytes } from "../errors.ts";
+import { isBytes } from "../scratch.ts";
 import type { ByteSource } from "./types.ts";
 
 const MAX_JOINED_BYTES = 256 << 10;
@@ -61,6 +62,7 @@ export class RangeReader {
     if (missing === 0) return held;
     const bytes = await this.#source!.read(offset, missing, signal === undefined ? {} : { signal });
     signal?.throwIfAborted();
+    if (!isBytes(bytes)) throw notBytes("source", "The source's read");
     if (bytes.length !== missing) {
       const nextStep = "Check that the source's length is right, and that the file has not changed.";
       throw new VarveError("CORRUPT_DATA", `a read of ${missing} bytes gave ${bytes.length}`, { nextStep });

@@ -9,6 +9,7 @@ import {
   type Schema,
   VarveError,
 } from "@varve/columnar";
+import { checkSignal } from "../errors.ts";
 import type { RawField } from "../raw-field.ts";
 import { describeCopied, describeEncoded, type ReadyChunk } from "./chunk-metadata.ts";
 import { type ByteSink, FileLayout } from "./file-layout.ts";
@@ -67,6 +68,7 @@ export class ParquetWriter {
 
   constructor(sink: ByteSink, schema: Schema, options: WriterOptions = {}) {
     checkOptions("ParquetWriter", options, WRITER_OPTIONS);
+    checkSignal(options.signal);
     if (typeof sink?.write !== "function") {
       throw new VarveError("INVALID_OPTION", "ParquetWriter needs a sink with a write method.", { option: "sink" });
     }

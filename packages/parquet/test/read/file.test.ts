@@ -213,3 +213,22 @@ test("bad files and options are refused with a code", async () => {
     /15000 bits/,
   );
 });
+
+test("a caller's slip is named as such, and the file is not blamed", async () => {
+  const file = await openParquet(wide);
+  const signal = new AbortController();
+  const slips = [
+    ["source", () => openParquet({ length: 99, read: async () => new ArrayBuffer(99) })],
+    ["source", () => openParquet({ length: 99, read: async () => undefined })],
+    ["codecs.snappy.decompress", () => readParquet(nested, { codecs: { snappy: { decompress: {} } } })],
+    ["codecs", () => readParquet(nested, { codecs: { snappy: { decompress: async (bytes) => bytes } } })],
+    ["selection", () => file.readRowGroup(0, { selection: Int32Array.from({ length: 5000 }, (_, row) => 2 * row) })],
+    ["signal", () => openParquet(nested, { signal })],
+    ["signal", async () => file.read({ signal })],
+    ["signal", () => file.pageBounds(0, "a", { signal })],
+    ["signal", () => writeParquet([{ a: 1 }], { signal })],
+  ];
+  for (const [option, call] of slips) await expect(call()).rejects.toMatchObject({ code: "INVALID_OPTION", option });
+  const filter = await file.bloomFilter(0, "a");
+  expect(() => filter.mayContain([1])).toThrow(/columnFromValues/);
+});
