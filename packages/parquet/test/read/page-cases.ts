@@ -48,6 +48,16 @@ export function pageCases(kernels) {
     ]);
   });
 
+  test("K1: INT96 digits below a microsecond round down, as in Spark, unless nanoseconds are asked for", async () => {
+    const body = [...int64(1_999n), ...int32(2440588), ...int64(86_399_999_999_999n), ...int32(2440587)];
+    const bytes = fileOf({ type: "INT96" }, 2, [dataPage(2, body)]);
+    expect(await read(bytes)).toEqual(["1970-01-01T00:00:00.000001Z", "1969-12-31T23:59:59.999999Z"]);
+    expect(await read(bytes, { int96: "nano" })).toEqual([
+      "1970-01-01T00:00:00.000001999Z",
+      "1969-12-31T23:59:59.999999999Z",
+    ]);
+  });
+
   test("K2: decimals come from every physical type", async () => {
     const decimal = (type, body, typeLength) =>
       fileOf({ type, typeLength, convertedType: "DECIMAL", precision: 4, scale: 2 }, 1, [dataPage(1, body)]);
