@@ -54,6 +54,7 @@ export { type ChangeContext, type ColumnName, changeActions } from "./alter/revi
 export {
   defineTable,
   overwriteSchema,
+  replaceDefinition,
   restoreMetadata,
   setClusteringColumns,
   setTableDescription,

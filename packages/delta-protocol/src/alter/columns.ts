@@ -185,6 +185,8 @@ export function dropColumn(config: TableConfig, column: ColumnName, dependents: 
 export function moveColumn(config: TableConfig, column: ColumnName, position: ColumnPosition): TableConfig {
   const path = pathOf(column);
   const moved = fieldsAlong(config.schema, path).at(-1)!;
+  if (typeof position === "object" && findField([moved], position.after) === 0)
+    throw refuse(path, "cannot be moved after itself");
   const schema = updateSiblings(config.schema, path, (fields) =>
     place(
       fields.filter((field) => field !== moved),
@@ -233,7 +235,14 @@ export function widenColumn(
   dependents: Dependents,
 ): TableConfig {
   const path = pathOf(column);
-  const from = fieldsAlong(config.schema, path).at(-1)!.type;
+  const along = fieldsAlong(config.schema, path);
+  const from = along.at(-1)!.type;
+  const isLimited = config.lengthLimits.some((limit) => startsWithPath(limit.path, path));
+  if (isLimited && from.kind === "string" && type.kind === "string") {
+    if (along.length > 1) checkShapeCanChange(along[0]!, path);
+    // The stored values stay as they are, so a char or a varchar becomes a string with no feature.
+    return updateNamed(config, path, (field) => withMetadata({ ...field, type }, FIELD_KEYS.charType, undefined));
+  }
   if (sameType(from, type)) return config;
   if (!canWiden(from, type))
     throw refuse(path, `cannot change from ${formatType(from)} to ${formatType(type)} without a rewrite`);

@@ -203,3 +203,19 @@ export function restoreMetadata(
     : [];
   return { config, actions: [...changeActions(current, config), ...domains] };
 }
+
+/**
+ * The table with a whole new definition from `defineTable`. The same commit must remove every file.
+ * As in a restore, the id and the protocol stay; but identity columns start again.
+ */
+export function replaceDefinition(current: TableConfig, fresh: TableChange): TableChange {
+  const clustering = fresh.actions.find((action) => action.domainMetadata)?.domainMetadata;
+  const restored = restoreMetadata(current, fresh.config, clustering);
+  const configuration = new Map(restored.config.metaData.configuration);
+  const timed = "delta.enableInCommitTimestamps";
+  const asked = fresh.config.metaData.configuration.get(timed);
+  if (asked !== undefined) configuration.set(timed, asked);
+  const config = revise(restored.config, { schema: fresh.config.schema, configuration });
+  const domains = restored.actions.filter((action) => action.domainMetadata);
+  return { config, actions: [...changeActions(current, config), ...domains] };
+}

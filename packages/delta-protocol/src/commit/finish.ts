@@ -74,9 +74,10 @@ function checkAdd(add: AddFile, partitionKeys: readonly string[], config: TableC
     throw invalidCommit(`gives ${path} a deletion vector without numRecords`, { path });
 }
 
-function checkActions(actions: readonly Action[], config: TableConfig): void {
+function checkActions({ actions, config: before }: CommitAttempt, config: TableConfig): void {
   const partitionKeys = config.partitionFields.map(({ name }) => config.physicalPath([name])[0]!);
-  const appendOnly = config.property("delta.appendOnly");
+  // As in Spark, the table as it was decides, so that one commit cannot both lift the guard and remove rows.
+  const appendOnly = (before ?? config).property("delta.appendOnly");
   for (const { add, remove, domainMetadata } of actions) {
     if (add) checkAdd(add, partitionKeys, config);
     if (remove?.dataChange && appendOnly) {
@@ -148,7 +149,7 @@ export function finishCommit(attempt: CommitAttempt): FinishedCommit {
   }
   let config = staged.config([], attempt.config);
   config.checkWritable();
-  checkActions(attempt.actions, config);
+  checkActions(attempt, config);
 
   let inCommitTimestamp: number | undefined;
   if (config.isEnabled("inCommitTimestamp")) {

@@ -35,7 +35,7 @@ export interface IdentityColumn {
   readonly allowExplicitInsert: boolean;
 }
 
-/** The most code points that a string may hold, not counting trailing spaces. */
+/** The most code points that a string may hold. */
 export interface LengthLimit {
   /** Steps into a list or a map are named "element", "key" and "value". */
   readonly path: ColumnPath;

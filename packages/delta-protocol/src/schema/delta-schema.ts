@@ -1,8 +1,26 @@
 import { type ColumnPath, type DataType, type Field, formatPath, formatType, type Schema } from "@varve/columnar";
 import { invalidSchema } from "../errors.ts";
+import { isPrimitiveKind } from "./json.ts";
 import { allFields, withChildren } from "./walk.ts";
 
+/** A field made by hand may lack a part, and other engines cannot open a table whose logged schema does. */
+function checkField(field: Field, parent: ColumnPath): void {
+  const isNamed = typeof field?.name === "string";
+  const hasMetadata = field?.metadata === undefined || field.metadata instanceof Map;
+  if (isNamed && hasMetadata && typeof field.type?.kind === "string" && typeof field.nullable === "boolean") return;
+  const column = formatPath(isNamed ? [...parent, field.name] : parent);
+  const shape = 'such as { name: "id", type: { kind: "int64" }, nullable: true }, with any metadata in a Map';
+  throw invalidSchema(`${column || "The schema"} needs a whole field, ${shape}. Or give the schema as text.`, {
+    column,
+  });
+}
+
+function toDeltaFields(fields: readonly Field[], parent: ColumnPath): Field[] {
+  return fields.map((field) => toDeltaField(field, field?.name, parent));
+}
+
 function toDeltaField(field: Field, name: string, parent: ColumnPath): Field {
+  checkField(field, parent);
   const converted = { name, type: toDeltaType(field.type, [...parent, name]), nullable: field.nullable };
   return field.metadata?.size ? { ...converted, metadata: field.metadata } : converted;
 }
@@ -32,7 +50,7 @@ function toDeltaType(type: DataType, path: ColumnPath): DataType {
         toDeltaField(type.value, "value", path),
       ]);
     case "struct":
-      return { kind: "struct", fields: type.fields.map((field) => toDeltaField(field, field.name, path)) };
+      return { kind: "struct", fields: toDeltaFields(type.fields, path) };
     case "decimal":
       if (type.precision <= 38 && type.scale >= 0 && type.scale <= type.precision) return type;
       break;
@@ -40,7 +58,10 @@ function toDeltaType(type: DataType, path: ColumnPath): DataType {
     case "interval":
       break;
     default:
-      return type;
+      if (isPrimitiveKind(type.kind)) return type;
+      throw invalidSchema(`"${type.kind}", the type of ${formatPath(path)}, is no kind of type. Use parseType.`, {
+        column: formatPath(path),
+      });
   }
   const column = formatPath(path);
   throw invalidSchema(`No Delta type holds ${formatType(type)}, the type of ${column}. Cast it first.`, { column });
@@ -51,7 +72,7 @@ function toDeltaType(type: DataType, path: ColumnPath): DataType {
  * microseconds, so converting a column still has to refuse a value with nanoseconds, as `conformColumn` does.
  */
 export function toDeltaSchema(schema: Schema): Schema {
-  return { fields: schema.fields.map((field) => toDeltaField(field, field.name, [])) };
+  return { fields: toDeltaFields(schema.fields, []) };
 }
 
 function checkNames(fields: readonly Field[], parent: ColumnPath, mapped: boolean): void {

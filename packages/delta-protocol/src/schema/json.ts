@@ -35,6 +35,10 @@ const PRIMITIVES: readonly (readonly [string, DataType])[] = [
   ["interval day to second", { kind: "dayTimeInterval" }],
 ];
 
+export function isPrimitiveKind(kind: string): boolean {
+  return PRIMITIVES.some(([, type]) => type.kind === kind);
+}
+
 function spelled(type: DataType, spelling: JsonValue): SpelledType {
   return { ...type, spelling };
 }
