@@ -28,4 +28,10 @@ export function checkOptions(call: string, options: unknown, known: readonly str
       throw new VarveError("INVALID_OPTION", message, { call, option });
     }
   }
+  // These two mean the same in every call, and are used far from where they are given.
+  const { signal, onProgress } = options as { signal?: Partial<AbortSignal>; onProgress?: unknown };
+  const refuse = (option: string, expected: string): VarveError =>
+    new VarveError("INVALID_OPTION", `The option ${option} must be ${expected}.`, { call, option });
+  if (signal && typeof signal.throwIfAborted !== "function") throw refuse("signal", "an AbortSignal");
+  if (onProgress && typeof onProgress !== "function") throw refuse("onProgress", "a function");
 }

@@ -3,7 +3,7 @@ import { newBitmap, setBit } from "./bitmap.ts";
 import { BytesBuilder, booleanColumn, checkOffset, fixedColumn, newValues, nullColumn, nulls } from "./build.ts";
 import type { Batch, Bitmap, Column, StructColumn } from "./column.ts";
 import { formatType } from "./ddl.ts";
-import { checkOptions, hasCode } from "./errors.ts";
+import { checkOptions, hasCode, VarveError } from "./errors.ts";
 import { scalarWriter } from "./from-scalars.ts";
 import { groupRows } from "./hash.ts";
 import { checkNulls } from "./not-null.ts";
@@ -91,6 +91,16 @@ function buildVariant(source: Source): Column {
   };
 }
 
+/** Only own properties are read, so a field that a class gives through a getter would be stored as null. */
+function checkNoGetters(prototype: object | null, fields: readonly Field[]): void {
+  if (prototype === null || Object.getPrototypeOf(prototype) === null) return;
+  for (const [name, { get }] of Object.entries(Object.getOwnPropertyDescriptors(prototype))) {
+    if (get && findField(fields, name) >= 0)
+      throw new VarveError("INVALID_VALUE", `${name} is a getter of a class. Copy the fields to a plain object.`);
+  }
+  checkNoGetters(Object.getPrototypeOf(prototype), fields);
+}
+
 function buildStruct(source: Source, fields: readonly Field[]): Column {
   const { type, values, place } = source;
   const members = fields.map((): unknown[] => new Array(values.length).fill(undefined));
@@ -101,8 +111,14 @@ function buildStruct(source: Source, fields: readonly Field[]): Column {
     positions.set(name, position);
     return position;
   };
+  let checkedPrototype: object | null = Object.prototype;
   const validity = visit(source, "an object that names each field once", (value, row) => {
     if (!isRecord(value)) return false;
+    const prototype: object | null = Object.getPrototypeOf(value);
+    if (prototype !== checkedPrototype) {
+      checkNoGetters(prototype, fields);
+      checkedPrototype = prototype;
+    }
     for (const name of Object.keys(value)) {
       const member = value[name];
       if (member === undefined) continue;

@@ -129,6 +129,8 @@ export function alterColumn(
     const { type, comment, default: fallback, nullable } = changes;
     const path = pathOf(draft.config.schema, column);
     const position = positionOf(changes);
+    if (type !== undefined && typeof type !== "string" && typeof type?.kind !== "string")
+      throw invalidOption("type", 'text such as "long", or a DataType');
     if (type !== undefined)
       draft.config = protocol.widenColumn(
         draft.config,

@@ -10,7 +10,7 @@ import {
   unknownColumn,
   VarveError,
 } from "@varve/columnar";
-import { FIELD_KEYS, type TableConfig } from "@varve/delta-protocol";
+import { FIELD_KEYS, type TableConfig, toDeltaSchema } from "@varve/delta-protocol";
 import {
   type BindOptions,
   bindExpression,
@@ -44,8 +44,13 @@ export function storedSql(expression: ExpressionInput): string {
 
 export function schemaOption(option: string, schema: string | Schema): Schema {
   if (typeof schema === "string") return parseSchema(schema);
-  if (Array.isArray(schema?.fields)) return schema;
+  if (Array.isArray(schema?.fields)) return toDeltaSchema(schema);
   throw invalidOption(option, 'text such as "id long, name string", or a Schema');
+}
+
+export function checkPartitionBy(partitionBy: readonly string[] = []): void {
+  if (!Array.isArray(partitionBy) || !partitionBy.every((column) => typeof column === "string"))
+    throw invalidOption("partitionBy", "a list of column names");
 }
 
 function definitionMetadata(definition: ColumnDefinition): [string, JsonValue][] {

@@ -3,7 +3,7 @@ import { type AddFile, formatPartitionValue, overwriteSchema, parsePartitionValu
 import type { Expression, ExpressionInput } from "@varve/expressions";
 import { RowEditor } from "../edit/row-editor.ts";
 import type { TableLog } from "../log/table-log.ts";
-import { bindFilter } from "../scan/skipping.ts";
+import { bindFilter, type Filter } from "../scan/skipping.ts";
 import { flag, invalidOption, oneOf, optionalWhere } from "../support/options.ts";
 import type { Draft } from "../transaction/draft.ts";
 import {
@@ -23,7 +23,7 @@ import {
   type WriteMetrics,
   type WriteOptions,
 } from "./append.ts";
-import { checkDefinitions, requireSchema, shapeInput } from "./definition.ts";
+import { checkDefinitions, checkPartitionBy, requireSchema, shapeInput } from "./definition.ts";
 import { deleteMatches } from "./delete.ts";
 
 export interface OverwriteOptions extends WriteOptions, CommitOptions {
@@ -58,14 +58,18 @@ async function replaceWhere(
   where: Expression,
   options: WriteOptions,
 ): Promise<WriteMetrics> {
-  const filter = bindFilter(draft, where);
-  const check = { name: "where", description: "the condition of the overwrite", predicate: filter.predicate };
+  let filter = bindFilter(draft, where, draft.bindOptions.now);
+  // Under mergeSchema, the input may widen a column that the condition reads.
+  const current = (): Filter => {
+    if (filter.schema !== draft.config.schema) filter = bindFilter(draft, where, draft.bindOptions.now);
+    return filter;
+  };
+  const check = { name: "where", description: "the condition of the overwrite" };
   const { files, metrics } = await stageInput(draft, data, options, (batch, firstRow) =>
-    enforce(check, batch, firstRow),
+    enforce({ ...check, predicate: current().predicate }, batch, firstRow),
   );
   const editor = new RowEditor(draft);
-  // Bound again, since the schema may have grown.
-  const numDeletedRows = await deleteMatches(draft, editor, bindFilter(draft, where));
+  const numDeletedRows = await deleteMatches(draft, editor, current());
   for (const add of files) editor.changes?.recordFile("insert", add);
   return { ...metrics, numDeletedRows, ...(await editor.finish()) } as WriteMetrics;
 }
@@ -121,6 +125,7 @@ export async function overwrite(
   for (const option of ["schema", "partitionBy"] as const) {
     if (options[option] !== undefined && !newSchema) throw invalidOption(option, "given only with overwriteSchema");
   }
+  checkPartitionBy(options.partitionBy);
   return transact(log, options, async (draft) => {
     if (isDynamic && draft.config.partitionFields.length === 0)
       throw invalidOption("partitions", "left out for a table that has no partitions");

@@ -46,6 +46,13 @@ async function* abortable<Item>(items: AsyncIterable<Item>, signal: AbortSignal)
   }
 }
 
+/** Rows wait for their chunk to fill, and meanwhile a source may refill the object that it has just given. */
+function detached(item: unknown): unknown {
+  return typeof item === "object" && item !== null && Object.getPrototypeOf(item) === Object.prototype
+    ? { ...item }
+    : item;
+}
+
 class Chunker {
   #rows: unknown[] = [];
   #position = 0;
@@ -102,9 +109,11 @@ export async function* chunksOf(data: WriteInput, signal: AbortSignal | undefine
   const chunker = new Chunker();
   if (Symbol.asyncIterator in items) {
     for await (const item of signal ? abortable(items, signal) : items)
-      if (!chunker.keep(item)) yield* chunker.take(item);
-  } else {
+      if (!chunker.keep(detached(item))) yield* chunker.take(detached(item));
+  } else if (Array.isArray(items)) {
     for (const item of items) if (!chunker.keep(item)) yield* chunker.take(item);
+  } else {
+    for (const item of items) if (!chunker.keep(detached(item))) yield* chunker.take(detached(item));
   }
   yield* chunker.flush();
 }
