@@ -33,11 +33,14 @@ import type { WriteInput } from "./write/input.ts";
 export class Table {
   /** The table's URL. */
   readonly location: string;
+  /** The commit that made this handle, by `createTable`, `convertToDelta` or `clone`. Undefined if it was only opened. */
+  readonly creation: CommitResult | undefined;
   readonly #log: TableLog;
 
   /** @internal */
-  constructor(log: TableLog) {
+  constructor(log: TableLog, creation?: CommitResult) {
     this.location = log.context.location;
+    this.creation = creation;
     this.#log = log;
   }
 
@@ -121,7 +124,8 @@ export class Table {
 
   /** Creates a table that starts as one version of this one and shares its files. No data is copied. */
   async clone(target: string | URL, options: CloneOptions = {}): Promise<Table> {
-    return new Table(await clone(this.#log, target, options));
+    const { log, creation } = await clone(this.#log, target, options);
+    return new Table(log, creation);
   }
 
   /** Begins a transaction on the latest version, for callers who stage actions themselves. */

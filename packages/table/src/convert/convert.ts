@@ -140,7 +140,7 @@ export async function convertToDelta(location: string | URL, options: ConvertOpt
     partitionFields,
     properties,
   );
-  await finish(log, new Draft(context, undefined, config, options), options, async (draft) => {
+  const creation = await finish(log, new Draft(context, undefined, config, options), options, async (draft) => {
     const done = { rows: 0, files: 0 };
     for await (const [add, rows] of mapAhead(files, { width: FOOTERS_AT_ONCE, signal }, (add, signal) =>
       describe(draft, add, collectStats, signal),
@@ -158,5 +158,5 @@ export async function convertToDelta(location: string | URL, options: ConvertOpt
     };
     return { operation: "CONVERT", parameters, metrics: { numConvertedFiles: files.length } };
   });
-  return new Table(log);
+  return new Table(log, creation);
 }

@@ -10,7 +10,7 @@ import { planFiles } from "../scan/plan.ts";
 import { type LongOptions, type TextMap, textMap } from "../support/options.ts";
 import { requireNoTable } from "../transaction/commit.ts";
 import { Draft } from "../transaction/draft.ts";
-import { finish } from "../transaction/transact.ts";
+import { type CommitResult, finish } from "../transaction/transact.ts";
 import { loadVersion, type VersionOptions } from "./time-travel.ts";
 
 /** The table options are the clone's. They default to the source's, its storage too where the target lies in it. */
@@ -84,14 +84,18 @@ function clonedConfig({ config }: TableState, { environment }: TableContext): Ta
 }
 
 /** Creates a table whose first version points at the files of one version of another. */
-export async function clone(sourceLog: TableLog, target: string | URL, options: CloneOptions): Promise<TableLog> {
+export async function clone(
+  sourceLog: TableLog,
+  target: string | URL,
+  options: CloneOptions,
+): Promise<{ log: TableLog; creation: CommitResult }> {
   checkOptions("clone", options, CLONE_OPTIONS);
   const { version, timestamp, signal } = options;
   const properties = textMap("properties", options.properties);
   const source = await loadVersion(sourceLog, { version, timestamp, signal });
   const log = new TableLog(await targetContext(source.context, target, options));
   await requireNoTable(log, signal);
-  await finish(
+  const creation = await finish(
     log,
     new Draft(log.context, undefined, clonedConfig(source, log.context), options),
     options,
@@ -115,5 +119,5 @@ export async function clone(sourceLog: TableLog, target: string | URL, options: 
       };
     },
   );
-  return log;
+  return { log, creation };
 }
