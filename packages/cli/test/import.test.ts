@@ -163,6 +163,7 @@ test.each([
   ['id,c\n1,"1,234"\n', /1234 or 1\.234/, ["--decimal", "."], 1234],
   ["id,c\n1,2\n2,3\nTotal,5\n", /line 4.*totals/, ["--skip-lines", "4"], 2],
   ["id,c\n,kg\n1,2\n2,3\n", /line 2.*units/, ["--skip-lines", "2"], 2],
+  ["id,c\n,-\n1,2\n2,3\n", /line 2.*units/, ["--skip-lines", "2"], 2],
   ["Title\nid,c\na,b\nx,y\n", /--header 2 or --header 1/, ["--header", "2"], "b"],
   ["c\n1,5\n2,5\n", /line 2: the row has 2 cells/, ["--delimiter", ";"], 1.5],
   ["1,2\n3,4\n", /looks like data/, ["--no-header", "--schema", "id int, c int"], 2],
@@ -193,6 +194,8 @@ test.each([
   ['[{"id":1},\n{"id":"x"}]', /line 2, column id: "x"/],
   ['[{"id":1},\n{"id":2}', /never closed/],
   ['{"id":1}\n{"id":\n2 3}', /line 3: invalid JSON/],
+  ['{"id":1}\n{"id":2,"n":null,\n"n":3}', /line 3: .*key "n" twice/],
+  ['{"id":1,"x":NaN,"x":2,}', /line 1: .*key "x" twice/],
   [gzipSync("id\n1\n2\n").subarray(0, -5), /cut short/],
   ["PK\x03\x04", /Excel/],
   ["", /empty/],
@@ -208,4 +211,11 @@ test("a column that one value turns to text says which", async () => {
   const { schema, err } = await imported("a.csv", "id,n\n1,1\n2,2\n3,#DIV/0!\n");
   expect(schema).toBe("id long, n string");
   expect(err).toMatch(/line 4, column n.*#DIV\/0!/);
+});
+
+test("a repeated key is refused in a nested object and in a cell, but two objects may share one", async () => {
+  expect((await imported("a.json", '{"s":{"a":1,"a":2}}')).err).toMatch(/line 1: .*key "a" twice/);
+  const cell = await imported("a.csv", 'id,s\n1,"{""a"":1,""a"":2}"\n', "--schema", "id int, s map<string, int>");
+  expect(cell.err).toMatch(/line 2, column s: .*key "a" twice/);
+  expect((await imported("a.json", '{"a":{"a":1},"b":{"a":2}}')).rows).toEqual([{ a: { a: 1 }, b: { a: 2 } }]);
 });

@@ -34,10 +34,12 @@ const WORDS = [
 
 class JsonReader {
   readonly #text: string;
+  readonly #uniqueKeys: boolean;
   #at = 0;
 
-  constructor(text: string) {
+  constructor(text: string, uniqueKeys: boolean) {
     this.#text = text;
+    this.#uniqueKeys = uniqueKeys;
   }
 
   document(): JsonValue {
@@ -82,7 +84,12 @@ class JsonReader {
     if (this.#accept("}")) return object;
     do {
       if (this.#peek() !== '"') this.#fail("a quoted name");
+      const position = this.#at;
       const key = this.#string();
+      if (this.#uniqueKeys && object[key] !== undefined) {
+        const message = `A JSON object has the key ${JSON.stringify(key)} twice. Rename or remove one.`;
+        throw new VarveError("INVALID_VALUE", message, { key, position });
+      }
       if (!this.#accept(":")) this.#fail('":"');
       object[key] = this.#value(depth);
     } while (this.#accept(","));
@@ -128,9 +135,12 @@ class JsonReader {
   }
 }
 
-/** Parses JSON without losing a digit: large integers become `bigint`, and other unusual numbers `JsonNumber`. */
-export function parseJson(text: string): JsonValue {
-  return new JsonReader(text).document();
+/**
+ * Parses JSON without losing a digit: large integers become `bigint`, and other unusual numbers `JsonNumber`.
+ * A repeated key keeps its last value, unless `uniqueKeys` makes it an error.
+ */
+export function parseJson(text: string, options?: { readonly uniqueKeys?: boolean | undefined }): JsonValue {
+  return new JsonReader(text, options?.uniqueKeys === true).document();
 }
 
 /** The reverse of `parseJson`. Properties that are undefined are left out. */

@@ -147,7 +147,9 @@ class CsvFile implements FileReader {
     };
     // One odd cell in a row that is otherwise filled in is only a bad value.
     const others = (spoilt.length > 1 ? typed : this.#columns).filter((profile) => !spoilt.includes(profile));
-    if (spoilt.length > 0 && others.length + spoilt.length > 1 && !others.some(isFilled)) {
+    // A dash is the unit of a plain number, and would otherwise make a row of nulls.
+    const isDashes = typed.length > 1 && !this.#options.null && first.cells.every((cell) => !cell || cell === "-");
+    if (isDashes || (spoilt.length > 0 && others.length + spoilt.length > 1 && !others.some(isFilled))) {
       refuse(first, "a row of units, or a second header");
     }
   }

@@ -94,18 +94,28 @@ export class JsonSplitter {
     return Math.min(at, text.length);
   }
 
+  #parse(text: string): JsonObject {
+    try {
+      return parseJson(text, { uniqueKeys: true }) as JsonObject;
+    } catch (error) {
+      if (!hasCode(error, "INVALID_VALUE", "LIMIT_EXCEEDED")) throw error;
+      const line = this.#startLine + countOf(text, "\n", Number(error.position ?? 0));
+      throw inputError(error.code, { file: this.#file, line }, error.message);
+    }
+  }
+
   #takeRecord(): JsonRecord {
     const text = this.#held;
     const line = this.#startLine;
     this.#held = "";
     try {
-      return { line, value: parseJson(text) as JsonObject };
+      return { line, value: this.#parse(text) };
     } catch (error) {
       if (!hasCode(error, "CORRUPT_DATA")) throw error;
     }
     const mended = text.replace(LENIENT, (_, string, word) => string ?? (word ? `"${word}"` : ""));
     try {
-      return { line, value: parseJson(mended) as JsonObject };
+      return { line, value: this.#parse(mended) };
     } catch (error) {
       if (!hasCode(error, "CORRUPT_DATA")) throw error;
       const at = Number(error.position);

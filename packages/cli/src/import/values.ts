@@ -65,7 +65,7 @@ function timeFrom(text: string, type: DataType, profile: Profile | undefined): s
 
 function jsonFrom(text: string, type: DataType): JsonValue {
   try {
-    return parseJson(text);
+    return parseJson(text, { uniqueKeys: true });
   } catch (error) {
     if (!hasCode(error, "CORRUPT_DATA")) throw error;
     return refuse(text, type, "Such a cell holds JSON.");
