@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { rmSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DuckDBInstance } from "@duckdb/node-api";
 import { MemoryStore } from "@varve/storage";
@@ -121,6 +121,33 @@ test("a sync that fails leaves the rows and the version as they were, and the ne
   storage.getRange = (key, ...rest) => (key.endsWith(old) ? Promise.reject(failure) : getRange(key, ...rest));
   expect(await mirror(table, { into })).toMatchObject({ mode: "changes", version: 1, inserted: 1 });
   expect(await ids()).toEqual([1, 2, 3]);
+});
+
+test.each([
+  ["between the rows and the version", "DELETE FROM _varve_mirror", { version: 0n, ids: [1, 2], mode: "changes" }],
+  ["after the commit, with the file open", "COMMIT", { version: 2n, ids: [2, 3], mode: "none" }],
+])(
+  "a mirror resumes after SIGKILL %s",
+  async (_, lastStatement, expected) => {
+    const { table, into, ids } = await setUp();
+    await mirror(table, { into });
+    await table.append([{ id: 3 }]);
+    await table.delete({ where: "id = 1" });
+    const program = ["--conditions=@varve/source", "--import", "tsx", join(import.meta.dirname, "killed-mirror.ts")];
+    const child = spawn(process.execPath, [...program, table.location, into, lastStatement], { stdio: "inherit" });
+    expect(await once(child, "exit")).toEqual([null, "SIGKILL"]);
+    const [{ version }] = await inFile(into, "SELECT version FROM _varve_mirror");
+    expect({ version, ids: await ids(), mode: (await mirror(table, { into })).mode }).toEqual(expected);
+    expect(await ids()).toEqual([2, 3]);
+  },
+  60_000,
+);
+
+test("a data file is no place for a copy", async () => {
+  const { folder, table } = await setUp();
+  const into = join(folder, "events.csv");
+  writeFileSync(into, "id\n1\n");
+  await expect(mirror(table, { into })).rejects.toMatchObject({ code: "INVALID_OPTION", option: "into" });
 });
 
 test("a table that is not this one's copy is never replaced", async () => {

@@ -41,6 +41,13 @@ async function openFile(file: string): Promise<Engine> {
   }
 }
 
+/** Given a CSV, JSON or Parquet file, DuckDB opens a database in memory, where a copy would be lost. */
+async function requireStored(engine: Engine, file: string): Promise<void> {
+  const sql = "SELECT path FROM duckdb_databases() WHERE database_name = current_database()";
+  const [row] = await engine.run({ sql }, (result) => result.getRows());
+  checkOption("into", Boolean(row?.[0]), `a DuckDB database, and ${file} is a data file`);
+}
+
 async function withFile<Value>(into: string, work: (engine: Engine) => Promise<Value>): Promise<Value> {
   await loadDuckDb();
   // An absolute path is never one of DuckDB's special names, such as :memory:.
@@ -51,6 +58,7 @@ async function withFile<Value>(into: string, work: (engine: Engine) => Promise<V
   let engine: Engine | undefined;
   try {
     engine = await openFile(file);
+    await requireStored(engine, file);
     return await work(engine);
   } finally {
     await Promise.resolve(engine?.close()).finally(endTurn);
