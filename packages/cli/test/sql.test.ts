@@ -48,3 +48,8 @@ test("mirror copies a table, and then only its changes", async () => {
   await ok("write", table, file("b.csv", "id\n3\n"));
   expect(await json(...args)).toMatchObject({ version: 1, mode: "changes", inserted: 1, rows: 3 });
 });
+
+test("a script that is not there is named", async () => {
+  const { code, err } = await varve(["sql", "--file", join(folder, "absent.sql")]);
+  expect([code, err]).toEqual([1, expect.stringMatching(/absent\.sql: there is no such file\. \[NOT_FOUND\]/)]);
+});

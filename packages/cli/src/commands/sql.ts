@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { addAbortSignal } from "node:stream";
 import { buffer } from "node:stream/consumers";
-import { VarveError } from "@varve/columnar";
+import { hasCode, VarveError } from "@varve/columnar";
 import { openSession, splitStatements } from "@varve/sql";
 import { storageFor } from "../credentials.ts";
 import { markedEncoding } from "../import/encoding.ts";
@@ -19,9 +19,16 @@ interface SqlFlags extends TableFlags, FormatFlags {
   readonly file?: string;
 }
 
+async function readScriptFile(file: string): Promise<Buffer> {
+  return readFile(file).catch((cause: unknown) => {
+    if (!hasCode(cause, "ENOENT", "ENOTDIR", "EISDIR")) throw cause;
+    throw new VarveError("NOT_FOUND", `${file}: there is no such file.`, { file, cause });
+  });
+}
+
 async function readScript({ io, signal }: Terminal, file: string | undefined): Promise<string> {
   const bytes =
-    file === undefined || file === "-" ? await buffer(addAbortSignal(signal, io.stdin)) : await readFile(file);
+    file === undefined || file === "-" ? await buffer(addAbortSignal(signal, io.stdin)) : await readScriptFile(file);
   try {
     return new TextDecoder(markedEncoding(bytes), { fatal: true }).decode(bytes);
   } catch (cause) {
