@@ -177,6 +177,36 @@ describe("compaction", () => {
   });
 });
 
+describe.each(BACK_ENDS)("erasure with native %s", (native) => {
+  const cases = ["true", "false"].flatMap((vectors) => [
+    [vectors, {}],
+    [vectors, { sortBy: ["id"] }],
+  ]);
+
+  test.each(cases)("leaves a value in the log alone, not even in a dictionary (%s, %o)", async (vectors, options) => {
+    const secret = "Q7ZxKw9";
+    const { table, store, keys, clock } = await memoryTable({
+      native,
+      schema: "id int, name string",
+      properties: { "delta.enableDeletionVectors": vectors, "delta.enableChangeDataFeed": "true" },
+      data: range(400, (id) => ({ id, name: id === 7 ? secret : `n${id % 5}` })),
+    });
+    const holders = async () => {
+      const found = [];
+      for (const key of await keys())
+        if (new TextDecoder().decode(await store.get(key)).includes(secret)) found.push(key);
+      return found;
+    };
+    expect(await holders()).toContainEqual(expect.stringMatching(/\.parquet$/));
+    await table.delete({ where: "id = 7" });
+    await table.optimize({ purge: true, ...options });
+    clock.time += 8 * 86_400_000;
+    await table.vacuum();
+    expect((await holders()).filter((key) => !key.startsWith("t/_delta_log/"))).toEqual([]);
+    expect(await table.count()).toBe(399);
+  });
+});
+
 describe("beside other writers", () => {
   /** A handle whose first commit waits for `rival`. */
   function racing({ store, open }, rival) {
@@ -199,6 +229,15 @@ describe("beside other writers", () => {
     const appender = await racing(made, () => made.table.optimize(options));
     expect((await appender.append(points(10, 40))).version).toBe(7);
     expect(await ids(made.table)).toEqual(range(50));
+  });
+
+  test("an append that adds a column fails it only by landing first, and is never failed", async () => {
+    const made = await withFiles(3, 10);
+    const optimizer = await racing(made, () => made.table.append([{ id: 30, added: "a" }], { mergeSchema: true }));
+    await expect(optimizer.optimize()).rejects.toThrow(failure("COMMIT_CONFLICT", { kind: "metadataChanged" }));
+    const appender = await racing(made, () => made.table.optimize());
+    expect((await appender.append([{ id: 31, another: "b" }], { mergeSchema: true })).version).toBe(6);
+    expect(await ids(made.table)).toEqual(range(32));
   });
 
   test("a delete from one of its files fails it, and no row comes back or file is left", async () => {
