@@ -20,7 +20,7 @@ function newShape(type?: DataType): Shape {
     const name = names[index] ?? child.name;
     return [name.toLowerCase(), { name, shape: newShape(child.type) }] as const;
   });
-  return { type, given: type !== undefined, children: new Map(children) };
+  return { type, given: type !== undefined && type.kind !== "null", children: new Map(children) };
 }
 
 function outerType(value: unknown): DataType | undefined {
@@ -45,7 +45,7 @@ function observeChild(parent: Shape, name: string, value: unknown, place: Place)
 function observeType(shape: Shape, value: unknown, place: Place): void {
   const type = outerType(value);
   if (type === undefined) throw errorAt(place, 0, "INVALID_VALUE", `No column type holds ${describeValue(value)}.`);
-  if (shape.type !== undefined && shape.type.kind !== type.kind) {
+  if (shape.type !== undefined && shape.type.kind !== "null" && shape.type.kind !== type.kind) {
     const earlier = formatType(shape.type).replace(/<.*/, "");
     throw errorAt(
       place,
@@ -100,7 +100,7 @@ function typeOf(shape: Shape): DataType | undefined {
 /**
  * A schema for some rows: `number` is a double, `bigint` a long, `Date` a timestamp, `Map` a map and an object a
  * struct. Every field is nullable, and one that holds only null or `[]` is left out. The fields of `known` come first
- * and keep their types, at every depth.
+ * and keep their types, at every depth; only a `void` takes the type of its values.
  */
 export function inferSchema(rows: Iterable<unknown>, known?: Schema): Schema {
   const shape = newShape(known && structOf(known.fields));

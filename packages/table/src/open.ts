@@ -1,5 +1,5 @@
-import { checkOptions, formatPath, hasCode, type Schema } from "@varve/columnar";
-import { defineTable, restoreMetadata, type TableChange } from "@varve/delta-protocol";
+import { checkOptions, formatPath, hasCode, isRecord, type Schema } from "@varve/columnar";
+import { defineTable, replaceDefinition, type TableChange } from "@varve/delta-protocol";
 import type { ExpressionInput } from "@varve/expressions";
 import { createContext, TABLE_OPTIONS, type TableContext, type TableOptions } from "./context.ts";
 import type { TableState } from "./log/state.ts";
@@ -8,6 +8,7 @@ import { partitionParameter, stageShaped, WRITE_OPTIONS, type WriteOptions } fro
 import {
   type ColumnDefinition,
   checkDefinitions,
+  checkPartitionBy,
   requireSchema,
   shapeInput,
   storedSql,
@@ -19,7 +20,7 @@ import { flag, invalidOption, type TextMap, textMap } from "./support/options.ts
 import { Table } from "./table.ts";
 import { tableExists } from "./transaction/commit.ts";
 import { Draft } from "./transaction/draft.ts";
-import { COMMIT_OPTIONS, type CommitOptions, finish } from "./transaction/transact.ts";
+import { COMMIT_OPTIONS, type CommitOptions, type CommitResult, finish } from "./transaction/transact.ts";
 import type { WriteInput } from "./write/input.ts";
 import { RowRules } from "./write/rules.ts";
 
@@ -68,8 +69,8 @@ export async function openTable(location: string | URL, options: TableOptions = 
 
 function define({ environment }: TableContext, schema: Schema, options: CreateOptions): TableChange {
   const { partitionBy = [], clusterBy = [], constraints = {}, name, description } = options;
-  if (!Array.isArray(partitionBy) || !partitionBy.every((column) => typeof column === "string"))
-    throw invalidOption("partitionBy", "a list of column names");
+  checkPartitionBy(partitionBy);
+  if (!isRecord(constraints)) throw invalidOption("constraints", "an object of conditions by name");
   for (const [option, text] of Object.entries({ name, description })) {
     if (text !== undefined && typeof text !== "string") throw invalidOption(option, "text");
   }
@@ -85,19 +86,21 @@ function define({ environment }: TableContext, schema: Schema, options: CreateOp
   return defineTable({ ...definition, name, description, createdTime: environment.now() }, { newId: environment.uuid });
 }
 
-async function writeDefinition(log: TableLog, base: TableState | undefined, options: CreateOptions): Promise<void> {
+async function writeDefinition(
+  log: TableLog,
+  base: TableState | undefined,
+  options: CreateOptions,
+): Promise<CommitResult> {
   const { context } = log;
   const input = await shapeInput(options.data ?? [], options.schema, options.signal);
   try {
     const fresh = define(context, requireSchema(input), options);
-    const clustering = fresh.actions.find((action) => action.domainMetadata)?.domainMetadata;
-    // Like a restore, a replacement takes a whole other definition but keeps the table's identity and protocol.
-    const change = base ? restoreMetadata(base.config, fresh.config, clustering) : fresh;
+    const change = base ? replaceDefinition(base.config, fresh) : fresh;
     const draft = new Draft(context, base, change.config, options);
     draft.apply(change);
     checkDefinitions(draft.config, draft.bindOptions);
     new RowRules(draft);
-    await finish(log, draft, options, async () => {
+    return await finish(log, draft, options, async () => {
       if (base) await removeAllFiles(draft);
       const { metrics } = await stageShaped(draft, input, options);
       const parameters = {
@@ -107,7 +110,7 @@ async function writeDefinition(log: TableLog, base: TableState | undefined, opti
         properties: JSON.stringify(Object.fromEntries(draft.config.metaData.configuration)),
       };
       const operation = `${options.replace ? "CREATE OR REPLACE" : "CREATE"} TABLE${options.data ? " AS SELECT" : ""}`;
-      return { operation, parameters, metrics: options.data ? metrics : {} };
+      return { operation, parameters, metrics: options.data ? { ...metrics } : {} };
     });
   } finally {
     await input.close();
@@ -125,9 +128,9 @@ export async function createTable(location: string | URL, options: CreateOptions
     .catch((error) => (hasCode(error, "TABLE_NOT_FOUND") ? undefined : Promise.reject(error)));
   try {
     if (existing && !replace) throw tableExists(log.context.location);
-    await writeDefinition(log, existing, options);
+    return new Table(log, await writeDefinition(log, existing, options));
   } catch (error) {
     if (!ifNotExists || !hasCode(error, "TABLE_EXISTS")) throw error;
+    return new Table(log);
   }
-  return new Table(log);
 }

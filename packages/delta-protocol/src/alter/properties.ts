@@ -58,6 +58,8 @@ export function applyProperties(
   const entries: Iterable<[string, unknown]> = properties instanceof Map ? properties : Object.entries(properties);
   for (const [key, value] of entries) {
     if (typeof value !== "string") throw invalidProperty(key, "must be a string");
+    // JSON could hold it, but every later checkpoint would fail.
+    if (!key.isWellFormed() || !value.isWellFormed()) throw invalidProperty(key, "holds half of a surrogate pair");
     const lower = key.toLowerCase();
     if (lower.startsWith(CONSTRAINT_PREFIX))
       throw invalidProperty(key, "is a constraint. Add it as one, so that the rows are checked");

@@ -1,4 +1,4 @@
-import { type ColumnPath, formatPath, formatType, type Schema, sameType } from "@varve/columnar";
+import { type ColumnPath, formatPath, formatType, type Schema, sameType, VarveError } from "@varve/columnar";
 import type { Action, DomainMetadata, MetaData } from "../actions/types.ts";
 import { CONSTRAINT_PREFIX } from "../config/column-rules.ts";
 import { clusteringColumns, clusteringDomain } from "../config/domains.ts";
@@ -45,6 +45,13 @@ export interface TableDefinition {
 
 const MAX_CLUSTERING_COLUMNS = 4;
 
+function storable(option: string, text: string | undefined): string | undefined {
+  if (text?.isWellFormed() !== false) return text;
+  throw new VarveError("INVALID_VALUE", `The ${option} holds half of a surrogate pair, which UTF-8 cannot store.`, {
+    option,
+  });
+}
+
 /** The configuration and the actions of a table's version 0. */
 export function defineTable(definition: TableDefinition, context: ChangeContext): TableChange {
   const { partitionBy = [], clusterBy = [], properties = {}, name, description, createdTime } = definition;
@@ -56,8 +63,8 @@ export function defineTable(definition: TableDefinition, context: ChangeContext)
   checkStatsColumns(schema, applied.configuration, partitionBy);
   const blank: MetaData = {
     id: context.newId(),
-    name,
-    description,
+    name: storable("name", name),
+    description: storable("description", description),
     format: { provider: "parquet", options: new Map() },
     schemaString: "",
     partitionColumns: [],
@@ -99,7 +106,7 @@ export function setClusteringColumns(before: TableConfig, columns: readonly Colu
 
 export function setTableDescription(config: TableConfig, description: string | undefined): TableConfig {
   config.checkWritable();
-  return new TableConfig(config.protocol, { ...config.metaData, description });
+  return new TableConfig(config.protocol, { ...config.metaData, description: storable("description", description) });
 }
 
 /**

@@ -13,7 +13,7 @@ import {
   describePredicate,
   transact,
 } from "../transaction/transact.ts";
-import { enforce } from "../write/checks.ts";
+import { enforce, tableChecks } from "../write/checks.ts";
 import type { WriteInput } from "../write/input.ts";
 import {
   partitionParameter,
@@ -105,6 +105,8 @@ async function replaceAll(draft: Draft, data: WriteInput, options: OverwriteOpti
   try {
     draft.config = overwriteSchema(draft.config, requireSchema(input), draft.changeContext, options.partitionBy);
     checkDefinitions(draft.config, draft.bindOptions);
+    // The constraints must suit the new types even if no row comes.
+    tableChecks(draft.config, draft.bindOptions);
     return (await stageShaped(draft, input, options)).metrics;
   } finally {
     await input.close();
