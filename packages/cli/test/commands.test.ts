@@ -1,7 +1,8 @@
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { writeParquet } from "@varve/parquet";
-import { expect, test } from "vitest";
+import { MemoryStore } from "@varve/storage";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { file, imported, json, newFolder, newTable, ok, rowsOf, varve } from "./harness.ts";
 
 const CSV = "id,city,n\n1,Oslo,10\n2,Cork,20\n3,Oslo,30\n";
@@ -195,4 +196,19 @@ test("--version says which path is in use, and why", async () => {
   expect((await varve(["--version"], { env: { VARVE_NATIVE: "0" } })).out).toMatch(
     /^varve \d+\.\d+\.\d+\n.*TypeScript.*VARVE_NATIVE=0/,
   );
+});
+
+test("a failure after the commit that creates a table is a warning", async () => {
+  const { put } = MemoryStore.prototype;
+  const failing = vi.spyOn(MemoryStore.prototype, "put").mockImplementation(function (key, ...rest) {
+    return key.endsWith(".crc") ? Promise.reject(new Error("disk full")) : put.call(this, key, ...rest);
+  });
+  onTestFinished(() => failing.mockRestore());
+  const table = newTable();
+  const warned = { code: 0, err: "warning: Version 0 is committed, but its checksum failed: disk full\n" };
+  const written = await varve(["write", table, file("a.csv", CSV), "--json"]);
+  expect(written).toMatchObject(warned);
+  expect(JSON.parse(written.out)).toMatchObject({ version: 0, warnings: [{ code: "CHECKSUM_FAILED" }] });
+  expect(await varve(["clone", table, `${table}-clone`])).toMatchObject(warned);
+  expect(await varve(["sql", "CREATE TABLE t (id int)", "--table", `t=${newTable()}`])).toMatchObject(warned);
 });

@@ -15,6 +15,7 @@ interface ConvertFlags extends PropertyFlags {
 }
 
 async function printNewTable(terminal: Terminal, table: Table, verb: string, flags: TableFlags): Promise<void> {
+  for (const { message } of table.creation?.warnings ?? []) terminal.warn(message);
   const { location, version, numFiles, sizeInBytes, numRows } = await table.describe();
   if (flags.json) return printJson(terminal, { location, version, numFiles, sizeInBytes, numRows });
   await terminal.say(`${verb} ${counted(numFiles, "file")} (${formatBytes(sizeInBytes)}) into the table ${location}.`);

@@ -135,9 +135,7 @@ async function create(
     ...definition,
     data,
   });
-  const logged = (await table.history()).at(-1)?.operationMetrics ?? {};
-  const metrics = Object.fromEntries(Object.entries(logged).map(([name, value]) => [name, Number(value)]));
-  return { version: 0, committed: true, metrics, warnings: [] };
+  return table.creation!;
 }
 
 export async function write(terminal: Terminal, location: string, files: string[], flags: WriteFlags): Promise<void> {

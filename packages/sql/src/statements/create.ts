@@ -125,10 +125,10 @@ export function createStatement(parser: StatementParser): Action {
   return async (context) => {
     const { catalog, signal, onProgress } = context;
     const location = locationOf(table, clauses.location, context);
-    const report = async (handle: Table, committed: boolean, metrics: object = {}): Promise<Rows> => {
+    const report = async (handle: Table, metrics: object = {}): Promise<Rows> => {
       if ("name" in table && !catalog.has(table.name)) catalog.register(table.name, location);
-      const version = committed && !replace ? 0 : (await handle.snapshot()).version;
-      return commitRows({ version, committed, metrics, warnings: [] });
+      if (handle.creation) return commitRows({ ...handle.creation, metrics });
+      return commitRows({ version: (await handle.snapshot()).version, committed: false, metrics, warnings: [] });
     };
     const options = { ...(await catalog.optionsFor(location)), signal, onProgress };
     const metrics = { numOutputRows: 0 };
@@ -138,22 +138,20 @@ export function createStatement(parser: StatementParser): Action {
     // With only a LOCATION, the statement names a table that is already there.
     const mayExist = ifNotExists || (isBare && !original && !replace && clauses.location !== undefined);
     const existing = mayExist ? await existingAt(location, context) : undefined;
-    if (existing) return report(existing, false);
+    if (existing) return report(existing);
     try {
       if (original)
         return await report(
           await (await catalog.openDelta(original.table, signal)).clone(location, { ...original.at, signal }),
-          true,
         );
       const data = query && lazyInput(async () => storableRows(await prepareQuery(query, context), count));
       return await report(
         await createTable(location, { ...definitionOf(clauses), data, replace, ...options }),
-        true,
         query ? metrics : {},
       );
     } catch (error) {
       const winner = ifNotExists && hasCode(error, "TABLE_EXISTS") ? await existingAt(location, context) : undefined;
-      if (winner) return report(winner, false);
+      if (winner) return report(winner);
       throw error;
     }
   };
