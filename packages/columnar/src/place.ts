@@ -1,4 +1,5 @@
 import { VarveError } from "./errors.ts";
+import { JsonNumber } from "./json.ts";
 import { formatPath } from "./schema.ts";
 import type { ColumnPath } from "./types.ts";
 
@@ -38,7 +39,7 @@ export function describeValue(value: unknown): string {
   if (typeof value === "string") return JSON.stringify(value.length > 60 ? `${value.slice(0, 60)}...` : value);
   if (Array.isArray(value)) return "an array";
   if (typeof value === "function") return "a function";
-  if (typeof value !== "object" || value === null) return String(value);
+  if (typeof value !== "object" || value === null || value instanceof JsonNumber) return String(value);
   const name: unknown = Object.getPrototypeOf(value)?.constructor?.name;
   return typeof name === "string" && name !== "Object" ? `a ${name}` : "an object";
 }

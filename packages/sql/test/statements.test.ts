@@ -142,6 +142,11 @@ test.each([
   ["UPDATE t SET s = 'x' WERE id = 1", "SYNTAX_ERROR", /WERE/],
   ["UPDATE t SET s = 'x', s = 'y'", "INVALID_OPTION", /more than once/],
   ["UPDATE absent SET s = 'x'", "UNKNOWN_TABLE", /absent/],
+  [`DELETE FROM t WHERE "s" <> 'z'`, "SYNTAX_ERROR", /Write `s` for the column/],
+  ['UPDATE t SET s = upper("S")', "SYNTAX_ERROR", /double quotes/],
+  [`INSERT INTO t REPLACE WHERE "s" <> 'z' VALUES (1, 'a')`, "SYNTAX_ERROR", /double quotes/],
+  [`MERGE INTO t USING t AS u ON "s" <> 'z' WHEN MATCHED THEN DELETE`, "SYNTAX_ERROR", /double quotes/],
+  ["INSERT INTO t VALUES (2.7, 'a')", "INVALID_VALUE", /column id: 2\.7 is not/],
   ["DROP TABLE t", "SYNTAX_ERROR", /Expected a query/],
   ["WITH x AS (SELECT 1) DELETE FROM t", "SYNTAX_ERROR", /./],
   ["CREATE OR REPLACE TABLE t", "INVALID_SCHEMA", /schema/],
@@ -155,4 +160,14 @@ test.each([
 test("a value with no place to go is refused", async () => {
   const { run } = sessionWith();
   await expect(run("DELETE FROM t", [1])).rejects.toMatchObject({ code: "INVALID_VALUE" });
+});
+
+test("double quotes make text in a statement, and a name in its query", async () => {
+  const { run, column } = sessionWith();
+  await run("CREATE TABLE t (id INT, s STRING)");
+  await run("INSERT INTO t VALUES (1, 's'), (2, 'b')");
+  await run(
+    `MERGE INTO t USING (SELECT 1 AS "id") AS u ON t.id = u.id AND s = 's' WHEN MATCHED THEN UPDATE SET s = "a"`,
+  );
+  expect(await column('SELECT "s" FROM t ORDER BY id')).toEqual(["a", "b"]);
 });

@@ -113,7 +113,7 @@ export class ValueReader {
       throw inputError(
         error.code,
         position,
-        String(error.reason ?? error.message).replace(/^a JsonNumber/, () => shown),
+        String(error.reason ?? error.message).replace(/^-?\d[\d.e+-]*(?= is not)/i, () => shown),
       );
     }
   }

@@ -53,10 +53,12 @@ export function setClause(
   return set;
 }
 
-function deleteRows(name: TableName, alias: string | undefined, where: Expression): Action {
+function deleteRows(parser: StatementParser, name: TableName, alias: string | undefined, where: Expression): Action {
   return async ({ catalog, signal, onProgress }) => {
     const table = await catalog.openDelta(name, signal);
-    const unqualify = unqualifier(qualifierOf(name, alias), (await table.snapshot({ signal })).schema);
+    const { schema } = await table.snapshot({ signal });
+    parser.refuseQuotedColumns(schema);
+    const unqualify = unqualifier(qualifierOf(name, alias), schema);
     return commitRows(await table.delete({ where: mapColumns(where, unqualify), signal, onProgress }));
   };
 }
@@ -69,15 +71,15 @@ export function deleteStatement(parser: StatementParser): Action {
   const name = parser.tableName();
   const token = parser.peek();
   const alias = parser.alias(...CLAUSES);
-  if (parser.accept("WHERE")) return deleteRows(name, alias, parser.expression());
+  if (parser.accept("WHERE")) return deleteRows(parser, name, alias, parser.expression());
   // In DELETE FROM t expired, the last word is more likely a condition that has lost its WHERE than an alias.
   if (alias !== undefined) parser.fail("Expected WHERE", token);
-  return deleteRows(name, undefined, ALL_ROWS);
+  return deleteRows(parser, name, undefined, ALL_ROWS);
 }
 
 export function truncateStatement(parser: StatementParser): Action {
   parser.expect("TABLE");
-  return deleteRows(parser.tableName(), undefined, ALL_ROWS);
+  return deleteRows(parser, parser.tableName(), undefined, ALL_ROWS);
 }
 
 export function updateStatement(parser: StatementParser): Action {
@@ -89,6 +91,7 @@ export function updateStatement(parser: StatementParser): Action {
   return async ({ catalog, signal, onProgress }) => {
     const table = await catalog.openDelta(name, signal);
     const { schema } = await table.snapshot({ signal });
+    parser.refuseQuotedColumns(schema);
     const unqualify = unqualifier(qualifierOf(name, alias), schema);
     const values = assignments.map(([path, value]) => [path, mapColumns(value, unqualify)] as const);
     return commitRows(

@@ -125,6 +125,7 @@ export function insertStatement(parser: StatementParser): Action {
   return async (context) => {
     const { signal, onProgress, timeZone } = context;
     const table = await context.catalog.openDelta(name, signal);
+    if (where) parser.refuseQuotedColumns((await table.snapshot({ signal })).schema);
     const options = { timeZone, now: Date.now() };
     const data = lazyInput(async () => {
       const { schema } = await table.snapshot({ signal });

@@ -104,6 +104,7 @@ export function mergeStatement(parser: StatementParser): Action {
     const { catalog, signal, onProgress } = context;
     const table = await catalog.openDelta(name, signal);
     const { schema } = await table.snapshot({ signal });
+    parser.refuseQuotedColumns(schema);
     const set = (assignments: Assignments): SetClause =>
       setClause(assignments, unqualifier(targetAlias, schema), schema);
     const whenMatched: Writable<MergeOptions["whenMatched"]> = [];

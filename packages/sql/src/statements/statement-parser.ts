@@ -1,3 +1,4 @@
+import { findField, type Schema } from "@varve/columnar";
 import { type Expression, Parser } from "@varve/expressions";
 import { isFormat, type TableName } from "../catalog.ts";
 import type { Context } from "../context.ts";
@@ -145,6 +146,16 @@ export class StatementParser extends Parser {
       );
     });
     return properties;
+  }
+
+  /** `"name"` is a column in a query and text here, so a condition tried in a SELECT could change other rows. */
+  refuseQuotedColumns({ fields }: Schema): void {
+    const token = this.tokens.find(
+      ({ kind, text, start }) => kind === "string" && this.source[start] === '"' && findField(fields, text) >= 0,
+    );
+    if (!token) return;
+    const next = `Write \`${token.text}\` for the column, or '${token.text}' for the text`;
+    this.fail(`Outside a query, double quotes make text, but this is also a column's name. ${next}`, token);
   }
 
   /** How many `?` lie before the next token. */
