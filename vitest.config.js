@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 // A zone with daylight saving shows any dependence on the host's zone.
@@ -12,6 +13,8 @@ function project(name, include, test) {
 
 export default defineConfig({
   test: {
+    // The default leaves a core idle, which is half of a small machine.
+    maxWorkers: Math.min(4, availableParallelism()),
     projects: [
       project("unit", ["packages/*/test/**/*.test.ts"], { testTimeout: 120_000, hookTimeout: 120_000 }),
       project("conformance", ["conformance/test/**/*.test.ts"], { testTimeout: 600_000, hookTimeout: 900_000 }),
