@@ -124,6 +124,9 @@ importers:
       hyparquet-writer:
         specifier: ^0.17.0
         version: 0.17.0
+      parquet-wasm:
+        specifier: ^0.8.0
+        version: 0.8.0
       roaring-wasm:
         specifier: ^1.1.0
         version: 1.1.0
@@ -1305,6 +1308,9 @@ packages:
   papaparse@5.7.2:
     resolution: {integrity: sha512-yRPSoKeuvndaxIyK7YYBQ0ZA9OvF7DkDIH4PYB5Ro7lUi3nB8hQhqELHlJ1DwyrTa25jORyhyiG0OsN1RbBdhA==}
 
+  parquet-wasm@0.8.0:
+    resolution: {integrity: sha512-AunZLpYYHPQCzDzeIKOO3e/p3Uqo8+DGyfEVofhlIIn/bk3EuOFJkDXlswSKDDSWOaZRv6bHrob/XynUDKmceg==}
+
   parse5-htmlparser2-tree-adapter@6.0.1:
     resolution: {integrity: sha512-qPuWvbLgvDGilKc5BoicRovlT4MtYT6JfJyBOMDsKoiT+GiuP5qyrPCnR9HcPECIJJmZh5jRndyNThnhhb/vlA==}
 
@@ -2257,6 +2263,8 @@ snapshots:
   package-manager-detector@1.10.0: {}
 
   papaparse@5.7.2: {}
+
+  parquet-wasm@0.8.0: {}
 
   parse5-htmlparser2-tree-adapter@6.0.1:
     dependencies:

@@ -12,7 +12,7 @@ export async function describeEnvironment(): Promise<Environment> {
     "from importlib.metadata import version\nresult = {name: version(name) for name in input}",
     ["deltalake", "polars", "pyarrow"],
   );
-  for (const name of ["hyparquet", "hyparquet-writer", "roaring-wasm"]) {
+  for (const name of ["hyparquet", "hyparquet-writer", "parquet-wasm", "roaring-wasm"]) {
     const manifest = await readFile(new URL(`../node_modules/${name}/package.json`, import.meta.url), "utf8");
     versions[name] = (JSON.parse(manifest) as { version: string }).version;
   }

@@ -1,6 +1,14 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { type Column, columnFromValues, columnToValues, concatBatches, fixedColumn } from "@varve/columnar";
+import {
+  type Column,
+  columnFromValues,
+  columnToValues,
+  concatBatches,
+  fixedColumn,
+  fromArrow,
+  toArrowBytes,
+} from "@varve/columnar";
 import { openParquet, writeParquet } from "@varve/parquet";
 import { collect, loadRows, saveRows, schemaOf } from "../arrow-files.ts";
 import type { Case, Cases, Run } from "../case.ts";
@@ -51,6 +59,21 @@ async function hyparquetWriter({ inputs, folder, time }: Run): Promise<void> {
   await writeFile(join(folder, "data.parquet"), new Uint8Array(bytes));
 }
 
+/** The rows stay in WebAssembly's memory while the clock runs. */
+async function wasmReader({ inputs, folder, time }: Run): Promise<void> {
+  const { readParquet } = await import("parquet-wasm/node");
+  const bytes = await readFile(join(inputs.file!, "data.parquet"));
+  const table = await time(() => readParquet(bytes, { batchSize: 1 << 20 }));
+  await saveRows(fromArrow(table.intoIPCStream()), folder);
+}
+
+async function wasmWriter({ inputs, folder, time }: Run): Promise<void> {
+  const wasm = await import("parquet-wasm/node");
+  const table = wasm.Table.fromIPCStream(await toArrowBytes(await loadRows(inputs.source!)));
+  const properties = new wasm.WriterPropertiesBuilder().setCompression(wasm.Compression.SNAPPY).build();
+  await writeFile(join(folder, "data.parquet"), await time(() => wasm.writeParquet(table, properties)));
+}
+
 export const parquetCases: Cases = (size): Case[] => {
   const source = rows("variants", scaled(1_000_000, size, 2000));
   return [
@@ -62,7 +85,10 @@ export const parquetCases: Cases = (size): Case[] => {
         const bytes = await readFile(join(inputs.file!, "data.parquet"));
         await saveRows(await time(async () => collect((await openParquet(bytes)).read())), folder);
       },
-      peers: [{ name: "hyparquet", target: 4, routes: [hyparquet] }],
+      peers: [
+        { name: "hyparquet", target: 4, routes: [hyparquet] },
+        { name: "parquet-wasm", target: undefined, routes: [wasmReader] },
+      ],
       check: { kind: "rows", sql: "FROM source" },
     },
     {
@@ -73,7 +99,10 @@ export const parquetCases: Cases = (size): Case[] => {
         const batches = await loadRows(inputs.source!);
         await writeFile(join(folder, "data.parquet"), await time(() => writeParquet(batches, { codec: "snappy" })));
       },
-      peers: [{ name: "hyparquet-writer", target: 4, routes: [hyparquetWriter] }],
+      peers: [
+        { name: "hyparquet-writer", target: 4, routes: [hyparquetWriter] },
+        { name: "parquet-wasm", target: undefined, routes: [wasmWriter] },
+      ],
       check: { kind: "parquet", sql: "FROM source" },
     },
   ];
