@@ -80,7 +80,8 @@ def log(folder: Path, check: Facts, inputs: dict[str, str]) -> Facts:
     for path in entries:
         if path.name[:20] < checkpoints[-1]:
             path.unlink()
-    listed = {uri.removeprefix(f"{folder.resolve()}/") for uri in DeltaTable(folder).file_uris()}
+    root = f"{folder.resolve()}/"
+    listed = {uri.removeprefix(root) for uri in DeltaTable(folder).file_uris()}
     original = {path for batch in stream_rows(Path(inputs["files"])) for path in batch["path"].to_pylist()}
     require("files lost", len(original - listed), 0)
     added = [pq.ParquetFile(folder / path).read(["id", "value"]) for path in listed - original]

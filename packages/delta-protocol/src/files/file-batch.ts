@@ -5,13 +5,13 @@ import {
   type Column,
   type ColumnPath,
   columnFromValues,
+  columnToValues,
   countBits,
   getBit,
   isValid,
   newBitmap,
   takeColumn,
   VarveError,
-  valueAt,
 } from "@varve/columnar";
 import { type PartitionOptions, parsePartitionValues } from "../actions/partition-values.ts";
 import { readAdd } from "../actions/read.ts";
@@ -85,20 +85,30 @@ export class FileBatch {
     if (!(row >= 0 && row < this.length && getBit(this.live, row))) {
       throw new VarveError("INVALID_VALUE", `Row ${row} of the batch is not a live file.`, { row });
     }
-    if (!("layout" in this.#source)) return this.#source[row]!;
-    const add: Record<string, unknown> = {};
-    for (const { name } of actionFields("add")) {
-      const column = this.field(name as keyof AddFile);
-      if (column !== undefined) add[name] = valueAt(column, row);
-    }
-    const parsed = this.field("stats_parsed");
-    if (parsed !== undefined) add.stats ??= parsedStatsJson(parsed, row);
-    return readAdd(add);
+    return this.#addsAt(Int32Array.of(row))[0]!;
   }
 
-  /** The live files, in order. */
+  /** The live files, in order. Far quicker than `addAt` for each. */
   *adds(): Generator<AddFile, void> {
-    for (const row of bitsToIndices(this.live, this.length)) yield this.addAt(row);
+    const rows = bitsToIndices(this.live, this.length);
+    for (let start = 0; start < rows.length; start += ADDS_AT_ONCE)
+      yield* this.#addsAt(rows.subarray(start, start + ADDS_AT_ONCE));
+  }
+
+  #addsAt(rows: Int32Array): AddFile[] {
+    const source = this.#source;
+    if (!("layout" in source)) return Array.from(rows, (row) => source[row]!);
+    const fields = actionFields("add").flatMap(({ name }) => {
+      const column = this.field(name as keyof AddFile);
+      return column === undefined ? [] : { name, values: columnToValues(takeColumn(column, rows)) };
+    });
+    const parsed = this.field("stats_parsed");
+    return Array.from(rows, (row, index) => {
+      const add: Record<string, unknown> = {};
+      for (const { name, values } of fields) add[name] = values[index];
+      if (parsed !== undefined) add.stats ??= parsedStatsJson(parsed, row);
+      return readAdd(add);
+    });
   }
 
   sizes(): Float64Array {

@@ -85,9 +85,10 @@ export async function* planFiles(
   for await (const files of liveFiles(state, { sieve: counts ? undefined : sieveOf(state, filter), signal })) {
     const { mayMatch, allMatch } = pruneFiles(state, files, filter?.predicate);
     count?.(files, mayMatch);
+    const rows = bitsToIndices(mayMatch, files.length);
     let planned = 0;
-    for (const row of bitsToIndices(mayMatch, files.length)) {
-      yield { add: files.addAt(row), allMatch: getBit(allMatch, row) };
+    for (const add of files.withLive(mayMatch).adds()) {
+      yield { add, allMatch: getBit(allMatch, rows[planned]!) };
       if (++planned % FILES_BETWEEN_PAUSES === 0) await pace();
     }
     await pace();
