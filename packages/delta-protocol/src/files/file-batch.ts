@@ -25,6 +25,8 @@ import { parsedStatsJson } from "../stats/write.ts";
 import { descend, numbersOf, presentRows } from "./columns.ts";
 import { distinctPartitionTexts } from "./partition-column.ts";
 
+const ADDS_AT_ONCE = 512;
+
 /** One field of many adds as a column, or undefined if none of them has it. */
 function addFieldColumn(files: readonly AddFile[], name: string): Column | undefined {
   const type = actionFields("add").find((field) => field.name === name)?.type;
