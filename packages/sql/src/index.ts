@@ -1,5 +1,5 @@
 export { type MirrorOptions, mirror } from "./mirror/mirror.ts";
-export type { MirrorSync } from "./mirror/sync.ts";
+export type { MirrorSync } from "./mirror/outcome.ts";
 export type { Result } from "./rows.ts";
 export { type ExecuteOptions, openSession, type Session, type SessionOptions } from "./session.ts";
 export { isComplete, splitStatements } from "./text/outline.ts";

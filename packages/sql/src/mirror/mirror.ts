@@ -6,7 +6,8 @@ import { Engine } from "../duckdb/engine.ts";
 import { loadDuckDb, nodeModules } from "../duckdb/load.ts";
 import { Turns } from "../duckdb/turns.ts";
 import { checkOption } from "../options.ts";
-import { type MirrorSync, STATE_TABLE, sync } from "./sync.ts";
+import type { MirrorSync } from "./outcome.ts";
+import { STATE_TABLE, sync } from "./sync.ts";
 
 export interface MirrorOptions extends TableOptions {
   /** The path of the DuckDB file, which is created if need be. */

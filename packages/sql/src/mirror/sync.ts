@@ -4,20 +4,7 @@ import type { Engine } from "../duckdb/engine.ts";
 import type { Relation } from "../duckdb/feed.ts";
 import { changesRelation, snapshotRelation } from "../query/relations.ts";
 import { quoteName } from "../text/lexer.ts";
-
-export interface MirrorSync {
-  /** The copy's name in the DuckDB file. */
-  readonly name: string;
-  /** The version that the copy now holds. */
-  readonly version: number;
-  /** Whether the table was copied whole, its changes were applied, or the copy was already fresh. */
-  readonly mode: "copy" | "changes" | "none";
-  /** An updated row counts once in each. */
-  readonly inserted: number;
-  readonly deleted: number;
-  /** How many rows the copy now has. */
-  readonly rows: number;
-}
+import type { MirrorSync } from "./outcome.ts";
 
 export interface SyncTask {
   readonly engine: Engine;
