@@ -7,6 +7,8 @@ export function cutShort(): Error {
 
 /** A position in a page. */
 export class Cursor {
+  /** V8 drops the code that it compiled for a class when a full collection finds no instance of it. */
+  static readonly specimen: Cursor = new Cursor(new Uint8Array(0));
   readonly bytes: Uint8Array;
   readonly view: DataView;
   at = 0;

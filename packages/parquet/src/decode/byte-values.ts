@@ -8,7 +8,7 @@ import { decimalWidth, readDecimal } from "./convert.ts";
 import { decodeDeltas } from "./delta.ts";
 import { spread } from "./fixed-values.ts";
 import {
-  type Budget,
+  Budget,
   compactInts,
   decodeIndices,
   indexScratch,
@@ -28,6 +28,8 @@ const valueScratch = /* @__PURE__ */ new Scratch();
 
 /** Byte strings end to end, in a buffer that grows. */
 class ByteList {
+  /** Keeps the compiled loops, as `Cursor.specimen` does. */
+  static readonly specimen: ByteList = new ByteList(0, 0, new Budget(Number.POSITIVE_INFINITY));
   readonly offsets: Int32Array;
   data: Uint8Array = new Uint8Array(0);
   count = 0;

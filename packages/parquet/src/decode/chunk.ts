@@ -68,7 +68,7 @@ class ChunkDecoder {
     if (leaf.physicalType === "BOOLEAN") this.#values = new BooleanValues(capacity, this.#budget);
     else if (leaf.physicalType !== "BYTE_ARRAY") this.#values = new FixedValues(leaf, capacity, this.#budget);
     else {
-      const expectedBytes = Math.min((plainBytes * selected) / (rowCount || 1), request.pages.length * 16);
+      const expectedBytes = Math.min(Math.ceil((plainBytes * selected) / (rowCount || 1)), request.pages.length * 16);
       this.#values = new ByteValues(leaf, capacity, expectedBytes, this.#budget);
     }
   }

@@ -6,6 +6,8 @@ const SHORT_TEXT_BYTES = 24;
 
 /** Reads Thrift's compact protocol. Binary values are views of the input. */
 class CompactReader {
+  /** Keeps the compiled code, as `Cursor.specimen` does. */
+  static readonly specimen: CompactReader = new CompactReader(new Uint8Array(0), 0);
   readonly bytes: Uint8Array;
   at: number;
 
