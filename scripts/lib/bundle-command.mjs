@@ -1,31 +1,40 @@
-// Node takes longer to find and link the command's several hundred modules than a small command takes to run.
+// Node takes longer to find and compile the command's several hundred modules than a small command takes to run.
+import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
+import { node } from "./shell.mjs";
 
 const load = createRequire(import.meta.url);
 
-/** Replaces `dist/cli/bin.js` by a bundle, in which each command is still a chunk that loads on demand. */
+/** Points `dist/cli/bin.js` at one bundle, in which each command's modules still start on demand. */
 export function bundleCommand(root) {
   const { dependencies, optionalDependencies } = load(join(root, "package.json"));
+  // The bundle lies one folder below dist, as the addon's loader expects of itself.
+  const inFolder = (name) => join(root, "dist", "cli", name);
   // It is loaded here, since the steps that import this file also run before anything is installed.
-  load("esbuild").buildSync({
+  const { outputFiles } = load("esbuild").buildSync({
     absWorkingDir: root,
-    entryPoints: ["dist/cli/bin.js"],
-    // Every chunk lies one folder below dist, as the addon's loader expects of itself.
-    outdir: "dist/cli",
-    chunkNames: "bin-[name]-[hash]",
-    allowOverwrite: true,
+    entryPoints: [inFolder("run.js")],
+    write: false,
     bundle: true,
-    splitting: true,
     // Names stay, for stack traces.
     minifyWhitespace: true,
     lineLimit: 200,
-    format: "esm",
+    format: "cjs",
     platform: "node",
     target: "node20.19",
+    // This name and importModule come from command-loader.mjs, since a script has no module system of its own.
+    define: { "import.meta.url": "moduleUrl" },
     // The root's own would send each package to its source.
     tsconfigRaw: {},
     external: Object.keys({ ...dependencies, ...optionalDependencies }),
     logLevel: "error",
   });
+  writeFileSync(inFolder("command.cjs"), outputFiles[0].text.replace(/(?<![\w.$])import\(/g, "importModule("));
+  copyFileSync(new URL("command-loader.mjs", import.meta.url), inFolder("command-loader.js"));
+  writeFileSync(
+    inFolder("bin.js"),
+    readFileSync(inFolder("bin.js"), "utf8").replace("./run.js", "./command-loader.js"),
+  );
+  node(["scripts/lib/warm-command.mjs"], { quiet: true });
 }
