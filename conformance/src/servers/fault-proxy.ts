@@ -92,7 +92,11 @@ export async function startProxy(target: string): Promise<FaultProxy> {
     const reply = await new Promise<IncomingMessage>((resolve, reject) => {
       forward({ host: LOOPBACK, port, method, path: url, headers, agent }, resolve).on("error", reject).end(body);
     });
-    return answer(response, reply, await buffer(reply), fault);
+    const { socket } = reply;
+    const replyBody = await buffer(reply);
+    // MinIO closes the connection after refusing a body, without saying so.
+    if (body.length > 0 && (reply.statusCode ?? 0) >= 400) socket.destroy();
+    return answer(response, reply, replyBody, fault);
   }
 
   const server = createServer({ keepAliveTimeout: 600_000 }, (request, response) => {
