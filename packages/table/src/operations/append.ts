@@ -1,5 +1,6 @@
 import { checkOptions } from "@varve/columnar";
 import type { AddFile } from "@varve/delta-protocol";
+import { totalSize } from "../log/file-difference.ts";
 import type { TableLog } from "../log/table-log.ts";
 import { flag, oneOf, wholeNumber } from "../support/options.ts";
 import type { Draft } from "../transaction/draft.ts";
@@ -40,7 +41,7 @@ export function writeMetrics(files: readonly AddFile[], rows: number): WriteMetr
   return {
     numFiles: files.length,
     numOutputRows: rows,
-    numOutputBytes: files.reduce((sum, file) => sum + file.size, 0),
+    numOutputBytes: totalSize(files),
   };
 }
 

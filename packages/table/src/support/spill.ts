@@ -10,6 +10,7 @@ import {
 import { openStore, type Store } from "@varve/storage";
 import type { TableContext } from "../context.ts";
 import { Turns } from "./streams.ts";
+import { batchOverhead } from "./weight.ts";
 
 export type Bucket = number | string;
 
@@ -48,8 +49,6 @@ interface Contents {
 
 /** Small batches are joined up to this size, so that a merge of many buckets holds little of each. */
 const SEGMENT_BYTES = 1 << 20;
-/** What the objects around one column's buffers weigh. */
-const COLUMN_OVERHEAD = 400;
 
 async function openScratch(context: TableContext): Promise<Scratch> {
   const fs = globalThis.process?.getBuiltinModule?.("node:fs/promises");
@@ -117,7 +116,7 @@ export class Spill {
       const contents = this.#buckets.get(bucket) ?? { segments: [], held: [], heldBytes: 0, bytes: 0 };
       this.#buckets.set(bucket, contents);
       const bytes = Math.max(1, batchBytes(batch));
-      const weight = bytes + batch.columns.length * COLUMN_OVERHEAD;
+      const weight = bytes + batchOverhead(batch);
       contents.held.push(batch);
       contents.bytes += bytes;
       contents.heldBytes += weight;

@@ -1,6 +1,7 @@
 import { type Batch, batchBytes, concatBatches, groupRows, sliceBatch, takeBatch } from "@varve/columnar";
 import { type AddFile, formatPartitionValue } from "@varve/delta-protocol";
 import { collect, mapAhead } from "../support/streams.ts";
+import { batchOverhead } from "../support/weight.ts";
 import { type FileOptions, FileWriter, type WriteScope } from "./file-writer.ts";
 
 export interface DataWriterOptions extends FileOptions {
@@ -19,8 +20,6 @@ interface Partition {
 export const DEFAULT_TARGET_SIZE = 256 << 20;
 /** An open file holds a descriptor or an upload's part buffer. */
 const MAX_OPEN_FILES = 16;
-/** What the objects around one column's buffers weigh, which matters when a write has thousands of partitions. */
-const COLUMN_OVERHEAD = 400;
 const MAX_WAITING_BATCHES = 64;
 
 /** Writes rows of the table's schema to data files: split by partition, ended at a size, within the memory budget. */
@@ -97,7 +96,7 @@ export class DataWriter {
   }
 
   #hold(partition: Partition, rows: Batch): void {
-    const weigh = (batch: Batch): number => batchBytes(batch) + batch.columns.length * COLUMN_OVERHEAD;
+    const weigh = (batch: Batch): number => batchBytes(batch) + batchOverhead(batch);
     const before = partition.waitingBytes;
     partition.waiting.push(rows);
     partition.waitingBytes += weigh(rows);
