@@ -22,7 +22,7 @@ type Reply =
   | { readonly error: { readonly errorClass: string; readonly message: string; readonly traceback: string } };
 
 /** Installs one of the pinned requirement files into the peers' environment, once, and gives its interpreter. */
-export async function installPeers(requirements = "requirements.txt"): Promise<string> {
+async function install(requirements: string): Promise<string> {
   const environment = cachePath("peers");
   const interpreter = join(environment, "bin", "python");
   const file = join(pythonSources, requirements);
@@ -43,6 +43,16 @@ export async function installPeers(requirements = "requirements.txt"): Promise<s
     ]);
   });
   return interpreter;
+}
+
+export function installPeers(): Promise<string> {
+  return install("requirements.txt");
+}
+
+/** Spark's server hands its rows over with the other peers' pyarrow. */
+export async function installSparkPeer(): Promise<string> {
+  await installPeers();
+  return install("requirements-spark.txt");
 }
 
 /** JSON in which a bigint becomes a Python `int` with every digit. */

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { cachePath, ensure, fingerprint } from "./cache.ts";
 import type { ExactRow } from "./exact.ts";
 import { PeerServer } from "./peer-server.ts";
-import { installPeers, pythonSources } from "./python.ts";
+import { installSparkPeer, pythonSources } from "./python.ts";
 import { run } from "./run.ts";
 
 async function installJars(): Promise<string> {
@@ -19,7 +19,7 @@ async function installJars(): Promise<string> {
 }
 
 const server = new PeerServer("spark", async (stateFile) => {
-  const [program, jars] = await Promise.all([installPeers("requirements-spark.txt"), installJars()]);
+  const [program, jars] = await Promise.all([installSparkPeer(), installJars()]);
   const env = { SPARK_LOCAL_IP: "127.0.0.1", PYSPARK_PYTHON: program, SPARK_HOME: undefined };
   return { program, args: ["-m", "varve_peers.spark", stateFile, jars], env };
 });

@@ -1,4 +1,3 @@
-import { installPeers } from "../python.ts";
+import { installSparkPeer } from "../python.ts";
 
-await installPeers();
-await installPeers("requirements-spark.txt");
+await installSparkPeer();

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { repositoryRoot } from "../../src/cache.ts";
 import { deltaRs } from "../../src/delta-rs.ts";
-import { installPeers } from "../../src/python.ts";
+import { installSparkPeer } from "../../src/python.ts";
 import { run } from "../../src/run.ts";
 import { bundle } from "../../src/runtimes/bundle.ts";
 
@@ -19,7 +19,7 @@ test("Spark's executors read splits and write files, and a retried task counts o
   await run(process.execPath, ["sample.mjs", "readings"], { cwd });
   const env = { SPLIT_BYTES: "6000", JAVA_TOOL_OPTIONS: "-XX:TieredStopAtLevel=1", SPARK_HOME: undefined };
   const job = ["job.py", "readings", "celsius", "--lose-first-attempt"];
-  const printed = await run(await installPeers("requirements-spark.txt"), job, { cwd, env });
+  const printed = await run(await installSparkPeer(), job, { cwd, env });
 
   expect(JSON.parse(printed)).toMatchObject({ version: 1, numFiles: 3, numOutputRows: 2700 });
   const target = join(cwd, "celsius");
