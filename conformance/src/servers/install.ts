@@ -37,7 +37,10 @@ export async function installAzurite(): Promise<string> {
 /** Needs `go`, and takes minutes the first time. Gives the path of the program. */
 export async function installFakeGcs(): Promise<string> {
   const folder = await install("fake-gcs-server", FAKE_GCS, (bin) =>
-    run("nice", ["go", "install", FAKE_GCS], { env: { GOBIN: bin, CGO_ENABLED: "0" } }),
+    // Unoptimized, it compiles sooner and is still fast enough.
+    run("nice", ["go", "install", "-gcflags=all=-N -l -dwarf=false", "-ldflags=-s -w", FAKE_GCS], {
+      env: { GOBIN: bin, CGO_ENABLED: "0" },
+    }),
   );
   return join(folder, "fake-gcs-server");
 }
