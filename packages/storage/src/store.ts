@@ -5,6 +5,8 @@ export interface ObjectInfo {
   readonly modifiedAt: number;
   /** Marks the file of an unfinished write, which only a listing with `temporary` shows. */
   readonly isTemporary?: true;
+  /** Marks a link to a folder, which only a listing with `folderLinks` shows. */
+  readonly isFolderLink?: true;
 }
 
 export interface CallOptions {
@@ -19,6 +21,8 @@ export interface ListOptions extends CallOptions {
   readonly shallow?: boolean | undefined;
   /** Also lists the files of unfinished writes, where a store keeps those among its objects. */
   readonly temporary?: boolean | undefined;
+  /** Also lists links to folders, where a store has those. No listing enters one. */
+  readonly folderLinks?: boolean | undefined;
 }
 
 /** A streaming write. Nothing shows under the key until `finish` resolves; a failed call discards the upload. */

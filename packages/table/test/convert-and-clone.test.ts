@@ -1,3 +1,4 @@
+import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { writeParquet } from "@varve/parquet";
 import { MemoryStore } from "@varve/storage";
@@ -22,6 +23,21 @@ async function folder(files) {
 const one = (id) => ["id int", [{ id }]];
 
 describe("convertToDelta", () => {
+  test("refuses to leave out the rows of a linked folder, unless its name hides it", async () => {
+    const root = scratchFolder();
+    for (const name of ["t/day=1", "elsewhere"]) {
+      mkdirSync(join(root, name), { recursive: true });
+      writeFileSync(join(root, name, "a.parquet"), await writeParquet([{ id: 1n }]));
+    }
+    const convert = () => convertToDelta(join(root, "t"), { partitionBy: "day int" });
+    symlinkSync(join(root, "elsewhere"), join(root, "t", "_backup"));
+    symlinkSync(join(root, "elsewhere"), join(root, "t", "day=2"));
+    const message = expect.stringContaining("day=2 is a link");
+    await expect(convert()).rejects.toEqual(failure("UNSUPPORTED_FEATURE", { message }));
+    rmSync(join(root, "t", "day=2"));
+    expect(await (await convert()).scan().toArray()).toEqual([{ id: 1n, day: 1 }]);
+  });
+
   test("merges schemas at any depth and takes statistics from the footers", async () => {
     const { convert } = await folder({
       "a 100%.parquet": [

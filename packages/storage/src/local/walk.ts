@@ -15,7 +15,7 @@ export async function* walk(disk: Disk, prefix: string, options: ListOptions): A
   let page: ObjectInfo[] = [];
   for (const key of await childrenOf(disk, prefix, options)) {
     const isFolder = key.endsWith("/");
-    const info = isFolder ? undefined : statListed(disk, key);
+    const info = isFolder ? undefined : statListed(disk, key, options);
     if (info)
       page.push(options.temporary && isStagedName(disk.path.basename(key)) ? { ...info, isTemporary: true } : info);
     if (page.length === PAGE_SIZE || (isFolder && page.length > 0)) {
@@ -57,11 +57,12 @@ async function childrenOf(
 }
 
 /** A link to a file counts as that file. A broken link is listed too: a gap in a log must not pass for its end. */
-function statListed(disk: Disk, key: string): ObjectInfo | undefined {
+function statListed(disk: Disk, key: string, { folderLinks }: ListOptions): ObjectInfo | undefined {
   const path = disk.pathOf(key);
   const stats = disk.fs.lstatSync(path, { throwIfNoEntry: false });
   if (!stats?.isSymbolicLink()) return stats?.isFile() ? infoOf(key, stats) : undefined;
   if (!disk.fs.existsSync(path)) return infoOf(key, stats);
   const target = disk.fs.statSync(path);
+  if (folderLinks && target.isDirectory()) return { ...infoOf(key, stats), isFolderLink: true };
   return target.isFile() ? infoOf(key, target) : undefined;
 }

@@ -65,14 +65,18 @@ export async function listDataFiles(
     new VarveError("UNSUPPORTED_FEATURE", `${location} cannot be converted: ${problem}`, { location });
   if (store.list === undefined) throw refuse("its store cannot list files.");
   const files: AddFile[] = [];
-  for await (const page of store.list(root, { signal })) {
-    for (const { key, size, modifiedAt } of page) {
+  for await (const page of store.list(root, { folderLinks: true, signal })) {
+    for (const { key, size, modifiedAt, isFolderLink } of page) {
       const name = key.slice(root.length);
       if (name.startsWith("_spark_metadata/"))
         throw refuse(
           "a Spark stream wrote it, and only Spark knows which of its files were committed. Convert it with Spark.",
         );
-      if (isHidden(name, partitionFields)) continue;
+      if (isHidden(isFolderLink ? `${name}/` : name, partitionFields)) continue;
+      if (isFolderLink)
+        throw refuse(
+          `${name} is a link to a folder, whose rows would be left out. Put the folder there, or remove the link.`,
+        );
       files.push({
         path: encodePath(name),
         partitionValues: partitionValuesOf(name, partitionFields, timeZone),
