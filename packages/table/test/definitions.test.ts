@@ -162,6 +162,33 @@ describe("slips", () => {
     expect(await ids(table)).toEqual(range(6));
   });
 
+  test.each(["rows", "pages"])("a source of %s may refill what is nested in them", async (unit) => {
+    const schema = "id int, s struct<list array<int>>, m map<string, int>, b binary, at timestamp";
+    const { table } = await memoryTable({ schema });
+    function* refilled() {
+      const row = { id: 0, s: { list: [] }, m: new Map(), b: Buffer.alloc(1), at: new Date(0) };
+      for (; row.id < 3; row.id++) {
+        row.s.list[0] = row.b[0] = row.id;
+        row.m.set("k", row.id);
+        row.at.setTime(row.id);
+        yield unit === "rows" ? row : [row];
+      }
+    }
+    await table.append(refilled());
+    const where = "s.list[0] = id AND m['k'] = id AND hex(b) = concat('0', id) AND unix_millis(at) = id";
+    expect(await ids(table, { where })).toEqual([0, 1, 2]);
+    const circle = { id: 1 };
+    circle.s = { list: [circle, circle] };
+    await expect(table.append([circle].values())).rejects.toEqual(failure("INVALID_VALUE"));
+  });
+
+  test.each(["float", "double"])("0 and -0 are two partitions of a %s, as in Spark", async (type) => {
+    const { table } = await memoryTable({ schema: `id int, p ${type}`, partitionBy: ["p"] });
+    const rows = [-0, 0, Number.NaN, -0, 0].map((p, id) => ({ id, p }));
+    await table.append(rows);
+    expect((await table.scan().toArray()).sort((a, b) => a.id - b.id)).toEqual(rows);
+  });
+
   test("a class's own properties are stored, and its getters refused rather than stored as NULL", async () => {
     const { table } = await memoryTable({ schema: "id int, n int" });
     class Plain {

@@ -1,4 +1,4 @@
-import { type Batch, batchBytes, concatBatches, groupRows, sliceBatch, takeBatch } from "@varve/columnar";
+import { type Batch, batchBytes, type Column, concatBatches, groupRows, sliceBatch, takeBatch } from "@varve/columnar";
 import { type AddFile, formatPartitionValue } from "@varve/delta-protocol";
 import { collect, mapAhead } from "../support/streams.ts";
 import { batchOverhead } from "../support/weight.ts";
@@ -21,6 +21,17 @@ export const DEFAULT_TARGET_SIZE = 256 << 20;
 /** An open file holds a descriptor or an upload's part buffer. */
 const MAX_OPEN_FILES = 16;
 const MAX_WAITING_BATCHES = 64;
+
+/** 0 and -0 are equal, but the log tells them apart, and a partition's value is all that is stored of either. */
+function asBitPatterns(column: Column): Column {
+  if (column.layout !== "fixed") return column;
+  const { buffer, byteOffset, length } = column.values;
+  if (column.type.kind === "float32")
+    return { ...column, type: { kind: "int32" }, values: new Int32Array(buffer, byteOffset, length) };
+  if (column.type.kind === "float64")
+    return { ...column, type: { kind: "int64" }, values: new BigInt64Array(buffer, byteOffset, length) };
+  return column;
+}
 
 /** Writes rows of the table's schema to data files: split by partition, ended at a size, within the memory budget. */
 export class DataWriter {
@@ -79,7 +90,7 @@ export class DataWriter {
   *#split(batch: Batch): Generator<[Partition, Batch]> {
     const { config } = this.#scope;
     const keys = this.#partitionPositions.map((position) => batch.columns[position]!);
-    const groups = keys.length === 0 ? [Int32Array.of(0)] : groupRows(keys);
+    const groups = keys.length === 0 ? [Int32Array.of(0)] : groupRows(keys.map(asBitPatterns));
     const names = config.partitionFields.map(({ name }) => config.physicalPath([name])[0]!);
     for (const group of groups) {
       const values = new Map(

@@ -1,5 +1,6 @@
 import { type Batch, isBatch, type Schema, sliceBatch, VarveError } from "@varve/columnar";
 import type { AnyIterable } from "../support/streams.ts";
+import { detached } from "./detach.ts";
 
 /** Rows or batches: one batch, or an array or (async) iterable of rows, batches or arrays of rows. A scan is one. */
 export type WriteInput = Batch | AnyIterable<object>;
@@ -44,13 +45,6 @@ async function* abortable<Item>(items: AsyncIterable<Item>, signal: AbortSignal)
     // A generator that is still working answers `return` only afterwards, so this one cannot be awaited.
     else if (state === "waiting") Promise.resolve(iterator.return?.()).catch(() => {});
   }
-}
-
-/** Rows wait for their chunk to fill, and meanwhile a source may refill the object that it has just given. */
-function detached(item: unknown): unknown {
-  return typeof item === "object" && item !== null && Object.getPrototypeOf(item) === Object.prototype
-    ? { ...item }
-    : item;
 }
 
 class Chunker {
@@ -108,12 +102,17 @@ export async function* chunksOf(data: WriteInput, signal: AbortSignal | undefine
   }
   const chunker = new Chunker();
   if (Symbol.asyncIterator in items) {
-    for await (const item of signal ? abortable(items, signal) : items)
-      if (!chunker.keep(detached(item))) yield* chunker.take(detached(item));
+    for await (const given of signal ? abortable(items, signal) : items) {
+      const item = detached(given);
+      if (!chunker.keep(item)) yield* chunker.take(item);
+    }
   } else if (Array.isArray(items)) {
     for (const item of items) if (!chunker.keep(item)) yield* chunker.take(item);
   } else {
-    for (const item of items) if (!chunker.keep(detached(item))) yield* chunker.take(detached(item));
+    for (const given of items) {
+      const item = detached(given);
+      if (!chunker.keep(item)) yield* chunker.take(item);
+    }
   }
   yield* chunker.flush();
 }
