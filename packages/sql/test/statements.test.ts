@@ -146,6 +146,11 @@ test.each([
   ['UPDATE t SET s = upper("S")', "SYNTAX_ERROR", /double quotes/],
   [`INSERT INTO t REPLACE WHERE "s" <> 'z' VALUES (1, 'a')`, "SYNTAX_ERROR", /double quotes/],
   [`MERGE INTO t USING t AS u ON "s" <> 'z' WHEN MATCHED THEN DELETE`, "SYNTAX_ERROR", /double quotes/],
+  [
+    `MERGE INTO t USING (SELECT 1 AS k, 'z' AS op) u ON id = k WHEN MATCHED AND "op" <> 'z' THEN DELETE`,
+    "SYNTAX_ERROR",
+    /Write `op` for the column/,
+  ],
   ["INSERT INTO t VALUES (2.7, 'a')", "INVALID_VALUE", /column id: 2\.7 is not/],
   ["DROP TABLE t", "SYNTAX_ERROR", /Expected a query/],
   ["WITH x AS (SELECT 1) DELETE FROM t", "SYNTAX_ERROR", /./],

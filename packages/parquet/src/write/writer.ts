@@ -6,6 +6,7 @@ import {
   type Field,
   formatPath,
   hasCode,
+  isRecord,
   type Schema,
   VarveError,
 } from "@varve/columnar";
@@ -144,6 +145,7 @@ export class ParquetWriter {
     for (const [index, field] of fields.entries()) {
       const plan = this.#fields[index]!;
       const column = plan.field.name;
+      if (!isRecord(field)) throw mismatch(`Column ${column} needs a column or a stored field.`, { column });
       if (!isRaw(field)) {
         this.#checkColumn(plan.field, field, rowCount);
         rowBytes += rangeBytes(field, 0, rowCount);

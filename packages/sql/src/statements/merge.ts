@@ -120,7 +120,11 @@ export function mergeStatement(parser: StatementParser): Action {
       else changes.push({ ...condition, update: set(action) });
     }
     const result = await table.merge(
-      lazyInput(async () => withNames(await sourceRows(source, context), names)),
+      lazyInput(async () => {
+        const rows = withNames(await sourceRows(source, context), names);
+        parser.refuseQuotedColumns(rows.schema);
+        return rows;
+      }),
       {
         on,
         whenMatched,

@@ -53,7 +53,7 @@ export async function unpackTable(table: PortableTable, options: WorkerOptions):
 }
 
 /** The JSON type of each field that a message must have. */
-export type Shape = Readonly<Record<string, "string" | "number" | "boolean" | "object">>;
+export type Shape = Readonly<Record<string, "string" | "number" | "boolean" | "object" | "array">>;
 
 const TABLE_SHAPE: Shape = {
   location: "string",
@@ -66,7 +66,8 @@ const TABLE_SHAPE: Shape = {
 };
 
 function fits(value: unknown, shape: Shape): value is Record<string, unknown> {
-  return isRecord(value) && Object.entries(shape).every(([name, type]) => typeof value[name] === type);
+  const typeOf = (field: unknown): string => (field === null ? "null" : Array.isArray(field) ? "array" : typeof field);
+  return isRecord(value) && Object.entries(shape).every(([name, type]) => typeOf(value[name]) === type);
 }
 
 /** Refuses what is not a whole message of this format, such as unparsed text, or one from another release. */

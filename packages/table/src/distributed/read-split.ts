@@ -49,6 +49,11 @@ class SplitReader<Shape> extends BatchStream<Shape> {
 /** Reads one split of `scan.splits()`, in any process. It opens data files and deletion vectors, but never the log. */
 export function readSplit<Shape = Row>(split: Split, options: ReadSplitOptions = {}): BatchStream<Shape> {
   checkOptions("readSplit", options, [...WORKER_OPTIONS, "convert", "onProgress"]);
-  checkMessage(split, SPLIT_FORMAT, "scan.splits()", { rowIds: "boolean", columns: "object", files: "object" });
+  const shape = {
+    rowIds: "boolean",
+    files: "array",
+    ...(split?.columns !== null && { columns: "array" as const }),
+  } as const;
+  checkMessage(split, SPLIT_FORMAT, "scan.splits()", shape);
   return new SplitReader<Shape>(split, options);
 }

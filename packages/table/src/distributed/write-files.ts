@@ -65,7 +65,7 @@ export async function planWrite(state: TableState, options: Abortable): Promise<
  */
 export async function writeFiles(plan: WritePlan, data: WriteInput, options: WriteFilesOptions): Promise<WriteResult> {
   checkOptions("writeFiles", options ?? {}, ["task", "targetSize", "compression", "onProgress", ...WORKER_OPTIONS]);
-  checkMessage(plan, PLAN_FORMAT, "snapshot.writePlan()", { id: "string", clusterBy: "object" });
+  checkMessage(plan, PLAN_FORMAT, "snapshot.writePlan()", { id: "string", clusterBy: "array" });
   const task = options?.task;
   if (typeof task === "string" ? task === "" : !Number.isSafeInteger(task))
     throw invalidOption("task", "text or a whole number, the same for every attempt at this share of the work");
