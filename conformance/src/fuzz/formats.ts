@@ -17,6 +17,7 @@ import {
   Roaring32,
   Roaring64,
 } from "@varve/deletion-vectors";
+import { withLz4Buffers } from "./arrow-lz4.ts";
 import { mutateBytes, mutateWithin } from "./mutate.ts";
 import { COLUMN_NAMES, sampleBatch, VARIANT_VALUES } from "./samples.ts";
 import { DATA_CODES, DECODED_BYTES, type Target } from "./target.ts";
@@ -27,6 +28,9 @@ export const arrow: Target = {
   async prepare() {
     const batches = [sampleBatch(COLUMN_NAMES, 3), ...COLUMN_NAMES.map((name) => sampleBatch([name], 9))];
     const streams = await Promise.all(batches.map((batch) => toArrowBytes([batch, batch])));
+    for (const name of ["l", "s"]) streams.push(withLz4Buffers(await toArrowBytes([sampleBatch([name], 100)])));
+    // A sample that is not valid to begin with would test nothing.
+    for (const stream of streams) fromArrow(stream);
     const options = { maxBytes: DECODED_BYTES };
     return (random) => {
       const stream = random.pick(streams);
