@@ -13,6 +13,7 @@ interface Flags {
   readonly filter?: RegExp;
   readonly size: number;
   readonly runs?: number;
+  readonly warmUp: boolean;
   readonly native?: "on" | "off" | "both";
   readonly memory?: boolean;
   readonly peers: boolean;
@@ -41,6 +42,7 @@ const command = new Command("npm run bench --")
   .option("--filter <pattern>", "run the rows whose names match this regular expression", pattern)
   .option("--size <factor>", "scale the data; 1 is the published size", positive(Number.isFinite, "number"), 1)
   .option("--runs <count>", "timed runs (default: 5, or 1 with --memory)", positive(Number.isInteger, "integer"))
+  .option("--no-warm-up", "time the first run too")
   .addOption(new Option("--native <mode>", "the addon (default: on, if it is built)").choices(["on", "off", "both"]))
   .option("--memory", "peak memory on ten times the rows, streamed, with no peers and no warm-up")
   .option("--no-peers", "measure only Varve")
@@ -55,7 +57,7 @@ function planOf(flags: Flags): Plan {
   return {
     size: flags.size,
     runs: flags.runs ?? (flags.memory ? 1 : 5),
-    warmUps: flags.memory ? 0 : 1,
+    warmUps: flags.memory || !flags.warmUp ? 0 : 1,
     natives: native === "both" ? [true, false] : [native === "on"],
     peers: flags.peers,
     profile: flags.profile && resolve(flags.profile),
