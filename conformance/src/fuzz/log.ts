@@ -27,6 +27,8 @@ export const log: Target = {
   codes: [
     ...DATA_CODES,
     ...["INVALID_PROPERTY", "INVALID_SCHEMA", "UNKNOWN_COLUMN", "DATATYPE_MISMATCH", "SYNTAX_ERROR"],
+    // A damaged schema can make the condition senseless, and a damaged file's action cannot be logged again.
+    ...["CAST_INVALID_INPUT", "INVALID_COMMIT"],
     ...[
       "FILE_NOT_FOUND",
       "PATH_OUTSIDE_TABLE",

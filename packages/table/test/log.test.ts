@@ -159,3 +159,28 @@ test("L1: a compacted log that merely joins its commits, newest first, is passed
   await store.put(`t/_delta_log/${name}.compacted.json`, text(lines.join("\n")));
   expect(await ids(await open())).toEqual([9]);
 });
+
+describe("a commit that JSON allows and the protocol does not", () => {
+  const add = (fields) => ({ add: { path: "a.parquet", size: 9, modificationTime: 0, dataChange: true, ...fields } });
+  const vector = { storageType: "i", pathOrInlineDv: "", offset: 2 ** 40, sizeInBytes: 1, cardinality: 1 };
+
+  test.each([
+    ["a negative size", add({ size: -1 }), (table) => table.scan().toArray(), /add\.size/],
+    ["half a surrogate pair", add({ tags: { "\ud800": "" } }), (table) => table.checkpoint(), /surrogate/],
+    ["the same in a txn", { txn: { appId: "\ud800", version: 1 } }, (table) => table.checkpoint(), /surrogate/],
+    ["the same in statistics", add({ stats: "\ud800" }), (table) => table.count({ where: "id = 1" }), /surrogate/],
+    ["an offset past 32 bits", add({ deletionVector: vector }), (table) => table.checkpoint(), /offset/],
+  ])("%s is reported as damage", async (_, action, use, message) => {
+    const { table, writeCommit } = await memoryTable({ schema: "id int" });
+    await writeCommit(1, [action]);
+    await expect(use(table)).rejects.toEqual(failure("CORRUPT_DATA", { message: expect.stringMatching(message) }));
+  });
+
+  test("a fractional in-commit timestamp counts as none", async () => {
+    const properties = { "delta.enableInCommitTimestamps": "true" };
+    const { table, writeCommit } = await memoryTable({ schema: "id int", properties });
+    await writeCommit(1, [{ commitInfo: { inCommitTimestamp: 1.5 } }]);
+    expect((await table.history()).map(({ version }) => version)).toEqual([1, 0]);
+    await expect(table.snapshot({ timestamp: new Date() })).rejects.toEqual(failure("CORRUPT_DATA"));
+  });
+});

@@ -35,6 +35,12 @@ export function integer(value: unknown, name: string): number {
   return number;
 }
 
+export function byteCount(value: unknown, name: string): number {
+  const count = integer(value, name);
+  if (count < 0) throw wrong(value, name, "a number of bytes");
+  return count;
+}
+
 export function long(value: unknown, name: string): bigint {
   if (typeof value !== "bigint") return BigInt(integer(value, name));
   if (BigInt.asIntN(64, value) !== value) throw wrong(value, name, "a 64-bit integer");

@@ -115,5 +115,5 @@ export function commitInfoOf(actions: readonly Action[]): CommitInfo | undefined
 
 export function inCommitTimestampOf(actions: readonly Action[]): number | undefined {
   const timestamp = commitInfoOf(actions)?.inCommitTimestamp;
-  return typeof timestamp === "number" ? timestamp : undefined;
+  return typeof timestamp === "number" && Number.isSafeInteger(timestamp) ? timestamp : undefined;
 }

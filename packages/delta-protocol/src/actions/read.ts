@@ -1,5 +1,5 @@
 import { type Batch, columnToValues, filterColumn, isRecord } from "@varve/columnar";
-import { flag, integer, long, optional, record, settings, text, textMap, texts } from "./fields.ts";
+import { byteCount, flag, integer, long, optional, record, settings, text, textMap, texts } from "./fields.ts";
 import type {
   Action,
   AddFile,
@@ -39,7 +39,7 @@ export function readAdd(value: unknown): AddFile {
   return {
     path: text(add.path, "add.path"),
     partitionValues: optional(textMap, add.partitionValues, "add.partitionValues") ?? new Map(),
-    size: integer(add.size, "add.size"),
+    size: byteCount(add.size, "add.size"),
     modificationTime: optional(integer, add.modificationTime, "add.modificationTime") ?? 0,
     dataChange: optional(flag, add.dataChange, "add.dataChange") ?? true,
     stats: optional(text, add.stats, "add.stats") ?? optional(countsAsJson, add.stats_parsed, "add.stats_parsed"),
@@ -73,7 +73,7 @@ function readCdc(value: unknown): CdcFile {
   return {
     path: text(cdc.path, "cdc.path"),
     partitionValues: optional(textMap, cdc.partitionValues, "cdc.partitionValues") ?? new Map(),
-    size: integer(cdc.size, "cdc.size"),
+    size: byteCount(cdc.size, "cdc.size"),
     dataChange: false,
     tags: optional(textMap, cdc.tags, "cdc.tags"),
   };
@@ -136,7 +136,7 @@ function readSidecar(value: unknown): Sidecar {
   const sidecar = record(value, "sidecar");
   return {
     path: text(sidecar.path, "sidecar.path"),
-    sizeInBytes: integer(sidecar.sizeInBytes, "sidecar.sizeInBytes"),
+    sizeInBytes: byteCount(sidecar.sizeInBytes, "sidecar.sizeInBytes"),
     modificationTime: optional(integer, sidecar.modificationTime, "sidecar.modificationTime") ?? 0,
     tags: optional(textMap, sidecar.tags, "sidecar.tags"),
   };

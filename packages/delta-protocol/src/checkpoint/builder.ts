@@ -26,6 +26,7 @@ import {
 import type { PartitionOptions } from "../actions/partition-values.ts";
 import type { Action, AddFile, RemoveFile, Sidecar } from "../actions/types.ts";
 import type { TableConfig } from "../config/table-config.ts";
+import { fromLog } from "../errors.ts";
 import { columnNamed, descend, numbersOf, presentRows } from "../files/columns.ts";
 import { FileBatch } from "../files/file-batch.ts";
 import type { LogTail } from "../log/tail.ts";
@@ -123,7 +124,7 @@ export class CheckpointBuilder {
 
   /** `stateActions` as a batch of `schema`. */
   state(base: readonly Action[], sidecars: readonly Sidecar[] = []): Batch {
-    return batchFromRows(this.stateActions(base, sidecars), this.schema);
+    return fromLog(() => batchFromRows(this.stateActions(base, sidecars), this.schema));
   }
 
   /** The tail's files and unexpired tombstones. */
@@ -183,7 +184,7 @@ export class CheckpointBuilder {
       const rows = files.map(
         (file) => file && Object.fromEntries(fields.map(({ name }) => [name, Reflect.get(file, name)])),
       );
-      return columnFromValues({ kind: "struct", fields }, rows);
+      return fromLog(() => columnFromValues({ kind: "struct", fields }, rows));
     };
     const add = known("add", [...adds, ...removes.map(() => null)]);
     const remove = known("remove", [...adds.map(() => null), ...removes]);

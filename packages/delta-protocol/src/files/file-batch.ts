@@ -18,6 +18,7 @@ import { readAdd } from "../actions/read.ts";
 import type { AddFile } from "../actions/types.ts";
 import { actionFields } from "../checkpoint/schema.ts";
 import type { TableConfig } from "../config/table-config.ts";
+import { fromLog } from "../errors.ts";
 import { fieldsAlong } from "../schema/walk.ts";
 import { type LoggedStats, readStats, type StatsTarget } from "../stats/read.ts";
 import { safeBounds } from "../stats/safe-bounds.ts";
@@ -31,7 +32,8 @@ const ADDS_AT_ONCE = 512;
 function addFieldColumn(files: readonly AddFile[], name: string): Column | undefined {
   const type = actionFields("add").find((field) => field.name === name)?.type;
   const values = files.map((file): unknown => Reflect.get(file, name) ?? null);
-  return type === undefined || values.every((value) => value === null) ? undefined : columnFromValues(type, values);
+  if (type === undefined || values.every((value) => value === null)) return undefined;
+  return fromLog(() => columnFromValues(type, values));
 }
 
 /**
