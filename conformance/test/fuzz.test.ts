@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { fuzz } from "../src/fuzz/fuzz.ts";
+import { fuzz, TARGETS } from "../src/fuzz/fuzz.ts";
 
 const coded = (code, cause) => Object.assign(new Error("refused", { cause }), { code });
 
@@ -32,4 +32,13 @@ test.each([
 ])("%s is a fault, reported with its input", async (_, run, problem) => {
   const { faults } = await outcomeOf(run);
   expect(faults).toEqual([{ seed: expect.any(Number), input: "00", problem: expect.stringMatching(problem) }]);
+});
+
+// Seeds that long runs have found, beyond the share that CI runs.
+test.each([
+  ...[535, 4527, 21_458, 45_005, 54_829].map((seed) => ["log", seed]),
+  ...[61_732, 83_931].map((seed) => ["statements", seed]),
+])("%s has no fault at seed %i", async (name, from) => {
+  const { cases, faults } = await fuzz(TARGETS.get(name), { from, cases: 1, seconds: 60 });
+  expect([cases, faults]).toEqual([1, []]);
 });

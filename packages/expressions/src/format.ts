@@ -40,7 +40,7 @@ function formatValue(value: LiteralValue): string {
 /** A number in its short form, where that reads back as the same type. */
 function formatNumber(value: LiteralValue, type: DataType): string | undefined {
   const digits = Object.is(value, -0) ? "-0" : String(value);
-  if (!/^-?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(digits)) return undefined;
+  if (!/^-?(\d+(?:\.\d*)?|\.\d+)(e[+-]?\d+)?$/i.test(digits)) return undefined;
   const text =
     digits + (type.kind === "decimal" ? (/^[^e]*\.\d+$/i.test(digits) ? "" : "BD") : (SUFFIXES[type.kind] ?? ""));
   const parsed = numberLiteral(text)?.type;

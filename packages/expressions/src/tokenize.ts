@@ -19,7 +19,7 @@ export function syntaxError(source: string, position: number, problem: string): 
 }
 
 const SPACE = /(?:\s+|--[^\r\n]*)/y;
-const NUMBER = /(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?(?:bd|[lsydf])?(?![\p{L}\p{N}_])/iuy;
+const NUMBER = /(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?(?:bd|[lsydf])?(?![\p{L}\p{N}_])/iuy;
 const WORD = /[\p{L}\p{N}_][\p{L}\p{M}\p{N}_]*/uy;
 const SYMBOL = /<=>|>>>|<=|>=|<>|!=|==|<<|>>|\|\||::|->|=>|[^\s]/uy;
 const ESCAPE = /\\(?:u([0-9a-fA-F]{4})|U(00(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4})|([01][0-7]{2})|(.))/suy;

@@ -61,5 +61,6 @@ export function encodeComponent(text: string): string {
 
 /** Escapes a key for the path of a URL. */
 export function encodeKey(key: string): string {
+  if (!key.isWellFormed()) throw invalidKey(key, "holds half of a surrogate pair");
   return key.split("/").map(encodeComponent).join("/");
 }

@@ -51,7 +51,7 @@ export function readNonFinite(text: string): number | undefined {
 }
 
 function significantDigits(text: string): string {
-  return text.replace(/e.*|[-.]/gi, "").replace(/^0+|0+$/g, "");
+  return text.replace(/e.*|[-.]/gi, "").replace(/^0+|(?<!0)0+$/g, "");
 }
 
 /** Whether the nearest double prints back with the same digits. */

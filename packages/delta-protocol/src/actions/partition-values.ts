@@ -55,7 +55,7 @@ function unsupportedType({ name, type }: Field): VarveError {
 
 /** Reads a float as Java or Rust prints one. */
 export function parseFloatText(text: string): number | undefined {
-  if (/^[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?$/i.test(text)) return Number(text);
+  if (/^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i.test(text)) return Number(text);
   if (/^[+-]?inf(?:inity)?$/i.test(text)) return text.startsWith("-") ? -Infinity : Infinity;
   return /^nan$/i.test(text) ? Number.NaN : undefined;
 }
