@@ -1,7 +1,11 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { loadNative } from "@varve/native";
 import { expect, test } from "vitest";
+import { repositoryRoot } from "../src/cache.ts";
 import { casesOf, corpusTables } from "../src/kit/cases.ts";
 import { runCase } from "../src/kit/judge.ts";
+import { featureTable } from "../src/kit/reports.ts";
 import { varveAdapter } from "../src/kit/varve.ts";
 
 const tables = await corpusTables();
@@ -14,6 +18,16 @@ test("the corpus is whole", () => {
   // One archive, hive, holds several tables.
   expect(new Set(inSet("kernel-golden").map(({ id }) => id.split("/")[1])).size).toBe(89);
   expect(inSet("kernel-data").map(({ id }) => id)).toContain("kernel-data/300k-add-files-100-col-partitioned");
+});
+
+test("the docs' table counts the cases that there are", async () => {
+  const passed = [];
+  for (const table of tables) for (const found of await casesOf(table)) passed.push({ ...found, status: "passed" });
+  const results = ["varve-native", "varve-typescript"].flatMap((engine) =>
+    passed.map((found) => ({ ...found, engine })),
+  );
+  const page = readFileSync(join(repositoryRoot, "docs", "conformance.md"), "utf8");
+  for (const line of featureTable(results).split("\n")) expect(page).toContain(line);
 });
 
 for (const table of tables) {

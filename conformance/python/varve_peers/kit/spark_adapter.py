@@ -23,6 +23,8 @@ def to_arrow(rows: Any) -> pa.Table:
 
 def answer(spark: SparkSession, question: dict[str, Any]) -> dict[str, Any]:
     version = question.get("version")
+    # The tables are years old, and by default Spark will not travel past their retention, even if the files remain.
+    spark.conf.set("spark.databricks.delta.vacuum.enforceTimeTravelWithinDeletedFileRetentionDuration", "false")
     try:
         frame = spark.read.format("delta").option("versionAsOf", version) if version is not None else spark.read
         rows = frame.format("delta").load(question["table"])
