@@ -8,6 +8,7 @@ mod dictionary;
 mod interner;
 mod levels;
 mod pages;
+mod snappy_longs;
 mod statistics;
 mod values;
 

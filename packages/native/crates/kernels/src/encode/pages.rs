@@ -3,6 +3,7 @@
 use super::EncodeRequest;
 use super::dictionary::Dictionary;
 use super::levels::{Levels, Position};
+use super::snappy_longs::LongCompressor;
 use super::values::Values;
 use crate::codec::{Codec, compress};
 use crate::encodings::bit_packing::width_of;
@@ -21,6 +22,8 @@ pub struct PageWriter<'a> {
     /// The page in hand, before and after compression.
     body: Buffer,
     stored: Buffer,
+    /// For pages without the dictionary, where their codec and their values suit it.
+    long_compressor: Option<LongCompressor>,
 }
 
 impl<'a> PageWriter<'a> {
@@ -34,7 +37,10 @@ impl<'a> PageWriter<'a> {
         let indexed = dictionary
             .map_or(0, |it| it.values.plain_bytes(0..it.values.len()) + it.indices.len() * it.index_width() / 8);
         let chunk = Buffer::with_capacity(indexed + values.plain_bytes(0..values.len()) + levels.len() / 4 + 128);
-        Self { request, levels, chunk, uncompressed_bytes: 0, body: Buffer::new(), stored: Buffer::new() }
+        let is_plain_snappy = request.codec == Codec::Snappy && request.encoding == Encoding::Plain;
+        let long_compressor = (is_plain_snappy && matches!(values.fixed(), Some((_, 8)))).then(LongCompressor::default);
+        let (body, stored) = (Buffer::new(), Buffer::new());
+        Self { request, levels, chunk, uncompressed_bytes: 0, body, stored, long_compressor }
     }
 
     pub fn len(&self) -> usize {
@@ -48,7 +54,7 @@ impl<'a> PageWriter<'a> {
 
     pub fn dictionary_page(&mut self, values: &Values) -> Result<()> {
         values.encode(Encoding::Plain, 0..values.len(), &mut self.body);
-        self.finish_page(PageKind::Dictionary, values.len(), Encoding::Plain)
+        self.finish_page(PageKind::Dictionary, values.len(), Encoding::Plain, None)
     }
 
     pub fn indices_page(&mut self, span: Range<Position>, indices: &[u32]) -> Result<()> {
@@ -56,13 +62,14 @@ impl<'a> PageWriter<'a> {
         let width = width_of(indices.iter().fold(1, |all, index| all | index).into());
         self.body.push(width as u8);
         hybrid::encode(indices, width, &mut self.body);
-        self.finish_page(kind, span.end.entry - span.start.entry, Encoding::Dictionary)
+        self.finish_page(kind, span.end.entry - span.start.entry, Encoding::Dictionary, None)
     }
 
     pub fn values_page(&mut self, span: Range<Position>, values: &Values, range: Range<usize>) -> Result<()> {
         let kind = self.write_levels(&span);
+        let values_start = Some(self.body.len());
         values.encode(self.request.encoding, range, &mut self.body);
-        self.finish_page(kind, span.end.entry - span.start.entry, self.request.encoding)
+        self.finish_page(kind, span.end.entry - span.start.entry, self.request.encoding, values_start)
     }
 
     fn write_levels(&mut self, Range { start, end }: &Range<Position>) -> PageKind {
@@ -86,13 +93,22 @@ impl<'a> PageWriter<'a> {
         PageKind::V2 { nulls, rows, repetition_bytes, definition_bytes, compressed }
     }
 
-    fn finish_page(&mut self, kind: PageKind, entries: usize, encoding: Encoding) -> Result<()> {
+    fn finish_page(
+        &mut self,
+        kind: PageKind,
+        entries: usize,
+        encoding: Encoding,
+        values_start: Option<usize>,
+    ) -> Result<()> {
         let (raw, rest) = self.body.split_at(match kind {
             PageKind::V2 { repetition_bytes, definition_bytes, .. } => repetition_bytes + definition_bytes,
             _ => 0,
         });
         self.stored.append(raw);
-        compress(self.request.codec, self.request.compression_level, rest, &mut self.stored)?;
+        match self.long_compressor.as_mut().zip(values_start) {
+            Some((compressor, start)) => compressor.compress(rest, start - raw.len(), &mut self.stored)?,
+            None => compress(self.request.codec, self.request.compression_level, rest, &mut self.stored)?,
+        }
         let (uncompressed_bytes, compressed_bytes) = (self.body.len(), self.stored.len());
         let fits = entries.max(uncompressed_bytes).max(compressed_bytes) <= i32::MAX as usize;
         ensure!(fits, ColumnTooLarge, "A page would hold over 2 GiB. Use smaller pages, or smaller rows.");
