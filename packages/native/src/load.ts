@@ -1,10 +1,22 @@
-import type { ParquetKernels } from "./contract.ts";
+import type { LeafBuffers, ParquetKernels } from "./contract.ts";
 import { platformName } from "./platform.ts";
+
+interface GatherRequest {
+  readonly layout: "bits" | "fixed" | "bytes";
+  /** The bytes of a fixed value. */
+  readonly width: number;
+  /** Of one column, with no dictionary. */
+  readonly parts: readonly LeafBuffers[];
+  /** Counted through the parts, end to end. Null takes them all. */
+  readonly rows: Int32Array | null;
+}
 
 /** The addon's kernels. They borrow the buffers of a request: neither change nor transfer those until it settles. */
 export interface NativeKernels extends ParquetKernels {
   /** A buffer from the addon's pool, for a file read to fill. It holds stale bytes until then. */
   allocate(byteLength: number): Uint8Array;
+  /** Joins the parts of a flat column, and takes rows of the whole. */
+  gather(request: GatherRequest): Promise<LeafBuffers>;
 }
 
 export type NativeStatus =
@@ -16,7 +28,7 @@ interface Addon extends NativeKernels {
 }
 
 /** Rises, with its twin in the addon, whenever a request or a result changes shape. */
-const CONTRACT_VERSION = 1;
+const CONTRACT_VERSION = 2;
 
 let cached: NativeStatus | undefined;
 
@@ -67,6 +79,7 @@ function checkAddon(addon: Addon, path: string): NativeStatus {
       // These are async so that a malformed request rejects instead of throwing.
       decodeChunk: async (request) => addon.decodeChunk(request),
       encodeChunk: async (request) => addon.encodeChunk(request),
+      gather: async (request) => addon.gather(request),
       allocate: (byteLength) => addon.allocate(byteLength),
     },
   };

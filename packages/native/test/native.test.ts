@@ -139,6 +139,35 @@ describe.runIf(kernels !== undefined || process.env.CI === "true")("the addon", 
     expect(() => kernels.allocate(-1)).toThrow("-1 is not a size");
   });
 
+  test("refuses to gather from buffers that disagree", async () => {
+    const part = { length: 2, validity: null, offsets: null, values: new Uint8Array(8), dictionary: null };
+    const codeOf = (change, own) =>
+      kernels
+        .gather({ layout: "fixed", width: 4, rows: null, parts: [{ ...part, ...own }], ...change })
+        .catch((error) => error.code);
+    expect(await codeOf({})).toMatchObject({ length: 2, nullCount: 0 });
+    for (const wrong of [
+      [{ rows: Int32Array.of(-1) }],
+      [{ width: 8 }],
+      [{ width: 0 }],
+      [{}, { validity: new Uint8Array(0) }],
+      [{ layout: "bytes" }, { offsets: Int32Array.of(0, 5, 4) }],
+      [{ layout: "bytes" }, { offsets: Int32Array.of(0, 5, 9) }],
+    ])
+      expect(await codeOf(...wrong)).toBe("INVALID_VALUE");
+  });
+
+  test("buffers that nothing holds are collected, though they are announced in advance", () => {
+    const source = `(async () => {
+      for (let turn = 0; turn < 500; turn++) {
+        native.kernels.allocate(4 << 20).fill(1);
+        await new Promise((resolve) => setTimeout(resolve, 1));
+      }
+      console.log(process.resourceUsage().maxRSS >> 10);
+    })();`;
+    expect(Number(runBundled(source, withAddon))).toBeLessThan(1000);
+  });
+
   test("works in workers, survives their termination in mid-job, and lets the process exit", () => {
     const source = `
       const { Worker, isMainThread, parentPort } = require("node:worker_threads");

@@ -1,7 +1,7 @@
 import { timeZoneOf, VarveError } from "@varve/columnar";
 import { decodePath, type IsolationLevel } from "@varve/delta-protocol";
 import { loadNative, type NativeKernels } from "@varve/native";
-import type { ByteSource, ParquetKernels } from "@varve/parquet";
+import type { ByteSource } from "@varve/parquet";
 import {
   encodeKey,
   isUrl,
@@ -58,7 +58,7 @@ export interface TableContext {
   readonly root: string;
   /** Whether a request costs a round trip, so that fewer are better than cheaper ones. */
   readonly isRemote: boolean;
-  readonly kernels: ParquetKernels | undefined;
+  readonly kernels: NativeKernels | undefined;
   readonly environment: Environment;
   readonly timeZone: string;
   readonly isolation: IsolationLevel | undefined;

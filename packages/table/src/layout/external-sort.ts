@@ -1,7 +1,8 @@
-import { type Batch, type Column, columnAt, concatBatches, sliceBatch, takeBatch } from "@varve/columnar";
+import { type Batch, type Column, columnAt, concatBatches, sliceBatch } from "@varve/columnar";
 import type { AddFile } from "@varve/delta-protocol";
+import { gatherBatch } from "../support/gather.ts";
 import { type Spill, withSpill } from "../support/spill.ts";
-import { collect, pacer } from "../support/streams.ts";
+import { collect, mapAhead, pacer } from "../support/streams.ts";
 import type { WriteScope } from "../write/file-writer.ts";
 import { CellCounts } from "./cell-counts.ts";
 import { CubeWriter, type Destination } from "./cube-writer.ts";
@@ -70,7 +71,7 @@ export async function writeCube(
   onRows?: (rows: number) => void,
 ): Promise<AddFile[]> {
   const { held, rest } = source;
-  const { memoryBudget } = scope.context;
+  const { memoryBudget, kernels } = scope.context;
   const heldRows = sum(held, (batch) => batch.rowCount);
   if (heldRows === 0) return [];
   const packer = new RowPacker(held[0]!.schema);
@@ -86,22 +87,33 @@ export async function writeCube(
   const pace = pacer(scope.signal);
   const cells = new CellCounts(order.cellBits, sample.rowCount);
   const writer = new CubeWriter(scope, destination, cells);
+  // Two at once let the addon gather the rows of one while this thread works out the order of the next.
+  const ahead = { width: kernels ? 2 : 1, signal: scope.signal };
+  const group = async (run: Batch): Promise<{ grouped: Batch; ends: Int32Array }> => {
+    const keys = order.keysOf(keyColumns(run));
+    const { rows, ends } = splitters.divide(keys, cells.rowCount);
+    cells.add(keys.cells);
+    const packed = packer.pack(run, order.derivesKeys ? keys.columns : []);
+    await pace();
+    return { grouped: await gatherBatch(kernels, [packed], rows), ends };
+  };
+  const sortBucket = async (spill: Spill, bucket: number): Promise<Batch> => {
+    const pieces = await collect(spill.read(bucket));
+    await spill.drop(bucket);
+    await pace();
+    const keys = order.derivesKeys
+      ? packer.derived(pieces)
+      : layout.columns.map((path) => packer.columnAt(pieces, path));
+    return packer.unpack(pieces, order.sort(keys), kernels);
+  };
   const sortThrough = async (spill: Spill): Promise<AddFile[]> => {
-    for await (const run of inRuns(source, runBytes)) {
-      const keys = order.keysOf(keyColumns(run));
-      const { rows, ends } = splitters.divide(keys, cells.rowCount);
-      cells.add(keys.cells);
-      await pace();
-      const grouped = takeBatch(packer.pack(run, order.derivesKeys ? keys.columns : []), rows);
+    for await (const { grouped, ends } of mapAhead(inRuns(source, runBytes), ahead, group)) {
       for (const [bucket, end] of ends.entries())
         await spill.append(bucket, sliceBatch(grouped, ends[bucket - 1] ?? 0, end));
     }
-    for (let bucket = 0; bucket < splitters.bucketCount; bucket++) {
-      if (spill.bytes(bucket) === 0) continue;
-      const { rows, derived } = packer.unpack(await collect(spill.read(bucket)));
-      await spill.drop(bucket);
-      await pace();
-      await writer.write(takeBatch(rows, order.sort(order.derivesKeys ? derived : keyColumns(rows))));
+    const buckets = [...Array(splitters.bucketCount).keys()].filter((bucket) => spill.bytes(bucket) > 0);
+    for await (const rows of mapAhead(buckets, ahead, (bucket) => sortBucket(spill, bucket))) {
+      await writer.write(rows);
       onRows?.(rows.rowCount);
     }
     return writer.finish();

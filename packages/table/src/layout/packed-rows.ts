@@ -5,15 +5,21 @@ import {
   batchBytes,
   bytesAt,
   type Column,
+  type ColumnPath,
+  columnAt,
   concatColumns,
   type DataType,
   type DictionaryColumn,
   decodeDictionary,
   type FixedColumn,
   field,
+  findField,
   getBit,
   type Schema,
 } from "@varve/columnar";
+import type { NativeKernels } from "@varve/native";
+import { gatherColumn, partsAt } from "../support/gather.ts";
+import { settleAll } from "../support/streams.ts";
 
 const INDEX_TYPE: DataType = { kind: "int32" };
 const MAX_SHARED_ENTRIES = 1 << 14;
@@ -133,15 +139,33 @@ export class RowPacker {
     return { schema: this.#packedSchemas.get(shape)!, rowCount: batch.rowCount, columns };
   }
 
-  /** Joins one or more packed batches, once all have been packed. */
-  unpack(pieces: readonly Batch[]): { rows: Batch; derived: Column[] } {
-    const columns = pieces[0]!.columns.map((_, position) => {
-      const shared = this.#dictionaries.get(position);
-      const parts = pieces.map((piece) => piece.columns[position]!);
-      return concatColumns(parts.map((part) => (shared && part.layout === "fixed" ? shared.restore(part) : part)));
-    });
-    const rowCount = columns[0]!.length;
-    const derived = columns.splice(this.#schema.fields.length);
-    return { rows: { schema: this.#schema, rowCount, columns }, derived };
+  /** The derived columns of one or more packed batches, joined. */
+  derived(pieces: readonly Batch[]): Column[] {
+    const positions = [...pieces[0]!.columns.keys()].slice(this.#schema.fields.length);
+    return positions.map((position) => concatColumns(partsAt(pieces, position)));
+  }
+
+  /** One column of one or more packed batches, joined, once all have been packed. */
+  columnAt(pieces: readonly Batch[], path: ColumnPath): Column {
+    const position = findField(this.#schema.fields, path[0]!);
+    const column = concatColumns(partsAt(pieces, position).map((part) => this.#restore(part, position)));
+    const schema = { fields: [this.#schema.fields[position]!] };
+    return columnAt({ schema, rowCount: column.length, columns: [column] }, path);
+  }
+
+  /** The rows at `order` of one or more packed batches, once all have been packed. */
+  async unpack(pieces: readonly Batch[], order: Int32Array, kernels: NativeKernels | undefined): Promise<Batch> {
+    const gather = async (position: number): Promise<Column> => {
+      const parts = partsAt(pieces, position);
+      const isMixed = parts.some(({ layout }) => layout !== parts[0]!.layout);
+      const alike = isMixed ? parts.map((part) => this.#restore(part, position)) : parts;
+      return this.#restore(await gatherColumn(kernels, alike, order), position);
+    };
+    const columns = await settleAll(this.#schema.fields.map((_, position) => gather(position)));
+    return { schema: this.#schema, rowCount: order.length, columns };
+  }
+
+  #restore(column: Column, position: number): Column {
+    return (column.layout === "fixed" && this.#dictionaries.get(position)?.restore(column)) || column;
   }
 }

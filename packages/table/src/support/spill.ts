@@ -1,15 +1,8 @@
-import {
-  type Batch,
-  batchBytes,
-  concatBatches,
-  conformColumn,
-  fromArrow,
-  type Schema,
-  toArrowBytes,
-} from "@varve/columnar";
+import { type Batch, batchBytes, conformColumn, fromArrow, type Schema, toArrow } from "@varve/columnar";
 import { openStore, type Store } from "@varve/storage";
 import type { TableContext } from "../context.ts";
-import { Turns } from "./streams.ts";
+import { gatherBatch } from "./gather.ts";
+import { mapAhead, Turns } from "./streams.ts";
 import { batchOverhead } from "./weight.ts";
 
 export type Bucket = number | string;
@@ -56,7 +49,7 @@ async function openScratch(context: TableContext): Promise<Scratch> {
   // A runtime may have these modules and yet no folder that it can write to.
   const folder = os && (await fs?.mkdtemp(`${os.tmpdir()}/varve-scratch-`).catch(() => undefined));
   if (fs && folder) {
-    const { store, key } = await openStore(folder, { fsync: false });
+    const { store, key } = await openStore(folder, { fsync: false, allocate: context.kernels?.allocate });
     return { store, prefix: `${key}/`, remove: () => fs.rm(folder, { recursive: true, force: true }) };
   }
   // The name is not a hidden one, so VACUUM clears what a crash leaves.
@@ -64,20 +57,20 @@ async function openScratch(context: TableContext): Promise<Scratch> {
   return { store: context.store, prefix, remove: async () => {} };
 }
 
-function* joinSmall(batches: readonly Batch[]): Generator<Batch> {
+function* smallRuns(batches: readonly Batch[]): Generator<Batch[]> {
   let run: Batch[] = [];
   let bytes = 0;
   for (const batch of batches) {
     const size = batchBytes(batch);
     if (run.length > 0 && (bytes + size > SEGMENT_BYTES || batch.schema !== run[0]!.schema)) {
-      yield concatBatches(run[0]!.schema, run);
+      yield run;
       run = [];
       bytes = 0;
     }
     run.push(batch);
     bytes += size;
   }
-  if (run.length > 0) yield concatBatches(run[0]!.schema, run);
+  if (run.length > 0) yield run;
 }
 
 /**
@@ -176,15 +169,18 @@ export class Spill {
     const file = { key: `${this.#scratch.prefix}${this.#fileCount++}.arrows`, liveSegments: 0 };
     this.#files.add(file);
     const upload = this.#scratch.store.upload(file.key, { signal: this.#options.signal });
+    const join = (run: readonly Batch[]): Promise<Batch> => gatherBatch(this.#context.kernels, run);
     try {
       let offset = 0;
       for (const contents of this.#buckets.values()) {
-        for (const batch of joinSmall(contents.held)) {
-          const bytes = await toArrowBytes([batch]);
-          await upload.write(bytes);
-          contents.segments.push({ file, offset, length: bytes.length, schema: batch.schema });
+        for await (const batch of mapAhead(smallRuns(contents.held), { width: 2 }, join)) {
+          const start = offset;
+          for await (const chunk of toArrow([batch])) {
+            await upload.write(chunk);
+            offset += chunk.length;
+          }
+          contents.segments.push({ file, offset: start, length: offset - start, schema: batch.schema });
           file.liveSegments++;
-          offset += bytes.length;
         }
         contents.held = [];
         contents.heldBytes = 0;

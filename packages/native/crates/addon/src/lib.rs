@@ -1,5 +1,6 @@
 //! Node-API bindings for the kernels: requests are borrowed, run on a thread pool, and their results handed over.
 
+mod account;
 mod jobs;
 mod requests;
 mod results;
@@ -11,7 +12,7 @@ use varve_kernels::{Buffer, catch_panic};
 /// Rises, with its twin in `load.ts`, whenever a request or a result changes shape.
 #[napi]
 pub fn contract_version() -> u32 {
-    1
+    2
 }
 
 #[napi(catch_unwind)]
@@ -22,6 +23,11 @@ pub fn decode_chunk(env: &Env, request: requests::DecodeRequest) -> napi::Result
 #[napi(catch_unwind)]
 pub fn encode_chunk(env: &Env, request: requests::EncodeRequest) -> napi::Result<Object<'_>> {
     jobs::spawn(env, request, |request| request.run().map(results::EncodedChunk::from))
+}
+
+#[napi(catch_unwind)]
+pub fn gather(env: &Env, request: requests::GatherRequest) -> napi::Result<Object<'_>> {
+    jobs::spawn(env, request, |request| request.run().map(|chunk| results::DecodedChunk::from(chunk).leaf))
 }
 
 #[napi(catch_unwind)]

@@ -2,7 +2,7 @@
 
 use napi::bindgen_prelude::{Int32Array, Uint8Array};
 use napi_derive::napi;
-use varve_kernels::{self as kernels, Codec, Conversion, Encoding, Error, ErrorCode, PhysicalType, Result};
+use varve_kernels::{self as kernels, Codec, Conversion, Encoding, Error, ErrorCode, Layout, PhysicalType, Result};
 
 /// A count, or a limit, which may be infinite.
 pub fn size(number: f64) -> Result<usize> {
@@ -197,5 +197,25 @@ impl EncodeRequest {
             checksums: self.checksums,
             bloom_filter_rate: self.bloom_filter_rate,
         })
+    }
+}
+
+#[napi(object, object_to_js = false, use_nullable = true)]
+pub struct GatherRequest {
+    pub layout: String,
+    pub width: f64,
+    pub parts: Vec<LeafBuffers>,
+    pub rows: Option<Int32Array>,
+}
+
+impl GatherRequest {
+    pub fn run(&self) -> Result<kernels::DecodedChunk> {
+        let layouts = [("bits", Layout::Bits), ("fixed", Layout::Fixed(size(self.width)?)), ("bytes", Layout::Bytes)];
+        let parts = self.parts.iter().map(|part| {
+            let (validity, offsets) = (part.validity.as_deref(), part.offsets.as_deref());
+            Ok(kernels::Part { length: size(part.length)?, validity, offsets, values: &part.values })
+        });
+        let layout = named("layout", &self.layout, &layouts)?;
+        kernels::gather(layout, &parts.collect::<Result<Vec<_>>>()?, self.rows.as_deref())
     }
 }

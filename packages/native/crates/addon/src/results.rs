@@ -1,5 +1,6 @@
 //! Results as JavaScript sees them.
 
+use crate::account;
 use napi::bindgen_prelude::{Env, JsObjectValue, ToNapiValue};
 use napi::{JsValue, check_status, sys};
 use napi_derive::napi;
@@ -26,8 +27,6 @@ unsafe extern "C" fn finalize(_env: sys::napi_env, _data: *mut c_void, owner: *m
     drop(unsafe { Box::from_raw(owner.cast::<Buffer>()) });
 }
 
-/// V8 counts an external array buffer's length as external memory itself, so it is not reported a second time.
-///
 /// # Safety
 /// `env` must be the environment of the current call.
 unsafe fn array_buffer(env: sys::napi_env, mut buffer: Buffer) -> napi::Result<sys::napi_value> {
@@ -39,7 +38,10 @@ unsafe fn array_buffer(env: sys::napi_env, mut buffer: Buffer) -> napi::Result<s
         let status =
             unsafe { sys::napi_create_external_arraybuffer(env, data, len, Some(finalize), owner.cast(), &mut value) };
         if status != sys::Status::napi_no_external_buffers_allowed {
-            return check_status!(status).map(|()| value);
+            check_status!(status)?;
+            // SAFETY: the caller gives the current environment.
+            unsafe { account::handed_over(env, len) };
+            return Ok(value);
         }
         // SAFETY: a runtime that forbids external buffers, as Electron does, has not taken the box.
         buffer = *unsafe { Box::from_raw(owner) };

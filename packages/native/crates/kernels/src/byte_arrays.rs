@@ -24,6 +24,14 @@ fn copy_exact(from: &[u8], to: &mut [u8]) {
     to.copy_from_slice(from);
 }
 
+/// The offsets of `length` slots, if they never fall and none is negative.
+pub fn checked_offsets(offsets: Option<&[i32]>, length: usize) -> Result<&[i32]> {
+    let offsets = offsets.and_then(|offsets| offsets.get(..=length)).unwrap_or(&[-1]);
+    let rising = offsets.iter().zip(&offsets[1..]).fold(offsets[0] >= 0, |rising, (a, b)| rising & (a <= b));
+    ensure!(rising, InvalidValue, "A column's offsets are missing, negative or falling.");
+    Ok(offsets)
+}
+
 /// Byte arrays end to end. Offsets start at 0, never fall, and fit a signed 32-bit integer.
 pub struct ByteArrays {
     pub offsets: Buffer<u32>,

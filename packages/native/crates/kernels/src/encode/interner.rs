@@ -14,9 +14,14 @@ pub const FULL: u32 = u32::MAX;
 const MASKS: [u64; 9] = [0, !0 >> 56, !0 >> 48, !0 >> 40, !0 >> 32, !0 >> 24, !0 >> 16, !0 >> 8, !0];
 
 #[inline(always)]
+fn mix(word: u64, seed: u64) -> u64 {
+    let product = u128::from(word ^ seed) * 0x9e37_79b9_7f4a_7c15;
+    (product >> 64) as u64 ^ product as u64
+}
+
+#[inline(always)]
 fn home(key: u64, seed: u64) -> usize {
-    let product = u128::from(key ^ seed) * 0x9e37_79b9_7f4a_7c15;
-    (((product >> 64) as u64 ^ product as u64).wrapping_mul(0xd6e8_feb8_6659_fd93) >> 32) as usize
+    (mix(key, seed).wrapping_mul(0xd6e8_feb8_6659_fd93) >> 32) as usize
 }
 
 /// An open-addressed table. A value of up to 8 bytes is its own key; a longer one is keyed by its hash.
@@ -61,6 +66,7 @@ impl Interner {
                 let len = range.end - range.start;
                 let key = match len {
                     ..=8 => load_u64(data, range.start) & MASKS[len],
+                    9..=16 => mix(load_u64(data, range.start), seed) ^ load_u64(data, range.end - 8),
                     _ => xxh3_64_with_seed(&data[range.clone()], seed),
                 };
                 let mut at = home(key, seed);
@@ -71,7 +77,11 @@ impl Interner {
                         break 'known (at, key, range);
                     }
                     let number = tag as u32 - 1;
-                    let same_bytes = || *self.entries.get(number as usize) == data[range.clone()];
+                    let same_bytes = || match self.entries.get(number as usize) {
+                        // With the same key and the same first word, the last word is the same too.
+                        entry if len <= 16 => load_u64(entry, 0) == load_u64(data, range.start),
+                        entry => *entry == data[range.clone()],
+                    };
                     if found == key && tag >> 32 == len as u64 && (len <= 8 || same_bytes()) {
                         break number;
                     }

@@ -2,6 +2,7 @@
 
 use super::{EncodeRequest, NodeSlices, Piece};
 use crate::bits::{self, Bits};
+use crate::byte_arrays::checked_offsets;
 use crate::byte_arrays::{OVERCOPY, copy_short};
 use crate::encodings::bit_packing::width_of;
 use crate::encodings::hybrid;
@@ -39,14 +40,6 @@ fn check_node(node: &NodeSlices, is_list: bool, parent_slots: usize) -> Result<u
         return Ok(if is_list { 0 } else { parent_slots });
     }
     Ok(checked_offsets(node.offsets, node.length)?[node.length] as usize)
-}
-
-/// The offsets of `length` slots, if they never fall and none is negative.
-pub fn checked_offsets(offsets: Option<&[i32]>, length: usize) -> Result<&[i32]> {
-    let offsets = offsets.and_then(|offsets| offsets.get(..=length)).unwrap_or(&[-1]);
-    let rising = offsets.iter().zip(&offsets[1..]).fold(offsets[0] >= 0, |rising, (a, b)| rising & (a <= b));
-    ensure!(rising, InvalidValue, "A column's offsets are missing, negative or falling.");
-    Ok(offsets)
 }
 
 impl Levels {

@@ -1,9 +1,8 @@
 //! Gathers the values of a chunk's pieces, with no gaps and as they are stored.
 
 use super::Piece;
-use super::levels::checked_offsets;
 use crate::bits::{self, Bits};
-use crate::byte_arrays::{ByteArrays, OVERCOPY, copy_short};
+use crate::byte_arrays::{ByteArrays, OVERCOPY, checked_offsets, copy_short};
 use crate::encodings::{byte_stream_split, delta, delta_bytes, hybrid, plain_bytes};
 use crate::error::{Error, ErrorCode, Result, ensure};
 use crate::header::Encoding;

@@ -1,0 +1,40 @@
+//! What the collector is told of the buffers that it is handed.
+//!
+//! V8 runs a full collection for every 30 to 64 MiB of new external memory, which costs about as much as decoding that
+//! much. So during heavy work memory is announced in advance, in larger steps, and each buffer is then set against the
+//! announcement. V8 never counts less than there is, and collects once a step.
+
+use napi::sys;
+use std::cell::Cell;
+
+const STEP_BYTES: usize = 128 << 20;
+/// Work that hands over less than this announces nothing.
+const UNANNOUNCED_BYTES: usize = 16 << 20;
+
+thread_local! {
+    // A JavaScript thread has one collector, whatever the number of environments on it.
+    static ANNOUNCED: Cell<usize> = const { Cell::new(0) };
+    static UNANNOUNCED: Cell<usize> = const { Cell::new(0) };
+}
+
+/// # Safety
+/// `env` must be the environment of the current call.
+unsafe fn announce(env: sys::napi_env, bytes: usize) {
+    let (change, mut total) = (bytes as i64 - ANNOUNCED.get() as i64, 0);
+    // SAFETY: the caller gives the current environment, and `total` is a valid place.
+    if change != 0 && unsafe { sys::napi_adjust_external_memory(env, change, &mut total) } == sys::Status::napi_ok {
+        ANNOUNCED.set(bytes);
+    }
+}
+
+/// Call once the engine has counted a new buffer of `len` bytes.
+///
+/// # Safety
+/// As for `announce`.
+pub unsafe fn handed_over(env: sys::napi_env, len: usize) {
+    let unannounced = UNANNOUNCED.get() + len.saturating_sub(ANNOUNCED.get());
+    let is_due = unannounced >= UNANNOUNCED_BYTES;
+    UNANNOUNCED.set(if is_due { 0 } else { unannounced });
+    // SAFETY: the caller gives the current environment.
+    unsafe { announce(env, if is_due { STEP_BYTES } else { ANNOUNCED.get().saturating_sub(len) }) };
+}
