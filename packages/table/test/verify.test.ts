@@ -4,6 +4,7 @@ import { verifyTable } from "../src/index.ts";
 import { failure, intercept, memoryTable, range } from "./helpers.ts";
 
 const logKey = (version, suffix) => `t/_delta_log/${String(version).padStart(20, "0")}.${suffix}`;
+const COMPACTED = logKey(4, `${"5".padStart(20, "0")}.compacted.json`);
 const text = (value) => new TextEncoder().encode(value);
 
 /** Versions 0 to 5: a checkpoint at 3, a compacted log of 4 and 5, and a deletion vector from 5. */
@@ -81,6 +82,55 @@ const DAMAGE = [
     ["error COMMIT_UNREADABLE", "error LOG_UNREADABLE"],
   ],
   ["an empty commit", (t) => t.writeCommit(6, []), ["warning COMMIT_EMPTY"]],
+  [
+    "an emptied commit before a checkpoint",
+    (t) => t.writeCommit(2, []),
+    ["warning COMMIT_EMPTY", "warning COMMIT_DIFFERS"],
+  ],
+  [
+    "an emptied commit after the checkpoint",
+    (t) => t.writeCommit(4, []),
+    ["warning COMMIT_EMPTY", "error COMMIT_DIFFERS"],
+  ],
+  ["a commit cut at a line's end, before a checkpoint", (t) => t.dropLines(2, "add"), ["warning COMMIT_DIFFERS"]],
+  ["a lost last commit, by its checksum", (t) => t.store.delete([t.commitKey(5)]), ["error LOG_GAP"]],
+  [
+    "a lost last commit, by its compacted log",
+    async (t) => {
+      await t.table.compactLog({ from: 4, to: 5 });
+      await t.store.delete([t.commitKey(5), logKey(5, "crc")]);
+    },
+    ["error LOG_GAP"],
+  ],
+  [
+    "a lost end, by the hint",
+    (t) => t.store.put("t/_delta_log/_last_checkpoint", text('{"version":9,"size":1}')),
+    ["warning CHECKPOINT_HINT_INVALID", "error LOG_GAP"],
+  ],
+  [
+    "a compacted log that removes what no commit does",
+    async (t) => {
+      await t.table.compactLog({ from: 4, to: 5 });
+      const [{ path }] = await t.actionsOf(2, "add");
+      await t.edit(COMPACTED, (all) => `${all}${JSON.stringify({ remove: { path, dataChange: true } })}\n`);
+    },
+    ["error COMPACTED_LOG_DIFFERS"],
+  ],
+  [
+    "a compacted log that forgets to remove a domain",
+    async (t) => {
+      await t.writeCommit(6, [{ domainMetadata: { domain: "d", configuration: "", removed: true } }]);
+      await t.writeCommit(7, [{ txn: { appId: "a", version: 1 } }]);
+      await t.store.put(logKey(6, `${"7".padStart(20, "0")}.compacted.json`), await t.store.get(t.commitKey(7)));
+    },
+    ["error COMPACTED_LOG_DIFFERS"],
+  ],
+  [
+    "a vector without its feature",
+    (t) => t.writeCommit(6, [{ protocol: { minReaderVersion: 1, minWriterVersion: 3 } }]),
+    ["error FEATURE_BROKEN"],
+  ],
+  ["a path that is no location", (t) => t.restate({ path: "file://host/a" }), ["error FILE_UNREADABLE"]],
   ["one add twice", (t) => t.writeCommit(6, [{ add: t.file }, { add: t.file }]), ["warning COMMIT_REPEATS_ACTION"]],
   [
     "commit times that go back",
@@ -114,7 +164,7 @@ const DAMAGE = [
     "a compacted log that forgets a remove",
     async (t) => {
       await t.table.compactLog({ from: 4, to: 5 });
-      await t.edit(logKey(4, `${"5".padStart(20, "0")}.compacted.json`), (all) => all.replace(/^{"remove".*\n/m, ""));
+      await t.edit(COMPACTED, (all) => all.replace(/^{"remove".*\n/m, ""));
     },
     ["error COMPACTED_LOG_DIFFERS", "error FILE_LISTED_TWICE"],
   ],
@@ -140,7 +190,82 @@ test.each(DAMAGE)("finds %s", async (_, damage, expected) => {
   expect((await made.verify()).ok).toBe(!expected.some((finding) => finding.startsWith("error")));
 });
 
+const TRACKED = { "delta.enableRowTracking": "true" };
+
+test.each([
+  [
+    "mapped columns without their feature",
+    { "delta.columnMapping.mode": "name", "delta.enableDeletionVectors": "false" },
+    (t) => t.writeCommit(6, [{ protocol: { minReaderVersion: 1, minWriterVersion: 3 } }]),
+    "FEATURE_BROKEN",
+    /lacks columnMapping/,
+  ],
+  ["a file without row ids", TRACKED, (t) => t.restate({ baseRowId: null }), "FEATURE_BROKEN", /has no row ids/],
+  ["shared row ids", TRACKED, (t) => t.restate({ baseRowId: 8 }), "FEATURE_BROKEN", /share the row id 8/],
+  [
+    "a commit without its time",
+    { "delta.enableInCommitTimestamps": "true" },
+    (t) => t.restate({}),
+    "COMMIT_TIME_INVALID",
+    /Version 6 has no/,
+  ],
+])("finds %s", async (_, properties, damage, code, message) => {
+  const made = await healthy(properties);
+  expect(await made.found()).toEqual([]);
+  await damage(made);
+  const { findings } = await made.verify();
+  expect(findings).toContainEqual(
+    expect.objectContaining({ severity: "error", code, message: expect.stringMatching(message) }),
+  );
+});
+
+test("a store that cannot list is said to hide some of the log", async () => {
+  const { store, found } = await healthy();
+  const storage = { ...intercept(store, (_method, _args, proceed) => proceed()), list: undefined };
+  expect(await found({ storage })).toEqual(["warning NOT_CHECKED"]);
+});
+
+test("no damage to a checkpoint is thrown", async () => {
+  const { store, flip, verify } = await healthy();
+  const key = logKey(3, "checkpoint.parquet");
+  const { size } = await store.head(key);
+  let errors = 0;
+  for (let at = 0; at < size; at += 97) {
+    await flip(key, at);
+    if (!(await verify()).ok) errors++;
+    await flip(key, at);
+  }
+  expect(errors).toBeGreaterThan(10);
+});
+
+/** Changes an int wherever the file's footer holds it. */
+async function restateInFooter({ store, file }, from, to) {
+  const bytes = Buffer.from(await store.get(`t/${file.path}`));
+  const footer = bytes.length - 8 - bytes.readUInt32LE(bytes.length - 8);
+  for (let at = footer; at < bytes.length - 4; at++) if (bytes.readInt32LE(at) === from) bytes.writeInt32LE(to, at);
+  await store.put(`t/${file.path}`, bytes);
+}
+
 const DEEP_DAMAGE = [
+  [
+    "a low maximum in the footer",
+    (t) => restateInFooter(t, 32, 31),
+    "STATISTICS_WRONG",
+    /32, which is above its footer's/,
+  ],
+  [
+    "a broken CHECK beside one that Varve cannot evaluate",
+    (t) =>
+      t.redefine(({ configuration }) => ({
+        configuration: {
+          ...configuration,
+          "delta.constraints.odd": "soundex(name) = 'x'",
+          "delta.constraints.small": "id < 32",
+        },
+      })),
+    "CONSTRAINT_BROKEN",
+    /small.*id = 32/,
+  ],
   ["a damaged page", (t) => t.flip(`t/${t.file.path}`, 4), "FILE_UNREADABLE", /cannot be read/],
   ["a wrong row count", (t) => t.restateStats((s) => s.numRecords++), "STATISTICS_WRONG", /3 rows, not the logged 4/],
   ["a high minimum", (t) => t.restateStats((s) => s.minValues.id++), "STATISTICS_WRONG", /id holds 30, which is below/],

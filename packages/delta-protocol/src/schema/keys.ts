@@ -12,4 +12,5 @@ export const FIELD_KEYS = {
   default: "CURRENT_DEFAULT",
   comment: "comment",
   charType: "__CHAR_VARCHAR_TYPE_STRING",
+  collations: "__COLLATIONS",
 } as const;

@@ -1,14 +1,4 @@
-import {
-  type Bounds,
-  type ColumnPath,
-  checkOptions,
-  type Field,
-  fieldAt,
-  hasCode,
-  mapChildFields,
-  type Schema,
-  VarveError,
-} from "@varve/columnar";
+import { checkOptions, type Field, mapChildFields, type Schema, VarveError } from "@varve/columnar";
 import {
   type AddFile,
   decodePath,
@@ -23,7 +13,7 @@ import { byteSource, createContext, locate, TABLE_OPTIONS, type TableContext, ty
 import { TableLog } from "../log/table-log.ts";
 import { schemaOption } from "../operations/definition.ts";
 import { DataFile, type ReadScope } from "../scan/data-file.ts";
-import { toTableType } from "../scan/file-columns.ts";
+import { footerBounds } from "../scan/skipping.ts";
 import { flag, invalidOption, type LongOptions, type TextMap, textMap } from "../support/options.ts";
 import { mapAhead } from "../support/streams.ts";
 import { Table } from "../table.ts";
@@ -89,20 +79,6 @@ function define(
   return new TableConfig(config.protocol, { ...config.metaData, schemaString });
 }
 
-function footerBounds(file: DataFile, { schema }: TableConfig, path: ColumnPath): Bounds | undefined {
-  const stored = file.storedPath(path);
-  const bounds = stored && file.parquet.rowGroupBounds(stored);
-  if (bounds === undefined) return undefined;
-  const { type } = fieldAt(schema, path)!;
-  try {
-    return { ...bounds, min: toTableType(bounds.min, type, path), max: toTableType(bounds.max, type, path) };
-  } catch (error) {
-    // A bound that was cut short may be no value of the type.
-    if (hasCode(error, "INVALID_VALUE", "SCHEMA_MISMATCH")) return undefined;
-    throw error;
-  }
-}
-
 async function describe(
   scope: ReadScope,
   add: AddFile,
@@ -112,7 +88,7 @@ async function describe(
   const file = await DataFile.open(scope, add, signal);
   const { rowCount } = file.parquet;
   const stats = formatStats(scope.config, rowCount, (path) =>
-    withBounds ? footerBounds(file, scope.config, path) : undefined,
+    withBounds ? footerBounds(file, scope.config.schema, path) : undefined,
   );
   return [{ ...add, stats }, rowCount];
 }

@@ -26,6 +26,7 @@ import {
   requiredValues,
 } from "@varve/expressions";
 import { collect, mapAhead, settleAll } from "../support/streams.ts";
+import { refuseCollated } from "./collations.ts";
 import type { DataFile, ReadScope } from "./data-file.ts";
 import { toTableType } from "./file-columns.ts";
 
@@ -48,6 +49,7 @@ export function bindFilter(
 ): Filter {
   const options = { timeZone: context.timeZone, now };
   const predicate = bindPredicate(where, config.schema, options);
+  refuseCollated(config.schema, predicate.columns);
   const terms = conjuncts(predicate.expression);
   const bound = terms.length === 1 ? [predicate] : terms.map((term) => bindPredicate(term, config.schema, options));
   const singleColumnTerms = bound.filter((term) => term.columns.length === 1);
@@ -99,7 +101,7 @@ function attempt<Result>(convert: () => Result): Result | undefined {
   }
 }
 
-function asTableBounds(bounds: Bounds | undefined, { schema }: Filter, path: ColumnPath): Bounds | undefined {
+function asTableBounds(bounds: Bounds | undefined, schema: Schema, path: ColumnPath): Bounds | undefined {
   const { type } = fieldAt(schema, path)!;
   return (
     bounds &&
@@ -107,11 +109,16 @@ function asTableBounds(bounds: Bounds | undefined, { schema }: Filter, path: Col
   );
 }
 
+/** The bounds of a stored column's row groups, in the table's type, where the file has such. */
+export function footerBounds(file: DataFile, schema: Schema, path: ColumnPath): Bounds | undefined {
+  const stored = storedDataPath(file, path);
+  return stored && asTableBounds(file.parquet.rowGroupBounds(stored), schema, path);
+}
+
 function rowGroupBounds(file: DataFile, filter: Filter, path: ColumnPath): Bounds | undefined {
-  const partitionValue = file.partitionValue(path[0]!);
-  const stored = partitionValue ? undefined : file.storedPath(path);
-  if (stored) return asTableBounds(file.parquet.rowGroupBounds(stored), filter, path);
-  const value = partitionValue ?? nullColumn(fieldAt(filter.schema, path)!.type, 1);
+  const stored = storedDataPath(file, path);
+  if (stored) return asTableBounds(file.parquet.rowGroupBounds(stored), filter.schema, path);
+  const value = file.partitionValue(path[0]!) ?? nullColumn(fieldAt(filter.schema, path)!.type, 1);
   const rowCounts = Float64Array.from(file.parquet.rowGroups, (group) => group.rowCount);
   const constant = repeatValue(value, 0, rowCounts.length);
   return { min: constant, max: constant, rowCounts, nullCounts: rowCounts.map((rows) => rows * value.nullCount) };
@@ -160,7 +167,7 @@ async function selectPages(
       const path = terms[0]!.columns[0]!;
       const stored = storedDataPath(file, path);
       const index = stored && (await file.parquet.pageBounds(rowGroup, stored, { signal }));
-      const bounds = asTableBounds(index?.bounds, filter, path);
+      const bounds = asTableBounds(index?.bounds, filter.schema, path);
       if (!index || !bounds) return undefined;
       const count = index.firstRows.length;
       const kept = terms

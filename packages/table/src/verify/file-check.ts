@@ -7,9 +7,9 @@ import { readDeletedRows, vectorPath } from "../scan/deleted-rows.ts";
 import { planFiles } from "../scan/plan.ts";
 import type { LongOptions } from "../support/options.ts";
 import { mapAhead, pacer } from "../support/streams.ts";
-import { RowRules } from "../write/rules.ts";
-import { asDamage, type Finding, type FindingCode } from "./findings.ts";
-import type { Inspection } from "./log-check.ts";
+import { FeatureCheck } from "./feature-check.ts";
+import { asDamage, type Finding, type FindingCode, type Inspection } from "./findings.ts";
+import { type RuleCheck, ruleCheckOf } from "./rule-check.ts";
 import { StatisticsCheck } from "./statistics-check.ts";
 
 type Signal = AbortSignal | undefined;
@@ -58,22 +58,17 @@ async function checkVector({ context }: TableState, add: AddFile, signal: Signal
 }
 
 /** Reads every live row of a file. */
-async function checkRows(
-  state: TableState,
-  add: AddFile,
-  rules: RowRules | undefined,
-  signal: Signal,
-): Promise<Problem[]> {
+async function checkRows(state: TableState, add: AddFile, checkRules: RuleCheck, signal: Signal): Promise<Problem[]> {
   const { config, context } = state;
   const file = await DataFile.open(state, add, signal);
-  const statistics = new StatisticsCheck(config, add, context.timeZone);
+  const statistics = new StatisticsCheck(config, file, context.timeZone);
   const pace = pacer(signal);
   const problems: Problem[] = [];
   for (const rowGroup of file.parquet.rowGroups.keys()) {
     for (const batch of await file.read(rowGroup, config.schema, file.liveRows(rowGroup), signal)) {
-      statistics.add(batch);
+      statistics.add(batch, rowGroup);
       try {
-        if (problems.length === 0) rules?.checkStored(batch);
+        if (problems.length === 0) checkRules(batch);
       } catch (error) {
         if (!(error instanceof VarveError)) throw error;
         const reason = error.message.replace(" Nothing was written.", "").replace("would hold", "holds");
@@ -88,17 +83,6 @@ async function checkRows(
   return problems;
 }
 
-function rulesOf({ findings }: Inspection, { config, context }: TableState): RowRules | undefined {
-  try {
-    const bindOptions = { timeZone: context.timeZone, now: context.environment.now() };
-    return new RowRules({ config, bindOptions, identityMarks: new Map() });
-  } catch (error) {
-    if (!(error instanceof VarveError)) throw error;
-    findings.add("warning", "NOT_CHECKED", `Constraints were not checked. ${error.message}`);
-    return undefined;
-  }
-}
-
 /** Checks the files of one version: that they and their vectors are there, and if `deep`, what they hold. */
 export async function checkFiles(
   inspection: Inspection,
@@ -106,7 +90,8 @@ export async function checkFiles(
   { deep, onProgress }: { deep: boolean } & LongOptions,
 ): Promise<void> {
   const { context, findings, signal } = inspection;
-  const rules = deep ? rulesOf(inspection, state) : undefined;
+  const checkRules = deep ? ruleCheckOf(state, findings) : undefined;
+  const features = new FeatureCheck(state.config, state.version, findings);
   const seen = new Set<string>();
   const check = async (add: AddFile, signal: AbortSignal): Promise<Problem[]> => {
     try {
@@ -118,7 +103,7 @@ export async function checkFiles(
         ...(await checkPresence(state, add, signal)),
         ...(await checkVector(state, add, signal)),
       ];
-      return deep && problems.length === 0 ? await checkRows(state, add, rules, signal) : problems;
+      return checkRules && problems.length === 0 ? await checkRows(state, add, checkRules, signal) : problems;
     } catch (error) {
       if (hasCode(error, "UNSUPPORTED_FEATURE", "PATH_OUTSIDE_TABLE"))
         return [{ code: "NOT_CHECKED", message: `was not checked. ${error.message}` }];
@@ -133,14 +118,16 @@ export async function checkFiles(
     { width: deep ? 2 : 32, signal },
     work,
   )) {
+    const path = readablePath(add.path);
+    features.add(add, path);
     for (const { code, message } of problems) {
-      const path = readablePath(add.path);
       const severity: Finding["severity"] = code === "NOT_CHECKED" ? "warning" : "error";
       findings.add(severity, code, `The data file ${path} ${message}`, { path, version: state.version });
     }
     rows += recordCountOf(add) ?? 0;
     onProgress?.({ phase: "read", rows, files: ++files });
   }
+  features.finish();
 }
 
 function readablePath(logged: string): string {

@@ -1,7 +1,11 @@
 import { hasCode, type VarveError } from "@varve/columnar";
+import { LOG_DIRECTORY } from "@varve/delta-protocol";
+import type { TableContext } from "../context.ts";
 
 const REWRITE_FILE = "Rewrite the file, as with an update that changes nothing, so that it is logged afresh.";
 const PUT_BACK = "Put the file back from a backup, or restore a version from before it was added.";
+const MOVE_ASIDE =
+  "Move this file and the later ones of its kind out of the log, and keep them. If rows are then missing, a commit was cut or edited: put them back, and that commit from a backup. Do not vacuum meanwhile.";
 
 /** Every kind of finding, with the way to mend it. */
 const REMEDIES = {
@@ -9,15 +13,18 @@ const REMEDIES = {
   LOG_UNREADABLE: "Put the log files back from a backup.",
   COMMIT_UNREADABLE: "Put the commit back from a backup. If it is the last and no write was acknowledged, delete it.",
   COMMIT_EMPTY: "Check that its writer commits atomically, and repeat the write if its rows are missing.",
+  COMMIT_DIFFERS: "Put the commit back from a backup. Keep the later checkpoints and checksums, which are right.",
   COMMIT_REPEATS_ACTION: "Report it to the makers of its writer. Some engines refuse such a commit.",
   COMMIT_TIME_INVALID: "Travel by version rather than by time around this commit.",
   CHECKPOINT_INCOMPLETE: "Delete its parts, unless it is being written now. Readers ignore it.",
   CHECKPOINT_UNREADABLE: "If the commits before it remain, delete it and write a checkpoint; else put it back.",
-  CHECKPOINT_DIFFERS: "Delete this checkpoint and the later ones while the commits remain, then write a checkpoint.",
+  CHECKPOINT_DIFFERS: `${MOVE_ASIDE} Then write a checkpoint.`,
   CHECKPOINT_HINT_INVALID: "Delete _last_checkpoint. The next checkpoint writes it again.",
-  COMPACTED_LOG_DIFFERS: "Delete the compacted log. Readers then use the commits.",
+  COMPACTED_LOG_DIFFERS:
+    "Move it out of the log, so that readers use the commits. If rows are then missing, a commit was cut: put it back.",
   CHECKSUM_UNREADABLE: "Delete the checksum file. It is optional.",
-  CHECKSUM_DIFFERS: "Check that no commit was edited, then delete this checksum file and the later ones.",
+  CHECKSUM_DIFFERS: MOVE_ASIDE,
+  FEATURE_BROKEN: "Restore a version from before it broke, and report it to the makers of the writer.",
   FILE_MISSING: PUT_BACK,
   FILE_SIZE_DIFFERS: PUT_BACK,
   FILE_UNREADABLE: PUT_BACK,
@@ -28,7 +35,7 @@ const REMEDIES = {
   STATISTICS_WRONG: `Filters and counts may be wrong until it is mended. ${REWRITE_FILE}`,
   CONSTRAINT_BROKEN: "Update or delete the rows that break it, or drop the constraint.",
   NOT_CHECKED: "Check this part with an engine that supports it.",
-} as const;
+};
 
 export type FindingCode = keyof typeof REMEDIES;
 
@@ -45,6 +52,16 @@ export interface Finding {
 
 export type Place = Pick<Finding, "path" | "version">;
 
+export function placeOf({ name, version }: { name: string; version: number }): Place {
+  return { path: `${LOG_DIRECTORY}/${name}`, version };
+}
+
+export interface Inspection {
+  readonly context: TableContext;
+  readonly findings: Findings;
+  readonly signal: AbortSignal | undefined;
+}
+
 /** A table that has lost a million files needs no million findings. */
 const MAX_OF_A_KIND = 100;
 
@@ -57,6 +74,10 @@ export class Findings {
     const kind = this.#counts.get(severity + code) ?? { first: finding, count: 0 };
     this.#counts.set(severity + code, kind);
     if (++kind.count <= MAX_OF_A_KIND) this.#listed.push(finding);
+  }
+
+  has(code: FindingCode): boolean {
+    return this.#listed.some((finding) => finding.code === code);
   }
 
   get hasErrors(): boolean {
@@ -76,6 +97,8 @@ export class Findings {
 /** Passes on an error that tells of the table, and throws one that tells only of the store or the caller. */
 export function asDamage(error: unknown): VarveError {
   const codes = ["CORRUPT_DATA", "NOT_FOUND", "FILE_NOT_FOUND", "OUT_OF_RANGE", "INVALID_KEY", "INVALID_VALUE"];
-  if (hasCode(error, ...codes, "INVALID_SCHEMA", "INVALID_PROPERTY", "LIMIT_EXCEEDED")) return error;
+  if (hasCode(error, ...codes, "INVALID_SCHEMA", "INVALID_PROPERTY", "INVALID_LOCATION", "LIMIT_EXCEEDED"))
+    return error;
+  if (hasCode(error, "STORAGE_FAILED") && error.errno === "ENAMETOOLONG") return error;
   throw error;
 }

@@ -1,3 +1,4 @@
+import { hasCode } from "@varve/columnar";
 import {
   type Action,
   actionsFromBatch,
@@ -5,7 +6,7 @@ import {
   commitInfoOf,
   commitName,
   completeCheckpoints,
-  fileKey,
+  featuresOf,
   inCommitTimestampOf,
   isReconciled,
   LAST_CHECKPOINT,
@@ -16,20 +17,15 @@ import {
   logFiles,
   parseChecksum,
   parseLastCheckpoint,
+  type VersionChecksum,
 } from "@varve/delta-protocol";
-import type { TableContext } from "../context.ts";
 import { CheckpointReader, readRows } from "../log/checkpoint-reader.ts";
-import { readActions, readLogFileIfPresent } from "../log/log-files.ts";
-import { commitRange, readCommits } from "../log/replay.ts";
-import { collect, mapAhead, pacer } from "../support/streams.ts";
-import { asDamage, type Findings, type Place } from "./findings.ts";
+import { listLog, readActions, readLogFileIfPresent, statLogFile } from "../log/log-files.ts";
+import { mapAhead, pacer } from "../support/streams.ts";
+import { checkCompactedLog } from "./compacted-check.ts";
+import { Disputes } from "./disputes.ts";
+import { asDamage, type Inspection, placeOf } from "./findings.ts";
 import { Ledger } from "./ledger.ts";
-
-export interface Inspection {
-  readonly context: TableContext;
-  readonly findings: Findings;
-  readonly signal: AbortSignal | undefined;
-}
 
 /** All that the log holds for one version. */
 interface Entry {
@@ -46,10 +42,6 @@ const CHECKPOINT_COLUMNS = [
   ]),
   ...["protocol", "metaData", "txn", "domainMetadata"].map((kind) => [kind]),
 ];
-
-function placeOf({ name, version }: { name: string; version: number }): Place {
-  return { path: `${LOG_DIRECTORY}/${name}`, version };
-}
 
 function entriesOf(files: readonly LogFile[], checkpoints: readonly Checkpoint[]): Entry[] {
   const entries = new Map<number, Entry>();
@@ -77,60 +69,71 @@ async function readCheckpoint({ context, signal }: Inspection, checkpoint: Check
   return ledger;
 }
 
-/** Judges a checkpoint by the replay, if there is one, and gives its state if it reads. */
-async function checkCheckpoint(
-  inspection: Inspection,
-  checkpoint: Checkpoint,
-  replayed: Ledger | undefined,
-): Promise<Ledger | undefined> {
-  const { findings } = inspection;
-  const place = placeOf(checkpoint.files[0]!);
-  const subject = `The checkpoint of version ${checkpoint.version}`;
+/** A checkpoint's state, if it reads. */
+async function loadCheckpoint(inspection: Inspection, checkpoint: Checkpoint): Promise<Ledger | undefined> {
   try {
-    const ledger = await readCheckpoint(inspection, checkpoint);
-    const differences = replayed?.differencesOf(ledger) ?? [];
-    if (differences.length > 0)
-      findings.add(
-        "error",
-        "CHECKPOINT_DIFFERS",
-        `${subject} is not what the commits give: ${differences.join("; ")}.`,
-        place,
-      );
-    return ledger;
+    return await readCheckpoint(inspection, checkpoint);
   } catch (error) {
-    findings.add("error", "CHECKPOINT_UNREADABLE", `${subject} cannot be read. ${asDamage(error).message}`, place);
+    // Damage can make a Parquet file seem to use what Varve does not know.
+    const { message } = hasCode(error, "UNSUPPORTED_FEATURE") ? error : asDamage(error);
+    const problem = `The checkpoint of version ${checkpoint.version} cannot be read. ${message}`;
+    inspection.findings.add("error", "CHECKPOINT_UNREADABLE", problem, placeOf(checkpoint.files[0]!));
     return undefined;
   }
 }
 
-async function checkChecksum(
+async function loadChecksum(
   { context, findings, signal }: Inspection,
   file: LogFile,
-  ledger: Ledger,
-  actions: readonly Action[] | undefined,
-): Promise<void> {
+): Promise<VersionChecksum | undefined> {
   const bytes = await readLogFileIfPresent(context, file.name, signal);
   const checksum = bytes && parseChecksum(bytes);
-  const subject = `The checksum of version ${file.version}`;
-  if (!checksum) {
-    findings.add(
-      "warning",
-      "CHECKSUM_UNREADABLE",
-      `${subject} is damaged, or too old to hold the metadata.`,
-      placeOf(file),
-    );
-    return;
+  const message = `The checksum of version ${file.version} is damaged, or too old to hold the metadata.`;
+  if (!checksum) findings.add("warning", "CHECKSUM_UNREADABLE", message, placeOf(file));
+  return checksum;
+}
+
+function commitDifferences(checksum: VersionChecksum, actions: readonly Action[]): string[] {
+  const pairs = [
+    [checksum.txnId, commitInfoOf(actions)?.txnId],
+    [checksum.inCommitTimestampOpt, inCommitTimestampOf(actions)],
+  ];
+  return pairs.some(([stated, own]) => stated && own && stated !== own) ? ["it belongs to another commit"] : [];
+}
+
+/** Compares a version's checkpoints and checksum with the replay, and gives the state to go on from. */
+async function checkSummaries(
+  inspection: Inspection,
+  disputes: Disputes,
+  { version, checkpoints, checksum: checksumFile }: Entry,
+  replayed: Ledger | undefined,
+  actions: readonly Action[] = [],
+): Promise<Ledger | undefined> {
+  let ledger = replayed;
+  const checksum = checksumFile && (await loadChecksum(inspection, checksumFile));
+  for (const checkpoint of checkpoints) {
+    const stored = await loadCheckpoint(inspection, checkpoint);
+    if (stored && ledger) {
+      const subject = `The checkpoint of version ${version} is not what the commits give`;
+      disputes.add("CHECKPOINT_DIFFERS", subject, ledger.differencesOf(stored), placeOf(checkpoint.files[0]!));
+      const agrees = (state: Ledger): boolean =>
+        checksum !== undefined && state.differencesOfChecksum(checksum).length === 0;
+      // From here on, readers start from the checkpoint.
+      if (disputes.settle("warning", agrees(stored) && !agrees(ledger))) ledger = stored;
+    }
+    ledger ??= stored;
   }
-  const differences = ledger.differencesOfChecksum(checksum);
-  const txnId = actions && commitInfoOf(actions)?.txnId;
-  if (txnId && checksum.txnId && txnId !== checksum.txnId) differences.push("it belongs to another commit");
-  if (differences.length > 0)
-    findings.add(
-      "error",
-      "CHECKSUM_DIFFERS",
-      `${subject} is not what the log gives: ${differences.join("; ")}.`,
-      placeOf(file),
-    );
+  if (ledger && checksum) {
+    const differences = [...ledger.differencesOfChecksum(checksum), ...commitDifferences(checksum, actions)];
+    const subject = `The checksum of version ${version} is not what the log gives`;
+    disputes.add("CHECKSUM_DIFFERS", subject, differences, placeOf(checksumFile));
+  }
+  return ledger;
+}
+
+function timesInCommits({ protocol, metaData }: Ledger): boolean {
+  const isOn = metaData?.configuration.get("delta.enableInCommitTimestamps")?.toLowerCase() === "true";
+  return isOn && protocol !== undefined && featuresOf(protocol).has("inCommitTimestamp");
 }
 
 function checkCommit({ findings }: Inspection, file: LogFile, actions: readonly Action[]): void {
@@ -152,13 +155,15 @@ async function walk(inspection: Inspection, entries: readonly Entry[], newestChe
     actions: entry.commit && (await readActions(context, entry.commit.name, signal).catch(asDamage)),
   });
   const pace = pacer(signal);
+  const disputes = new Disputes(findings);
   let ledger: Ledger | undefined = new Ledger();
   let previous = -1;
   let previousTime: number | undefined;
   for await (const { entry, actions: outcome } of mapAhead(entries, { width: 16, signal }, read)) {
-    const { version, commit, checksum, checkpoints } = entry;
+    const { version, commit } = entry;
     const lastMissing = commit ? version - 1 : version;
     if (lastMissing > previous) {
+      disputes.settle(severityAt(previous), false);
       ledger = previousTime = undefined;
       if (previous >= 0 || severityAt(lastMissing) === "error") {
         const what =
@@ -170,50 +175,46 @@ async function walk(inspection: Inspection, entries: readonly Entry[], newestChe
     previous = version;
     const actions = Array.isArray(outcome) ? outcome : undefined;
     if (outcome instanceof Error) {
+      disputes.settle(severityAt(version), false);
       findings.add(severityAt(version), "COMMIT_UNREADABLE", outcome.message, placeOf(commit!));
       ledger = undefined;
     } else if (actions) {
       checkCommit(inspection, commit!, actions);
+      if (commit!.size === 0) disputes.noteEmptyCommit(placeOf(commit!));
       ledger?.apply(actions);
       const time = inCommitTimestampOf(actions);
       if (time !== undefined && previousTime !== undefined && time <= previousTime) {
         const message = `The inCommitTimestamp of version ${version} is not later than the one before it.`;
         findings.add("warning", "COMMIT_TIME_INVALID", message, placeOf(commit!));
       }
+      if (time === undefined && ledger && timesInCommits(ledger)) {
+        const message = `Version ${version} has no inCommitTimestamp, which the table requires.`;
+        findings.add(severityAt(version), "COMMIT_TIME_INVALID", message, placeOf(commit!));
+      }
       previousTime = time;
     }
-    for (const checkpoint of checkpoints) {
-      const stored = await checkCheckpoint(inspection, checkpoint, ledger);
-      ledger ??= stored;
-    }
-    if (ledger && checksum) await checkChecksum(inspection, checksum, ledger, actions);
+    ledger = await checkSummaries(inspection, disputes, entry, ledger, actions);
     await pace();
   }
+  disputes.settle("error", false);
 }
 
-async function checkCompactedLog({ context, findings, signal }: Inspection, file: LogFile): Promise<void> {
-  const range = commitRange(file.firstVersion, file.version);
-  const commits = await collect(readCommits(context, range, signal)).catch(asDamage);
-  // A commit that is gone or damaged has a finding of its own.
-  if (commits instanceof Error) return;
-  const report = (severity: "error" | "warning", problem: string): void =>
-    findings.add(severity, "COMPACTED_LOG_DIFFERS", `The compacted log ${file.name} ${problem}`, placeOf(file));
-  const stored = await readActions(context, file.name, signal).catch(asDamage);
-  if (stored instanceof Error) return report("error", `cannot be read. ${stored.message}`);
-  if (!isReconciled(stored)) return report("warning", "is not reconciled. Varve ignores it; other engines may not.");
-  const actions = commits.flatMap((commit) => commit.actions);
-  const truth = new Ledger().apply(actions);
-  const differences = truth.differencesOf(new Ledger().apply(stored));
-  const excused = new Set(
-    [...stored.map(({ remove }) => remove), ...actions.map(({ add }) => add)].map((file) => file && fileKey(file)),
-  );
-  const lost = actions.find(({ remove }) => remove && !excused.has(fileKey(remove)));
-  if (lost) differences.push(`it does not remove ${lost.remove!.path}`);
-  if (differences.length > 0) report("error", `is not what its commits give: ${differences.join("; ")}.`);
+/** A summary of a later version than the last commit shows that commits have been lost from the end. */
+async function checkEnd(
+  { context, findings, signal }: Inspection,
+  files: readonly LogFile[],
+  last: number,
+  hinted: number | undefined,
+): Promise<void> {
+  const later = files.find(({ version }) => version > last)?.name ?? ((hinted ?? last) > last && LAST_CHECKPOINT);
+  const name = commitName(last + 1);
+  // A listing that ran beside a writer may show a checksum and miss its commit.
+  if (!later || (await statLogFile(context, name, signal))) return;
+  const message = `The log ends at version ${last}, but ${later} speaks of a later one.`;
+  findings.add("error", "LOG_GAP", message, placeOf({ name, version: last + 1 }));
 }
 
-async function checkHint({ context, findings, signal }: Inspection, checkpoints: readonly Checkpoint[]): Promise<void> {
-  const bytes = await readLogFileIfPresent(context, LAST_CHECKPOINT, signal);
+function checkHint({ findings }: Inspection, bytes: Uint8Array | undefined, checkpoints: readonly Checkpoint[]): void {
   const hint = bytes && parseLastCheckpoint(bytes);
   if (!bytes || checkpoints.some(({ version }) => version === hint?.version)) return;
   const problem = hint ? `names version ${hint.version}, which has no complete checkpoint` : "is garbled";
@@ -222,21 +223,33 @@ async function checkHint({ context, findings, signal }: Inspection, checkpoints:
   });
 }
 
-/** Checks that the log is unbroken, and that each summary in it agrees with the commits. */
-export async function checkLog(inspection: Inspection, listing: readonly ListedFile[]): Promise<void> {
+/** Checks that the log is unbroken, and that each summary in it agrees with the commits. Gives its listing. */
+export async function checkLog(inspection: Inspection): Promise<ListedFile[]> {
+  const { context, findings, signal } = inspection;
+  // The hint is read first, so that its checkpoint is in the listing even if a writer is at work.
+  const hint = await readLogFileIfPresent(context, LAST_CHECKPOINT, signal);
+  const listing = await listLog(context, 0, signal);
+  if (context.store.list === undefined) {
+    const message =
+      "The store cannot list, so checksums, compacted logs, older checkpoints and commits after a gap were not seen.";
+    findings.add("warning", "NOT_CHECKED", message);
+  }
   const files = logFiles(listing);
   const checkpoints = completeCheckpoints(files);
   const inUse = new Set(checkpoints.flatMap((checkpoint) => checkpoint.files));
   for (const file of files) {
     if (file.kind !== "checkpoint" || inUse.has(file)) continue;
     const message = `The checkpoint file ${file.name} is empty, or lacks some of its fellow parts.`;
-    inspection.findings.add("warning", "CHECKPOINT_INCOMPLETE", message, placeOf(file));
+    findings.add("warning", "CHECKPOINT_INCOMPLETE", message, placeOf(file));
   }
-  await checkHint(inspection, checkpoints);
+  checkHint(inspection, hint, checkpoints);
   const entries = entriesOf(files, checkpoints);
   await walk(inspection, entries, checkpoints[0]?.version ?? -1);
   for (const file of files) {
     if (file.kind === "compacted" && file.version - file.firstVersion < entries.length)
       await checkCompactedLog(inspection, file);
   }
+  const last = entries.at(-1)?.version;
+  if (last !== undefined) await checkEnd(inspection, files, last, hint && parseLastCheckpoint(hint)?.version);
+  return listing;
 }

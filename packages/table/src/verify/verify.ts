@@ -1,6 +1,5 @@
 import { checkOptions, hasCode } from "@varve/columnar";
 import { createContext, TABLE_OPTIONS, type TableOptions } from "../context.ts";
-import { listLog } from "../log/log-files.ts";
 import { TableState } from "../log/state.ts";
 import { flag, type LongOptions } from "../support/options.ts";
 import { checkFiles } from "./file-check.ts";
@@ -32,15 +31,15 @@ export async function verifyTable(location: string | URL, options: VerifyOptions
   const context = await createContext(location, options);
   const findings = new Findings();
   const inspection = { context, findings, signal };
-  const listing = await listLog(context, 0, signal);
-  await checkLog(inspection, listing);
+  const listing = await checkLog(inspection);
   let version: number | undefined;
   try {
     const state = await TableState.load(context, { listing, signal });
     await checkFiles(inspection, state, { deep, onProgress });
     version = state.version;
   } catch (error) {
-    const { message } = hasCode(error, "VERSION_NOT_FOUND") ? error : asDamage(error);
+    const isCheckpoints = findings.has("CHECKPOINT_UNREADABLE") && hasCode(error, "UNSUPPORTED_FEATURE");
+    const { message } = isCheckpoints || hasCode(error, "VERSION_NOT_FOUND") ? error : asDamage(error);
     findings.add("error", "LOG_UNREADABLE", `The latest version cannot be read. ${message}`);
   }
   return { ok: !findings.hasErrors, version, findings: findings.list() };
