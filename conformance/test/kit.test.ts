@@ -61,6 +61,7 @@ describe("the judge", () => {
       expect(await status(honest.answer)).toBe("passed");
       expect(await status(async () => ({}))).toBe("wrong");
       expect(await status(async () => ({ refused: `No: ${due.question.table}` }))).toBe("wrong");
+      expect(await status(async () => ({ refused: "Oops\n\tat a.MissingGap.run(A.java:1)" }))).toBe("wrong");
       expect(await status(() => Promise.reject(new Error("missing")))).toBe("wrong");
     }
   });
@@ -68,7 +69,7 @@ describe("the judge", () => {
 
 test("an engine joins through a command, and one that dies fails its case", async () => {
   const [state, rows] = await casesNamed("kernel-golden/data-reader-map");
-  const command = `PYTHONPATH="${pythonSources}" "${await installPeers()}" -m varve_peers.kit.delta_rs_adapter`;
+  const command = `"${await installPeers()}" -I "${pythonSources}/varve_peers/kit/delta_rs_adapter.py"`;
   const adapter = commandAdapter("external", command);
   const results = [await runCase(adapter, state), await runCase(adapter, rows)];
   await adapter.close();
@@ -84,4 +85,17 @@ test("an engine joins through a command, and one that dies fails its case", asyn
     ["external", 0],
     ["<dead>", 1],
   ]);
+});
+
+test("a command may print other lines and null fields, but not the wrong types, and may not hang", async () => {
+  const question = { ask: "state", table: "t", output: "o" };
+  const replying = (...lines) =>
+    `while read line; do printf '%s\\n' ${lines.map((line) => `'${line}'`).join(" ")}; done`;
+  const chatty = commandAdapter("chatty", replying("starting", "7", '{"refused":null,"version":3,"files":["a"]}'));
+  for (const _ of [1, 2]) expect(await chatty.answer(question)).toEqual({ version: 3, files: ["a"] });
+  await chatty.close();
+  const mistyped = commandAdapter("mistyped", replying('{"refused":true}'));
+  await expect(mistyped.answer(question)).rejects.toThrow(/"refused" is text/);
+  await mistyped.close();
+  await expect(commandAdapter("stuck", "sleep 600; true", 0.2).answer(question)).rejects.toThrow(/without a reply/);
 });

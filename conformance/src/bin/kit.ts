@@ -1,10 +1,11 @@
 import { writeFile } from "node:fs/promises";
 import { Command } from "commander";
-import { type Adapter, commandAdapter } from "../kit/adapter.ts";
+import { type Adapter, commandAdapter, DEFAULT_TIMEOUT_SECONDS } from "../kit/adapter.ts";
 import { type Case, casesOf, corpusTables } from "../kit/cases.ts";
 import { type Result, runCase } from "../kit/judge.ts";
 import { referees } from "../kit/referees.ts";
 import { featureTable, junitReport, terminalReport } from "../kit/reports.ts";
+import { wholeNumber } from "./flags.ts";
 
 interface Flags {
   readonly engine: readonly string[];
@@ -13,6 +14,7 @@ interface Flags {
   readonly json?: string;
   readonly junit?: string;
   readonly markdown?: string;
+  readonly timeout: number;
   readonly list?: boolean;
 }
 
@@ -26,17 +28,18 @@ const command: Command = new Command("npm run kit --")
   .option("--json <file>", "write every result as JSON")
   .option("--junit <file>", "write every result as JUnit XML")
   .option("--markdown <file>", "write the table of features and engines")
+  .option("--timeout <seconds>", "how long a COMMAND may take over a case", wholeNumber, DEFAULT_TIMEOUT_SECONDS)
   .option("--list", "print each case as a line of JSON, and run none")
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2));
 
-async function adapterFor(engine: string): Promise<Adapter> {
+async function adapterFor(engine: string, timeout: number): Promise<Adapter> {
   if (engine === "delta-rs" || engine === "spark") return referees[engine];
   if (engine === "varve-native" || engine === "varve-typescript") {
     return (await import("../kit/varve.ts")).varveAdapter(engine === "varve-native" ? "require" : "off");
   }
   const split = engine.indexOf("=");
   if (split < 1) command.error(`There is no engine "${engine}". Give your own as NAME=COMMAND.`);
-  return commandAdapter(engine.slice(0, split), engine.slice(split + 1));
+  return commandAdapter(engine.slice(0, split), engine.slice(split + 1), timeout);
 }
 
 async function selectCases({ table = "", feature }: Flags): Promise<Case[]> {
@@ -50,7 +53,7 @@ async function selectCases({ table = "", feature }: Flags): Promise<Case[]> {
 }
 
 async function runKit(flags: Flags): Promise<void> {
-  const adapters = flags.list ? [] : await Promise.all(flags.engine.map(adapterFor));
+  const adapters = flags.list ? [] : await Promise.all(flags.engine.map((engine) => adapterFor(engine, flags.timeout)));
   const cases = await selectCases(flags);
   if (flags.list) return console.log(cases.map((found) => JSON.stringify(found)).join("\n"));
   const results: Result[] = [];

@@ -1,6 +1,5 @@
 import { Command } from "commander";
-import { FEATURE_TABLES } from "../old-tables/catalogue.ts";
-import { checkFeatureTables } from "../old-tables/check.ts";
+import { checkFeatureTables, featuresIn } from "../old-tables/check.ts";
 import { varveAt, writeFeatureTables } from "../old-tables/write.ts";
 
 const command: Command = new Command("npm run old-tables --");
@@ -16,7 +15,7 @@ command
   .action(async (folder: string) => {
     const problems = await checkFeatureTables(folder);
     for (const [feature, problem] of problems) console.error(`${feature}: ${problem}`);
-    const total = Object.keys(FEATURE_TABLES).length;
+    const total = (await featuresIn(folder)).length;
     console.log(`${total - problems.size} of ${total} tables open whole.`);
     if (problems.size > 0) process.exitCode = 1;
   });

@@ -1,6 +1,8 @@
-import { spawn } from "node:child_process";
+import { type ChildProcessByStdio, spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
+import type { Readable, Writable } from "node:stream";
+import { isRecord } from "@varve/columnar";
 import { ConformanceError } from "../errors.ts";
 
 export interface Question {
@@ -29,29 +31,78 @@ export interface Adapter {
   close?(): Promise<void>;
 }
 
-/** An adapter in any language: a shell command that reads a question from each line and prints a reply on one. */
-export function commandAdapter(name: string, command: string): Adapter {
-  const start = () => {
-    const child = spawn(command, { shell: true, stdio: ["pipe", "pipe", "inherit"] });
+/** A line of output as a reply, unless it is no JSON object. A null field is an absent one. */
+function replyOf(line: string): Reply | undefined {
+  let parsed: unknown;
+  try {
+    parsed = JSON.parse(line);
+  } catch {
+    return undefined;
+  }
+  if (!isRecord(parsed)) return undefined;
+  const { refused, version, files } = Object.fromEntries(Object.entries(parsed).filter(([, value]) => value !== null));
+  const isTexts = Array.isArray(files) && files.every((file) => typeof file === "string");
+  const fits = (value: unknown, isRight: boolean): boolean => value === undefined || isRight;
+  if (fits(refused, typeof refused === "string") && fits(version, Number.isInteger(version)) && fits(files, isTexts))
+    return { refused, version, files } as Reply;
+  const message = `In a reply, "refused" is text, "version" an integer and "files" a list of texts: ${line.slice(0, 200)}`;
+  throw new ConformanceError("PEER_FAILED", message);
+}
+
+/** One run of an adapter's command. */
+class AdapterProcess {
+  readonly #child: ChildProcessByStdio<Writable, Readable, null>;
+  readonly #lines: AsyncIterator<string>;
+  readonly #closed: Promise<unknown>;
+
+  constructor(command: string) {
+    // A group of its own lets the shell be ended together with what it started.
+    this.#child = spawn(command, { shell: true, detached: true, stdio: ["pipe", "pipe", "inherit"] });
     // A command that dies is reported by its missing reply.
-    child.stdin.on("error", () => undefined);
-    const replies = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
-    return { input: child.stdin, replies, closed: once(child, "close") };
-  };
-  let running: ReturnType<typeof start> | undefined;
+    this.#child.stdin.on("error", () => undefined);
+    this.#lines = createInterface({ input: this.#child.stdout })[Symbol.asyncIterator]();
+    this.#closed = once(this.#child, "close");
+  }
+
+  /** Undefined if the command ends first, or is ended for taking too long. */
+  ask(question: Question, seconds: number): Promise<Reply | undefined> {
+    this.#child.stdin.write(`${JSON.stringify(question)}\n`);
+    return this.#within(seconds, async () => {
+      for (let line = await this.#lines.next(); !line.done; line = await this.#lines.next()) {
+        const reply = replyOf(line.value);
+        if (reply !== undefined) return reply;
+        console.error(line.value);
+      }
+      return undefined;
+    });
+  }
+
+  async close(seconds: number): Promise<void> {
+    this.#child.stdin.end();
+    await this.#within(seconds, () => this.#closed);
+  }
+
+  async #within<Result>(seconds: number, work: () => Promise<Result>): Promise<Result> {
+    const timer = setTimeout(() => process.kill(-this.#child.pid!, "SIGKILL"), seconds * 1000);
+    return work().finally(() => clearTimeout(timer));
+  }
+}
+
+export const DEFAULT_TIMEOUT_SECONDS = 300;
+
+/** An adapter in any language: a shell command that reads a question from each line and prints a reply on one. */
+export function commandAdapter(name: string, command: string, seconds = DEFAULT_TIMEOUT_SECONDS): Adapter {
+  let running: AdapterProcess | undefined;
   return {
     name,
     async answer(question) {
-      running ??= start();
-      running.input.write(`${JSON.stringify(question)}\n`);
-      const line = await running.replies.next();
-      if (!line.done) return JSON.parse(line.value) as Reply;
+      running ??= new AdapterProcess(command);
+      const reply = await running.ask(question, seconds);
+      if (reply !== undefined) return reply;
       running = undefined;
-      throw new ConformanceError("PEER_FAILED", `The adapter "${name}" ended without a reply.`, { command });
+      const message = `The adapter "${name}" ended, or ran for ${seconds} s, without a reply. Does it flush its output?`;
+      throw new ConformanceError("PEER_FAILED", message, { command });
     },
-    async close() {
-      running?.input.end();
-      await running?.closed;
-    },
+    close: async () => running?.close(seconds),
   };
 }

@@ -72,11 +72,11 @@ async function casesAt(
   version?: number,
 ): Promise<Case[]> {
   const found = await callKit<string[]>("features", "features", table.path);
-  const features = version === undefined ? found : ["timeTravel"];
+  const features = version === undefined ? found : [...found, "timeTravel"];
   const suffix = version === undefined ? "" : `@${version}`;
   const make = (ask: Question["ask"], source: Case["source"], answer: Case["answer"]): Case => ({
     id: `${table.id}${suffix}: ${ask}`,
-    features: "arrow" in answer ? features : ["refusals"],
+    features: "arrow" in answer ? features : [...features, "refusals"],
     question: { ask, table: table.path, version },
     answer,
     source,

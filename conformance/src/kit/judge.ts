@@ -27,6 +27,11 @@ function fileDifference(found: readonly string[], expected: readonly string[]): 
   return `Expected ${expected.length} files and got ${found.length}. The first to differ: expected ${expected[first]}, got ${found[first]}.`;
 }
 
+/** A table's path or a Java stack frame can hold any word by chance. */
+function reasonIn(refusal: string, table: string): string {
+  return refusal.replaceAll(table, "").replace(/^\s+at .*$/gm, "");
+}
+
 async function verdictOf({ question, answer, decodeVariants }: Case, reply: Reply, output: string): Promise<Verdict> {
   const wrong = (detail: string): Verdict => ({ status: "wrong", detail });
   const { refused } = reply;
@@ -34,7 +39,7 @@ async function verdictOf({ question, answer, decodeVariants }: Case, reply: Repl
     if (refused === undefined) return wrong("It answered, but should have refused.");
     const gaveReason =
       "refusal" in answer
-        ? new RegExp(answer.refusal, "i").test(refused.replaceAll(question.table, ""))
+        ? new RegExp(answer.refusal, "i").test(reasonIn(refused, question.table))
         : answer.missingFiles.some((file) => refused.includes(file) || unescapeText(refused).includes(file));
     const reason = "refusal" in answer ? `match /${answer.refusal}/` : "name a missing file";
     return gaveReason ? { status: "passed" } : wrong(`The refusal should ${reason}: ${refused}`);

@@ -14,6 +14,11 @@ export type City = { readonly id: number; readonly city: string | null };
 const CITIES = ["São Paulo/50% #1?", "New York", null];
 const city = (id: number): City => ({ id, city: CITIES[id % CITIES.length]! });
 
+/** The file that names the tables of a folder, since an old commit lacks the later features. */
+export const FEATURE_LIST = "features.json";
+
+export const DOMAIN = { domain: "app.cursor", configuration: '{"at":17}', removed: false };
+
 export const SCHEMA = "id int, city string";
 
 /** What every table goes through, and the rows that it holds after each step. */
@@ -22,6 +27,14 @@ export const COMMON_STEPS: readonly { run(table: Table): Promise<unknown>; remov
   { run: (table) => table.append([4, 5].map(city)), rows: [0, 1, 2, 3, 4, 5].map(city) },
   { run: (table) => table.delete({ where: "id = 3" }), removes: true, rows: [0, 1, 2, 4, 5].map(city) },
 ];
+
+const INVARIANT = new Map([["delta.invariants", '{"expression":{"expression":"id < 10"}}']]);
+const WITH_INVARIANT: CreateOptions["schema"] = {
+  fields: [
+    { name: "id", type: { kind: "int32" }, nullable: false, metadata: INVARIANT },
+    { name: "city", type: { kind: "string" }, nullable: true },
+  ],
+};
 
 const enabling = (name: string, value = "true"): FeatureTable => ({ options: { properties: { [name]: value } } });
 const supporting = (feature: string): FeatureTable => enabling(`delta.feature.${feature}`, "supported");
@@ -41,7 +54,7 @@ function withValue(type: string, literal: string, value: Row[string]): FeatureTa
 /** By the name of the feature that each table's protocol must support. */
 export const FEATURE_TABLES: Readonly<Record<string, FeatureTable>> = {
   appendOnly: enabling("delta.appendOnly"),
-  invariants: { options: { schema: "id int not null, city string", partitionBy: ["city"] } },
+  invariants: { options: { schema: WITH_INVARIANT, partitionBy: ["city"] } },
   checkConstraints: { options: { constraints: { known: "id >= 0" } } },
   changeDataFeed: enabling("delta.enableChangeDataFeed"),
   generatedColumns: withColumn("int", { columns: { extra: { generatedAs: "id * 2" } } }, (id) => id * 2),
@@ -59,7 +72,14 @@ export const FEATURE_TABLES: Readonly<Record<string, FeatureTable>> = {
   checkpointProtection: supporting("checkpointProtection"),
   clustering: { options: { clusterBy: ["id", "city"] }, change: (table) => table.optimize() },
   deletionVectors: enabling("delta.enableDeletionVectors"),
-  domainMetadata: supporting("domainMetadata"),
+  domainMetadata: {
+    ...supporting("domainMetadata"),
+    async change(table) {
+      const transaction = await table.transaction();
+      transaction.stage({ domainMetadata: DOMAIN });
+      return transaction.commit({ operation: "Manual Update" });
+    },
+  },
   inCommitTimestamp: enabling("delta.enableInCommitTimestamps"),
   rowTracking: enabling("delta.enableRowTracking"),
   timestampNtz: withValue("timestamp_ntz", "TIMESTAMP_NTZ '9999-12-31 23:59:59.999999'", "9999-12-31T23:59:59.999999"),

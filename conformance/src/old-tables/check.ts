@@ -1,8 +1,9 @@
 import { deepStrictEqual, ok } from "node:assert";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { featuresOf } from "@varve/delta-protocol";
 import { openTable, type Row, verifyTable } from "@varve/table";
-import { FEATURE_TABLES, type FeatureTable, stepsOf } from "./catalogue.ts";
+import { DOMAIN, FEATURE_LIST, FEATURE_TABLES, type FeatureTable, stepsOf } from "./catalogue.ts";
 
 const byId = (rows: Row[]): Row[] => rows.toSorted((a, b) => Number(a.id) - Number(b.id));
 
@@ -30,6 +31,7 @@ async function checkTable(path: string, feature: string, { finalRow = (row) => r
       rows.map(({ id }) => BigInt(Number(id))),
     );
   }
+  if (feature === "domainMetadata") deepStrictEqual((await latest.domains()).get(DOMAIN.domain), DOMAIN.configuration);
   const { findings } = await verifyTable(path, { deep: true });
   deepStrictEqual(
     findings.filter(({ severity }) => severity === "error"),
@@ -37,10 +39,15 @@ async function checkTable(path: string, feature: string, { finalRow = (row) => r
   );
 }
 
+export async function featuresIn(folder: string): Promise<string[]> {
+  return JSON.parse(await readFile(join(folder, FEATURE_LIST), "utf8"));
+}
+
 /** Opens every version of every table with today's code. Gives what is wrong, by feature. */
 export async function checkFeatureTables(folder: string): Promise<Map<string, string>> {
   const problems = new Map<string, string>();
-  for (const [feature, table] of Object.entries(FEATURE_TABLES)) {
+  for (const feature of await featuresIn(folder)) {
+    const table = FEATURE_TABLES[feature]!;
     await checkTable(join(folder, feature), feature, table).catch((error) => problems.set(feature, String(error)));
   }
   return problems;

@@ -1,12 +1,13 @@
-import { mkdir, rm } from "node:fs/promises";
+import { mkdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { extract } from "tar";
 import { cachePath, ensure, repositoryRoot } from "../cache.ts";
 import { run } from "../run.ts";
-import { FEATURE_TABLES, SCHEMA, stepsOf } from "./catalogue.ts";
+import { FEATURE_LIST, FEATURE_TABLES, SCHEMA, stepsOf } from "./catalogue.ts";
 
-type Varve = Pick<typeof import("@varve/table"), "createTable">;
+type Varve = Pick<typeof import("@varve/table"), "createTable"> &
+  Pick<typeof import("@varve/delta-protocol"), "supportedFeatures">;
 
 /** Unpacks a commit into the cache, with the dependencies that it pinned, and gives its folder. */
 async function checkOut(revision: string): Promise<string> {
@@ -29,12 +30,19 @@ async function checkOut(revision: string): Promise<string> {
 
 /** A commit's Varve, run from its source and so without the addon. The process needs tsx and `@varve/source`. */
 export async function varveAt(revision: string): Promise<Varve> {
-  return import(pathToFileURL(join(await checkOut(revision), "packages/table/src/index.ts")).href);
+  const folder = await checkOut(revision);
+  const load = (name: string) => import(pathToFileURL(join(folder, "packages", name, "src/index.ts")).href);
+  return { ...(await load("delta-protocol")), ...(await load("table")) };
 }
 
-/** Writes each table of the catalogue into a folder of its feature's name. */
-export async function writeFeatureTables({ createTable }: Varve, folder: string): Promise<void> {
-  for (const [feature, { options, change }] of Object.entries(FEATURE_TABLES)) {
+/** Writes each table of the catalogue that this Varve has the feature for, into a folder of the feature's name. */
+export async function writeFeatureTables({ createTable, supportedFeatures }: Varve, folder: string): Promise<void> {
+  const known = Object.entries(FEATURE_TABLES).filter(([feature]) =>
+    supportedFeatures().some((name) => name === feature),
+  );
+  await mkdir(folder, { recursive: true });
+  await writeFile(join(folder, FEATURE_LIST), JSON.stringify(known.map(([feature]) => feature)));
+  for (const [feature, { options, change }] of known) {
     const table = await createTable(join(folder, feature), { schema: SCHEMA, fsync: false, ...options });
     for (const [index, step] of stepsOf(feature).entries()) {
       await step.run(table);

@@ -1,7 +1,7 @@
 import { featuresOf } from "@varve/delta-protocol";
 import { describe, expect, test } from "vitest";
 import { SCENARIOS } from "./scenarios.ts";
-import { FULL, scratchTables } from "./support.ts";
+import { scratchTables } from "./support.ts";
 import { takeStep, twinsOf } from "./twins.ts";
 
 const newPath = scratchTables();
@@ -9,7 +9,7 @@ const titleOf = ({ sql }) => [sql].flat().at(-1).replace(/\s+/g, " ").slice(0, 7
 
 // Two tables go through the same steps, and the engines swap tables after each. So every step is taken once by Varve
 // on top of Spark's work and once by Spark on top of Varve's, and Spark's result is the answer for Varve's.
-describe.each(SCENARIOS.filter(({ onlyInFull }) => FULL || !onlyInFull))("$name", (scenario) => {
+describe.each(SCENARIOS)("$name", (scenario) => {
   const twins = twinsOf(scenario, newPath);
 
   for (const step of [scenario.create, ...scenario.steps]) {

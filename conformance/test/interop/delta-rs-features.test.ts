@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { supportedFeatures } from "@varve/delta-protocol";
 import { createTable, openTable } from "@varve/table";
 import { beforeAll, expect, test } from "vitest";
 import { repositoryRoot } from "../../src/cache.ts";
@@ -9,7 +10,7 @@ import { writeFeatureTables } from "../../src/old-tables/write.ts";
 import { byId, scratchTables } from "./support.ts";
 
 const folder = scratchTables()("features");
-beforeAll(() => writeFeatureTables({ createTable }, folder));
+beforeAll(() => writeFeatureTables({ createTable, supportedFeatures }, folder));
 
 /** The cells under "delta-rs reads" and "delta-rs appends" in a feature's row of the docs. */
 function documented(feature) {

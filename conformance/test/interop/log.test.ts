@@ -1,6 +1,6 @@
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { createTable, openTable } from "@varve/table";
+import { createTable, openTable, writeFiles } from "@varve/table";
 import { describe, expect, test } from "vitest";
 import { deltaRs } from "../../src/delta-rs.ts";
 import { spark } from "../../src/spark.ts";
@@ -79,6 +79,19 @@ stream.close()`;
     const hint = await spark.python(readHint, join(path, "_delta_log", "_last_checkpoint"));
     expect(JSON.parse(hint).version).toBe(5);
   });
+});
+
+test("Spark goes on from a log that Varve has cleaned up, and from files that workers wrote", async () => {
+  const { path, rows } = await history({ "delta.logRetentionDuration": "1 day" });
+  const table = await openTable(path, { environment: { now: () => Date.now() + 3 * 86_400_000 } });
+  await table.checkpoint();
+  await table.cleanupLog();
+  expect(existsSync(logFile(path, 2))).toBe(false);
+  const plan = await (await table.snapshot()).writePlan();
+  await table.commitFiles(await Promise.all([8, 9].map((task) => writeFiles(plan, rowsOf(task), { task }))));
+  expect(byId((await sparkState(path)).rows)).toEqual([...rows, ...rowsOf(8, 9)]);
+  await sparkRun(path, "DELETE FROM $t WHERE id IN (1, 8)");
+  expect(byId(await table.scan().toArray())).toEqual([...rows.slice(1), row(9)]);
 });
 
 test("Spark builds a version from Varve's compacted log", async () => {

@@ -1,4 +1,4 @@
-"""The adapter for delta-rs. As a program, it is also the model of an adapter in another language."""
+"""The adapter for delta-rs. As a program, it stands alone, as a model to copy."""
 
 import json
 import sys
@@ -7,7 +7,10 @@ from typing import Any
 import pyarrow as pa
 from deltalake import DeltaTable
 
-from varve_peers.kit.arrow_file import save
+
+def save(table: pa.Table, path: str) -> None:
+    with pa.ipc.new_stream(path, table.schema) as writer:
+        writer.write_table(table)
 
 
 def answer(question: dict[str, Any]) -> dict[str, Any]:
