@@ -184,3 +184,24 @@ describe("a commit that JSON allows and the protocol does not", () => {
     await expect(table.snapshot({ timestamp: new Date() })).rejects.toEqual(failure("CORRUPT_DATA"));
   });
 });
+
+test.each([
+  ["cleanupLog", (table) => table.cleanupLog(), { deletedFiles: 0 }],
+  ["time travel", async (table, now) => (await table.snapshot({ timestamp: new Date(now) })).version, 9],
+])("%s goes on when a rival cleans up the commits that it is searching", async (_, use, expected) => {
+  const properties = { "delta.enableInCommitTimestamps": "true", "delta.enableExpiredLogCleanup": "false" };
+  const { table, store, open, clock } = await appended(8, { properties });
+  await table.checkpoint();
+  clock.time += 100 * DAY;
+  await table.append([{ id: 8 }]);
+  await table.append([{ id: 9 }]);
+  const { timestamp } = (await table.history({ limit: 2 }))[1];
+  const cleanups = [];
+  const storage = intercept(store, (method, [key], proceed) => {
+    if (method !== "get" || !/0[1-7]\.json$/.test(key) || cleanups.length > 0) return proceed();
+    cleanups.push(table.cleanupLog());
+    return cleanups[0].then(proceed);
+  });
+  expect(await use(await open({ storage }), timestamp)).toEqual(expected);
+  expect((await cleanups[0]).deletedFiles).toBeGreaterThan(7);
+});

@@ -9,7 +9,7 @@ import type { TableContext } from "../context.ts";
 import { CheckpointReader } from "./checkpoint-reader.ts";
 import { searchTimes } from "./commit-times.ts";
 import { liveFiles } from "./live-files.ts";
-import { listLog, logKey } from "./log-files.ts";
+import { logKey, withListing } from "./log-files.ts";
 import { TableState } from "./state.ts";
 
 type Signal = AbortSignal | undefined;
@@ -37,19 +37,27 @@ async function proveReadable(
   return state.checkpointVersion === version;
 }
 
-/** Deletes the log files that have outlived the retention, and says how many. */
-export async function deleteExpiredLogs({ context, config }: TableState, signal: Signal): Promise<number> {
+async function expiredKeys(
+  { context, config }: TableState,
+  listing: readonly ListedFile[],
+  signal: Signal,
+): Promise<string[]> {
   const now = context.environment.now();
-  const listing = await listLog(context, 0, signal);
   const { expired, checkpoints } = await searchTimes(context, planLogCleanup(listing, config, now), signal);
-  if (expired.length === 0 || !(await proveReadable(context, listing, checkpoints.at(-1)!.version, signal))) return 0;
+  if (expired.length === 0 || !(await proveReadable(context, listing, checkpoints.at(-1)!.version, signal))) return [];
   const sidecars = await listSidecars(context, signal);
   const referenced: Sidecar[] = [];
   for (const checkpoint of sidecars.length > 0 ? checkpoints : []) {
     for (const { sidecar } of await new CheckpointReader(context, checkpoint).actions(["sidecar"], signal))
       referenced.push(sidecar!);
   }
-  const keys = [...expired, ...expiredSidecars(sidecars, referenced, now)].map((name) => logKey(context, name));
+  return [...expired, ...expiredSidecars(sidecars, referenced, now)].map((name) => logKey(context, name));
+}
+
+/** Deletes the log files that have outlived the retention, and says how many. */
+export async function deleteExpiredLogs(state: TableState, signal: Signal): Promise<number> {
+  const { context } = state;
+  const keys = await withListing(context, signal, (listing) => expiredKeys(state, listing, signal));
   // Oldest first, so that an interruption can leave gaps only within one group.
   for (let start = 0; start < keys.length; start += DELETES_AT_ONCE) {
     await context.store.delete(keys.slice(start, start + DELETES_AT_ONCE), { signal });

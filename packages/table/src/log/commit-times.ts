@@ -10,7 +10,7 @@ import {
 } from "@varve/delta-protocol";
 import type { TableContext } from "../context.ts";
 import type { ReadScope } from "../scan/data-file.ts";
-import { hasTime, listLog, readActions } from "./log-files.ts";
+import { hasTime, readActions, withListing } from "./log-files.ts";
 
 /** Runs a search through commit times, reading each commit that it asks for. */
 export async function searchTimes<Result>(
@@ -44,10 +44,11 @@ export async function findVersionAt(
   options?: TimeOptions,
 ): Promise<number> {
   const { context, config } = latest;
-  const listing = await listLog(context, 0, signal);
   const inCommitSince = config.inCommitTimestampsFrom && config.property("delta.inCommitTimestampEnablementTimestamp");
   const needsFileTimes = !inCommitSince || time < inCommitSince;
-  if (needsFileTimes && untimedVersions(latest, listing).size > 0)
-    throw timesUnknown(context, "Choose a version instead");
-  return searchTimes(context, versionAtTime(listing, config, time, options), signal);
+  return withListing(context, signal, (listing) => {
+    if (needsFileTimes && untimedVersions(latest, listing).size > 0)
+      throw timesUnknown(context, "Choose a version instead");
+    return searchTimes(context, versionAtTime(listing, config, time, options), signal);
+  });
 }

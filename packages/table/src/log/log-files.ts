@@ -135,3 +135,23 @@ export async function listLog(context: TableContext, from: number, signal: Signa
   }
   return files;
 }
+
+/** Works from a listing of the whole log, and starts again if a cleanup took some of its files meanwhile. */
+export async function withListing<Result>(
+  context: TableContext,
+  signal: Signal,
+  work: (listing: readonly ListedFile[]) => Promise<Result>,
+): Promise<Result> {
+  let listing = await listLog(context, 0, signal);
+  for (;;) {
+    try {
+      return await work(listing);
+    } catch (error) {
+      if (!hasCode(error, "NOT_FOUND", "VERSION_NOT_FOUND")) throw error;
+      const before = listing;
+      listing = await listLog(context, 0, signal);
+      const left = new Set(listing.map(({ name }) => name));
+      if (before.every(({ name }) => left.has(name))) throw error;
+    }
+  }
+}
