@@ -20,10 +20,10 @@ import {
 import { withLz4Buffers } from "./arrow-lz4.ts";
 import { mutateBytes, mutateWithin } from "./mutate.ts";
 import { COLUMN_NAMES, sampleBatch, VARIANT_VALUES } from "./samples.ts";
-import { DATA_CODES, DECODED_BYTES, type Target } from "./target.ts";
+import { COLUMN_CODES, DATA_CODES, DECODED_BYTES, type Target } from "./target.ts";
 
 export const arrow: Target = {
-  codes: [...DATA_CODES, "INVALID_VALUE", "COLUMN_TOO_LARGE"],
+  codes: [...COLUMN_CODES, "INVALID_VALUE", "COLUMN_TOO_LARGE"],
   quickCases: 1500,
   async prepare() {
     const batches = [sampleBatch(COLUMN_NAMES, 3), ...COLUMN_NAMES.map((name) => sampleBatch([name], 9))];

@@ -2,7 +2,7 @@ import { batchFromRows, batchToRows, concatBytes, newBitmap, parseSchema, setBit
 import { openParquet, type WriterOptions, writeParquet } from "@varve/parquet";
 import { mutateBytes, mutateWithin } from "./mutate.ts";
 import { COLUMN_NAMES, sampleBatch } from "./samples.ts";
-import { type Case, DATA_CODES, DECODED_BYTES, type Target } from "./target.ts";
+import { type Case, COLUMN_CODES, DATA_CODES, DECODED_BYTES, type Target } from "./target.ts";
 
 const limits = { footerBytes: DECODED_BYTES, pageBytes: DECODED_BYTES, decodedBytes: DECODED_BYTES };
 const MAGIC_BYTES = 4;
@@ -43,7 +43,7 @@ function filesOfEachColumn(variations: readonly WriterOptions[]): Promise<Uint8A
 
 /** Footers, page indexes and bloom filters. */
 export const thrift: Target = {
-  codes: DATA_CODES,
+  codes: COLUMN_CODES,
   quickCases: 1500,
   async prepare() {
     const options = { codec: "uncompressed", rowGroupRows: 25, pageRows: 10 } as const;

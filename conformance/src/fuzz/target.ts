@@ -16,5 +16,7 @@ export interface Target {
 }
 
 export const DATA_CODES = ["CORRUPT_DATA", "UNSUPPORTED_FEATURE", "LIMIT_EXCEEDED"];
+/** Damage can give two columns one name, which a batch holds but a row cannot. */
+export const COLUMN_CODES = [...DATA_CODES, "INVALID_SCHEMA"];
 /** What readers are told that they may allocate. */
 export const DECODED_BYTES = 8 << 20;

@@ -51,9 +51,12 @@ function compileRegex(pattern: string): RegExp {
     return token === "." ? (flags.includes("s") ? "[^]" : `[^${LINE_ENDS}]`) : (OUTSIDE[token] ?? token);
   });
   try {
-    return new RegExp(source, flags.includes("i") ? "giu" : "gu");
+    const regex = new RegExp(source, flags.includes("i") ? "giu" : "gu");
+    // V8 compiles at first use, apart for Latin-1 and for other text, and only then finds a pattern too large.
+    for (const text of ["a", "\u0100"]) text.search(regex);
+    return regex;
   } catch {
-    return refuse("the syntax");
+    return refuse("the syntax or the size");
   }
 }
 

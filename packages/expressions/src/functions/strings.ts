@@ -8,8 +8,8 @@ import { isNull } from "./comparison.ts";
 import { caseWhen } from "./conditional.ts";
 import { simple } from "./define.ts";
 
-/** Below the longest string that any JavaScript engine holds. */
-const LONGEST_TEXT = 2 ** 28;
+/** A few bytes of SQL could otherwise ask for gigabytes. */
+const LONGEST_TEXT = 2 ** 24;
 
 function repeat(text: string, times: number): string {
   if (text.length * times <= LONGEST_TEXT) return text.repeat(Math.max(times, 0));
