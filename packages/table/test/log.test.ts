@@ -189,7 +189,7 @@ test.each([
   ["cleanupLog", (table) => table.cleanupLog(), { deletedFiles: 0 }],
   ["time travel", async (table, now) => (await table.snapshot({ timestamp: new Date(now) })).version, 9],
 ])("%s goes on when a rival cleans up the commits that it is searching", async (_, use, expected) => {
-  const properties = { "delta.enableInCommitTimestamps": "true", "delta.enableExpiredLogCleanup": "false" };
+  const properties = { "delta.enableInCommitTimestamps": "true", "delta.checkpointInterval": "100" };
   const { table, store, open, clock } = await appended(8, { properties });
   await table.checkpoint();
   clock.time += 100 * DAY;
