@@ -32,8 +32,12 @@ const DAMAGED = {
     "kernel-golden/deltalog-state-reconstruction-from-checkpoint-missing-protocol",
   ],
   LOG_GAP: ["kernel-golden/versions-not-contiguous"],
-  // It counts ten files, and the only commit adds none.
-  CHECKSUM_DIFFERS: ["kernel-data/crc-full"],
+  CHECKSUM_DIFFERS: [
+    // It counts ten files, and the only commit adds none.
+    "kernel-data/crc-full",
+    // Version 1 has one in-commit timestamp in its commit and another in its checksum.
+    "delta-rs/cdc_ict_table",
+  ],
   // A minimum above the file's first timestamp, and a null count of 0 for a column that the files lack.
   STATISTICS_WRONG: ["delta-rs/issue_1374", "kernel-data/parsed-stats"],
   UNSUPPORTED_FEATURE: [
