@@ -20,9 +20,6 @@ importers:
       flatbuffers:
         specifier: ^25.9.23
         version: 25.9.23
-      fzstd:
-        specifier: ^0.1.1
-        version: 0.1.1
       papaparse:
         specifier: ^5.7.2
         version: 5.7.2
@@ -220,9 +217,6 @@ importers:
       commander:
         specifier: ^14.0.0
         version: 14.0.3
-      fzstd:
-        specifier: ^0.1.1
-        version: 0.1.1
       papaparse:
         specifier: ^5.7.2
         version: 5.7.2
@@ -279,9 +273,6 @@ importers:
       fflate:
         specifier: ^0.8.4
         version: 0.8.4
-      fzstd:
-        specifier: ^0.1.1
-        version: 0.1.1
       snappyjs:
         specifier: ^0.7.0
         version: 0.7.0

@@ -37,6 +37,7 @@ test.each([
 // Seeds that long runs have found, beyond the share that CI runs.
 test.each([
   ...[535, 4527, 21_458, 45_005, 54_829].map((seed) => ["log", seed]),
+  ["codecs", 56_702],
   ...[182_880, 266_703].map((seed) => ["expressions", seed]),
   ...[61_732, 83_931].map((seed) => ["statements", seed]),
 ])("%s has no fault at seed %i", async (name, from) => {

@@ -1,5 +1,5 @@
 export type { Compress } from "./codecs/compress.ts";
-export type { Decompress } from "./codecs/decompress.ts";
+export { type Decompress, loadZstdDecompressor } from "./codecs/decompress.ts";
 export type { ColumnChunk, ColumnMetaData, FileMetaData, RowGroup, Statistics } from "./format/footer.ts";
 export type { LogicalType, SchemaElement } from "./format/schema.ts";
 export type {

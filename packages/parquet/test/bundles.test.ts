@@ -24,7 +24,7 @@ async function browserSizes(names) {
   for (const path of eager) {
     for (const { kind, path: next } of metafile.outputs[path].imports) if (kind === "import-statement") eager.add(next);
   }
-  const [zstd, gzip] = [holding("/fzstd/"), holding("/fflate/")];
+  const [zstd, gzip] = [holding("/zstd/frames"), holding("/fflate/")];
   expect([eager.has(zstd), eager.has(gzip)]).toEqual([false, false]);
   return { first: [...eager].reduce((sum, path) => sum + sizeOf(path), 0), zstd: sizeOf(zstd), gzip: sizeOf(gzip) };
 }

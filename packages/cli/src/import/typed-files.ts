@@ -1,13 +1,10 @@
-import { type Batch, type Field, findField, type ReadArrowOptions, readArrow } from "@varve/columnar";
+import { type Batch, type Field, findField, readArrow } from "@varve/columnar";
 import { loadNative } from "@varve/native";
-import { openParquet, type ParquetFile } from "@varve/parquet";
-import { decompress } from "fzstd";
+import { loadZstdDecompressor, openParquet, type ParquetFile } from "@varve/parquet";
 import { contentOf, type InputFile, type Pass } from "./input-file.ts";
 import type { ImportOptions } from "./options.ts";
 import type { FileReader } from "./reader.ts";
 import { matchField } from "./words.ts";
-
-const ARROW_OPTIONS: ReadArrowOptions = { codecs: { zstd: { decompress: (input) => decompress(input) } } };
 
 function typedReader(
   name: string,
@@ -48,7 +45,8 @@ export async function parquetReader(file: InputFile, options: ImportOptions): Pr
 }
 
 export async function arrowReader(file: InputFile, options: ImportOptions): Promise<FileReader> {
-  const batches = (pass: Pass): AsyncIterable<Batch> => readArrow(contentOf(file, pass), ARROW_OPTIONS);
+  const codecs = { zstd: { decompress: await loadZstdDecompressor() } };
+  const batches = (pass: Pass): AsyncIterable<Batch> => readArrow(contentOf(file, pass), { codecs });
   let fields: readonly Field[] = [];
   for await (const first of batches({ signal: options.signal })) {
     fields = first.schema.fields;

@@ -15,6 +15,11 @@ function fromZlib(name: "gunzipSync" | "brotliDecompressSync" | "zstdDecompressS
   return (input, length) => call(input, { maxOutputLength: length + 1, chunkSize: length + 64 });
 }
 
+/** The reader's zstd, for other formats that use it, such as Arrow IPC. Each result is a new array. */
+export async function loadZstdDecompressor(): Promise<Decompress> {
+  return fromZlib("zstdDecompressSync") ?? (await import("./zstd/frames.ts")).decompressZstd;
+}
+
 /** Node's own decoders serve where they exist; the others are fetched on first use. */
 export async function loadDecompressor(codec: Codec): Promise<Decompress> {
   switch (codec) {
@@ -29,7 +34,7 @@ export async function loadDecompressor(codec: Codec): Promise<Decompress> {
     case "gzip":
       return fromZlib("gunzipSync") ?? (await import("./gzip.ts")).decompressGzip;
     case "zstd":
-      return fromZlib("zstdDecompressSync") ?? (await import("./zstd.ts")).decompressZstd;
+      return loadZstdDecompressor();
     case "brotli": {
       const decompress = fromZlib("brotliDecompressSync");
       if (decompress !== undefined) return decompress;

@@ -4,7 +4,7 @@ import { expect, test, vi } from "vitest";
 import { decompressGzip } from "../../src/codecs/gzip.ts";
 import { decompressLz4Hadoop, decompressLz4Raw } from "../../src/codecs/lz4.ts";
 import { decompressSnappy } from "../../src/codecs/snappy.ts";
-import { decompressZstd } from "../../src/codecs/zstd.ts";
+import { decompressZstd } from "../../src/codecs/zstd/frames.ts";
 import { readParquet, writeParquet } from "../../src/index.ts";
 import { Random, seeds } from "../write/random-files.ts";
 
