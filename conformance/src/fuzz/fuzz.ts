@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { hasCode } from "@varve/columnar";
 import { Random } from "../random.ts";
 import { arrow, roaring, variant } from "./formats.ts";
@@ -13,6 +14,7 @@ export const TARGETS: ReadonlyMap<string, Target> = new Map(
 /** Of CPU time, so that a busy machine fails no case. */
 export const CASE_SECONDS = 2;
 export const MEMORY_MEGABYTES = 256;
+const CASES_PER_TURN = 256;
 
 export interface Plan {
   readonly from: number;
@@ -84,6 +86,8 @@ export async function fuzz(target: Target, plan: Plan, onCase: (seed: number) =>
   let [cases, accepted] = [0, 0];
   for (; cases < plan.cases && cpuSeconds() < end; cases++) {
     const seed = plan.from + cases;
+    // Node lets go of a finished zlib call only on a later turn.
+    if (cases % CASES_PER_TURN === 0) await nextTurn();
     onCase(seed);
     const drawn = draw(new Random(seed));
     const { isAccepted, problem } = await judge(drawn, target.codes);
