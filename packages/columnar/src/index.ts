@@ -4,7 +4,6 @@ export {
   bytesAt,
   childColumn,
   columnAt,
-  columnBytes,
   isBatch,
   isValid,
   maskColumn,
@@ -52,7 +51,6 @@ export {
   daysInMonth,
   floorDiv,
   formatDate,
-  formatTime,
   formatTimestamp,
   parseDate,
   parseTimestamp,
@@ -77,7 +75,7 @@ export { conformBatch, conformColumn } from "./conform.ts";
 export { formatSchema, formatType, parseSchema, parseType } from "./ddl.ts";
 export { formatDecimal, getDecimal, parseDecimal, rescaleDecimal, setDecimal } from "./decimal.ts";
 export { checkOptions, hasCode, VarveError } from "./errors.ts";
-export { float16FromNumber, float16ToNumber } from "./float16.ts";
+export { float16ToNumber } from "./float16.ts";
 export { batchFromRows, columnFromValues, type FromValuesOptions } from "./from-values.ts";
 export { groupRows, hashColumns } from "./hash.ts";
 export { inferSchema } from "./infer.ts";

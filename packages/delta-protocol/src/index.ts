@@ -71,9 +71,9 @@ export {
   type StagedTransaction,
 } from "./commit/conflicts.ts";
 export { type CommitAttempt, type FinishedCommit, finishCommit } from "./commit/finish.ts";
-export type { ColumnExpression, Constraint, IdentityColumn, LengthLimit } from "./config/column-rules.ts";
+export type { ColumnFormula, Constraint, IdentityColumn, LengthLimit } from "./config/column-rules.ts";
 export { CLUSTERING_DOMAIN, clusteringColumns, ROW_TRACKING_DOMAIN, rowIdHighWaterMark } from "./config/domains.ts";
-export { checkProtocol, type Feature, featuresOf, supportedFeatures } from "./config/features.ts";
+export { type Feature, featuresOf, supportedFeatures } from "./config/features.ts";
 export { type PropertyName, type PropertyValue, parseInterval } from "./config/properties.ts";
 export { type StatsColumn, TableConfig } from "./config/table-config.ts";
 export { FileBatch } from "./files/file-batch.ts";
@@ -98,7 +98,6 @@ export {
   type LogFileName,
   logFiles,
   parseLastCheckpoint,
-  parseLogFileName,
   SIDECAR_DIRECTORY,
   serializeLastCheckpoint,
   sidecarName,
@@ -108,7 +107,6 @@ export {
   type Checkpoint,
   commitsAfter,
   completeCheckpoints,
-  earliestVersion,
   type LogSegment,
   logSegment,
   logSegments,

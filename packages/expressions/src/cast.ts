@@ -76,7 +76,7 @@ function castError(value: Value, from: DataType, to: DataType, context: Context)
 }
 
 /** The entries that a list column spans, with offsets from 0, and those of them that lie in live rows. */
-export function liveEntries(list: ListColumn, live: Bitmap | null): [offsets: Int32Array, Column, Bitmap | null] {
+function liveEntries(list: ListColumn, live: Bitmap | null): [offsets: Int32Array, Column, Bitmap | null] {
   const first = list.offsets[0]!;
   const offsets = first === 0 ? list.offsets : list.offsets.map((offset) => offset - first);
   const child = sliceColumn(list.child, first, list.offsets[list.length]!);

@@ -69,7 +69,7 @@ export interface Node extends Traits {
 export type Definition = readonly [least: number, most: number, bind: (args: Node[], context: Context) => Node];
 export type Definitions = Readonly<Record<string, Definition>>;
 
-export const ONE_ROW: Rows = { length: 1, live: null };
+const ONE_ROW: Rows = { length: 1, live: null };
 const NO_COLUMNS: Frame = { length: 1, read: (_, type) => nullColumn(type, 1) };
 
 export function constantColumn(constant: Column): Node {

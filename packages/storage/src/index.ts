@@ -1,5 +1,5 @@
 export { StorageError, type StorageErrorCode } from "./errors.ts";
-export { compareKeys, encodeKey } from "./keys.ts";
+export { encodeKey } from "./keys.ts";
 export { isUrl, type ParsedLocation, parseLocation, type Scheme } from "./location.ts";
 export { type MemoryOptions, MemoryStore } from "./memory.ts";
 export { openStore, type StorageSettings } from "./open.ts";

@@ -14,7 +14,7 @@ import type {
   Txn,
 } from "./types.ts";
 
-export function readDeletionVector(value: unknown, name: string): DeletionVectorDescriptor {
+function readDeletionVector(value: unknown, name: string): DeletionVectorDescriptor {
   const vector = record(value, name);
   return {
     storageType: text(vector.storageType, "deletionVector.storageType"),

@@ -103,8 +103,8 @@ export class CheckpointBuilder {
     this.fileSchema = this.v2 ? { fields: files } : this.schema;
   }
 
-  /** All but the file actions, given those of the old checkpoint. They can also be written as a JSON V2 checkpoint. */
-  stateActions(base: readonly Action[], sidecars: readonly Sidecar[] = []): Action[] {
+  /** All but the file actions, as a batch of `schema`, given those of the old checkpoint. */
+  state(base: readonly Action[], sidecars: readonly Sidecar[] = []): Batch {
     if (!this.v2 && sidecars.length > 0) throw new RangeError("Only a V2 checkpoint can have sidecars.");
     const { protocol, metaData } = this.#config;
     const retention = this.#config.property("delta.setTransactionRetentionDuration");
@@ -112,7 +112,7 @@ export class CheckpointBuilder {
       ({ lastUpdated }) =>
         retention === undefined || lastUpdated === undefined || lastUpdated > this.#options.now - retention,
     );
-    return [
+    const actions: Action[] = [
       ...(this.v2 ? [{ checkpointMetadata: { version: this.#tail.version } }] : []),
       { protocol },
       { metaData },
@@ -120,11 +120,7 @@ export class CheckpointBuilder {
       ...[...this.#tail.domains(base).values()].map((domainMetadata) => ({ domainMetadata })),
       ...sidecars.map((sidecar) => ({ sidecar })),
     ];
-  }
-
-  /** `stateActions` as a batch of `schema`. */
-  state(base: readonly Action[], sidecars: readonly Sidecar[] = []): Batch {
-    return fromLog(() => batchFromRows(this.stateActions(base, sidecars), this.schema));
+    return fromLog(() => batchFromRows(actions, this.schema));
   }
 
   /** The tail's files and unexpired tombstones. */

@@ -22,7 +22,7 @@ export interface Constraint {
 }
 
 /** The Spark SQL that generates a column, or gives its default. */
-export interface ColumnExpression {
+export interface ColumnFormula {
   readonly column: string;
   readonly expression: string;
 }
@@ -64,7 +64,7 @@ export function invariantsOf(schema: Schema): Constraint[] {
   });
 }
 
-export function columnExpressions(schema: Schema, key: string): ColumnExpression[] {
+export function columnFormulas(schema: Schema, key: string): ColumnFormula[] {
   return schema.fields.flatMap(({ name, metadata }) => {
     const expression = optional(text, metadata?.get(key), `${key} of ${name}`);
     return expression === undefined ? [] : [{ column: name, expression }];

@@ -28,7 +28,7 @@ export function parseInterval(text: string): number | undefined {
 }
 
 /** Column names separated by commas, with dots between their parts and backticks around odd ones. */
-export function parseColumnList(text: string): ColumnPath[] | undefined {
+function parseColumnList(text: string): ColumnPath[] | undefined {
   if (text.trim() === "") return [];
   const part = /\s*(?:`((?:[^`]|``)*)`|([^\s.,`]+))\s*([.,]|$)/y;
   const paths: string[][] = [[]];

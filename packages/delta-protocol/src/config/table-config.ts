@@ -8,9 +8,9 @@ import { type MappingMode, physicalSchemaOf } from "../schema/mapping.ts";
 import { allFields, fieldsAlong, startsWithPath } from "../schema/walk.ts";
 import { checkTypeChanges } from "../schema/widening.ts";
 import {
-  type ColumnExpression,
+  type ColumnFormula,
   type Constraint,
-  columnExpressions,
+  columnFormulas,
   constraintsOf,
   type IdentityColumn,
   identityColumnsOf,
@@ -132,12 +132,12 @@ export class TableConfig {
     return invariantsOf(this.schema);
   }
 
-  get generatedColumns(): readonly ColumnExpression[] {
-    return this.supports("generatedColumns") ? columnExpressions(this.schema, FIELD_KEYS.generation) : [];
+  get generatedColumns(): readonly ColumnFormula[] {
+    return this.supports("generatedColumns") ? columnFormulas(this.schema, FIELD_KEYS.generation) : [];
   }
 
-  get defaultColumns(): readonly ColumnExpression[] {
-    return this.supports("allowColumnDefaults") ? columnExpressions(this.schema, FIELD_KEYS.default) : [];
+  get defaultColumns(): readonly ColumnFormula[] {
+    return this.supports("allowColumnDefaults") ? columnFormulas(this.schema, FIELD_KEYS.default) : [];
   }
 
   get identityColumns(): readonly IdentityColumn[] {

@@ -57,7 +57,7 @@ export function sidecarName(sidecar: Pick<Sidecar, "path">): string {
 }
 
 /** Undefined for any name that is not exactly one of the log's. */
-export function parseLogFileName(name: string): LogFileName | undefined {
+function parseLogFileName(name: string): LogFileName | undefined {
   if (!/^\d{20}\./.test(name)) return undefined;
   const version = Number(name.slice(0, 20));
   if (!Number.isSafeInteger(version)) return undefined;

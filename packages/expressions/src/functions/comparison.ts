@@ -50,7 +50,7 @@ function comparisonType(name: string, nodes: readonly Node[]): DataType {
 }
 
 /** The values that a narrower type holds exactly, in that type. */
-export function narrowValues(values: Column, type: DataType, context: Context): Column {
+function narrowValues(values: Column, type: DataType, context: Context): Column {
   const narrow = castValues(values, type, context, { orNull: true });
   const rows = { length: values.length, live: narrow.validity };
   if (values.length === 0) return narrow;
@@ -140,7 +140,7 @@ function finder(values: Column): (column: Column, rows: Rows) => Bitmap {
   };
 }
 
-export function sortedDistinct(values: Column): Column {
+function sortedDistinct(values: Column): Column {
   const order = comparator(values, values);
   const sorted = sortIndices([values]);
   const distinct = sorted.filter((row, at) => at === 0 || order(row, sorted[at - 1]!) !== 0);

@@ -95,7 +95,7 @@ export function failed(store: string, purpose: Purpose, why: string, facts: obje
   return new StorageError("STORAGE_FAILED", message, { store, key: purpose.key, ...facts });
 }
 
-export function isRedirect(status: number): boolean {
+function isRedirect(status: number): boolean {
   // A browser shows a redirect that it did not follow as status 0.
   return status === 0 || (status >= 300 && status < 400);
 }
