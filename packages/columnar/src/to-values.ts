@@ -25,12 +25,6 @@ type Reader = (row: number) => unknown;
 /** The most bytes of a string column that are decoded in one piece. */
 const MAX_JOINED_TEXT = 1 << 26;
 
-/** Assigns an own property, even one named `__proto__`. */
-export function setProperty(object: Row, name: string, value: unknown): void {
-  if (name !== "__proto__") object[name] = value;
-  else Object.defineProperty(object, name, { value, enumerable: true, writable: true, configurable: true });
-}
-
 function intervalValue(bytes: Uint8Array): Row {
   const view = new DataView(bytes.buffer, bytes.byteOffset, 12);
   return { months: view.getUint32(0, true), days: view.getUint32(4, true), milliseconds: view.getUint32(8, true) };

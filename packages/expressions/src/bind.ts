@@ -1,5 +1,6 @@
 import { type ColumnPath, checkOptions, type DataType, formatType, type Schema, VarveError } from "@varve/columnar";
 import { cast } from "./cast.ts";
+import { checked } from "./cast-values.ts";
 import { invalidArgument, unsupported } from "./errors.ts";
 import {
   asFragment,
@@ -9,7 +10,6 @@ import {
   type IntervalExpression,
   type LiteralValue,
 } from "./expression.ts";
-import { checked } from "./functions/date-arithmetic.ts";
 import { findFunction } from "./functions/index.ts";
 import { member } from "./functions/nested.ts";
 import { toExpression } from "./parse.ts";

@@ -1,8 +1,10 @@
-import { type DataType, decodeUtf8, floorDiv, formatDecimal, isValidUtf8 } from "@varve/columnar";
+import { type DataType, decodeUtf8, floorDiv, formatDate, formatDecimal, isValidUtf8 } from "@varve/columnar";
 import { decimalAtScale, fitsPrecision, magnitude, rescale } from "./decimals.ts";
+import { overflow } from "./errors.ts";
 import type { Context } from "./plan.ts";
 import {
   asDecimal,
+  INT,
   integerBits,
   isDatetime,
   isExact,
@@ -11,16 +13,7 @@ import {
   isIntegral,
   isNumeric,
 } from "./sql-types.ts";
-import {
-  printDate,
-  printFloat,
-  printTimestamp,
-  readBoolean,
-  readDate,
-  readDouble,
-  readTimestamp,
-  trimAll,
-} from "./text.ts";
+import { printFloat, printTimestamp, readBoolean, readDate, readDouble, readTimestamp, trimAll } from "./text.ts";
 import type { Value } from "./vectors.ts";
 import { daysOf, MICROS_PER_DAY, MICROS_PER_SECOND, toInstant, toLocal, UTC } from "./zone.ts";
 
@@ -28,11 +21,18 @@ import { daysOf, MICROS_PER_DAY, MICROS_PER_SECOND, toInstant, toLocal, UTC } fr
 export type Converter = (value: never) => Value | null | undefined;
 
 /** The value in the form that a column of this integer or decimal type takes, if it fits. */
-export function fitExact(unscaled: bigint, type: DataType): number | bigint | undefined {
+function fitExact(unscaled: bigint, type: DataType): number | bigint | undefined {
   if (type.kind === "decimal") return fitsPrecision(unscaled, type.precision) ? unscaled : undefined;
   const bits = integerBits(type) || 64;
   if (BigInt.asIntN(bits, unscaled) !== unscaled) return undefined;
   return bits === 64 ? unscaled : Number(unscaled);
+}
+
+/** Like `fitExact`, for dates and intervals too, but a result that does not fit is an overflow of `name`. */
+export function checked(name: string, value: bigint, type: DataType): number | bigint {
+  const result = fitExact(value, type.kind === "date" || type.kind === "yearMonthInterval" ? INT : type);
+  if (result === undefined) throw overflow(name, type);
+  return result;
 }
 
 /** Rounds once: the bits that a double would drop are folded into one, so that a near tie stays no tie. */
@@ -68,7 +68,7 @@ function toText(from: DataType, context: Context): Converter | undefined {
   if (from.kind === "boolean" || isIntegral(from)) return String;
   if (isFloating(from)) return (value: number) => printFloat(value, from.kind === "float32");
   if (from.kind === "decimal") return (value: bigint) => formatDecimal(value, from.scale);
-  if (from.kind === "date") return printDate;
+  if (from.kind === "date") return formatDate;
   if (from.kind === "timestamp")
     return (value: bigint) => printTimestamp(toLocal(value, from.utc ? context.zone : UTC));
   if (from.kind === "binary") return (value: Uint8Array) => (isValidUtf8(value) ? decodeUtf8(value) : undefined);

@@ -220,7 +220,7 @@ export class Parser extends TokenCursor {
       return items.length === 1 ? items[0]! : { kind: "call", name: "struct", args: items };
     }
     const word = this.keyword();
-    if (word === "SELECT" || word === "->") this.#refuse("A subquery");
+    if (word === "SELECT") this.#refuse("A subquery");
     if ((token.kind !== "word" && token.kind !== "name") || RESERVED.has(word)) this.fail("Expected an expression");
     this.next();
     const special = this.#special(word);

@@ -27,7 +27,7 @@ export const isNumeric = (type: DataType): boolean => isExact(type) || isFloatin
 export const isDatetime = (type: DataType): boolean => type.kind === "date" || type.kind === "timestamp";
 export const isInstant = (type: DataType): boolean => type.kind === "timestamp" && type.utc;
 export const isInterval = (type: DataType): boolean => type.kind === MONTHS.kind || type.kind === DURATION.kind;
-export const isAtomic = (type: DataType): boolean => !isNested(type) && type.kind !== "variant";
+export const isAtomic = (type: DataType): boolean => !isNested(type);
 
 /** The decimal type that holds every value of an integer or decimal type. */
 export function asDecimal(type: DataType): DecimalType {

@@ -1,4 +1,4 @@
-import { civilFromDays, type DataType, daysFromCivil, daysInMonth } from "@varve/columnar";
+import { type DataType, daysFromCivil, daysInMonth, formatDate } from "@varve/columnar";
 import type { Context } from "./plan.ts";
 import { daysOf, findZone, MICROS_PER_DAY, toInstant, toLocal, UTC } from "./zone.ts";
 
@@ -96,15 +96,10 @@ export function printYear(year: number, width: number): string {
   return (year < 0 ? "-" : width >= 4 && digits.length > width ? "+" : "") + digits;
 }
 
-export function printDate(days: number): string {
-  const [year, month, day] = civilFromDays(days);
-  return `${printYear(year, 4)}-${pad(month, 2)}-${pad(day, 2)}`;
-}
-
 export function printTimestamp(local: bigint): string {
   const days = daysOf(local);
   const micros = Number(local - BigInt(days) * MICROS_PER_DAY);
   const seconds = Math.floor(micros / 1e6);
   const clock = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60, seconds % 60].map((part) => pad(part, 2));
-  return `${printDate(days)} ${clock.join(":")}${`.${pad(micros % 1e6, 6)}`.replace(/\.?0*$/, "")}`;
+  return `${formatDate(days)} ${clock.join(":")}${`.${pad(micros % 1e6, 6)}`.replace(/\.?0*$/, "")}`;
 }

@@ -71,7 +71,7 @@ export function expand(column: Column, length: number): Column {
 }
 
 export function plainBytes(column: Column): BytesColumn {
-  return (column.layout === "dictionary" ? decodeDictionary(column) : column) as BytesColumn;
+  return decodeDictionary(column) as BytesColumn;
 }
 
 /** A column of 64-bit values or decimals as 32-bit words, the least significant first. */

@@ -1,4 +1,3 @@
-import type { JsonValue } from "@varve/columnar";
 import {
   concatBytes,
   decodeUtf8,
@@ -7,6 +6,7 @@ import {
   isJsonObject,
   isRecord,
   isValidUtf8,
+  type JsonValue,
   parseJson,
   stringifyJson,
 } from "@varve/columnar";

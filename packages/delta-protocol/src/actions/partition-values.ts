@@ -15,10 +15,10 @@ import {
   newBitmap,
   parseDate,
   parseDecimal,
+  parseInstant,
   parseTimestamp,
   rescaleDecimal,
   setBit,
-  timeZoneOf,
   VarveError,
   valueAt,
 } from "@varve/columnar";
@@ -61,12 +61,8 @@ export function parseFloatText(text: string): number | undefined {
 }
 
 function parseMicros(text: string, utc: boolean, timeZone: string): bigint | undefined {
-  const parsed = parseTimestamp(text);
-  if (parsed === undefined) return undefined;
-  const wallClock = floorDiv(parsed.nanos, 1000n);
-  if (!utc) return wallClock;
-  const offset = parsed.offsetSeconds ?? timeZoneOf(timeZone).offsetOfLocal(Number(floorDiv(wallClock, 1_000_000n)));
-  return wallClock - BigInt(offset) * 1_000_000n;
+  const nanos = utc ? parseInstant(text, timeZone) : parseTimestamp(text)?.nanos;
+  return nanos === undefined ? undefined : floorDiv(nanos, 1000n);
 }
 
 function parseExactDecimal(text: string, scale: number): string | undefined {

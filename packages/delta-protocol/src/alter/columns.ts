@@ -10,7 +10,6 @@ import {
   type Schema,
   sameType,
 } from "@varve/columnar";
-import { formatColumnList } from "../config/properties.ts";
 import type { TableConfig } from "../config/table-config.ts";
 import { invalidSchema } from "../errors.ts";
 import { deltaTypeJson } from "../schema/json.ts";
@@ -121,7 +120,7 @@ function followInStats(config: TableConfig, path: ColumnPath, name?: string): Pa
   });
   const configuration = new Map(config.metaData.configuration);
   if (paths.length === 0) configuration.delete(key);
-  else configuration.set(key, formatColumnList(paths));
+  else configuration.set(key, paths.map(formatPath).join(","));
   return { configuration };
 }
 

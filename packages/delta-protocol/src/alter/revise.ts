@@ -16,7 +16,7 @@ import { allFields, mapFields } from "../schema/walk.ts";
 export const MAX_COLUMN_ID = "delta.columnMapping.maxColumnId";
 const CHANGE_COLUMNS = ["_change_type", "_commit_version", "_commit_timestamp"];
 
-/** What a change needs from outside, since this package has no randomness and reads no SQL. */
+/** What a change needs from outside, since this package has no randomness. */
 export interface ChangeContext {
   /** Gives a fresh UUID. */
   readonly newId: () => string;

@@ -40,11 +40,6 @@ function parseColumnList(text: string): ColumnPath[] | undefined {
   return undefined;
 }
 
-export function formatColumnList(paths: readonly ColumnPath[]): string {
-  const quote = (name: string): string => (/^[a-z_]\w*$/i.test(name) ? name : `\`${name.replaceAll("`", "``")}\``);
-  return paths.map((path) => path.map(quote).join(".")).join(",");
-}
-
 interface Kind<T> {
   readonly expected: string;
   readonly parse: (text: string) => T | undefined;

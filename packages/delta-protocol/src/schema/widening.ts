@@ -1,9 +1,9 @@
-import type { JsonValue } from "@varve/columnar";
 import {
   type DataType,
   type Field,
   formatPath,
   isJsonObject,
+  type JsonValue,
   type Schema,
   stringifyJson,
   VarveError,

@@ -81,7 +81,7 @@ function loosen(column: Column, field: Field, side: Side): Column {
 export function safeBounds(stats: LoggedStats, field: Field): Bounds {
   const { nullCounts, rowCounts, wide } = stats;
   // Some writers count the nulls among an array's elements, or its empty rows, so only a zero can be believed.
-  const onlyZero = isNested(field.type) || field.type.kind === "variant";
+  const onlyZero = isNested(field.type);
   for (let row = 0; row < nullCounts.length; row++) {
     const nulls = nullCounts[row]!;
     const informative = !onlyZero && (getBit(wide, row) ? nulls === rowCounts[row] : !(nulls > rowCounts[row]!));

@@ -1,9 +1,9 @@
 import type { DecimalType } from "@varve/columnar";
 import { decimalKernel, type Operator, primitiveKernel, smallRemainderKernel } from "../arithmetic-kernels.ts";
 import { cast, leastCommonType, numeric } from "../cast.ts";
-import { fitExact } from "../cast-values.ts";
+import { checked } from "../cast-values.ts";
 import { magnitude } from "../decimals.ts";
-import { mismatch, overflow } from "../errors.ts";
+import { mismatch } from "../errors.ts";
 import {
   type Context,
   constant,
@@ -82,12 +82,8 @@ function signed(name: "negative" | "abs", node: Node, context: Context): Node {
   if (name === "negative" && isIntegral(type)) {
     return strict(name, type, [cast(constant(INT, 0), type, context), operand], primitiveKernel("-", type));
   }
-  const compute = (value: number | bigint): number | bigint => {
-    const exact = name === "abs" ? magnitude(BigInt(value)) : -BigInt(value);
-    const result = fitExact(exact, type.kind === "yearMonthInterval" ? INT : type);
-    if (result === undefined) throw overflow(name, type);
-    return result;
-  };
+  const compute = (value: number | bigint): number | bigint =>
+    checked(name, name === "abs" ? magnitude(BigInt(value)) : -BigInt(value), type);
   return scalar(name, type, [operand], compute, { wholeDays: node.wholeDays ?? false });
 }
 

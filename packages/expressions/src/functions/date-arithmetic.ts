@@ -1,7 +1,7 @@
 import { civilFromDays, type DataType, daysFromCivil, daysInMonth } from "@varve/columnar";
 import { type Operator, primitiveKernel } from "../arithmetic-kernels.ts";
 import { cast, coerce, numeric } from "../cast.ts";
-import { fitExact } from "../cast-values.ts";
+import { checked } from "../cast-values.ts";
 import { divideRounded, powerOfTen } from "../decimals.ts";
 import { divideByZero, invalidArgument, mismatch, overflow } from "../errors.ts";
 import { type Context, type Definitions, type Node, scalar, strict } from "../plan.ts";
@@ -22,12 +22,6 @@ import {
 } from "../sql-types.ts";
 import { adjustLocal, daysOf, MICROS_PER_DAY, toLocal, UTC, type Zone } from "../zone.ts";
 import { constantText, simple } from "./define.ts";
-
-export function checked(name: string, value: bigint, type: DataType): number | bigint {
-  const result = fitExact(value, type.kind === "date" || type.kind === "yearMonthInterval" ? INT : type);
-  if (result === undefined) throw overflow(name, type);
-  return result;
-}
 
 export const zoneFor = (type: DataType, context: Context): Zone => (isInstant(type) ? context.zone : UTC);
 

@@ -11,6 +11,7 @@ import {
 } from "@varve/columnar";
 import { cast, coerce } from "../cast.ts";
 import { exactDoubles } from "../cast-fast.ts";
+import { checked } from "../cast-values.ts";
 import { invalidArgument, mismatch, quoted, unsupported } from "../errors.ts";
 import {
   type Context,
@@ -49,7 +50,7 @@ import {
   type Zone,
   zoneOf,
 } from "../zone.ts";
-import { asTimestamp, checked, zoneFor } from "./date-arithmetic.ts";
+import { asTimestamp, zoneFor } from "./date-arithmetic.ts";
 import { patternPrinter, patternReader, weekdayOf } from "./date-pattern.ts";
 import { constantText, lastCompiled, simple } from "./define.ts";
 

@@ -1,4 +1,5 @@
 import { cast, coerce, numeric } from "../cast.ts";
+import { checked } from "../cast-values.ts";
 import { decimalAtScale, type Rounding, rescale } from "../decimals.ts";
 import { mismatch } from "../errors.ts";
 import {
@@ -11,7 +12,6 @@ import {
   scalar,
 } from "../plan.ts";
 import { asDecimal, DOUBLE, decimal, INT, isFloating, isIntegral, LONG, MAX_PRECISION } from "../sql-types.ts";
-import { checked } from "./date-arithmetic.ts";
 import { simple } from "./define.ts";
 
 /** No double has a digit further than this from the point. */
