@@ -1,14 +1,7 @@
 export { commitInfoOf, inCommitTimestampOf, parseActions, serializeActions } from "./actions/json.ts";
+export { fileKey, removeFor } from "./actions/logical-file.ts";
 export { formatPartitionValue, type PartitionOptions, parsePartitionValues } from "./actions/partition-values.ts";
-export {
-  canonicalPath,
-  decodePath,
-  encodePath,
-  fileKey,
-  isAbsolutePath,
-  partitionDirectory,
-  removeFor,
-} from "./actions/paths.ts";
+export { canonicalPath, decodePath, encodePath, isAbsolutePath, partitionDirectory } from "./actions/paths.ts";
 export { actionsFromBatch, actionsFromRows } from "./actions/read.ts";
 export type {
   Action,
@@ -41,15 +34,9 @@ export {
   setColumnNullable,
   widenColumn,
 } from "./alter/columns.ts";
+export { addConstraint, dropConstraint } from "./alter/constraints.ts";
 export { mergeSchema } from "./alter/merge-schema.ts";
-export {
-  addConstraint,
-  addFeature,
-  dropConstraint,
-  type Properties,
-  setProperties,
-  unsetProperties,
-} from "./alter/properties.ts";
+export { addFeature, type Properties, setProperties, unsetProperties } from "./alter/properties.ts";
 export { type ChangeContext, type ColumnName, changeActions } from "./alter/revise.ts";
 export {
   defineTable,
@@ -85,21 +72,20 @@ export {
   type VersionChecksum,
 } from "./log/checksum.ts";
 export { type CleanupPlan, expiredSidecars, planLogCleanup } from "./log/cleanup.ts";
+export { compactCommits, isReconciled } from "./log/compaction.ts";
+export { type LastCheckpoint, parseLastCheckpoint, serializeLastCheckpoint } from "./log/last-checkpoint.ts";
 export {
   checkpointName,
   checksumName,
   commitName,
   compactedName,
   LAST_CHECKPOINT,
-  type LastCheckpoint,
   type ListedFile,
   LOG_DIRECTORY,
   type LogFile,
   type LogFileName,
   logFiles,
-  parseLastCheckpoint,
   SIDECAR_DIRECTORY,
-  serializeLastCheckpoint,
   sidecarName,
   versionPrefix,
 } from "./log/names.ts";
@@ -112,12 +98,13 @@ export {
   logSegments,
   type SegmentOptions,
 } from "./log/segment.ts";
-export { compactCommits, isReconciled, LogTail } from "./log/tail.ts";
+export { LogTail } from "./log/tail.ts";
 export { commitFileTimes, type TimeOptions, type TimeSearch, versionAtTime } from "./log/time.ts";
 export { toDeltaSchema } from "./schema/delta-schema.ts";
 export { formatSchemaString, parseSchemaString } from "./schema/json.ts";
 export { FIELD_KEYS } from "./schema/keys.ts";
 export type { MappingMode } from "./schema/mapping.ts";
 export { canWiden } from "./schema/widening.ts";
+export { recordCountOf, statsWithDeletions } from "./stats/counts.ts";
 export type { LoggedStats, StatsTarget } from "./stats/read.ts";
-export { formatStats, recordCountOf, statsWithDeletions } from "./stats/write.ts";
+export { formatStats } from "./stats/write.ts";

@@ -24,12 +24,10 @@ import {
 } from "@varve/columnar";
 import { fastCast } from "./cast-fast.ts";
 import { converterFor } from "./cast-values.ts";
-import { mismatch, quoted, unsupported } from "./errors.ts";
+import { quoted, unsupported } from "./errors.ts";
 import { applyKernel, type Context, constant, constantValue, type Kernel, type Node, strict } from "./plan.ts";
 import {
   asDecimal,
-  commonType,
-  DOUBLE,
   integerBits,
   isAtomic,
   isDatetime,
@@ -39,7 +37,6 @@ import {
   isIntegral,
   isInterval,
   isNumeric,
-  NULL,
   STRING,
   sparkType,
 } from "./sql-types.ts";
@@ -232,40 +229,6 @@ export function cast(node: Node, to: DataType, context: Context, mode: CastMode 
 
 export function castValues(column: Column, to: DataType, context: Context, mode: CastMode = {}): Column {
   return runCaster(casterFor(column.type, to, context, mode), to, column, null);
-}
-
-/** The implicit cast of a function's argument. */
-export function coerce(name: string, node: Node, to: DataType, context: Context): Node {
-  const from = node.type;
-  const isAllowed =
-    from.kind === "null" ||
-    from.kind === "string" ||
-    sameType(from, to) ||
-    (to.kind === "string" && isAtomic(from)) ||
-    (isNumeric(from) && isNumeric(to)) ||
-    (isDatetime(from) && isDatetime(to));
-  if (!isAllowed) throw mismatch(name, [node]);
-  return cast(node, to, context);
-}
-
-/** An argument of any numeric type, where text and NULL count as doubles. */
-export function numeric(name: string, node: Node, context: Context): Node {
-  return isNumeric(node.type) ? node : coerce(name, node, DOUBLE, context);
-}
-
-export function leastCommonType(name: string, nodes: readonly Node[]): DataType {
-  let type: DataType = NULL;
-  for (const node of nodes) {
-    const common = commonType(type, node.type);
-    if (!common) throw mismatch(name, [{ type }, node]);
-    type = common;
-  }
-  return type;
-}
-
-export function unify(name: string, nodes: readonly Node[], context: Context): Node[] {
-  const type = leastCommonType(name, nodes);
-  return nodes.map((node) => cast(node, type, context));
 }
 
 export interface CastOptions {

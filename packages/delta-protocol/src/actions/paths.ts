@@ -1,6 +1,6 @@
 import { encodeUtf8, VarveError } from "@varve/columnar";
 import { corruptLog } from "../errors.ts";
-import type { AddFile, DeletionVectorDescriptor, PartitionValues, RemoveFile } from "./types.ts";
+import type { PartitionValues } from "./types.ts";
 
 /** What `java.net.URI` escapes in a path, and a colon in the first segment, where it would end a scheme. */
 const UNSAFE_IN_PATH = /[\p{Cc}\p{Z}"#%<>?[\\\]^`{|}]|(?<=^[^/]*):/gu;
@@ -54,30 +54,4 @@ export function partitionDirectory(values: PartitionValues): string {
 export function canonicalPath(path: string): string {
   if (!path.startsWith("file:/")) return path;
   return path.slice(path.startsWith("file:///") ? 7 : 5);
-}
-
-type VectorIdentity = Pick<DeletionVectorDescriptor, "storageType" | "pathOrInlineDv" | "offset">;
-
-/** The identity of a logical file: its path and its deletion vector. */
-export function fileKey(file: { readonly path: string; readonly deletionVector?: VectorIdentity | undefined }): string {
-  const path = canonicalPath(file.path);
-  const vector = file.deletionVector;
-  if (vector === undefined) return path;
-  return `${path}\0${vector.storageType}${vector.pathOrInlineDv}${vector.offset === undefined ? "" : `@${vector.offset}`}`;
-}
-
-/** The action that removes a file, repeating all that identifies and describes it. */
-export function removeFor(add: AddFile, deletionTimestamp: number, dataChange = true): RemoveFile {
-  return {
-    path: add.path,
-    deletionTimestamp,
-    dataChange,
-    extendedFileMetadata: true,
-    partitionValues: add.partitionValues,
-    size: add.size,
-    tags: add.tags,
-    deletionVector: add.deletionVector,
-    baseRowId: add.baseRowId,
-    defaultRowCommitVersion: add.defaultRowCommitVersion,
-  };
 }

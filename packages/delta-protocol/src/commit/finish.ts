@@ -1,11 +1,12 @@
 import { VarveError } from "@varve/columnar";
-import { canonicalPath, fileKey } from "../actions/paths.ts";
+import { fileKey } from "../actions/logical-file.ts";
+import { canonicalPath } from "../actions/paths.ts";
 import type { Action, AddFile, CommitInfo, MetaData } from "../actions/types.ts";
 import { ROW_TRACKING_DOMAIN, rowTrackingDomain } from "../config/domains.ts";
 import { TableConfig } from "../config/table-config.ts";
 import type { Facts } from "../errors.ts";
 import { LogTail } from "../log/tail.ts";
-import { recordCountOf } from "../stats/write.ts";
+import { recordCountOf } from "../stats/counts.ts";
 
 /** One attempt to commit. All but `actions`, `txnId` and `commitInfo` change after a lost race. */
 export interface CommitAttempt {

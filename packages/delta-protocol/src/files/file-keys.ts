@@ -10,7 +10,8 @@ import {
   setBit,
   valueAt,
 } from "@varve/columnar";
-import { canonicalPath, fileKey } from "../actions/paths.ts";
+import { fileKey } from "../actions/logical-file.ts";
+import { canonicalPath } from "../actions/paths.ts";
 import { bytesEqual, descend, hashBytes, presentRows, textView } from "./columns.ts";
 
 /** A set of logical files, against which a checkpoint's rows are tested without making a string for each. */

@@ -1,7 +1,8 @@
 import type { DecimalType } from "@varve/columnar";
 import { decimalKernel, type Operator, primitiveKernel, smallRemainderKernel } from "../arithmetic-kernels.ts";
-import { cast, leastCommonType, numeric } from "../cast.ts";
+import { cast } from "../cast.ts";
 import { checked } from "../cast-values.ts";
+import { leastCommonType, numeric } from "../coerce.ts";
 import { magnitude } from "../decimals.ts";
 import { mismatch } from "../errors.ts";
 import {

@@ -18,7 +18,8 @@ import {
   sortIndices,
   takeColumn,
 } from "@varve/columnar";
-import { cast, castValues, leastCommonType } from "../cast.ts";
+import { cast, castValues } from "../cast.ts";
+import { leastCommonType } from "../coerce.ts";
 import { COMPARISONS, compareColumns, EQUAL } from "../compare-kernels.ts";
 import { mismatch } from "../errors.ts";
 import {

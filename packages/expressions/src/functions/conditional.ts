@@ -12,7 +12,8 @@ import {
   orBits,
   takeColumn,
 } from "@varve/columnar";
-import { cast, coerce, unify } from "../cast.ts";
+import { cast } from "../cast.ts";
+import { coerce, unify } from "../coerce.ts";
 import { compareColumns, GREATER, LESS } from "../compare-kernels.ts";
 import { mismatch } from "../errors.ts";
 import {

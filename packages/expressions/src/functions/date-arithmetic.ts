@@ -1,7 +1,8 @@
 import { civilFromDays, type DataType, daysFromCivil, daysInMonth } from "@varve/columnar";
 import { type Operator, primitiveKernel } from "../arithmetic-kernels.ts";
-import { cast, coerce, numeric } from "../cast.ts";
+import { cast } from "../cast.ts";
 import { checked } from "../cast-values.ts";
+import { coerce, numeric } from "../coerce.ts";
 import { divideRounded, powerOfTen } from "../decimals.ts";
 import { divideByZero, invalidArgument, mismatch, overflow } from "../errors.ts";
 import { type Context, type Definitions, type Node, scalar, strict } from "../plan.ts";

@@ -9,9 +9,10 @@ import {
   floorDiv,
   VarveError,
 } from "@varve/columnar";
-import { cast, coerce } from "../cast.ts";
+import { cast } from "../cast.ts";
 import { exactDoubles } from "../cast-fast.ts";
 import { checked } from "../cast-values.ts";
+import { coerce } from "../coerce.ts";
 import { invalidArgument, mismatch, quoted, unsupported } from "../errors.ts";
 import {
   type Context,

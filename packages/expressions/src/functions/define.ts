@@ -1,5 +1,5 @@
 import type { DataType } from "@varve/columnar";
-import { coerce } from "../cast.ts";
+import { coerce } from "../coerce.ts";
 import { unsupported } from "../errors.ts";
 import { type Compute, type Context, constantValue, type Definition, type Node, scalar } from "../plan.ts";
 import { STRING } from "../sql-types.ts";

@@ -1,5 +1,5 @@
 import { booleanColumn, type Column, encodeUtf8, newBitmap, setBit } from "@varve/columnar";
-import { coerce } from "../cast.ts";
+import { coerce } from "../coerce.ts";
 import { invalidArgument, quoted } from "../errors.ts";
 import { type Context, constantValue, type Definition, type Definitions, type Node, scalar, strict } from "../plan.ts";
 import { BOOLEAN, STRING } from "../sql-types.ts";

@@ -1,5 +1,5 @@
 import { type Bitmap, booleanColumn, type Column, newBitmap, notBits } from "@varve/columnar";
-import { coerce } from "../cast.ts";
+import { coerce } from "../coerce.ts";
 import { type Context, constant, type Definitions, type Frame, fold, type Node, strict } from "../plan.ts";
 import { BOOLEAN } from "../sql-types.ts";
 import { hasBits, validBits, valueBits } from "../vectors.ts";

@@ -1,5 +1,6 @@
-import { cast, coerce, numeric } from "../cast.ts";
+import { cast } from "../cast.ts";
 import { checked } from "../cast-values.ts";
+import { coerce, numeric } from "../coerce.ts";
 import { decimalAtScale, type Rounding, rescale } from "../decimals.ts";
 import { mismatch } from "../errors.ts";
 import {

@@ -23,7 +23,8 @@ import {
   unknownColumn,
   VarveError,
 } from "@varve/columnar";
-import { cast, coerce, leastCommonType, unify } from "../cast.ts";
+import { cast } from "../cast.ts";
+import { coerce, leastCommonType, unify } from "../coerce.ts";
 import { invalidArgument, mismatch } from "../errors.ts";
 import {
   type Context,

@@ -1,5 +1,5 @@
 import { type Column, listOf, nulls } from "@varve/columnar";
-import { coerce } from "../cast.ts";
+import { coerce } from "../coerce.ts";
 import { invalidArgument, quoted, unsupported } from "../errors.ts";
 import {
   type Context,

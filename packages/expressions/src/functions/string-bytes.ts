@@ -1,5 +1,5 @@
 import { BytesBuilder, bytesColumn, type Column, fixedColumn, VarveError } from "@varve/columnar";
-import { coerce } from "../cast.ts";
+import { coerce } from "../coerce.ts";
 import { unsupported } from "../errors.ts";
 import {
   type Context,

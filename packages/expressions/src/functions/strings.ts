@@ -1,5 +1,6 @@
 import { type Column, isValid, listOf, VarveError } from "@varve/columnar";
-import { cast, coerce } from "../cast.ts";
+import { cast } from "../cast.ts";
+import { coerce } from "../coerce.ts";
 import { invalidArgument, unsupported } from "../errors.ts";
 import { type Compute, type Context, constant, type Definitions, eager, type Node, scalar, shared } from "../plan.ts";
 import { BINARY, INT, isNumeric, LONG, STRING } from "../sql-types.ts";
