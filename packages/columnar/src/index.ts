@@ -72,6 +72,7 @@ export type {
 } from "./column.ts";
 export { concatBatches, concatBytes, concatColumns } from "./concat.ts";
 export { conformBatch, conformColumn } from "./conform.ts";
+export type { Convert } from "./convert.ts";
 export { formatSchema, formatType, parseSchema, parseType } from "./ddl.ts";
 export { formatDecimal, getDecimal, parseDecimal, rescaleDecimal, setDecimal } from "./decimal.ts";
 export { checkOptions, hasCode, VarveError } from "./errors.ts";
@@ -111,7 +112,7 @@ export {
   takeColumn,
 } from "./select.ts";
 export { parseInstant, type TimeZone, timeZoneOf } from "./time-zone.ts";
-export { batchToRows, type Convert, columnToValues, type Row, valueAt } from "./to-values.ts";
+export { batchToRows, columnToValues, type Row, valueAt } from "./to-values.ts";
 export type {
   ColumnPath,
   DataType,

@@ -1,8 +1,8 @@
 import { batchAsStruct, bytesAt, isValid } from "./access.ts";
 import { getBit } from "./bitmap.ts";
-import { binaryValue, uuidValue } from "./byte-values.ts";
 import { floorDiv, formatDate, formatTime, formatTimestamp, TICKS_PER_SECOND } from "./calendar.ts";
 import type { Batch, BytesColumn, Column, FixedColumn, ListColumn, StructColumn } from "./column.ts";
+import { binaryValue, type Convert, checkConvert, uuidValue } from "./convert.ts";
 import { formatDecimal, getDecimal } from "./decimal.ts";
 import { VarveError } from "./errors.ts";
 import { float16ToNumber } from "./float16.ts";
@@ -10,13 +10,6 @@ import { childFields } from "./schema.ts";
 import { sliceColumn } from "./select.ts";
 import { decodeUtf8 } from "./utf8.ts";
 import { decodeVariant } from "./variant/index.ts";
-
-/**
- * How values appear in rows. "exact" loses nothing. "json" is safe for JSON.stringify: longs, NaN and the infinities
- * are strings, binary is base64, and a map is an object (pairs, unless its keys are strings). "loose" trades exactness
- * for `number` (longs and decimals) and `Date` (timestamps with a zone).
- */
-export type Convert = "exact" | "json" | "loose";
 
 export type Row = Record<string, unknown>;
 
@@ -149,9 +142,7 @@ function reader(column: Column, convert: Convert): Reader {
 }
 
 export function columnToValues(column: Column, convert: Convert = "exact"): unknown[] {
-  if (convert !== "exact" && convert !== "json" && convert !== "loose") {
-    throw new VarveError("INVALID_OPTION", 'convert must be "exact", "json" or "loose".', { option: "convert" });
-  }
+  checkConvert(convert);
   const read = reader(column, convert);
   const values: unknown[] = new Array(column.length);
   for (let row = 0; row < values.length; row++) values[row] = read(row);

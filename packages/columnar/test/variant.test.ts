@@ -165,3 +165,8 @@ test("cut bytes are always refused, and changed ones fail only with a code", () 
     }
   }
 });
+
+test("a misspelt convert does not round a long", () => {
+  const { metadata, value } = encodeVariant(2n ** 53n + 1n);
+  expect(() => decodeVariant(metadata, value, "JSON")).toThrow(code("INVALID_OPTION"));
+});

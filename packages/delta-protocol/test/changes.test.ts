@@ -146,3 +146,8 @@ test("C7: an attempt gets its timestamp, enablement properties and row ids", () 
   ]);
   expect(delta.rowIdHighWaterMark(actions.at(-1).domainMetadata)).toBe(15n);
 });
+
+test("a misspelt parent does not add the column at the top", () => {
+  const add = (options) => delta.addColumn(table("s struct<a: int>"), field("b", parseType("int")), context, options);
+  expect(failure(() => add({ parents: ["s"] }))).toBe("INVALID_OPTION");
+});

@@ -130,6 +130,21 @@ test("L7, J1: nulls and unknown actions are accepted, absent fields are left out
   expect(() => delta.parseActions(encodeUtf8(`${lines}{"add":{"pa`), "1.json")).toThrow("line 3 of 1.json");
 });
 
+test("a log file that is not UTF-8 is named in the error", () => {
+  const bytes = Uint8Array.of(...encodeUtf8('{"txn":{"appId":"'), 0xff, ...encodeUtf8('","version":1}}'));
+  expect(() => delta.parseActions(bytes, "1.json")).toThrow(
+    expect.objectContaining({ code: "CORRUPT_DATA", file: "1.json" }),
+  );
+});
+
+test("a slip in the options neither picks another version nor drops tombstones", () => {
+  const config = table("x int");
+  for (const options of [{ pick: "atorafter" }, { pik: "atOrAfter" }])
+    expect(failure(() => finish(delta.versionAtTime(listing(0, 1), config, 0, options)))).toBe("INVALID_OPTION");
+  for (const options of [{}, { now: Number.NaN }, { now: 0, timezone: "UTC" }])
+    expect(failure(() => new delta.CheckpointBuilder(config, delta.LogTail.after(0), options))).toBe("INVALID_OPTION");
+});
+
 test("L10, F4: time travel uses file times made increasing, or in-commit timestamps", () => {
   const files = listing(0, 1, 2).map((file, index) => ({ ...file, modifiedAt: [100, 90, 95][index] }));
   const plain = table("x int");

@@ -1,7 +1,6 @@
-import { binaryValue, uuidValue } from "../byte-values.ts";
 import { floorDiv, formatDate, formatTime, formatTimestamp, TICKS_PER_SECOND } from "../calendar.ts";
+import { binaryValue, type Convert, checkConvert, uuidValue } from "../convert.ts";
 import { formatDecimal } from "../decimal.ts";
-import type { Convert } from "../to-values.ts";
 import { decodeUtf8 } from "../utf8.ts";
 import { damaged, MAX_DECIMAL_DIGITS, type Primitive } from "./format.ts";
 import { VariantMetadata } from "./metadata.ts";
@@ -80,6 +79,7 @@ function primitiveReader(
  * @throws {VarveError} CORRUPT_DATA, UNSUPPORTED_FEATURE for an unknown version or type, LIMIT_EXCEEDED for depth.
  */
 export function decodeVariant(metadata: Uint8Array, value: Uint8Array, convert: Convert = "exact"): unknown {
+  checkConvert(convert);
   return foldVariant<unknown>(new VariantMetadata(metadata), value, {
     primitive: primitiveReader(value, convert),
     array: (elements) => elements,

@@ -5,7 +5,6 @@ import {
   hasCode,
   isJsonObject,
   isRecord,
-  isValidUtf8,
   type JsonValue,
   parseJson,
   stringifyJson,
@@ -42,6 +41,14 @@ function parseLine(line: string, actions: Action[]): void {
   if (commitInfo !== undefined && isJsonObject(commitInfo)) actions.push({ commitInfo });
 }
 
+function decodeLines(bytes: Uint8Array, start: number, end: number, file: string): string {
+  try {
+    return decodeUtf8(bytes, start, end);
+  } catch (cause) {
+    throw hasCode(cause, "CORRUPT_DATA") ? corruptLog(`${file} is not UTF-8 text`, { file, cause }) : cause;
+  }
+}
+
 /**
  * Parses a commit, a compacted log or a JSON checkpoint. Unknown actions and fields are ignored.
  * @param file Names the file in errors.
@@ -53,11 +60,7 @@ export function parseActions(bytes: Uint8Array, file = "a log file"): Action[] {
   while (start < bytes.length) {
     const newline = bytes.indexOf(NEWLINE, start + CHUNK_BYTES);
     const end = newline < 0 ? bytes.length : newline;
-    const chunk = decodeUtf8(bytes, start, end);
-    if (chunk.includes("\uFFFD") && !isValidUtf8(bytes, start, end)) {
-      throw corruptLog(`${file} is not UTF-8 text`, { file });
-    }
-    for (const line of chunk.split("\n")) {
+    for (const line of decodeLines(bytes, start, end, file).split("\n")) {
       lineNumber++;
       try {
         parseLine(line, actions);

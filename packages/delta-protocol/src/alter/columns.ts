@@ -1,5 +1,6 @@
 import {
   type ColumnPath,
+  checkOptions,
   childFields,
   type DataType,
   type Field,
@@ -136,6 +137,7 @@ export function addColumn(
   context: ChangeContext,
   options: AddColumnOptions = {},
 ): TableConfig {
+  checkOptions("addColumn", options, ["parent", "position"]);
   const path = [...(options.parent ?? []), column.name];
   if (!column.nullable)
     throw refuse(path, "cannot be added as NOT NULL, since the rows that exist have no value for it");

@@ -7,6 +7,7 @@ import {
   booleanColumn,
   type Column,
   type ColumnPath,
+  checkOptions,
   clearBit,
   columnFromValues,
   conformColumn,
@@ -21,6 +22,7 @@ import {
   orBits,
   type Schema,
   takeColumn,
+  VarveError,
   valueAt,
 } from "@varve/columnar";
 import type { PartitionOptions } from "../actions/partition-values.ts";
@@ -83,6 +85,10 @@ export class CheckpointBuilder {
   readonly #expiredUpTo: number;
 
   constructor(config: TableConfig, tail: LogTail, options: CheckpointOptions) {
+    checkOptions("CheckpointBuilder", options, ["now", "timeZone"]);
+    if (!Number.isFinite(options.now)) {
+      throw new VarveError("INVALID_OPTION", "now must be milliseconds from the epoch.", { option: "now" });
+    }
     config.checkWritable();
     this.#config = config;
     this.#tail = tail;

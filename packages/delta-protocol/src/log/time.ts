@@ -1,4 +1,4 @@
-import { VarveError } from "@varve/columnar";
+import { checkOptions, VarveError } from "@varve/columnar";
 import type { TableConfig } from "../config/table-config.ts";
 import { corruptLog } from "../errors.ts";
 import { type ListedFile, logFiles } from "./names.ts";
@@ -81,6 +81,11 @@ export function* versionAtTime(
   timestamp: number,
   options: TimeOptions = {},
 ): TimeSearch<number> {
+  checkOptions("versionAtTime", options, ["pick", "allowLater"]);
+  const { pick = "atOrBefore" } = options;
+  if (pick !== "atOrBefore" && pick !== "atOrAfter") {
+    throw new VarveError("INVALID_OPTION", 'pick must be "atOrBefore" or "atOrAfter".', { option: "pick" });
+  }
   const clock = new CommitClock(listing, latest, earliestVersion(listing));
   const { versions } = clock;
   const outside = (side: string, version?: number, limit?: number): VarveError => {
@@ -91,7 +96,7 @@ export function* versionAtTime(
   };
   const [first, last] = [versions[0], versions.at(-1)];
   if (first === undefined || last === undefined || Number.isNaN(timestamp)) throw outside("not in");
-  if (options.pick === "atOrAfter") {
+  if (pick === "atOrAfter") {
     const version = versions[yield* clock.countUpTo(Math.ceil(timestamp) - 1)];
     if (version === undefined) throw outside("after", last, yield* clock.timeOf(last));
     // Commits before the first may have been cleaned up, and a range must not lose them in silence.
