@@ -100,7 +100,8 @@ class DdlReader {
   }
 
   type(depth: number): DataType {
-    if (depth > MAX_DEPTH) throw new VarveError("LIMIT_EXCEEDED", `A type is nested more than ${MAX_DEPTH} deep.`);
+    if (depth > MAX_DEPTH)
+      throw new VarveError("LIMIT_EXCEEDED", `A type is nested more than ${MAX_DEPTH} deep.`, { limit: MAX_DEPTH });
     if (this.#accept("array", "<")) return this.#closed(listOf(this.type(depth + 1)), ">");
     if (this.#accept("map", "<"))
       return this.#closed(mapOf(this.#closed(this.type(depth + 1), ","), this.type(depth + 1)), ">");

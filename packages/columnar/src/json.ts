@@ -66,7 +66,8 @@ class JsonReader {
   }
 
   #value(depth: number): JsonValue {
-    if (depth > MAX_DEPTH) throw new VarveError("LIMIT_EXCEEDED", `JSON is nested more than ${MAX_DEPTH} deep.`);
+    if (depth > MAX_DEPTH)
+      throw new VarveError("LIMIT_EXCEEDED", `JSON is nested more than ${MAX_DEPTH} deep.`, { limit: MAX_DEPTH });
     if (this.#peek() === '"') return this.#string();
     if (this.#accept("{")) return this.#object(depth + 1);
     if (this.#accept("[")) return this.#array(depth + 1);

@@ -19,7 +19,7 @@ function namedZone(name: string): TimeZone {
     format = new Intl.DateTimeFormat("en-US", { timeZone: name, timeZoneName: "longOffset" });
   } catch (cause) {
     const message = `"${name}" is not a time zone. Use a name such as Europe/Paris, or an offset such as +02:00.`;
-    throw new VarveError("INVALID_OPTION", message, { option: "timeZone", cause });
+    throw new VarveError("INVALID_OPTION", message, { option: "timeZone", timeZone: name, cause });
   }
   const lookUp = (seconds: number): number => {
     const text = format.format(Math.max(-MAX_SECONDS, Math.min(MAX_SECONDS, seconds)) * 1000);

@@ -125,7 +125,8 @@ type Finish = (node: Node, context: Context) => Node;
 
 function bind(input: ExpressionInput, schema: Schema, options: PredicateOptions, finish: Finish): BoundExpression {
   const { timeZone = "UTC", now = Date.now(), scopes = [] } = options;
-  if (!Number.isFinite(now)) throw new VarveError("INVALID_OPTION", "now must be milliseconds from the epoch.");
+  if (!Number.isFinite(now))
+    throw new VarveError("INVALID_OPTION", "now must be milliseconds from the epoch.", { option: "now" });
   const context = { zone: zoneOf(timeZone), now: BigInt(Math.round(now * 1000)) };
   const expression = asFragment(resolveColumns(toExpression(input), schema, scopes));
   const node = finish(compile(expression, schema, context), context);

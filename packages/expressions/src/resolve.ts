@@ -35,7 +35,10 @@ export function resolveColumns(expression: Expression, schema: Schema, scopeName
   const scopes = scopeNames.map((name) => {
     const scope = schema.fields[findField(schema.fields, name)];
     if (scope?.type.kind === "struct") return { name: scope.name, fields: scope.type.fields };
-    throw new VarveError("INVALID_OPTION", `The scope "${name}" is not a struct field of the schema.`, { scope: name });
+    throw new VarveError("INVALID_OPTION", `The scope "${name}" is not a struct field of the schema.`, {
+      option: "scopes",
+      scope: name,
+    });
   });
   const has = (fields: readonly Field[], name: string): boolean => findField(fields, name) >= 0;
   return replaceColumns(expression, (path) => {

@@ -39,7 +39,7 @@ export function zoneOf(name: string): Zone {
   const zone = findZone(name);
   if (zone) return zone;
   const message = `There is no time zone "${name}". Use a name such as Europe/Oslo, UTC, or an offset such as +05:30.`;
-  throw new VarveError("INVALID_OPTION", message, { timeZone: name });
+  throw new VarveError("INVALID_OPTION", message, { option: "timeZone", timeZone: name });
 }
 
 export const secondsOf = (micros: bigint): number => Number(floorDiv(micros, MICROS_PER_SECOND));

@@ -79,7 +79,10 @@ export function stringColumn(strings: readonly (string | null)[]): BytesColumn {
       throw new CurveError("INVALID_VALUE", `Row ${row} must be null, or a string with no lone surrogate.`, { row });
     }
     const end = offsets[row]! + encoder.encodeInto(text ?? "", data.subarray(offsets[row]!)).written;
-    if (end >= 2 ** 31) throw new CurveError("LIMIT_EXCEEDED", "A column holds under 2 GiB of text; use several.");
+    if (end >= 2 ** 31)
+      throw new CurveError("LIMIT_EXCEEDED", "A column holds under 2 GiB of text; use several.", {
+        limit: 2 ** 31 - 1,
+      });
     offsets[row + 1] = end;
     if (text !== null) validity[row >>> 3]! |= 1 << (row & 7);
   }

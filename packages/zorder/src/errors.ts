@@ -14,7 +14,7 @@ export class CurveError extends Error {
 }
 
 export function checkOptions(call: string, options: unknown, known: readonly string[]): void {
-  if (typeof options !== "object" || options === null) {
+  if (typeof options !== "object" || options === null || Array.isArray(options)) {
     throw new CurveError("INVALID_OPTION", `${call} takes its options as an object.`, { call });
   }
   const option = Object.keys(options).find((name) => !known.includes(name));
@@ -28,6 +28,7 @@ export function checkOptions(call: string, options: unknown, known: readonly str
 export function checkInteger(code: CurveErrorCode, name: string, value: number, least: number, most: number): number {
   if (Number.isInteger(value) && value >= least && value <= most) return value;
   throw new CurveError(code, `${name} must be a whole number from ${least} to ${most}, not ${value}.`, {
+    ...(code === "INVALID_OPTION" && { option: name }),
     value,
     least,
     most,

@@ -14,7 +14,9 @@ const LONGEST_TEXT = 2 ** 24;
 
 function repeat(text: string, times: number): string {
   if (text.length * times <= LONGEST_TEXT) return text.repeat(Math.max(times, 0));
-  throw new VarveError("LIMIT_EXCEEDED", `A string would be longer than ${LONGEST_TEXT} characters.`);
+  throw new VarveError("LIMIT_EXCEEDED", `A string would be longer than ${LONGEST_TEXT} characters.`, {
+    limit: LONGEST_TEXT,
+  });
 }
 
 function trim(text: string, unwanted: string, start: boolean, end: boolean): string {
