@@ -309,3 +309,20 @@ test("DuckDB fetches no extension", async () => {
     "false",
   ]);
 });
+
+test.each([
+  ["SELECT * FROM t AT (VERSION => 1)", undefined, "UNSUPPORTED_FEATURE"],
+  ["SELECT * FROM t AS old AT (TIMESTAMP => now())", undefined, "UNSUPPORTED_FEATURE"],
+  ["PIVOT (FROM t AT (VERSION => 1)) ON id USING count(*)", undefined, "UNSUPPORTED_FEATURE"],
+  ["SELECT * FROM t VERSION AS OF ?", [undefined], "INVALID_VALUE"],
+  ["SELECT * FROM t TIMESTAMP AS OF :time", { time: undefined }, "INVALID_VALUE"],
+  ["SELECT * FROM table_changes('t', 1, ?)", [undefined], "INVALID_VALUE"],
+  ["SELECT * FROM table_changes('t', 1, ?)", [null], "INVALID_OPTION"],
+  ["CREATE TABLE u SHALLOW CLONE t TIMESTAMP AS OF ?", [undefined], "INVALID_VALUE"],
+])("%s with %o is refused, rather than read at the latest version", async (statement, parameters, code) => {
+  const { run } = sessionWith(["t", "u"]);
+  await run("CREATE TABLE t (id INT) TBLPROPERTIES (delta.enableChangeDataFeed = true)");
+  await run("INSERT INTO t VALUES (1)");
+  await run("INSERT INTO t VALUES (2)");
+  await expect(run(statement, parameters)).rejects.toMatchObject({ code });
+});

@@ -1,4 +1,4 @@
-import { field, parseSchema, type Schema } from "@varve/columnar";
+import { field, parseSchema, type Schema, VarveError } from "@varve/columnar";
 import type { Expression } from "@varve/expressions";
 import type { Snapshot, Table } from "@varve/table";
 import { isTable } from "../catalog.ts";
@@ -39,6 +39,16 @@ function mentionsOf(
   return mentions;
 }
 
+/** DuckDB's own form of time travel, which it accepts on a common table expression and then ignores. */
+function refuseAtClause({ sql }: PlainQuery, nodes: readonly SyntaxNode[] | undefined, name: string): void {
+  const hasClause =
+    nodes?.some((node) => node.at_clause && isTableNamed(node, name)) ?? /\bAT\s*\(\s*\w+\s*=>/i.test(sql);
+  if (!hasClause) return;
+  const message =
+    "AT (...) does not work on Varve's tables. Write VERSION AS OF n or TIMESTAMP AS OF 'time' after the table.";
+  throw new VarveError("UNSUPPORTED_FEATURE", message, { feature: "AT" });
+}
+
 /** Pins the versions of a query's tables, and defines each as a common table expression of its name. */
 async function defineTables(
   query: PlainQuery,
@@ -64,10 +74,10 @@ async function defineTables(
         ? fed(await parquetRelation(source, context))
         : textFileSql(source, engine, signal);
     const filter = (schema: Schema): Expression | undefined => nodes && filterFor(nodes, name, schema, constants);
-    if (changes)
-      return fed(
-        await changesRelation(source, { ...changes, to: changes.to ?? (await latest(source)).version }, filter, signal),
-      );
+    if (changes) {
+      const { from, to = (await latest(source)).version } = changes;
+      return fed(await changesRelation(source, { from, to }, filter, signal));
+    }
     const snapshot = await (at ? source.snapshot({ ...at, signal }) : latest(source));
     const where = filter(snapshot.schema);
     const direct = await directReadSql(engine, source.location, snapshot, where, signal);
@@ -77,6 +87,7 @@ async function defineTables(
   };
   const definitions: string[] = [];
   for (const [name, mention] of mentionsOf(query, nodes, context)) {
+    refuseAtClause(query, nodes, name);
     definitions.push(`${quoteName(name)} AS NOT MATERIALIZED (${await define(name, mention)})`);
   }
   return { clause: definitions.length > 0 ? `WITH ${definitions.join(", ")}` : "", relations };

@@ -14,8 +14,10 @@ export function hasParameter(parameters: Parameters | undefined, key: number | s
 
 /** The value for a name, or for a position counted from 0. */
 export function parameterValue(parameters: Parameters | undefined, key: number | string): unknown {
-  if (hasParameter(parameters, key))
-    return parameters instanceof Map ? parameters.get(key) : Reflect.get(parameters!, key);
+  const isGiven = hasParameter(parameters, key);
+  const value = isGiven ? (parameters instanceof Map ? parameters.get(key) : Reflect.get(parameters!, key)) : undefined;
+  if (value !== undefined) return value;
   const parameter = typeof key === "number" ? `? number ${key + 1}` : `:${key}`;
-  throw new VarveError("INVALID_VALUE", `The parameter ${parameter} was given no value.`, { parameter });
+  const problem = isGiven ? "is undefined. Pass null to mean NULL" : "was given no value";
+  throw new VarveError("INVALID_VALUE", `The parameter ${parameter} ${problem}.`, { parameter });
 }
