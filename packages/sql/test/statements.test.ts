@@ -1,4 +1,5 @@
 import { writeFileSync } from "node:fs";
+import { MemoryStore } from "@varve/storage";
 import { openTable } from "@varve/table";
 import { expect, test } from "vitest";
 import { sessionWith } from "./support.ts";
@@ -93,7 +94,7 @@ test("ALTER TABLE changes columns, constraints, properties and clustering", asyn
 test("a query feeds CREATE, INSERT and MERGE, with parameters on both sides of it", async () => {
   const { run, at } = sessionWith(["t", "copy"]);
   expect(await run("CREATE TABLE t AS SELECT range::UTINYINT AS id, 'C:\\' AS s FROM range(?)", [2])).toEqual([
-    { version: 0n, committed: true, numOutputRows: 2n },
+    { version: 0n, committed: true, numFiles: 1n, numOutputRows: 2n, numOutputBytes: expect.any(BigInt) },
   ]);
   await run("INSERT INTO t (SELECT 2, 'b') UNION ALL (SELECT 3, 'c')");
   await run("INSERT INTO t BY NAME SELECT 'd' AS s, max(id) + 1 AS id FROM t");
@@ -175,4 +176,21 @@ test("double quotes make text in a statement, and a name in its query", async ()
     `MERGE INTO t USING (SELECT 1 AS "id") AS u ON t.id = u.id AND s = 's' WHEN MATCHED THEN UPDATE SET s = "a"`,
   );
   expect(await column('SELECT "s" FROM t ORDER BY id')).toEqual(["a", "b"]);
+});
+
+test("a clone is made in the store that the session has for its location", async () => {
+  const store = new MemoryStore();
+  const storageFor = (location) => (location.endsWith("copy") ? store : undefined);
+  const { run, at } = sessionWith(["t"], { storageFor });
+  await run("CREATE TABLE t (id INT)");
+  await run("CREATE TABLE u SHALLOW CLONE t LOCATION ?", [at("copy")]);
+  expect(await store.head(`${at("copy").slice(1)}/_delta_log/${"0".repeat(20)}.json`)).toBeDefined();
+  expect(await run("DESCRIBE u")).toMatchObject([{ col_name: "id" }]);
+});
+
+test("a clone refuses a constraint, as it does any other definition", async () => {
+  const { run } = sessionWith(["t", "u"]);
+  await run("CREATE TABLE t (id INT)");
+  const statement = "CREATE TABLE u SHALLOW CLONE t (CONSTRAINT positive CHECK (id > 0))";
+  await expect(run(statement)).rejects.toMatchObject({ code: "SYNTAX_ERROR" });
 });

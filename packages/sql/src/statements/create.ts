@@ -21,12 +21,11 @@ function storable(type: DataType): DataType {
   return SIGNED[type.kind] ?? mapChildFields(type, (child) => ({ ...child, type: storable(child.type) }));
 }
 
-function storableRows(rows: Rows, count: (rows: number) => void): Rows {
+function storableRows(rows: Rows): Rows {
   const fields = rows.schema.fields.map((field) => ({ ...field, type: storable(field.type) }));
-  return mapRows(rows, { fields }, ({ columns, rowCount }) => {
-    count(rowCount);
-    return fields.map(({ name, type }, index) => conformColumn(columns[index]!, type, [name]));
-  });
+  return mapRows(rows, { fields }, ({ columns }) =>
+    fields.map(({ name, type }, index) => conformColumn(columns[index]!, type, [name])),
+  );
 }
 
 interface Clauses {
@@ -117,38 +116,31 @@ export function createStatement(parser: StatementParser): Action {
   if (hasAs && !query) parser.fail("Expected a query");
   if (query && clauses.columns.length > 0)
     parser.fail("A table that is made from a query takes its columns from it", start);
-  const isBare =
-    !query && clauses.columns.length === 0 && Object.keys(clauses).length === 2 + Number("location" in clauses);
+  const { columns, constraints, location: stated, ...layout } = clauses;
+  const isBare = !query && columns.length + constraints.size + Object.keys(layout).length === 0;
   if (original && !isBare)
     parser.fail("A clone takes its definition from the original, so only LOCATION may follow", start);
 
   return async (context) => {
     const { catalog, signal, onProgress } = context;
-    const location = locationOf(table, clauses.location, context);
-    const report = async (handle: Table, metrics: object = {}): Promise<Rows> => {
+    const location = locationOf(table, stated, context);
+    const report = async (handle: Table): Promise<Rows> => {
       if ("name" in table && !catalog.has(table.name)) catalog.register(table.name, location);
-      if (handle.creation) return commitRows({ ...handle.creation, metrics });
-      return commitRows({ version: (await handle.snapshot()).version, committed: false, metrics, warnings: [] });
+      if (handle.creation) return commitRows(handle.creation);
+      return commitRows({ version: (await handle.snapshot()).version, committed: false, metrics: {}, warnings: [] });
     };
     const options = { ...(await catalog.optionsFor(location)), signal, onProgress };
-    const metrics = { numOutputRows: 0 };
-    const count = (rows: number): void => {
-      metrics.numOutputRows += rows;
-    };
     // With only a LOCATION, the statement names a table that is already there.
-    const mayExist = ifNotExists || (isBare && !original && !replace && clauses.location !== undefined);
+    const mayExist = ifNotExists || (isBare && !original && !replace && stated !== undefined);
     const existing = mayExist ? await existingAt(location, context) : undefined;
     if (existing) return report(existing);
     try {
-      if (original)
-        return await report(
-          await (await catalog.openDelta(original.table, signal)).clone(location, { ...original.at, signal }),
-        );
-      const data = query && lazyInput(async () => storableRows(await prepareQuery(query, context), count));
-      return await report(
-        await createTable(location, { ...definitionOf(clauses), data, replace, ...options }),
-        query ? metrics : {},
-      );
+      if (original) {
+        const source = await catalog.openDelta(original.table, signal);
+        return await report(await source.clone(location, { ...original.at, ...options }));
+      }
+      const data = query && lazyInput(async () => storableRows(await prepareQuery(query, context)));
+      return await report(await createTable(location, { ...definitionOf(clauses), data, replace, ...options }));
     } catch (error) {
       const winner = ifNotExists && hasCode(error, "TABLE_EXISTS") ? await existingAt(location, context) : undefined;
       if (winner) return report(winner);
