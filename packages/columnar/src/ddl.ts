@@ -117,6 +117,11 @@ class DdlReader {
     for (const [kind, names] of Object.entries(NAMES).reverse()) {
       if (names.some((name) => this.#accept(...name.split(" ")))) return { kind: kind as SimpleType["kind"] };
     }
+    if (this.#accept("varchar", "(") || this.#accept("char", "(")) {
+      const message =
+        "char(n) and varchar(n) are only for a column or a struct's field, as it is defined. Use string here.";
+      throw new VarveError("INVALID_SCHEMA", message);
+    }
     return this.#fail("a type, such as long, string, double, decimal(10,2), timestamp or array<int>");
   }
 

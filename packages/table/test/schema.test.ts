@@ -145,3 +145,25 @@ describe("rules", () => {
     await expect(last.table.append([{ n: 2 }])).rejects.toEqual(failure("LIMIT_EXCEEDED"));
   });
 });
+
+test.each([
+  ["a array<struct<x int>>", "a.element.x", [{ x: 1 }], [{ x: 1 }, { x: null }]],
+  [
+    "a struct<m map<string, struct<x int>>>",
+    "A.M.value.X",
+    { m: new Map([["k", { x: 1 }]]) },
+    { m: new Map([["k", { x: null }]]) },
+  ],
+])("NOT NULL inside %s checks the rows that exist, and those that follow", async (schema, column, good, bad) => {
+  const { table } = await memoryTable({ schema, data: [{ a: good }, { a: null }, { a: bad }] });
+  await expect(table.alterColumn(column, { nullable: false })).rejects.toEqual(failure("NOT_NULL_VIOLATION"));
+  await table.overwrite([{ a: good }, { a: null }]);
+  await table.alterColumn(column, { nullable: false });
+  await expect(table.append([{ a: bad }])).rejects.toEqual(failure("NOT_NULL_VIOLATION"));
+  expect(await table.scan().toArray()).toEqual([{ a: good }, { a: null }]);
+});
+
+test.each(["a array<varchar(3)>", "a map<char(2), int>"])("%s is refused with the reason", async (schema) => {
+  const message = expect.stringContaining("only for a column or a struct's field");
+  await expect(memoryTable({ schema })).rejects.toEqual(failure("INVALID_SCHEMA", { message }));
+});

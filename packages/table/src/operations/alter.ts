@@ -2,6 +2,7 @@ import {
   type ColumnPath,
   checkOptions,
   type DataType,
+  fieldAt,
   formatPath,
   formatSchema,
   parseType,
@@ -118,6 +119,12 @@ function readColumns(draft: Draft, paths: readonly ColumnPath[]): ReturnType<typ
   });
 }
 
+/** A scan narrows only structs, so a field inside an array or a map is read with the whole of that. */
+function readablePart(schema: Schema, path: ColumnPath): ColumnPath {
+  const last = path.findIndex((_, depth) => fieldAt(schema, path.slice(0, depth + 1))?.type.kind !== "struct");
+  return resolveColumn(schema, last < 0 ? path : path.slice(0, last + 1));
+}
+
 export function alterColumn(
   log: TableLog,
   column: ColumnName,
@@ -152,7 +159,7 @@ export function alterColumn(
     if (nullable !== undefined)
       draft.config = protocol.setColumnNullable(draft.config, path, flag("nullable", nullable));
     if (nullable === false)
-      for await (const batch of readColumns(draft, [resolveColumn(draft.config.schema, path)]))
+      for await (const batch of readColumns(draft, [readablePart(draft.config.schema, path)]))
         enforceNotNull(batch, undefined);
     return { column: formatPath(path) };
   });
