@@ -12,7 +12,7 @@ import type { TableState } from "./log/state.ts";
 import { planFiles } from "./scan/plan.ts";
 import { Scan, type ScanOptions } from "./scan/scan.ts";
 import { bindFilter } from "./scan/skipping.ts";
-import { type Abortable, optionalWhere } from "./support/options.ts";
+import { type Abortable, invalidOption, optionalWhere } from "./support/options.ts";
 import { collect } from "./support/streams.ts";
 
 export interface FilterOptions extends Abortable {
@@ -76,17 +76,23 @@ export class Snapshot {
   }
 
   /** The version that an application last committed with `txn`, if any. */
-  async txnVersion(appId: string, { signal }: Abortable = {}): Promise<bigint | undefined> {
-    return (await this.#state.txns(signal)).get(appId)?.version;
+  async txnVersion(appId: string, options: Abortable = {}): Promise<bigint | undefined> {
+    checkOptions("txnVersion", options, ["signal"]);
+    // A slip must not pass for an application that has yet to write.
+    if (typeof appId !== "string" || appId === "") throw invalidOption("appId", "text that is not empty");
+    return (await this.#state.txns(options.signal)).get(appId)?.version;
   }
 
   /** The configuration of each metadata domain, by its name. */
-  async domains({ signal }: Abortable = {}): Promise<Map<string, string>> {
-    return new Map([...(await this.#state.domains(signal))].map(([name, domain]) => [name, domain.configuration]));
+  async domains(options: Abortable = {}): Promise<Map<string, string>> {
+    checkOptions("domains", options, ["signal"]);
+    const domains = await this.#state.domains(options.signal);
+    return new Map([...domains].map(([name, domain]) => [name, domain.configuration]));
   }
 
   /** The clustering columns; none if the table is not clustered. */
-  async clusterBy({ signal }: Abortable = {}): Promise<ColumnPath[]> {
-    return clusteringColumns(this.#state.config, (await this.#state.domains(signal)).get(CLUSTERING_DOMAIN));
+  async clusterBy(options: Abortable = {}): Promise<ColumnPath[]> {
+    checkOptions("clusterBy", options, ["signal"]);
+    return clusteringColumns(this.#state.config, (await this.#state.domains(options.signal)).get(CLUSTERING_DOMAIN));
   }
 }

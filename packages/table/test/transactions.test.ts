@@ -189,3 +189,18 @@ test("a handle refuses a table that was replaced under it midway, and then follo
   await expect(transaction.commit({ operation: "WRITE" })).rejects.toEqual(failure("COMMIT_CONFLICT"));
   expect(await table.scan().toArray()).toEqual([{ name: "a" }]);
 });
+
+test("stage refuses two actions in one object, and one that lacks a required field", async () => {
+  const { table } = await memoryTable({ schema: "id long" });
+  const transaction = await table.transaction();
+  const both = { metaData: transaction.snapshot.metadata, txn: { appId: "a", version: 1n } };
+  expect(() => transaction.stage(both)).toThrow(failure("INVALID_OPTION"));
+  expect(() => transaction.stage({ txn: { appId: "a" } })).toThrow(failure("INVALID_VALUE"));
+  expect(() => transaction.stage({ remove: { dataChange: true } })).toThrow(failure("INVALID_VALUE"));
+});
+
+test("txnVersion refuses an id that no application can have", async () => {
+  const snapshot = await (await memoryTable({ schema: "id long" })).table.snapshot();
+  for (const appId of [undefined, "", 7])
+    await expect(snapshot.txnVersion(appId)).rejects.toEqual(failure("INVALID_OPTION"));
+});

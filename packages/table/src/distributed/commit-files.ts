@@ -7,7 +7,7 @@ import { invalidOption, wholeNumber } from "../support/options.ts";
 import { collect, mapAhead } from "../support/streams.ts";
 import { checkWinners } from "../transaction/commit.ts";
 import type { Draft } from "../transaction/draft.ts";
-import { checkOwnFile } from "../transaction/own-files.ts";
+import { checkOwnFile } from "../transaction/own-actions.ts";
 import { COMMIT_OPTIONS, type CommitOptions, type CommitResult, transact } from "../transaction/transact.ts";
 import { checkMessage, configOf, unpackActions } from "./portable.ts";
 import { RESULT_FORMAT, type WriteResult } from "./write-files.ts";

@@ -9,7 +9,7 @@ import { type Abortable, flag, invalidOption, optionalWhere, type TextMap, textM
 import { collect } from "../support/streams.ts";
 import type { WriteInput } from "../write/input.ts";
 import { Draft } from "./draft.ts";
-import { checkOwnFile } from "./own-files.ts";
+import { checkOwnAction, checkOwnFile } from "./own-actions.ts";
 import { type CommitOptions, type CommitResult, finish } from "./transact.ts";
 
 export interface StageOptions {
@@ -86,8 +86,7 @@ export class Transaction {
   /** Stages any other action, such as `{ domainMetadata }` or `{ metaData }`. */
   stage(action: Action): void {
     const draft = this.#open();
-    if (action.commitInfo || action.sidecar || action.checkpointMetadata)
-      throw invalidOption("action", "one that a commit holds beside its commitInfo");
+    checkOwnAction(action);
     this.#isStagedByHand = true;
     if (action.add) this.addFiles([action.add], { dataChange: action.add.dataChange });
     else if (!action.metaData && !action.protocol) draft.stage(action);

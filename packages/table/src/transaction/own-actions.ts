@@ -1,7 +1,23 @@
-import { VarveError } from "@varve/columnar";
-import { type AddFile, parseActions, parsePartitionValues, serializeActions } from "@varve/delta-protocol";
+import { isRecord, VarveError } from "@varve/columnar";
+import { type Action, type AddFile, parseActions, parsePartitionValues, serializeActions } from "@varve/delta-protocol";
 import { addressOf } from "../context.ts";
 import type { ReadScope } from "../scan/data-file.ts";
+import { invalidOption } from "../support/options.ts";
+
+/** Checks that a caller's action is one action, which readers can parse. The rules of a commit are checked when it is made. */
+export function checkOwnAction(action: Action): void {
+  if (!isRecord(action) || Object.values(action).filter((part) => part !== undefined).length !== 1)
+    throw invalidOption("action", "an object with one action, such as { domainMetadata }; stage each in turn");
+  if (action.commitInfo || action.sidecar || action.checkpointMetadata)
+    throw invalidOption("action", "one that a commit holds beside its commitInfo");
+  if (action.add) return;
+  try {
+    parseActions(serializeActions([action]), "its action");
+  } catch (cause) {
+    const problem = cause instanceof Error ? cause.message : String(cause);
+    throw new VarveError("INVALID_VALUE", `The action cannot be staged: ${problem}`, { cause });
+  }
+}
 
 /** Checks an `add` that a caller made, so that committing it cannot leave a log that readers refuse. */
 export function checkOwnFile({ context, config }: ReadScope, file: AddFile): AddFile {
