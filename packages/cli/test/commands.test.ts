@@ -212,3 +212,20 @@ test("a failure after the commit that creates a table is a warning", async () =>
   expect(await varve(["clone", table, `${table}-clone`])).toMatchObject(warned);
   expect(await varve(["sql", "CREATE TABLE t (id int)", "--table", `t=${newTable()}`])).toMatchObject(warned);
 });
+
+test("every --txn is recorded", async () => {
+  const [table, rows] = [newTable(), file("a.csv", "id\n1\n")];
+  await ok("write", table, rows, "--txn", "a:1", "--txn", "b:1");
+  for (const txn of ["a:1", "b:1"])
+    expect(await json("write", table, rows, "--txn", txn)).toMatchObject({ committed: false });
+});
+
+test("a version that is too large, or flags that contradict each other, are explained", async () => {
+  const table = newTable();
+  await ok("write", table, file("a.csv", "id\n1\n"));
+  expect(await varve(["diff", table, "9".repeat(20)])).toMatchObject({
+    code: 2,
+    err: expect.stringContaining("whole number"),
+  });
+  expect(await varve(["scan", table, "--count", "--explain"])).toMatchObject({ code: 2, out: "" });
+});

@@ -219,3 +219,25 @@ test("a repeated key is refused in a nested object and in a cell, but two object
   expect(cell.err).toMatch(/line 2, column s: .*key "a" twice/);
   expect((await imported("a.json", '{"a":{"a":1},"b":{"a":2}}')).rows).toEqual([{ a: { a: 1 }, b: { a: 2 } }]);
 });
+
+test("a row of empty cells is left out with a notice, or kept as nulls", async () => {
+  const text = "a,b\n1,2\n,\n\n3,4\n";
+  const [first, last] = [
+    { a: 1, b: 2 },
+    { a: 3, b: 4 },
+  ];
+  const plain = await imported("a.csv", text);
+  expect(plain.rows).toEqual([first, last]);
+  expect(plain.err).toContain("--keep-odd-rows");
+  expect((await imported("a.csv", text, "--keep-odd-rows")).rows).toEqual([first, { a: null, b: null }, last]);
+});
+
+test("--types that contradicts a file's own type is refused", async () => {
+  const bytes = await writeParquet([{ a: 1 }], { schema: "a int" });
+  expect(await imported("a.parquet", bytes, "--types", "a long")).toMatchObject({
+    code: 2,
+    err: expect.stringContaining("--schema"),
+  });
+  expect((await imported("a.parquet", bytes, "--types", "a int")).schema).toBe("a int");
+  expect((await imported("a.parquet", bytes, "--schema", "a long")).schema).toBe("a long");
+});

@@ -14,7 +14,7 @@ export interface VersionFlags extends TableFlags {
 }
 
 export interface CommitFlags extends TableFlags {
-  readonly txn?: AppTransaction;
+  readonly txn?: AppTransaction[];
   readonly userMetadata?: string;
 }
 

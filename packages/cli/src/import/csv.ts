@@ -61,7 +61,13 @@ class CsvFile implements FileReader {
       const { line, cells, quoted } = record;
       if (line <= headerLine || skipped.has(line) || isDecoration(record)) return false;
       // In a file of one column, "" is how a row with no value is told from a blank line.
-      if (isBlank(record) && !(names.length === 1 && quoted)) return false;
+      if (isBlank(record) && !(names.length === 1 && quoted)) {
+        if (cells.length < Math.max(2, width)) return false;
+        // A spreadsheet pads its export with these, but they are also how a row of nulls is written.
+        if (this.#options.keepOddRows) return true;
+        this.#options.notice(`${this.name}: rows of empty cells are left out. If they are data, give --keep-odd-rows.`);
+        return false;
+      }
       if (mayRepeatHeader && names.every((name, index) => (cells[index]?.trim() ?? "") === name)) {
         this.#options.notice(
           `${this.name}: rows that repeat the header are left out. If they are data, give --keep-odd-rows.`,

@@ -1,4 +1,13 @@
-import { type Batch, type Field, findField, nullColumn, type Schema, VarveError } from "@varve/columnar";
+import {
+  type Batch,
+  type Field,
+  findField,
+  formatType,
+  nullColumn,
+  type Schema,
+  sameType,
+  VarveError,
+} from "@varve/columnar";
 import { surveyCsv } from "./csv.ts";
 import { detectFormat, headOf } from "./detect-format.ts";
 import { inferFields } from "./infer.ts";
@@ -52,6 +61,15 @@ function checkColumns(reader: FileReader, { target, allowNewColumns, ignoreExtra
   if (extra.length > 0 && !allowNewColumns && !ignoreExtraColumns) {
     const reason = `the table has no such column; it has ${columns}. Give --merge-schema to add it, or --ignore-extra-columns to leave it out.`;
     throw inputError("UNKNOWN_COLUMN", { file: reader.name, column: extra[0] }, reason);
+  }
+}
+
+function checkTypes({ name: file, fields }: FileReader, { target, types }: ImportOptions): void {
+  for (const { name, type } of fields) {
+    const stated = matchField(types?.fields, name);
+    if (stated === undefined || sameType(stated.type, type) || matchField(target?.fields, name)) continue;
+    const reason = `the file states the type ${formatType(type)}, and --types is for inferred ones. To convert it, give --schema.`;
+    throw inputError("INVALID_OPTION", { file, column: name }, reason);
   }
 }
 
@@ -142,6 +160,7 @@ export async function importFiles(names: readonly string[], given: ImportOptions
       opened.push(file);
       const reader = await survey(file, opened, options);
       checkColumns(reader, options);
+      checkTypes(reader, options);
       readers.push(reader);
     }
     return rowsOf(readers, close, options);

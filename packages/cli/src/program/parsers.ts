@@ -1,3 +1,4 @@
+import type { AppTransaction } from "@varve/table";
 import { InvalidArgumentError } from "commander";
 
 export type Pair = readonly [name: string, value: string];
@@ -7,9 +8,9 @@ export function wholeNumber(text: string): number {
   throw new InvalidArgumentError("Give a whole number, 0 or more.");
 }
 
-/** A version if it is a number, and otherwise a time. */
+/** A version if it is a number, and otherwise a time. The library checks either. */
 export function versionOrTime(text: string): number | string {
-  return /^\d+$/.test(text) ? wholeNumber(text) : text;
+  return /^\d+$/.test(text) ? Number(text) : text;
 }
 
 /** Splits at commas, except within backticks. */
@@ -36,10 +37,10 @@ export function pairs(text: string, earlier: readonly Pair[] = []): Pair[] {
   return [...earlier, [name, value]];
 }
 
-export function transaction(text: string): { appId: string; version: bigint } {
+export function transactions(text: string, earlier: readonly AppTransaction[] = []): AppTransaction[] {
   const [, appId, version] = /^(.+):(\d+)$/s.exec(text) ?? [];
   if (appId === undefined) throw new InvalidArgumentError("Give an application and a number, as in loader:12.");
-  return { appId, version: BigInt(version!) };
+  return [...earlier, { appId, version: BigInt(version!) }];
 }
 
 export function byteSize(text: string): number {

@@ -15,7 +15,7 @@ export const READING_COMMANDS: readonly Definition[] = [
           .option("--limit <n>", "at most this many rows", parse.wholeNumber)
           .option("--offset <n>", "after this many rows", parse.wholeNumber)
           .option("--count", "print how many rows there are")
-          .option("--explain", "print how much the filter skips, and read no rows"),
+          .addOption(new Option("--explain", "print how much the filter skips, and read no rows").conflicts("count")),
       ),
     examples: [
       `scan ./orders --columns id,total --where "city = 'Oslo'" --limit 20`,

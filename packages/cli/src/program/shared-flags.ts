@@ -28,7 +28,11 @@ export function formatFlags(command: Command, ownJson?: string): Command {
 
 export function commitFlags(command: Command): Command {
   return jsonFlag(command)
-    .option("--txn <app:n>", "do nothing if the application has already committed n or later", parse.transaction)
+    .option(
+      "--txn <app:n>",
+      "do nothing if the application has already committed n or later; repeatable",
+      parse.transactions,
+    )
     .option("--user-metadata <text>", "a note for the history");
 }
 
@@ -57,7 +61,10 @@ export function inputFlags(command: Command): Command {
     )
     .option("--null <text>", "text that means no value, in place of the usual words; repeatable", parse.repeated)
     .option("--skip-lines <a,b>", "leave out the rows that start on these lines", parse.lineNumbers)
-    .option("--keep-odd-rows", "a row that looks like units, totals or the header again is data")
+    .option(
+      "--keep-odd-rows",
+      "a row of empty cells, or one that looks like units, totals or the header again, is data",
+    )
     .option("--keep-spaces", "keep spaces around text that is not in quotes")
     .option("--ignore-extra-columns", "leave out columns that the table lacks")
     .optionsGroup("Options:");
