@@ -2,7 +2,7 @@ import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { childFields, type Field, isNested } from "@varve/columnar";
-import { type WriteOptions, writeParquet } from "@varve/parquet";
+import { type WriteParquetOptions, writeParquet } from "@varve/parquet";
 import { afterAll, describe, expect, test } from "vitest";
 import {
   ARROW_TYPES,
@@ -18,7 +18,7 @@ const directory = await mkdtemp(join(tmpdir(), "varve-parquet-"));
 afterAll(() => rm(directory, { recursive: true }));
 let saved = 0;
 
-async function save(input: Iterable<object>, options: WriteOptions): Promise<string> {
+async function save(input: Iterable<object>, options: WriteParquetOptions): Promise<string> {
   const path = join(directory, `${saved++}.parquet`);
   await writeFile(path, await writeParquet(input, options));
   return path;

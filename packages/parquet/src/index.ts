@@ -21,7 +21,7 @@ export type {
   ValueStatistics,
 } from "./kernels.ts";
 export type { RawChunk, RawField } from "./raw-field.ts";
-export { openParquet, type ReadRowsOptions, readParquet } from "./read/open.ts";
+export { openParquet, type ReadParquetOptions, readParquet } from "./read/open.ts";
 export type {
   BloomFilter,
   ByteSource,
@@ -40,5 +40,5 @@ export { unshredVariant } from "./read/variant.ts";
 export type { ByteSink } from "./write/file-layout.ts";
 export type { ColumnOptions, WriterOptions } from "./write/options.ts";
 export type { WrittenColumn, WrittenFile } from "./write/summary.ts";
-export { type WriteOptions, writeParquet } from "./write/write-parquet.ts";
+export { type WriteParquetOptions, writeParquet } from "./write/write-parquet.ts";
 export { ParquetWriter } from "./write/writer.ts";

@@ -9,7 +9,7 @@ export interface Rows {
 }
 
 /** What a statement gives. A query runs when it is iterated, each time on the same versions of its tables. */
-export class Result<Shape = Row> extends BatchStream<Shape> {
+export class StatementResult<Shape = Row> extends BatchStream<Shape> {
   /** Failures after a commit, such as of a checkpoint. The write itself has succeeded. */
   readonly warnings: CommitResult["warnings"];
   readonly #rows: Rows;

@@ -3,9 +3,9 @@ import { type Progress, TABLE_OPTIONS, type Table, type TableOptions } from "@va
 import { Catalog, type StorageFor } from "./catalog.ts";
 import { Engine } from "./duckdb/engine.ts";
 import { checkOption } from "./options.ts";
-import { Result } from "./rows.ts";
+import { StatementResult } from "./rows.ts";
 import { parseStatement } from "./statements/parse.ts";
-import type { Parameters } from "./text/parameters.ts";
+import type { StatementParameters } from "./text/parameters.ts";
 
 export interface SessionOptions extends TableOptions {
   /** Delta tables, and Parquet, CSV or JSON files, by name. None is opened until a statement uses it. */
@@ -17,7 +17,7 @@ export interface SessionOptions extends TableOptions {
 }
 
 export interface ExecuteOptions {
-  readonly parameters?: Parameters | undefined;
+  readonly parameters?: StatementParameters | undefined;
   /** How `rows` and `toArray` give values. Batches are always exact. */
   readonly convert?: Convert | undefined;
   readonly signal?: AbortSignal | undefined;
@@ -52,7 +52,7 @@ export class Session {
   }
 
   /** Runs one statement. A write has been committed when this resolves; a query runs as its result is read. */
-  async execute<Shape = Row>(statement: string, options: ExecuteOptions = {}): Promise<Result<Shape>> {
+  async execute<Shape = Row>(statement: string, options: ExecuteOptions = {}): Promise<StatementResult<Shape>> {
     checkOptions("execute", options, ["parameters", "convert", "signal", "onProgress"]);
     const { parameters, convert = "exact", onProgress } = options;
     if (typeof statement !== "string")
@@ -80,7 +80,7 @@ export class Session {
       signal,
       onProgress,
     });
-    return new Result<Shape>(rows, convert);
+    return new StatementResult<Shape>(rows, convert);
   }
 
   /** Ends the queries that are still running, and frees DuckDB. */

@@ -175,7 +175,9 @@ test("following waits for a reader to close the file, and goes on until it is ab
     else stop.abort("enough");
   };
   setTimeout(() => reader.stdin.end(), 50);
-  await expect(mirror(table, { into, follow: true, interval: 10, signal: stop.signal, onSync })).rejects.toBe("enough");
+  await expect(mirror(table, { into, follow: true, pollInterval: 10, signal: stop.signal, onSync })).rejects.toBe(
+    "enough",
+  );
   expect(seen).toEqual([
     [1, 2],
     [1, 2, 3],

@@ -34,7 +34,8 @@ export interface TableOptions extends Abortable {
   readonly environment?: Partial<Environment> | undefined;
 }
 
-export const TABLE_OPTIONS = [
+/** The keys of `TableOptions`, for a library that takes them beside its own and refuses any other. */
+export const TABLE_OPTIONS: readonly (keyof TableOptions)[] = [
   "storage",
   "native",
   "fsync",
@@ -45,7 +46,7 @@ export const TABLE_OPTIONS = [
   "resolveStore",
   "environment",
   "signal",
-] as const;
+];
 
 /** Where a table is and how to work on it. Nothing here depends on its version. */
 export interface TableContext {

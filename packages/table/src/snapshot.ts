@@ -20,7 +20,7 @@ export interface FilterOptions extends Abortable {
 }
 
 /** Data files as the log's `add` actions. */
-export interface FileList extends AsyncIterable<AddFile> {
+export interface FileStream extends AsyncIterable<AddFile> {
   toArray(): Promise<AddFile[]>;
 }
 
@@ -56,7 +56,7 @@ export class Snapshot {
   }
 
   /** The files that may hold matching rows, by the log's partition values and statistics alone. */
-  files(options: FilterOptions = {}): FileList {
+  files(options: FilterOptions = {}): FileStream {
     checkOptions("files", options, ["where", "signal"]);
     const state = this.#state;
     const where = optionalWhere(options);

@@ -3,7 +3,7 @@ import type { ExpressionInput } from "@varve/expressions";
 import { ChangeFeed, type ChangesOptions } from "./changes/change-feed.ts";
 import { type DiffOptions, diff, type TableDiff } from "./diff/diff.ts";
 import { type CommitFilesOptions, commitFiles } from "./distributed/commit-files.ts";
-import type { WriteResult } from "./distributed/write-files.ts";
+import type { WriteFilesResult } from "./distributed/write-files.ts";
 import { type DescribeOptions, describeTable, type TableDetail } from "./layout/describe.ts";
 import { type OptimizeOptions, optimize } from "./layout/optimize.ts";
 import type { OptimizeMetrics } from "./layout/rearrange.ts";
@@ -16,7 +16,7 @@ import { type CloneOptions, clone } from "./operations/clone.ts";
 import { type DeleteMetrics, type DeleteOptions, deleteRows } from "./operations/delete.ts";
 import { type HistoryEntry, type HistoryOptions, readHistory } from "./operations/history.ts";
 import { type CompactLogOptions, checkpoint, cleanupLog, compactLog } from "./operations/log-upkeep.ts";
-import { type OverwriteOptions, overwrite } from "./operations/overwrite.ts";
+import { type OverwriteMetrics, type OverwriteOptions, overwrite } from "./operations/overwrite.ts";
 import { type RestoreMetrics, type RestoreOptions, restore } from "./operations/restore.ts";
 import { loadVersion, type VersionOptions } from "./operations/time-travel.ts";
 import { type UpdateMetrics, type UpdateOptions, updateRows } from "./operations/update.ts";
@@ -85,7 +85,7 @@ export class Table {
   }
 
   /** Replaces every row, those that match `where`, or the partitions that the data has rows for. */
-  overwrite(data: WriteInput, options: OverwriteOptions = {}): Promise<CommitResult<WriteMetrics>> {
+  overwrite(data: WriteInput, options: OverwriteOptions = {}): Promise<CommitResult<OverwriteMetrics>> {
     return overwrite(this.#log, data, options);
   }
 
@@ -108,7 +108,10 @@ export class Table {
   }
 
   /** Appends what `writeFiles` wrote under one plan, once for each task. A repeat of the call commits nothing. */
-  commitFiles(results: readonly WriteResult[], options: CommitFilesOptions = {}): Promise<CommitResult<WriteMetrics>> {
+  commitFiles(
+    results: readonly WriteFilesResult[],
+    options: CommitFilesOptions = {},
+  ): Promise<CommitResult<WriteMetrics>> {
     return commitFiles(this.#log, results, options);
   }
 
@@ -158,7 +161,7 @@ export class Table {
     return alter.addConstraint(this.#log, name, condition, options);
   }
 
-  dropConstraint(name: string, options: alter.RemovalOptions = {}): Promise<CommitResult> {
+  dropConstraint(name: string, options: alter.DropOptions = {}): Promise<CommitResult> {
     return alter.dropConstraint(this.#log, name, options);
   }
 
@@ -167,7 +170,7 @@ export class Table {
     return alter.setProperties(this.#log, properties, options);
   }
 
-  unsetProperties(names: readonly string[], options: alter.RemovalOptions = {}): Promise<CommitResult> {
+  unsetProperties(names: readonly string[], options: alter.DropOptions = {}): Promise<CommitResult> {
     return alter.unsetProperties(this.#log, names, options);
   }
 
@@ -192,7 +195,7 @@ export class Table {
   }
 
   /** Deletes log files older than `delta.logRetentionDuration`. Automatic checkpoints do so too. */
-  cleanupLog(options: Abortable = {}): Promise<{ deletedFiles: number }> {
+  cleanupLog(options: Abortable = {}): Promise<{ numDeletedFiles: number }> {
     return cleanupLog(this.#log, options);
   }
 }

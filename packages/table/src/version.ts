@@ -1,2 +1,2 @@
 /** Varve's version, as commits record it. */
-export const VERSION = "0.1.0";
+export const VERSION: string = "0.1.0";

@@ -186,7 +186,7 @@ describe("a commit that JSON allows and the protocol does not", () => {
 });
 
 test.each([
-  ["cleanupLog", (table) => table.cleanupLog(), { deletedFiles: 0 }],
+  ["cleanupLog", (table) => table.cleanupLog(), { numDeletedFiles: 0 }],
   ["time travel", async (table, now) => (await table.snapshot({ timestamp: new Date(now) })).version, 9],
 ])("%s goes on when a rival cleans up the commits that it is searching", async (_, use, expected) => {
   const properties = { "delta.enableInCommitTimestamps": "true", "delta.checkpointInterval": "100" };
@@ -203,5 +203,5 @@ test.each([
     return cleanups[0].then(proceed);
   });
   expect(await use(await open({ storage }), timestamp)).toEqual(expected);
-  expect((await cleanups[0]).deletedFiles).toBeGreaterThan(7);
+  expect((await cleanups[0]).numDeletedFiles).toBeGreaterThan(7);
 });

@@ -1,4 +1,4 @@
-import { mirror as mirrorTable } from "@varve/sql";
+import { type MirrorSync, mirror as mirrorTable } from "@varve/sql";
 import { formatJson } from "../output/report.ts";
 import type { Terminal } from "../output/terminal.ts";
 import { counted, formatCount } from "../output/units.ts";
@@ -11,9 +11,7 @@ interface MirrorFlags extends TableFlags {
   readonly interval?: number;
 }
 
-type Sync = Awaited<ReturnType<typeof mirrorTable>>;
-
-function describeSync({ name, version, mode, inserted, deleted, rows }: Sync): string {
+function describeSync({ name, version, mode, inserted, deleted, rows }: MirrorSync): string {
   const work = {
     copy: "copied whole",
     changes: `${formatCount(inserted)} in, ${formatCount(deleted)} out`,
@@ -26,7 +24,7 @@ export async function mirror(terminal: Terminal, location: string, flags: Mirror
   const { into, name, follow, interval } = flags;
   const { signal, onProgress } = terminal;
   let isFirst = true;
-  const onSync = async (sync: Sync): Promise<void> => {
+  const onSync = async (sync: MirrorSync): Promise<void> => {
     if (isFirst || sync.mode !== "none") await terminal.say(flags.json ? formatJson(sync) : describeSync(sync));
     isFirst = false;
   };
@@ -34,7 +32,7 @@ export async function mirror(terminal: Terminal, location: string, flags: Mirror
     into,
     name,
     follow,
-    interval,
+    pollInterval: interval,
     signal,
     onProgress,
     onSync,

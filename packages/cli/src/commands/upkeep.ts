@@ -29,7 +29,7 @@ export async function checkpoint(
   const cleaned = flags.cleanup ? await table.cleanupLog({ signal }) : undefined;
   if (flags.json) return printJson(terminal, { version, ...cleaned });
   await terminal.say(
-    `Wrote a checkpoint of version ${version}${cleaned ? `, and deleted ${counted(cleaned.deletedFiles, "old log file")}` : ""}.`,
+    `Wrote a checkpoint of version ${version}${cleaned ? `, and deleted ${counted(cleaned.numDeletedFiles, "old log file")}` : ""}.`,
   );
 }
 

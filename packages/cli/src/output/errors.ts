@@ -2,14 +2,17 @@ import type { Terminal } from "./terminal.ts";
 
 /** The library's messages name its options, and here those are flags. */
 const OPTION_NAMES =
-  /\b(mergeSchema|overwriteSchema|zOrderBy|sortBy|targetSize|partitionBy|clusterBy|allowShortRetention|dryRun|timeZone|userMetadata|(?<=[Pp]ass )(?:derive|schema)|(?<=optimize with )full)\b(?:: true)?/g;
+  /\b(mergeSchema|overwriteSchema|zOrderBy|sortBy|targetSize|partitionBy|clusterBy|allowShortRetention|dryRun|timeZone|userMetadata|pollInterval|(?<=[Pp]ass )(?:derive|schema)|(?<=optimize with )full)\b(?:: true)?/g;
 
 /** Quoted stretches are the user's own text, and so is the name of `column`. */
 export function withFlagNames(message: string, column?: unknown): string {
   const flagFor = (whole: string, name: string): string =>
     name === column
       ? whole
-      : `--${name.replace("zOrder", "zorder").replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+      : `--${name
+          .replace("zOrder", "zorder")
+          .replace("pollInterval", "interval")
+          .replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
   return message.replace(/"(?:[^"\\]|\\.)*"|`[^`]*`|[^"`]+/g, (part) =>
     /^["`]/.test(part) ? part : part.replace(OPTION_NAMES, flagFor),
   );

@@ -114,7 +114,7 @@ export const SQL_COMMANDS: readonly Definition[] = [
           .requiredOption("--into <file>", "the DuckDB file")
           .option("--name <name>", "the copy's name there (default: that of the table's folder)")
           .option("--follow", "go on applying commits as they land, until Ctrl-C")
-          .option("--interval <time>", "how often to look for them, such as 10s", parse.duration),
+          .option("--interval <time>", "how often to look for them (default: 10s)", parse.duration),
       ),
     examples: ["mirror s3://lake/orders --into local.duckdb --follow --interval 10s"],
     load: async () => (await import("../commands/mirror.ts")).mirror,

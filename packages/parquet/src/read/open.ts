@@ -125,7 +125,7 @@ function fileOf(file: FileContext, keyValueMetadata: ParquetFile["keyValueMetada
   };
 }
 
-export interface ReadRowsOptions extends OpenOptions, Omit<ReadOptions, "rowNumbers"> {
+export interface ReadParquetOptions extends OpenOptions, Omit<ReadOptions, "rowNumbers"> {
   /** Default "exact". */
   readonly convert?: Convert | undefined;
 }
@@ -133,7 +133,7 @@ export interface ReadRowsOptions extends OpenOptions, Omit<ReadOptions, "rowNumb
 /** Reads a file into rows, all in memory. */
 export async function readParquet(
   source: ByteSource | Uint8Array | Blob,
-  options: ReadRowsOptions = {},
+  options: ReadParquetOptions = {},
 ): Promise<Row[]> {
   checkOptions("readParquet", options, [...OPEN_OPTIONS, "columns", "rowGroups", "rows", "convert"]);
   const { columns, rowGroups, rows, convert = "exact", ...open } = options;

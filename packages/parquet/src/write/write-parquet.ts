@@ -12,7 +12,7 @@ import {
 import { WRITER_OPTIONS, type WriterOptions } from "./options.ts";
 import { ParquetWriter } from "./writer.ts";
 
-export interface WriteOptions extends WriterOptions {
+export interface WriteParquetOptions extends WriterOptions {
   /** A schema, or its text such as "id long, name string". Default: the first batch's, or inferred from the rows. */
   readonly schema?: Schema | string | undefined;
 }
@@ -48,7 +48,7 @@ async function* runsOf(input: Input): AsyncIterable<Batch | Row[]> {
 }
 
 /** Makes a whole file in memory from rows or batches. `ParquetWriter` streams one instead. */
-export async function writeParquet(input: Input, options: WriteOptions = {}): Promise<Uint8Array> {
+export async function writeParquet(input: Input, options: WriteParquetOptions = {}): Promise<Uint8Array> {
   checkOptions("writeParquet", options, ["schema", ...WRITER_OPTIONS]);
   const { schema: given, ...writerOptions } = options;
   const parts: Uint8Array[] = [];

@@ -2,15 +2,15 @@ import { gzipSync } from "node:zlib";
 import { batchFromRows, columnToValues, encodeUtf8, field, parseSchema, parseType } from "@varve/columnar";
 import { parquetMetadata, parquetReadObjects } from "hyparquet";
 import { expect, test, vi } from "vitest";
-import { openParquet, readParquet, type WriteOptions, writeParquet } from "../../src/index.ts";
+import { openParquet, readParquet, type WriteParquetOptions, writeParquet } from "../../src/index.ts";
 import { seeds } from "./random-files.ts";
 import { memoryWriter } from "./round-trip.ts";
 
-async function footerOf(rows: object[], options: WriteOptions) {
+async function footerOf(rows: object[], options: WriteParquetOptions) {
   return (await openParquet(await writeParquet(rows, options))).metadata;
 }
 
-async function chunkOf(values: unknown[], type: string, options: WriteOptions = {}) {
+async function chunkOf(values: unknown[], type: string, options: WriteParquetOptions = {}) {
   const footer = await footerOf(
     values.map((x) => ({ x })),
     { schema: `x ${type}`, ...options },
@@ -179,7 +179,7 @@ test("J8: a page holds a million values of one row, taken from a window on a lar
 });
 
 test("pages end near their limits", async () => {
-  const pagesOf = async (options: WriteOptions) =>
+  const pagesOf = async (options: WriteParquetOptions) =>
     (await chunkOf(seeds(1000), "int", { dictionary: false, ...options })).encodingStats[0].count;
   expect(await pagesOf({ pageRows: 300 })).toBe(4);
   expect(await pagesOf({ pageBytes: 400 })).toBe(10);

@@ -17,13 +17,13 @@ export interface MirrorOptions extends TableOptions {
   /** Keeps the copy fresh until `signal` aborts, and then throws its reason. */
   readonly follow?: boolean | undefined;
   /** Milliseconds between looks at the log. 10,000 by default. */
-  readonly interval?: number | undefined;
+  readonly pollInterval?: number | undefined;
   /** Called, and awaited, after the first sync and each that finds a new version. The file is closed meanwhile. */
   readonly onSync?: ((sync: MirrorSync) => unknown) | undefined;
   readonly onProgress?: ((progress: Progress) => void) | undefined;
 }
 
-const OPTIONS = ["into", "name", "follow", "interval", "onSync", "onProgress", ...TABLE_OPTIONS];
+const OPTIONS = ["into", "name", "follow", "pollInterval", "onSync", "onProgress", ...TABLE_OPTIONS];
 
 /** The operating system's lock does not keep a process from opening a file twice, which would damage it. */
 const openFiles = new Map<string, Turns>();
@@ -80,13 +80,13 @@ async function pause(milliseconds: number, signal: AbortSignal | undefined): Pro
  */
 export async function mirror(source: Table | string | URL, options: MirrorOptions): Promise<MirrorSync> {
   checkOptions("mirror", options, OPTIONS);
-  const { into, name: givenName, follow = false, interval = 10_000, onSync, onProgress, ...tableOptions } = options;
+  const { into, name: givenName, follow = false, pollInterval = 10_000, onSync, onProgress, ...tableOptions } = options;
   const { signal } = options;
   checkOption("into", typeof into === "string" && into !== "" && !isUrl(into), "the path of a local DuckDB file");
   checkOption("follow", typeof follow === "boolean", "true or false");
   checkOption(
-    "interval",
-    Number.isInteger(interval) && interval > 0 && interval < 2 ** 31,
+    "pollInterval",
+    Number.isInteger(pollInterval) && pollInterval > 0 && pollInterval < 2 ** 31,
     "a whole number of milliseconds, from 1 to 24 days' worth",
   );
   const table = isTable(source) ? source : await openTable(source, tableOptions);
@@ -104,7 +104,7 @@ export async function mirror(source: Table | string | URL, options: MirrorOption
     await onSync?.(result);
     return result;
   }
-  for (let held = ""; ; await pause(interval, signal)) {
+  for (let held = ""; ; await pause(pollInterval, signal)) {
     const { version, metadata } = await table.snapshot({ signal });
     if (held === `${metadata.id} ${version}`) continue;
     const result = await syncOnce().catch((error) =>

@@ -1,7 +1,7 @@
 import { VarveError } from "@varve/columnar";
 import { isFormat, type TableName } from "../catalog.ts";
 import { keywordOf, type Lexeme, quoteName, unquote } from "../text/lexer.ts";
-import { hasParameter, type Parameters, parameterValue } from "../text/parameters.ts";
+import { hasParameter, parameterValue, type StatementParameters } from "../text/parameters.ts";
 
 /** A version's number, or a time. */
 export type Point = number | string | Date;
@@ -41,13 +41,18 @@ function tableInText(text: string): TableName {
 class Rewriter {
   readonly #source: string;
   readonly #lexemes: readonly Lexeme[];
-  readonly #given: Parameters | undefined;
+  readonly #given: StatementParameters | undefined;
   readonly #parameters: unknown[] = [];
   readonly #mentions = new Map<string, Mention>();
   #ordinal: number;
   #at = 0;
 
-  constructor(source: string, lexemes: readonly Lexeme[], given: Parameters | undefined, firstOrdinal: number) {
+  constructor(
+    source: string,
+    lexemes: readonly Lexeme[],
+    given: StatementParameters | undefined,
+    firstOrdinal: number,
+  ) {
     this.#source = source;
     this.#lexemes = lexemes;
     this.#given = given;
@@ -180,7 +185,7 @@ class Rewriter {
 export function toPlainQuery(
   source: string,
   lexemes: readonly Lexeme[],
-  parameters?: Parameters,
+  parameters?: StatementParameters,
   firstOrdinal = 0,
 ): PlainQuery {
   return new Rewriter(source, lexemes, parameters, firstOrdinal).rewrite();

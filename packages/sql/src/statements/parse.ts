@@ -2,7 +2,7 @@ import { VarveError } from "@varve/columnar";
 import { prepareQuery } from "../query/query.ts";
 import { toPlainQuery } from "../query/rewrite.ts";
 import { type Outline, outlinesOf } from "../text/outline.ts";
-import type { Parameters } from "../text/parameters.ts";
+import type { StatementParameters } from "../text/parameters.ts";
 import { alterStatement } from "./alter.ts";
 import { deleteStatement, truncateStatement, updateStatement } from "./change-rows.ts";
 import { createStatement } from "./create.ts";
@@ -38,7 +38,7 @@ function onlyStatement(source: string): Outline {
 }
 
 /** A value with no place to go suggests that a condition was left out. */
-function checkAllUsed({ lexemes }: Outline, parameters: Parameters | undefined): void {
+function checkAllUsed({ lexemes }: Outline, parameters: StatementParameters | undefined): void {
   if (!Array.isArray(parameters)) return;
   const numbered = lexemes.filter((_, index) => lexemes[index - 1]?.text === "$").map(({ text }) => Number(text) || 0);
   const used = numbered.reduce(
@@ -49,7 +49,7 @@ function checkAllUsed({ lexemes }: Outline, parameters: Parameters | undefined):
     throw new VarveError("INVALID_VALUE", `${parameters.length} parameters were given, but the statement has ${used}.`);
 }
 
-export function parseStatement(source: string, parameters: Parameters | undefined): Action {
+export function parseStatement(source: string, parameters: StatementParameters | undefined): Action {
   const outline = onlyStatement(source);
   checkAllUsed(outline, parameters);
   if (outline.query?.from === 0) {

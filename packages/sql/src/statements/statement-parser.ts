@@ -5,7 +5,7 @@ import type { Context } from "../context.ts";
 import { type PlainQuery, toPlainQuery } from "../query/rewrite.ts";
 import type { Rows } from "../rows.ts";
 import type { Outline } from "../text/outline.ts";
-import { type Parameters, parameterValue } from "../text/parameters.ts";
+import { parameterValue, type StatementParameters } from "../text/parameters.ts";
 
 /** A statement that has been parsed to its end, so that a slip in it cannot leave half of it done. */
 export type Action = (context: Context) => Promise<Rows>;
@@ -27,9 +27,9 @@ function maskQuery(source: string, { lexemes, query }: Outline): string {
 export class StatementParser extends Parser {
   readonly #original: string;
   readonly #outline: Outline;
-  readonly #parameters: Parameters | undefined;
+  readonly #parameters: StatementParameters | undefined;
 
-  constructor(source: string, outline: Outline, parameters: Parameters | undefined) {
+  constructor(source: string, outline: Outline, parameters: StatementParameters | undefined) {
     super(maskQuery(source, outline), { parameters });
     this.#original = source;
     this.#outline = outline;

@@ -1,9 +1,9 @@
 import { VarveError } from "@varve/columnar";
 
 /** An array for `?`, or a record or Map for `:name`. */
-export type Parameters = readonly unknown[] | Readonly<Record<string, unknown>> | ReadonlyMap<string, unknown>;
+export type StatementParameters = readonly unknown[] | Readonly<Record<string, unknown>> | ReadonlyMap<string, unknown>;
 
-export function hasParameter(parameters: Parameters | undefined, key: number | string): boolean {
+export function hasParameter(parameters: StatementParameters | undefined, key: number | string): boolean {
   if (parameters instanceof Map) return parameters.has(key);
   return (
     parameters !== undefined &&
@@ -13,7 +13,7 @@ export function hasParameter(parameters: Parameters | undefined, key: number | s
 }
 
 /** The value for a name, or for a position counted from 0. */
-export function parameterValue(parameters: Parameters | undefined, key: number | string): unknown {
+export function parameterValue(parameters: StatementParameters | undefined, key: number | string): unknown {
   const isGiven = hasParameter(parameters, key);
   const value = isGiven ? (parameters instanceof Map ? parameters.get(key) : Reflect.get(parameters!, key)) : undefined;
   if (value !== undefined) return value;

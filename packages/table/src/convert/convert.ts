@@ -23,7 +23,7 @@ import { finish } from "../transaction/transact.ts";
 import { withFileSchema } from "./file-schemas.ts";
 import { listDataFiles } from "./hive-folder.ts";
 
-export interface ConvertOptions extends TableOptions, LongOptions {
+export interface ConvertToDeltaOptions extends TableOptions, LongOptions {
   /** The columns that folders such as `year=2026/` stand for, in order and with their types: `"year int, region string"`. */
   readonly partitionBy?: string | Schema | undefined;
   readonly properties?: TextMap | undefined;
@@ -94,7 +94,7 @@ async function describe(
 }
 
 /** Makes a folder of Parquet files a Delta table where it is. It reads their footers, and changes none of them. */
-export async function convertToDelta(location: string | URL, options: ConvertOptions = {}): Promise<Table> {
+export async function convertToDelta(location: string | URL, options: ConvertToDeltaOptions = {}): Promise<Table> {
   checkOptions("convertToDelta", options, CONVERT_OPTIONS);
   const { partitionBy, signal, onProgress } = options;
   const collectStats = flag("statistics", options.statistics ?? true);

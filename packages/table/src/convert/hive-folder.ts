@@ -61,20 +61,22 @@ export async function listDataFiles(
   { signal, onProgress }: LongOptions,
 ): Promise<AddFile[]> {
   const { store, root, location, timeZone } = context;
-  const refuse = (problem: string): VarveError =>
-    new VarveError("UNSUPPORTED_FEATURE", `${location} cannot be converted: ${problem}`, { location });
-  if (store.list === undefined) throw refuse("its store cannot list files.");
+  const refuse = (feature: string, problem: string): VarveError =>
+    new VarveError("UNSUPPORTED_FEATURE", `${location} cannot be converted: ${problem}`, { feature, location });
+  if (store.list === undefined) throw refuse("listing", "its store cannot list files.");
   const files: AddFile[] = [];
   for await (const page of store.list(root, { folderLinks: true, signal })) {
     for (const { key, size, modifiedAt, isFolderLink } of page) {
       const name = key.slice(root.length);
       if (name.startsWith("_spark_metadata/"))
         throw refuse(
+          "_spark_metadata",
           "a Spark stream wrote it, and only Spark knows which of its files were committed. Convert it with Spark.",
         );
       if (isHidden(isFolderLink ? `${name}/` : name, partitionFields)) continue;
       if (isFolderLink)
         throw refuse(
+          "folder links",
           `${name} is a link to a folder, whose rows would be left out. Put the folder there, or remove the link.`,
         );
       files.push({

@@ -10,7 +10,7 @@ import type { Draft } from "../transaction/draft.ts";
 import { checkOwnFile } from "../transaction/own-actions.ts";
 import { COMMIT_OPTIONS, type CommitOptions, type CommitResult, transact } from "../transaction/transact.ts";
 import { checkMessage, configOf, unpackActions } from "./portable.ts";
-import { RESULT_FORMAT, type WriteResult } from "./write-files.ts";
+import { RESULT_FORMAT, type WriteFilesResult } from "./write-files.ts";
 
 export interface CommitFilesOptions extends CommitOptions {
   /** How many tasks the job has. With it, a task whose result was lost stops the commit. */
@@ -23,7 +23,7 @@ interface Attempt {
 }
 
 /** The attempts at each task, in the order given. */
-function attemptsByTask(results: readonly WriteResult[]): Attempt[][] {
+function attemptsByTask(results: readonly WriteFilesResult[]): Attempt[][] {
   if (!Array.isArray(results)) throw invalidOption("results", "a list of what writeFiles gave");
   const tasks = new Map<string, Attempt[]>();
   for (const result of results) {
@@ -68,7 +68,7 @@ async function checkPresent({ context, signal }: Draft, files: readonly AddFile[
 /** Appends the files of the first attempt at each task, in one commit. Those of other attempts are left to VACUUM. */
 export async function commitFiles(
   log: TableLog,
-  results: readonly WriteResult[],
+  results: readonly WriteFilesResult[],
   options: CommitFilesOptions,
 ): Promise<CommitResult<WriteMetrics>> {
   checkOptions("commitFiles", options, ["expectedTasks", ...COMMIT_OPTIONS]);

@@ -18,11 +18,15 @@ export interface Split {
   readonly index: number;
   /** About how many stored bytes it covers. */
   readonly bytes: number;
+  /** @internal */
   readonly table: PortableTable;
+  /** @internal */
   readonly columns: readonly ColumnPath[] | null;
-  /** Spark SQL, with any bound values written out. */
+  /** @internal Spark SQL, with any bound values written out. */
   readonly where: string | null;
+  /** @internal */
   readonly rowIds: boolean;
+  /** @internal */
   readonly files: readonly SplitFile[];
 }
 

@@ -23,17 +23,20 @@ export const RESULT_FORMAT = "varve.result.1";
 export interface WritePlan {
   readonly format: typeof PLAN_FORMAT;
   readonly id: string;
+  /** @internal */
   readonly table: PortableTable;
+  /** @internal */
   readonly clusterBy: readonly ColumnPath[];
 }
 
 /** What one attempt of a task wrote, as plain JSON. Its files are no part of the table until `commitFiles`. */
-export interface WriteResult {
+export interface WriteFilesResult {
   readonly format: typeof RESULT_FORMAT;
   readonly planId: string;
   readonly task: string;
+  /** @internal */
   readonly table: PortableTable;
-  /** The `add` actions, as lines of the log. */
+  /** @internal The `add` actions, as lines of the log. */
   readonly actions: string;
   readonly metrics: WriteMetrics;
 }
@@ -63,7 +66,11 @@ export async function planWrite(state: TableState, options: Abortable): Promise<
  * Writes rows to new data files, in any process, under the table's rules and without reading its log.
  * If it fails, it removes what it wrote.
  */
-export async function writeFiles(plan: WritePlan, data: WriteInput, options: WriteFilesOptions): Promise<WriteResult> {
+export async function writeFiles(
+  plan: WritePlan,
+  data: WriteInput,
+  options: WriteFilesOptions,
+): Promise<WriteFilesResult> {
   checkOptions("writeFiles", options ?? {}, ["task", "targetSize", "compression", "onProgress", ...WORKER_OPTIONS]);
   checkMessage(plan, PLAN_FORMAT, "snapshot.writePlan()", { id: "string", clusterBy: "array" });
   const task = options?.task;

@@ -41,17 +41,15 @@ export interface ColumnChanges extends Position {
   readonly nullable?: boolean | undefined;
 }
 
-export interface RemovalOptions extends CommitOptions {
+export interface DropOptions extends CommitOptions {
   readonly ifExists?: boolean | undefined;
 }
-
-type Parameters = Record<string, string>;
 
 async function alter(
   log: TableLog,
   { call, operation, extraOptions = [] }: { call: string; operation: string; extraOptions?: readonly string[] },
   options: CommitOptions,
-  change: (draft: Draft) => Parameters | Promise<Parameters>,
+  change: (draft: Draft) => Record<string, string> | Promise<Record<string, string>>,
 ): Promise<CommitResult> {
   checkOptions(call, options, [...extraOptions, ...COMMIT_OPTIONS]);
   return transact(log, options, async (draft) => ({ operation, parameters: await change(draft), metrics: {} }));
@@ -180,7 +178,7 @@ export function addConstraint(
   });
 }
 
-export function dropConstraint(log: TableLog, name: string, options: RemovalOptions): Promise<CommitResult> {
+export function dropConstraint(log: TableLog, name: string, options: DropOptions): Promise<CommitResult> {
   return alter(
     log,
     { call: "dropConstraint", operation: "DROP CONSTRAINT", extraOptions: ["ifExists"] },
@@ -216,11 +214,7 @@ export function setProperties(log: TableLog, properties: TextMap, options: Commi
   });
 }
 
-export function unsetProperties(
-  log: TableLog,
-  names: readonly string[],
-  options: RemovalOptions,
-): Promise<CommitResult> {
+export function unsetProperties(log: TableLog, names: readonly string[], options: DropOptions): Promise<CommitResult> {
   return alter(
     log,
     { call: "unsetProperties", operation: "UNSET TBLPROPERTIES", extraOptions: ["ifExists"] },

@@ -51,7 +51,7 @@ export async function compactLog(log: TableLog, options: CompactLogOptions): Pro
   });
 }
 
-export async function cleanupLog(log: TableLog, options: Abortable): Promise<{ deletedFiles: number }> {
+export async function cleanupLog(log: TableLog, options: Abortable): Promise<{ numDeletedFiles: number }> {
   checkOptions("cleanupLog", options, ["signal"]);
-  return { deletedFiles: await deleteExpiredLogs(await latestWritable(log, options.signal), options.signal) };
+  return { numDeletedFiles: await deleteExpiredLogs(await latestWritable(log, options.signal), options.signal) };
 }

@@ -24,7 +24,7 @@ import {
   type WriteOptions,
 } from "./append.ts";
 import { checkDefinitions, checkPartitionBy, requireSchema, shapeInput } from "./definition.ts";
-import { deleteMatches } from "./delete.ts";
+import { type DeleteMetrics, deleteMatches } from "./delete.ts";
 
 export interface OverwriteOptions extends WriteOptions, CommitOptions {
   /** Replaces only the rows that match. Every new row must match too. */
@@ -37,6 +37,9 @@ export interface OverwriteOptions extends WriteOptions, CommitOptions {
   /** With `overwriteSchema`: the new partition columns. By default they stay. */
   readonly partitionBy?: readonly string[] | undefined;
 }
+
+/** Those of the deletion are there only with `where`. */
+export interface OverwriteMetrics extends WriteMetrics, Partial<DeleteMetrics> {}
 
 const OPTIONS = [
   "where",
@@ -57,7 +60,7 @@ async function replaceWhere(
   data: WriteInput,
   where: Expression,
   options: WriteOptions,
-): Promise<WriteMetrics> {
+): Promise<OverwriteMetrics> {
   let filter = bindFilter(draft, where, draft.bindOptions.now);
   // Under mergeSchema, the input may widen a column that the condition reads.
   const current = (): Filter => {
@@ -71,7 +74,7 @@ async function replaceWhere(
   const editor = new RowEditor(draft);
   const numDeletedRows = await deleteMatches(draft, editor, current());
   for (const add of files) editor.changes?.recordFile("insert", add);
-  return { ...metrics, numDeletedRows, ...(await editor.finish()) } as WriteMetrics;
+  return { ...metrics, numDeletedRows, ...(await editor.finish()) };
 }
 
 /** One text for each partition, however its values were spelled. */
@@ -117,13 +120,14 @@ export async function overwrite(
   log: TableLog,
   data: WriteInput,
   options: OverwriteOptions,
-): Promise<CommitResult<WriteMetrics>> {
+): Promise<CommitResult<OverwriteMetrics>> {
   checkOptions("overwrite", options, OPTIONS);
   const where = optionalWhere(options);
   const isDynamic = oneOf("partitions", options.partitions, ["all", "dynamic"]) === "dynamic";
   const newSchema = flag("overwriteSchema", options.overwriteSchema);
-  if ([where, isDynamic, newSchema].filter(Boolean).length > 1)
-    throw invalidOption("where", "left out when partitions or overwriteSchema is given, and those two from each other");
+  if (where && (isDynamic || newSchema))
+    throw invalidOption("where", "left out when partitions or overwriteSchema is given");
+  if (isDynamic && newSchema) throw invalidOption("partitions", "left out when overwriteSchema is given");
   for (const option of ["schema", "partitionBy"] as const) {
     if (options[option] !== undefined && !newSchema) throw invalidOption(option, "given only with overwriteSchema");
   }

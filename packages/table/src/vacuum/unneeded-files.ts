@@ -35,7 +35,7 @@ export async function listUnneededFiles(
     throw new VarveError(
       "UNSUPPORTED_FEATURE",
       `VACUUM must list ${location}, which its store cannot do. Open the table by its bucket's URL.`,
-      { location },
+      { feature: "listing", location },
     );
   }
   const isOpen = folderTest(config);
