@@ -9,12 +9,11 @@ import {
   type ColumnDefinition,
   checkDefinitions,
   checkPartitionBy,
-  requireSchema,
-  shapeInput,
   storedSql,
   withDefinitions,
 } from "./operations/definition.ts";
 import { removeAllFiles } from "./operations/overwrite.ts";
+import { requireSchema, shapeInput } from "./operations/shaped-input.ts";
 import { type ColumnName, resolveColumns } from "./scan/projection.ts";
 import { flag, invalidOption, type TextMap, textMap } from "./support/options.ts";
 import { Table } from "./table.ts";
@@ -99,6 +98,7 @@ async function writeDefinition(
     const draft = new Draft(context, base, change.config, options);
     draft.apply(change);
     checkDefinitions(draft.config, draft.bindOptions);
+    // A rule that cannot be evaluated fails here, even if no row comes.
     new RowRules(draft);
     return await finish(log, draft, options, async () => {
       if (base) await removeAllFiles(draft);
@@ -123,9 +123,7 @@ export async function createTable(location: string | URL, options: CreateOptions
   const [ifNotExists, replace] = [flag("ifNotExists", options.ifNotExists), flag("replace", options.replace)];
   if (ifNotExists && replace) throw invalidOption("replace", "left out when ifNotExists is given");
   const log = new TableLog(await createContext(location, options));
-  const existing = await log
-    .latest(options.signal)
-    .catch((error) => (hasCode(error, "TABLE_NOT_FOUND") ? undefined : Promise.reject(error)));
+  const existing = await log.latestIfAny(options.signal);
   try {
     if (existing && !replace) throw tableExists(log.context.location);
     return new Table(log, await writeDefinition(log, existing, options));

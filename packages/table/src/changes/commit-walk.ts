@@ -7,7 +7,7 @@ import {
   LogTail,
   type TableConfig,
 } from "@varve/delta-protocol";
-import { timesUnknown, untimedVersions } from "../log/commit-times.ts";
+import { isTimedInCommit, timesUnknown, untimedVersions } from "../log/commit-times.ts";
 import { listLog, statLogFile } from "../log/log-files.ts";
 import type { TableState } from "../log/state.ts";
 import type { TableLog } from "../log/table-log.ts";
@@ -57,7 +57,7 @@ async function configBefore(log: TableLog, { first, latest, signal }: Walk): Pro
 async function awaitNewer(log: TableLog, known: TableState, { pollInterval, signal }: Walk): Promise<TableState> {
   for (;;) {
     const latest = await log.latest(signal);
-    if (latest.version < known.version || latest.config.metaData.id !== known.config.metaData.id) {
+    if (latest.replaces(known)) {
       const { location } = log.context;
       const message = `The table at ${location} was replaced by another while it was being followed. Start again from a scan of it.`;
       throw new VarveError("TABLE_REPLACED", message, { location });
@@ -74,8 +74,7 @@ export async function* walkCommits(log: TableLog, walk: Walk): AsyncGenerator<Ti
   if (first > last) return;
   let { latest } = walk;
   let config = await configBefore(log, walk);
-  const isTimedByFiles = first < (latest.config.inCommitTimestampsFrom ?? Number.POSITIVE_INFINITY);
-  const listing = isTimedByFiles ? await listLog(context, 0, signal) : [];
+  const listing = isTimedInCommit(latest.config, first) ? [] : await listLog(context, 0, signal);
   if (untimedVersions(latest, listing).size > 0)
     throw timesUnknown(context, "Read its changes from its store, or from a server that sends them");
   const listedTimes = commitFileTimes(listing);
@@ -85,9 +84,8 @@ export async function* walkCommits(log: TableLog, walk: Walk): AsyncGenerator<Ti
     const commit = await log.commit(version, signal).catch((cause: unknown) => {
       throw hasCode(cause, "NOT_FOUND") ? cleanedUp(version, cause) : cause;
     });
-    const isTimedInCommit = version >= (latest.config.inCommitTimestampsFrom ?? Number.POSITIVE_INFINITY);
     const time =
-      (isTimedInCommit ? inCommitTimestampOf(commit.actions) : listedTimes.get(version)) ??
+      (isTimedInCommit(latest.config, version) ? inCommitTimestampOf(commit.actions) : listedTimes.get(version)) ??
       (await statLogFile(context, commitName(version), signal))?.modifiedAt;
     if (time === undefined) throw cleanedUp(version);
     return { ...commit, time };
@@ -102,8 +100,9 @@ export async function* walkCommits(log: TableLog, walk: Walk): AsyncGenerator<Ti
         .extend(commit)
         .config([], before);
       // The two kinds of time are not ordered against each other, so only file times are made to increase.
-      const isTimedInCommit = commit.version >= (latest.config.inCommitTimestampsFrom ?? Number.POSITIVE_INFINITY);
-      previousTime = isTimedInCommit ? commit.time : Math.max(commit.time, previousTime + 1);
+      previousTime = isTimedInCommit(latest.config, commit.version)
+        ? commit.time
+        : Math.max(commit.time, previousTime + 1);
       yield { ...commit, time: previousTime, before, config };
     }
   }

@@ -9,7 +9,7 @@ import type { TableContext } from "../context.ts";
 import { CheckpointReader } from "./checkpoint-reader.ts";
 import { searchTimes } from "./commit-times.ts";
 import { liveFiles } from "./live-files.ts";
-import { logKey, withListing } from "./log-files.ts";
+import { listed, logKey, withListing } from "./log-files.ts";
 import { TableState } from "./state.ts";
 
 type Signal = AbortSignal | undefined;
@@ -19,8 +19,7 @@ const DELETES_AT_ONCE = 500;
 async function listSidecars(context: TableContext, signal: Signal): Promise<ListedFile[]> {
   const files: ListedFile[] = [];
   for await (const page of context.store.list?.(logKey(context, `${SIDECAR_DIRECTORY}/`), { signal }) ?? []) {
-    for (const { key, size, modifiedAt } of page)
-      files.push({ name: key.slice(logKey(context, "").length), size, modifiedAt });
+    for (const info of page) files.push(listed(context, info));
   }
   return files;
 }

@@ -4,6 +4,7 @@ import {
   inCommitTimestampOf,
   type ListedFile,
   logFiles,
+  type TableConfig,
   type TimeOptions,
   type TimeSearch,
   versionAtTime,
@@ -24,11 +25,17 @@ export async function searchTimes<Result>(
   return step.value;
 }
 
+/** Whether a version's time is in its commit, rather than that of its file. `latest` is the newest configuration. */
+export function isTimedInCommit(latest: TableConfig, version: number): boolean {
+  return version >= (latest.inCommitTimestampsFrom ?? Number.POSITIVE_INFINITY);
+}
+
 /** The listed commits that are timed by their files, where the server gives no time. */
 export function untimedVersions({ context, config }: ReadScope, listing: readonly ListedFile[]): Set<number> {
-  const inCommitFrom = config.inCommitTimestampsFrom ?? Number.POSITIVE_INFINITY;
   const untimed = logFiles(listing.filter((file) => !hasTime(context, file)));
-  return new Set(untimed.flatMap(({ kind, version }) => (kind === "commit" && version < inCommitFrom ? version : [])));
+  return new Set(
+    untimed.flatMap(({ kind, version }) => (kind === "commit" && !isTimedInCommit(config, version) ? version : [])),
+  );
 }
 
 export function timesUnknown({ location }: TableContext, remedy: string): VarveError {

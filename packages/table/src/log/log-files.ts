@@ -29,7 +29,7 @@ export async function prepareToReplace(context: TableContext, name: string, sign
   if (context.store.url === "file://") await context.store.delete([logKey(context, `.${name}.crc`)], { signal });
 }
 
-function listed(context: TableContext, { key, size, modifiedAt }: ObjectInfo): ListedFile {
+export function listed(context: TableContext, { key, size, modifiedAt }: ObjectInfo): ListedFile {
   return { name: key.slice(logKey(context, "").length), size, modifiedAt };
 }
 

@@ -135,6 +135,11 @@ export class TableState implements ReadScope {
     return new TableState(this.context, this.config, replay, this.#last, this.#checksum);
   }
 
+  /** Whether this latest state is of another table, put where the one that `known` is a version of was. */
+  replaces(known: Pick<TableState, "version" | "config">): boolean {
+    return this.version < known.version || this.config.metaData.id !== known.config.metaData.id;
+  }
+
   get commitFile(): Promise<ListedFile | undefined> {
     return this.#last.file;
   }

@@ -75,6 +75,16 @@ export class TableLog {
     return state;
   }
 
+  /** The latest version, or undefined where there is no table. */
+  async latestIfAny(signal: Signal): Promise<TableState | undefined> {
+    try {
+      return await this.latest(signal);
+    } catch (error) {
+      if (hasCode(error, "TABLE_NOT_FOUND")) return undefined;
+      throw error;
+    }
+  }
+
   at(version: number, signal: Signal): Promise<TableState> {
     return TableState.load(this.context, { version, signal });
   }

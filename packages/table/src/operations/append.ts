@@ -9,7 +9,7 @@ import type { DataWriterOptions } from "../write/data-writer.ts";
 import { type IngestOptions, ingest } from "../write/ingest.ts";
 import { type Chunk, chunksOf, type WriteInput } from "../write/input.ts";
 import { COMPRESSIONS } from "../write/parquet-settings.ts";
-import type { ShapedInput } from "./definition.ts";
+import type { ShapedInput } from "./shaped-input.ts";
 
 export interface WriteOptions {
   /** Adds the columns and nested fields that the table lacks, and widens types where the table enables that. */
@@ -30,7 +30,7 @@ export interface WriteMetrics {
   numOutputBytes: number;
 }
 
-export function fileOptionsOf({ targetSize, compression }: WriteOptions): DataWriterOptions {
+function fileOptionsOf({ targetSize, compression }: WriteOptions): DataWriterOptions {
   return {
     targetSize: wholeNumber("targetSize", targetSize, 1),
     compression: compression && oneOf("compression", compression, COMPRESSIONS),

@@ -1,6 +1,6 @@
 import { checkOptions, formatTimestamp, hasCode, isJsonObject, JsonNumber, type JsonValue } from "@varve/columnar";
 import { commitFileTimes, commitInfoOf, commitName, inCommitTimestampOf } from "@varve/delta-protocol";
-import { untimedVersions } from "../log/commit-times.ts";
+import { isTimedInCommit, untimedVersions } from "../log/commit-times.ts";
 import { listLog, readActions } from "../log/log-files.ts";
 import type { TableLog } from "../log/table-log.ts";
 import { type Abortable, wholeNumber } from "../support/options.ts";
@@ -44,10 +44,7 @@ export async function readHistory(log: TableLog, options: HistoryOptions): Promi
   const entryOf = async (version: number, signal: AbortSignal): Promise<HistoryEntry[]> => {
     try {
       const actions = await readActions(context, commitName(version), signal);
-      const inCommit =
-        version >= (config.inCommitTimestampsFrom ?? Number.POSITIVE_INFINITY)
-          ? inCommitTimestampOf(actions)
-          : undefined;
+      const inCommit = isTimedInCommit(config, version) ? inCommitTimestampOf(actions) : undefined;
       const { version: _version, timestamp: stated, ...info } = commitInfoOf(actions) ?? {};
       const byWriter = untimed.has(version) && Number.isSafeInteger(stated) ? Number(stated) : undefined;
       const timestamp = formatTimestamp(BigInt(inCommit ?? byWriter ?? fileTimes.get(version)!), "milli", true);

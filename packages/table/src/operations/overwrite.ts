@@ -23,8 +23,9 @@ import {
   type WriteMetrics,
   type WriteOptions,
 } from "./append.ts";
-import { checkDefinitions, checkPartitionBy, requireSchema, shapeInput } from "./definition.ts";
+import { checkDefinitions, checkPartitionBy } from "./definition.ts";
 import { type DeleteMetrics, deleteMatches } from "./delete.ts";
+import { requireSchema, shapeInput } from "./shaped-input.ts";
 
 export interface OverwriteOptions extends WriteOptions, CommitOptions {
   /** Replaces only the rows that match. Every new row must match too. */

@@ -79,7 +79,7 @@ export async function checkWinners(
   transaction: StagedTransaction,
   { inspectWinner, signal }: Pick<Description, "inspectWinner"> & Abortable,
 ): Promise<void> {
-  if (latest.version < base.version || latest.config.metaData.id !== base.config.metaData.id) {
+  if (latest.replaces(base)) {
     throw conflict("metadataChanged", "The table was replaced by another meanwhile.");
   }
   let { config } = base;
@@ -153,26 +153,13 @@ export function commit(log: TableLog, draft: Draft, description: Description): P
   });
 }
 
-export function tableExists(location: string): VarveError {
-  return new VarveError(
-    "TABLE_EXISTS",
-    `There is a table at ${location} already. Open it, or pass ifNotExists or replace.`,
-    { location },
-  );
+export function tableExists(location: string, alternative = "pass ifNotExists or replace"): VarveError {
+  return new VarveError("TABLE_EXISTS", `There is a table at ${location} already. Open it, or ${alternative}.`, {
+    location,
+  });
 }
 
 /** For the calls that make a table out of files that exist, and so have no way to open or replace one. */
 export async function requireNoTable(log: TableLog, signal: AbortSignal | undefined): Promise<void> {
-  try {
-    await log.latest(signal);
-  } catch (error) {
-    if (hasCode(error, "TABLE_NOT_FOUND")) return;
-    throw error;
-  }
-  const { location } = log.context;
-  throw new VarveError(
-    "TABLE_EXISTS",
-    `There is a table at ${location} already. Open it, or choose another location.`,
-    { location },
-  );
+  if (await log.latestIfAny(signal)) throw tableExists(log.context.location, "choose another location");
 }

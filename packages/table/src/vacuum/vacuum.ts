@@ -54,7 +54,7 @@ async function catchUp(
   signal: AbortSignal | undefined,
 ): Promise<TableState> {
   const latest = await log.latest(signal);
-  if (latest.version < known.version || latest.config.metaData.id !== known.config.metaData.id) {
+  if (latest.replaces(known)) {
     const { location } = log.context;
     throw new VarveError(
       "TABLE_REPLACED",
