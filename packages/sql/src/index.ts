@@ -1,6 +1,6 @@
 export { type MirrorOptions, mirror } from "./mirror/mirror.ts";
 export type { MirrorSync } from "./mirror/outcome.ts";
-export type { StatementResult } from "./rows.ts";
+export type { StatementResult } from "./result.ts";
 export { type ExecuteOptions, openSession, type Session, type SessionOptions } from "./session.ts";
 export { isComplete, splitStatements } from "./text/outline.ts";
 export type { StatementParameters } from "./text/parameters.ts";

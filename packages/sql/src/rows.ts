@@ -1,33 +1,11 @@
-import { type Batch, batchFromRows, type Convert, field, parseSchema, type Row, type Schema } from "@varve/columnar";
-import { BatchStream, type CommitResult } from "@varve/table";
+import { type Batch, batchFromRows, field, parseSchema, type Schema } from "@varve/columnar";
+import type { CommitResult } from "@varve/table";
 
 /** Batches of one schema. Each call of `read` starts again. */
 export interface Rows {
   readonly schema: Schema;
   read(): AsyncIterable<Batch> | Iterable<Batch>;
   readonly warnings?: CommitResult["warnings"];
-}
-
-/** What a statement gives. A query runs when it is iterated, each time on the same versions of its tables. */
-export class StatementResult<Shape = Row> extends BatchStream<Shape> {
-  /** Failures after a commit, such as of a checkpoint. The write itself has succeeded. */
-  readonly warnings: CommitResult["warnings"];
-  readonly #rows: Rows;
-
-  /** @internal */
-  constructor(rows: Rows, convert: Convert) {
-    super(convert);
-    this.warnings = rows.warnings ?? [];
-    this.#rows = rows;
-  }
-
-  override get schema(): Promise<Schema> {
-    return Promise.resolve(this.#rows.schema);
-  }
-
-  override async *[Symbol.asyncIterator](): AsyncGenerator<Batch> {
-    yield* this.#rows.read();
-  }
 }
 
 export function fixedRows(columns: string | Schema, rows: readonly object[]): Rows {
@@ -65,10 +43,6 @@ export function lazyInput(load: () => Promise<Rows>): AsyncIterable<Batch> & { r
       yield* (await rows()).read();
     },
   };
-}
-
-export function renamed(schema: Schema, names: readonly string[]): Schema {
-  return { fields: schema.fields.map((column, index) => ({ ...column, name: names[index] ?? column.name })) };
 }
 
 export function mapRows(rows: Rows, schema: Schema, change: (batch: Batch) => Batch["columns"]): Rows {

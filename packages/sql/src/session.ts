@@ -3,7 +3,7 @@ import { type Progress, TABLE_OPTIONS, type Table, type TableOptions } from "@va
 import { Catalog, type StorageFor } from "./catalog.ts";
 import { Engine } from "./duckdb/engine.ts";
 import { checkOption } from "./options.ts";
-import { StatementResult } from "./rows.ts";
+import { StatementResult } from "./result.ts";
 import { parseStatement } from "./statements/parse.ts";
 import type { StatementParameters } from "./text/parameters.ts";
 

@@ -1,5 +1,5 @@
 import { type Batch, batchFromRows, parseSchema } from "@varve/columnar";
-import { decodePath } from "@varve/delta-protocol";
+import { decodePath, FIELD_KEYS, recordCountOf } from "@varve/delta-protocol";
 import type { AddFile } from "@varve/table";
 import { type FormatFlags, printRows } from "../output/rows.ts";
 import type { Terminal } from "../output/terminal.ts";
@@ -20,15 +20,12 @@ export async function files(terminal: Terminal, location: string, flags: FilesFl
     `path string, size long, numRecords long, numDeletedRows long, modificationTime timestamp${showsPartitions ? ", partitionValues map<string, string>" : ""}`,
   );
   const names = new Map(
-    snapshot.schema.fields.map(({ name, metadata }) => [
-      metadata?.get("delta.columnMapping.physicalName") ?? name,
-      name,
-    ]),
+    snapshot.schema.fields.map(({ name, metadata }) => [metadata?.get(FIELD_KEYS.physicalName) ?? name, name]),
   );
   const rowOf = (add: AddFile): object => ({
     path: decodePath(add.path),
     size: add.size,
-    numRecords: add.stats ? JSON.parse(add.stats)?.numRecords : null,
+    numRecords: recordCountOf(add) ?? null,
     numDeletedRows: add.deletionVector?.cardinality ?? 0,
     modificationTime: new Date(add.modificationTime),
     partitionValues: showsPartitions

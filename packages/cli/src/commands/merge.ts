@@ -8,7 +8,6 @@ import { type InputFlags, withInput } from "./input.ts";
 import { type CommitFlags, commitOptions, open, whereOption } from "./open.ts";
 
 interface MergeFlags extends CommitFlags, InputFlags {
-  readonly timeZone?: string;
   readonly on: string;
   readonly updateWhere?: string;
   readonly deleteWhere?: string;

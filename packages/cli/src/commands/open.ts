@@ -18,6 +18,11 @@ export interface CommitFlags extends TableFlags {
   readonly userMetadata?: string;
 }
 
+/** The library looks at the process's environment, which need not be the one that `run` was given. */
+export function nativeMode({ io }: Terminal): "off" | "auto" {
+  return io.env.VARVE_NATIVE === "0" ? "off" : "auto";
+}
+
 export async function tableOptions(
   terminal: Terminal,
   location: string,
@@ -26,8 +31,7 @@ export async function tableOptions(
   // An unset shell variable must not stand for the current folder.
   if (location === "") throw new UsageError("The table's location is empty.");
   const { env } = terminal.io;
-  const native = env.VARVE_NATIVE === "0" ? "off" : "auto";
-  return { storage: await storageFor(location, env), native, timeZone, signal: terminal.signal };
+  return { storage: await storageFor(location, env), native: nativeMode(terminal), timeZone, signal: terminal.signal };
 }
 
 export async function open(terminal: Terminal, location: string, flags: TableFlags): Promise<Table> {

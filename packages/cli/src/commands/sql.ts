@@ -10,7 +10,7 @@ import { type FormatFlags, printRows } from "../output/rows.ts";
 import type { Terminal } from "../output/terminal.ts";
 import type { Pair } from "../program/parsers.ts";
 import { UsageError } from "../usage-error.ts";
-import type { TableFlags } from "./open.ts";
+import { nativeMode, type TableFlags } from "./open.ts";
 import { prompt } from "./prompt.ts";
 
 interface SqlFlags extends TableFlags, FormatFlags {
@@ -46,7 +46,7 @@ export async function sql(terminal: Terminal, statement: string | undefined, fla
   const session = openSession({
     tables: Object.fromEntries(flags.table ?? []),
     timeZone: flags.timeZone,
-    native: env.VARVE_NATIVE === "0" ? "off" : "auto",
+    native: nativeMode(terminal),
     storageFor: (location) => storageFor(location, env),
   });
   const parameters = flags.param && new Map(flags.param);

@@ -29,7 +29,6 @@ import { type InputFlags, withInput } from "./input.ts";
 import { type CommitFlags, commitOptions, tableOptions, whereOption } from "./open.ts";
 
 interface WriteFlags extends CommitFlags, InputFlags {
-  readonly timeZone?: string;
   readonly mode: "append" | "overwrite";
   readonly where?: string;
   readonly schema?: string;

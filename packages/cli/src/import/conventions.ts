@@ -1,7 +1,8 @@
 import { isFloat, isInteger } from "@varve/columnar";
 import { customaryOrder, readTime } from "./dates.ts";
+import { describePosition, inputError, quoteValue } from "./input-error.ts";
 import { readNumber } from "./numbers.ts";
-import { type DecimalMark, describePosition, type ImportOptions, inputError, quoteValue } from "./options.ts";
+import type { DecimalMark, ImportOptions } from "./options.ts";
 import type { Profile, Sample } from "./profile.ts";
 
 const AS_TEXT = "To keep the column as text, give --types";

@@ -2,8 +2,9 @@ import { type Field, hasCode } from "@varve/columnar";
 import { type CsvRecord, type Dialect, RecordReader } from "./csv-records.ts";
 import { readTime } from "./dates.ts";
 import { countOf } from "./encoding.ts";
+import { inputError, quoteValue } from "./input-error.ts";
 import { readNumber } from "./numbers.ts";
-import { type ImportOptions, inputError, quoteValue } from "./options.ts";
+import type { ImportOptions } from "./options.ts";
 import { matchField } from "./words.ts";
 
 export interface Layout {

@@ -1,6 +1,7 @@
 import Papa from "papaparse";
 import { countOf } from "./encoding.ts";
-import { inputError, MAX_RECORD_LENGTH } from "./options.ts";
+import { inputError } from "./input-error.ts";
+import { MAX_RECORD_LENGTH } from "./options.ts";
 
 export interface Dialect {
   readonly delimiter: string;

@@ -1,7 +1,8 @@
 import { concatBytes } from "@varve/columnar";
 import { markedEncoding } from "./encoding.ts";
+import { inputError } from "./input-error.ts";
 import { contentOf, type InputFile } from "./input-file.ts";
-import { type InputFormat, inputError } from "./options.ts";
+import type { InputFormat } from "./options.ts";
 
 const HEAD_BYTES = 4096;
 

@@ -1,7 +1,8 @@
 import { isAscii, isUtf8 } from "node:buffer";
 import { hasCode, VarveError } from "@varve/columnar";
+import { inputError } from "./input-error.ts";
 import { contentOf, type InputFile, type Pass } from "./input-file.ts";
-import { type ImportOptions, inputError } from "./options.ts";
+import type { ImportOptions } from "./options.ts";
 
 type TextOptions = Pick<ImportOptions, "encoding" | "notice">;
 

@@ -11,9 +11,10 @@ import {
 import { surveyCsv } from "./csv.ts";
 import { detectFormat, headOf } from "./detect-format.ts";
 import { inferFields } from "./infer.ts";
+import { describePosition, inputError, type Position } from "./input-error.ts";
 import { contentOf, type InputFile, isGzipped, openInput, type Pass, spool } from "./input-file.ts";
 import { surveyJson } from "./json.ts";
-import { describePosition, type ImportOptions, inputError, type Position } from "./options.ts";
+import type { ImportOptions } from "./options.ts";
 import type { FileReader, ReadBatch } from "./reader.ts";
 import { arrowReader, parquetReader } from "./typed-files.ts";
 import { matchField } from "./words.ts";

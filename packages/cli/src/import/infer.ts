@@ -1,5 +1,5 @@
 import { type DataType, type Field, field, listOf, structOf } from "@varve/columnar";
-import { describePosition, quoteValue } from "./options.ts";
+import { describePosition, quoteValue } from "./input-error.ts";
 import type { Profile } from "./profile.ts";
 
 /** One column's profile in one file. */

@@ -7,7 +7,8 @@ import { createGunzip } from "node:zlib";
 import { hasCode } from "@varve/columnar";
 import type { ByteSource } from "@varve/parquet";
 import { isUrl, openStore } from "@varve/storage";
-import { type ImportOptions, inputError } from "./options.ts";
+import { inputError } from "./input-error.ts";
+import type { ImportOptions } from "./options.ts";
 
 /** Bytes that can be read more than once, and in any order. */
 export interface InputFile extends ByteSource {

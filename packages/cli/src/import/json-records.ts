@@ -1,6 +1,7 @@
 import { hasCode, type JsonObject, parseJson } from "@varve/columnar";
 import { countOf } from "./encoding.ts";
-import { inputError, MAX_RECORD_LENGTH, quoteValue } from "./options.ts";
+import { inputError, quoteValue } from "./input-error.ts";
+import { MAX_RECORD_LENGTH } from "./options.ts";
 
 export interface JsonRecord {
   readonly line: number;

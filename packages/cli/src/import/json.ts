@@ -1,9 +1,10 @@
 import { type Field, findField, type JsonValue, structOf } from "@varve/columnar";
 import { Conventions } from "./conventions.ts";
 import { textOf } from "./encoding.ts";
+import { inputError, quoteValue } from "./input-error.ts";
 import type { InputFile, Pass } from "./input-file.ts";
 import { type JsonRecord, JsonSplitter } from "./json-records.ts";
-import { type ImportOptions, inputError, quoteValue } from "./options.ts";
+import type { ImportOptions } from "./options.ts";
 import { Profile } from "./profile.ts";
 import type { FileReader, ReadBatch } from "./reader.ts";
 import { ValueReader } from "./values.ts";

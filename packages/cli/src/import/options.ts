@@ -1,4 +1,4 @@
-import { type Schema, VarveError } from "@varve/columnar";
+import type { Schema } from "@varve/columnar";
 import type { StorageSettings } from "@varve/storage";
 
 export type InputFormat = "csv" | "tsv" | "json" | "ndjson" | "parquet" | "arrow";
@@ -37,24 +37,6 @@ export interface ImportOptions extends Spelling {
   /** Hears of each decision that the user may want to overrule. */
   readonly notice: (message: string) => void;
   readonly onProgress?: ((label: string, fraction: number) => void) | undefined;
-}
-
-export interface Position {
-  readonly file: string;
-  readonly line?: number | undefined;
-  readonly column?: string | undefined;
-}
-
-export function describePosition({ file, line, column }: Position): string {
-  return `${file}${line === undefined ? "" : `, line ${line}`}${column === undefined ? "" : `, column ${column}`}`;
-}
-
-export function inputError(code: string, position: Position, reason: string): VarveError {
-  return new VarveError(code, `${describePosition(position)}: ${reason}`, { ...position });
-}
-
-export function quoteValue(text: string): string {
-  return JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);
 }
 
 /** The most characters in one record. An unclosed quote would otherwise pull the rest of the file into memory. */

@@ -15,8 +15,9 @@ import {
   VarveError,
 } from "@varve/columnar";
 import { readTime } from "./dates.ts";
+import { inputError, quoteValue } from "./input-error.ts";
 import { doubleKeepsDigits, isPrintedFloat, readNonFinite, readNumber } from "./numbers.ts";
-import { type DecimalMark, inputError, quoteValue } from "./options.ts";
+import type { DecimalMark } from "./options.ts";
 import type { Profile } from "./profile.ts";
 import { matchField, readBoolean } from "./words.ts";
 

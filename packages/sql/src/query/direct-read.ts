@@ -6,7 +6,7 @@ import type { AddFile, Snapshot } from "@varve/table";
 import type { Engine } from "../duckdb/engine.ts";
 import { nodeModules } from "../duckdb/load.ts";
 import { duckTypeOf } from "../duckdb/types.ts";
-import { pathPattern } from "./files.ts";
+import { byteSource, pathPattern } from "./files.ts";
 
 /** Smaller files are read sooner than they are vetted. */
 const LEAST_MEAN_BYTES = 1 << 20;
@@ -54,11 +54,7 @@ async function allStoreAsIs(
   const { store, key: root } = await openStore(location);
   const forms = new Set<string | undefined>();
   const vet = async ({ path, size }: AddFile): Promise<void> => {
-    const key = `${root}/${path}`;
-    const file = await openParquet(
-      { length: size, read: (offset, length, options) => store.getRange(key, offset, length, options) },
-      { signal },
-    );
+    const file = await openParquet(byteSource(store, `${root}/${path}`, size), { signal });
     forms.add(storesAsIs(file, schema) ? JSON.stringify(file.metadata.schema.slice(1)) : undefined);
   };
   for (let at = 0; at < files.length; at += FOOTERS_AT_ONCE) {

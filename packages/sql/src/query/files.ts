@@ -1,7 +1,7 @@
 import { VarveError } from "@varve/columnar";
 import { loadNative } from "@varve/native";
-import { openParquet } from "@varve/parquet";
-import { encodeKey } from "@varve/storage";
+import { type ByteSource, openParquet } from "@varve/parquet";
+import { encodeKey, type Store } from "@varve/storage";
 import type { DataFile } from "../catalog.ts";
 import type { Context } from "../context.ts";
 import type { Engine } from "../duckdb/engine.ts";
@@ -11,6 +11,10 @@ import { quoteText } from "../text/lexer.ts";
 
 const DOWNLOAD_BYTES = 8 << 20;
 
+export function byteSource(store: Store, key: string, length: number): ByteSource {
+  return { length, read: (offset, size, options) => store.getRange(key, offset, size, options) };
+}
+
 /** Varve reads the file, not DuckDB, so that it works on every store and old calendars are converted. */
 export async function parquetRelation(
   { store, key, size, location }: DataFile,
@@ -19,10 +23,7 @@ export async function parquetRelation(
   const { kernels, reason } = native === "off" ? { kernels: undefined, reason: undefined } : loadNative();
   if (native === "require" && !kernels)
     throw new VarveError("NATIVE_UNAVAILABLE", `The native addon is required, but ${reason}.`, { reason });
-  const file = await openParquet(
-    { length: size, read: (offset, length, options) => store.getRange(key, offset, length, options) },
-    { name: location, kernels, signal },
-  );
+  const file = await openParquet(byteSource(store, key, size), { name: location, kernels, signal });
   return {
     schema: file.schema,
     estimatedRows: file.rowCount,

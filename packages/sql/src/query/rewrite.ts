@@ -4,12 +4,15 @@ import { keywordOf, type Lexeme, quoteName, unquote } from "../text/lexer.ts";
 import { hasParameter, parameterValue, type StatementParameters } from "../text/parameters.ts";
 
 /** A version's number, or a time. */
-export type Point = number | string | Date;
+type Point = number | string | Date;
+
+/** What `VERSION AS OF` or `TIMESTAMP AS OF` says. */
+export type AsOf = { readonly version: number } | { readonly timestamp: string | Date };
 
 /** A mention of a table that DuckDB's grammar has no form for. */
 export interface Mention {
   readonly table: TableName;
-  readonly at?: { readonly version: number } | { readonly timestamp: string | Date } | undefined;
+  readonly at?: AsOf | undefined;
   readonly changes?: { readonly from: Point; readonly to: Point | undefined } | undefined;
 }
 
@@ -165,7 +168,7 @@ class Rewriter {
     return undefined;
   }
 
-  #timeTravel(): Mention["at"] {
+  #timeTravel(): AsOf | undefined {
     const follows = (...units: string[]): boolean =>
       units.some((unit) => this.#accept(unit, "AS", "OF") || this.#accept("FOR", unit, "AS", "OF"));
     if (follows("VERSION", "SYSTEM_VERSION")) return { version: this.#constant() as number };

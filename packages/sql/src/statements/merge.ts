@@ -5,13 +5,13 @@ import { isTable, type TableName } from "../catalog.ts";
 import type { Context } from "../context.ts";
 import { parquetRelation } from "../query/files.ts";
 import { prepareQuery } from "../query/query.ts";
-import { type PlainQuery, queryForAll } from "../query/rewrite.ts";
-import { commitRows, lazyInput, mapRows, type Rows, renamed } from "../rows.ts";
+import { type AsOf, type PlainQuery, queryForAll } from "../query/rewrite.ts";
+import { commitRows, lazyInput, mapRows, type Rows } from "../rows.ts";
 import { quoteName } from "../text/lexer.ts";
 import { type Assignments, qualifierOf, readAssignments, setClause, unqualifier } from "./change-rows.ts";
-import type { Action, StatementParser, Version } from "./statement-parser.ts";
+import type { Action, StatementParser } from "./statement-parser.ts";
 
-type Source = { readonly query: PlainQuery } | { readonly table: TableName; readonly at: Version | undefined };
+type Source = { readonly query: PlainQuery } | { readonly table: TableName; readonly at: AsOf | undefined };
 
 type Writable<List extends readonly unknown[] | undefined> = NonNullable<List>[number][];
 
@@ -77,11 +77,11 @@ async function sourceRows(source: Source, context: Context): Promise<Rows> {
 
 function withNames(rows: Rows, names: readonly string[] | undefined): Rows {
   if (names === undefined) return rows;
-  if (names.length === rows.schema.fields.length)
-    return mapRows(rows, renamed(rows.schema, names), ({ columns }) => columns);
+  const fields = rows.schema.fields.map((field, index) => ({ ...field, name: names[index]! }));
+  if (names.length === fields.length) return mapRows(rows, { fields }, ({ columns }) => columns);
   throw new VarveError(
     "SCHEMA_MISMATCH",
-    `The source has ${rows.schema.fields.length} columns, but its alias names ${names.length}.`,
+    `The source has ${fields.length} columns, but its alias names ${names.length}.`,
   );
 }
 

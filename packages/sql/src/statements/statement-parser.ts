@@ -2,15 +2,13 @@ import { findField, type Schema } from "@varve/columnar";
 import { type Expression, Parser } from "@varve/expressions";
 import { isFormat, type TableName } from "../catalog.ts";
 import type { Context } from "../context.ts";
-import { type PlainQuery, toPlainQuery } from "../query/rewrite.ts";
+import { type AsOf, type PlainQuery, toPlainQuery } from "../query/rewrite.ts";
 import type { Rows } from "../rows.ts";
 import type { Outline } from "../text/outline.ts";
 import { parameterValue, type StatementParameters } from "../text/parameters.ts";
 
 /** A statement that has been parsed to its end, so that a slip in it cannot leave half of it done. */
 export type Action = (context: Context) => Promise<Rows>;
-
-export type Version = { readonly version: number } | { readonly timestamp: string | Date };
 
 /** Hides a query from Spark's tokenizer, which would misread its quotes. Positions and each `?` stay. */
 function maskQuery(source: string, { lexemes, query }: Outline): string {
@@ -118,7 +116,7 @@ export class StatementParser extends Parser {
   }
 
   /** `VERSION AS OF n` or `TIMESTAMP AS OF 'time'`, if either comes next. */
-  version(): Version | undefined {
+  version(): AsOf | undefined {
     const follows = (...units: string[]): boolean =>
       units.some((unit) => this.accept(unit, "AS", "OF") || this.accept("FOR", unit, "AS", "OF"));
     if (follows("VERSION", "SYSTEM_VERSION")) return { version: this.number() };
