@@ -3,9 +3,10 @@ import { Conventions } from "./conventions.ts";
 import { findLayout, isBlank, isDecoration, type Layout } from "./csv-layout.ts";
 import { type CsvRecord, RecordReader } from "./csv-records.ts";
 import { textOf } from "./encoding.ts";
+import { inputError, quoteValue } from "./input-error.ts";
 import type { InputFile, Pass } from "./input-file.ts";
 import { readNumber } from "./numbers.ts";
-import { type ImportOptions, inputError, MAX_RECORD_LENGTH, quoteValue } from "./options.ts";
+import { type ImportOptions, MAX_RECORD_LENGTH } from "./options.ts";
 import { plainColumn } from "./plain-cells.ts";
 import { Profile } from "./profile.ts";
 import type { FileReader, ReadBatch } from "./reader.ts";
@@ -61,7 +62,13 @@ class CsvFile implements FileReader {
       const { line, cells, quoted } = record;
       if (line <= headerLine || skipped.has(line) || isDecoration(record)) return false;
       // In a file of one column, "" is how a row with no value is told from a blank line.
-      if (isBlank(record) && !(names.length === 1 && quoted)) return false;
+      if (isBlank(record) && !(names.length === 1 && quoted)) {
+        if (cells.length < Math.max(2, width)) return false;
+        // A spreadsheet pads its export with these, but they are also how a row of nulls is written.
+        if (this.#options.keepOddRows) return true;
+        this.#options.notice(`${this.name}: rows of empty cells are left out. If they are data, give --keep-odd-rows.`);
+        return false;
+      }
       if (mayRepeatHeader && names.every((name, index) => (cells[index]?.trim() ?? "") === name)) {
         this.#options.notice(
           `${this.name}: rows that repeat the header are left out. If they are data, give --keep-odd-rows.`,

@@ -1,10 +1,20 @@
-import { type Batch, type Field, findField, nullColumn, type Schema, VarveError } from "@varve/columnar";
+import {
+  type Batch,
+  type Field,
+  findField,
+  formatType,
+  nullColumn,
+  type Schema,
+  sameType,
+  VarveError,
+} from "@varve/columnar";
 import { surveyCsv } from "./csv.ts";
 import { detectFormat, headOf } from "./detect-format.ts";
 import { inferFields } from "./infer.ts";
+import { describePosition, inputError, type Position } from "./input-error.ts";
 import { contentOf, type InputFile, isGzipped, openInput, type Pass, spool } from "./input-file.ts";
 import { surveyJson } from "./json.ts";
-import { describePosition, type ImportOptions, inputError, type Position } from "./options.ts";
+import type { ImportOptions } from "./options.ts";
 import type { FileReader, ReadBatch } from "./reader.ts";
 import { arrowReader, parquetReader } from "./typed-files.ts";
 import { matchField } from "./words.ts";
@@ -52,6 +62,15 @@ function checkColumns(reader: FileReader, { target, allowNewColumns, ignoreExtra
   if (extra.length > 0 && !allowNewColumns && !ignoreExtraColumns) {
     const reason = `the table has no such column; it has ${columns}. Give --merge-schema to add it, or --ignore-extra-columns to leave it out.`;
     throw inputError("UNKNOWN_COLUMN", { file: reader.name, column: extra[0] }, reason);
+  }
+}
+
+function checkTypes({ name: file, fields }: FileReader, { target, types }: ImportOptions): void {
+  for (const { name, type } of fields) {
+    const stated = matchField(types?.fields, name);
+    if (stated === undefined || sameType(stated.type, type) || matchField(target?.fields, name)) continue;
+    const reason = `the file states the type ${formatType(type)}, and --types is for inferred ones. To convert it, give --schema.`;
+    throw inputError("INVALID_OPTION", { file, column: name }, reason);
   }
 }
 
@@ -142,6 +161,7 @@ export async function importFiles(names: readonly string[], given: ImportOptions
       opened.push(file);
       const reader = await survey(file, opened, options);
       checkColumns(reader, options);
+      checkTypes(reader, options);
       readers.push(reader);
     }
     return rowsOf(readers, close, options);

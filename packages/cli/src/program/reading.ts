@@ -15,7 +15,7 @@ export const READING_COMMANDS: readonly Definition[] = [
           .option("--limit <n>", "at most this many rows", parse.wholeNumber)
           .option("--offset <n>", "after this many rows", parse.wholeNumber)
           .option("--count", "print how many rows there are")
-          .option("--explain", "print how much the filter skips, and read no rows"),
+          .addOption(new Option("--explain", "print how much the filter skips, and read no rows").conflicts("count")),
       ),
     examples: [
       `scan ./orders --columns id,total --where "city = 'Oslo'" --limit 20`,
@@ -114,7 +114,7 @@ export const SQL_COMMANDS: readonly Definition[] = [
           .requiredOption("--into <file>", "the DuckDB file")
           .option("--name <name>", "the copy's name there (default: that of the table's folder)")
           .option("--follow", "go on applying commits as they land, until Ctrl-C")
-          .option("--interval <time>", "how often to look for them, such as 10s", parse.duration),
+          .option("--interval <time>", "how often to look for them (default: 10s)", parse.duration),
       ),
     examples: ["mirror s3://lake/orders --into local.duckdb --follow --interval 10s"],
     load: async () => (await import("../commands/mirror.ts")).mirror,

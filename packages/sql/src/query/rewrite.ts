@@ -1,15 +1,18 @@
 import { VarveError } from "@varve/columnar";
 import { isFormat, type TableName } from "../catalog.ts";
 import { keywordOf, type Lexeme, quoteName, unquote } from "../text/lexer.ts";
-import { hasParameter, type Parameters, parameterValue } from "../text/parameters.ts";
+import { hasParameter, parameterValue, type StatementParameters } from "../text/parameters.ts";
 
 /** A version's number, or a time. */
-export type Point = number | string | Date;
+type Point = number | string | Date;
+
+/** What `VERSION AS OF` or `TIMESTAMP AS OF` says. */
+export type AsOf = { readonly version: number } | { readonly timestamp: string | Date };
 
 /** A mention of a table that DuckDB's grammar has no form for. */
 export interface Mention {
   readonly table: TableName;
-  readonly at?: { readonly version: number } | { readonly timestamp: string | Date } | undefined;
+  readonly at?: AsOf | undefined;
   readonly changes?: { readonly from: Point; readonly to: Point | undefined } | undefined;
 }
 
@@ -41,13 +44,18 @@ function tableInText(text: string): TableName {
 class Rewriter {
   readonly #source: string;
   readonly #lexemes: readonly Lexeme[];
-  readonly #given: Parameters | undefined;
+  readonly #given: StatementParameters | undefined;
   readonly #parameters: unknown[] = [];
   readonly #mentions = new Map<string, Mention>();
   #ordinal: number;
   #at = 0;
 
-  constructor(source: string, lexemes: readonly Lexeme[], given: Parameters | undefined, firstOrdinal: number) {
+  constructor(
+    source: string,
+    lexemes: readonly Lexeme[],
+    given: StatementParameters | undefined,
+    firstOrdinal: number,
+  ) {
     this.#source = source;
     this.#lexemes = lexemes;
     this.#given = given;
@@ -160,7 +168,7 @@ class Rewriter {
     return undefined;
   }
 
-  #timeTravel(): Mention["at"] {
+  #timeTravel(): AsOf | undefined {
     const follows = (...units: string[]): boolean =>
       units.some((unit) => this.#accept(unit, "AS", "OF") || this.#accept("FOR", unit, "AS", "OF"));
     if (follows("VERSION", "SYSTEM_VERSION")) return { version: this.#constant() as number };
@@ -180,7 +188,7 @@ class Rewriter {
 export function toPlainQuery(
   source: string,
   lexemes: readonly Lexeme[],
-  parameters?: Parameters,
+  parameters?: StatementParameters,
   firstOrdinal = 0,
 ): PlainQuery {
   return new Rewriter(source, lexemes, parameters, firstOrdinal).rewrite();

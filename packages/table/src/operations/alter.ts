@@ -2,6 +2,7 @@ import {
   type ColumnPath,
   checkOptions,
   type DataType,
+  fieldAt,
   formatPath,
   formatSchema,
   parseType,
@@ -40,17 +41,15 @@ export interface ColumnChanges extends Position {
   readonly nullable?: boolean | undefined;
 }
 
-export interface RemovalOptions extends CommitOptions {
+export interface DropOptions extends CommitOptions {
   readonly ifExists?: boolean | undefined;
 }
-
-type Parameters = Record<string, string>;
 
 async function alter(
   log: TableLog,
   { call, operation, extraOptions = [] }: { call: string; operation: string; extraOptions?: readonly string[] },
   options: CommitOptions,
-  change: (draft: Draft) => Parameters | Promise<Parameters>,
+  change: (draft: Draft) => Record<string, string> | Promise<Record<string, string>>,
 ): Promise<CommitResult> {
   checkOptions(call, options, [...extraOptions, ...COMMIT_OPTIONS]);
   return transact(log, options, async (draft) => ({ operation, parameters: await change(draft), metrics: {} }));
@@ -118,6 +117,12 @@ function readColumns(draft: Draft, paths: readonly ColumnPath[]): ReturnType<typ
   });
 }
 
+/** A scan narrows only structs, so a field inside an array or a map is read with the whole of that. */
+function readablePart(schema: Schema, path: ColumnPath): ColumnPath {
+  const last = path.findIndex((_, depth) => fieldAt(schema, path.slice(0, depth + 1))?.type.kind !== "struct");
+  return resolveColumn(schema, last < 0 ? path : path.slice(0, last + 1));
+}
+
 export function alterColumn(
   log: TableLog,
   column: ColumnName,
@@ -152,7 +157,7 @@ export function alterColumn(
     if (nullable !== undefined)
       draft.config = protocol.setColumnNullable(draft.config, path, flag("nullable", nullable));
     if (nullable === false)
-      for await (const batch of readColumns(draft, [resolveColumn(draft.config.schema, path)]))
+      for await (const batch of readColumns(draft, [readablePart(draft.config.schema, path)]))
         enforceNotNull(batch, undefined);
     return { column: formatPath(path) };
   });
@@ -173,7 +178,7 @@ export function addConstraint(
   });
 }
 
-export function dropConstraint(log: TableLog, name: string, options: RemovalOptions): Promise<CommitResult> {
+export function dropConstraint(log: TableLog, name: string, options: DropOptions): Promise<CommitResult> {
   return alter(
     log,
     { call: "dropConstraint", operation: "DROP CONSTRAINT", extraOptions: ["ifExists"] },
@@ -209,11 +214,7 @@ export function setProperties(log: TableLog, properties: TextMap, options: Commi
   });
 }
 
-export function unsetProperties(
-  log: TableLog,
-  names: readonly string[],
-  options: RemovalOptions,
-): Promise<CommitResult> {
+export function unsetProperties(log: TableLog, names: readonly string[], options: DropOptions): Promise<CommitResult> {
   return alter(
     log,
     { call: "unsetProperties", operation: "UNSET TBLPROPERTIES", extraOptions: ["ifExists"] },
