@@ -38,7 +38,29 @@ pub fn words(bytes: &[u8], range: Range<usize>) -> impl Iterator<Item = (u64, us
 }
 
 pub fn count(bytes: &[u8], range: Range<usize>) -> usize {
-    words(bytes, range).map(|(word, _)| word.count_ones() as usize).sum()
+    let by_word = |range| words(bytes, range).map(|(word, _)| word.count_ones() as usize).sum::<usize>();
+    let (first, end) = (range.start.div_ceil(64), range.end / 64);
+    match bytes.as_chunks().0.get(first..end) {
+        Some(whole) => by_word(range.start..first * 64) + count_whole(whole) + by_word(end * 64..range.end),
+        None => by_word(range),
+    }
+}
+
+fn count_whole(words: &[[u8; 8]]) -> usize {
+    #[inline(always)]
+    fn sum(words: &[[u8; 8]]) -> usize {
+        words.iter().map(|&word| u64::from_le_bytes(word).count_ones() as usize).sum()
+    }
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") {
+        #[target_feature(enable = "avx2")]
+        fn with_avx2(words: &[[u8; 8]]) -> usize {
+            sum(words)
+        }
+        // SAFETY: the processor has AVX2.
+        return unsafe { with_avx2(words) };
+    }
+    sum(words)
 }
 
 /// The positions of a word's set bits.
@@ -127,7 +149,7 @@ impl Bits {
     }
 
     pub fn count(&self) -> usize {
-        self.words.iter().map(|word| word.count_ones() as usize).sum()
+        count_whole(self.bytes().as_chunks().0)
     }
 
     pub fn clear(&mut self) {
@@ -164,6 +186,14 @@ impl Bits {
     #[inline]
     pub fn append(&mut self, bytes: &[u8], range: Range<usize>) {
         let mut at = range.start;
+        if self.len.is_multiple_of(64)
+            && at.is_multiple_of(8)
+            && let Some(whole) = bytes.get(at / 8..at / 8 + range.len() / 64 * 8)
+        {
+            bytemuck::cast_slice_mut(self.words.grow(whole.len() / 8)).copy_from_slice(whole);
+            self.len += whole.len() * 8;
+            at += whole.len() * 8;
+        }
         while at < range.end {
             let count = (range.end - at).min(64);
             self.push(word_at(bytes, at) & low_bits(count), count);
@@ -173,7 +203,10 @@ impl Bits {
 
     /// Appends the bits of `bytes` that `mask` marks.
     pub fn append_marked(&mut self, bytes: &[u8], mask: &Bits) {
-        for (index, &marks) in mask.words.iter().enumerate() {
+        if mask.count() == mask.len {
+            return self.append(bytes, 0..mask.len);
+        }
+        for (index, &marks) in mask.words.iter().enumerate().filter(|(_, marks)| **marks != 0) {
             self.push(extract(load_u64(bytes, index * 8), marks), marks.count_ones() as usize);
         }
     }

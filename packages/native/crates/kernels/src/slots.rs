@@ -7,6 +7,11 @@ use bytemuck::Pod;
 
 /// Appends the values that `marks` marks.
 pub fn compact(values: &[u8], width: usize, marks: &Bits, out: &mut Buffer) {
+    compact_into(values, width, marks, out.grow(marks.count() * width));
+}
+
+/// Fills `out` with the values that `marks` marks.
+pub fn compact_into(values: &[u8], width: usize, marks: &Bits, out: &mut [u8]) {
     fn run<const N: usize>(values: &[u8], width: usize, marks: &Bits, out: &mut [u8]) {
         let width = if N == 0 { width } else { N };
         let mut at = 0;
@@ -22,7 +27,7 @@ pub fn compact(values: &[u8], width: usize, marks: &Bits, out: &mut Buffer) {
             }
         }
     }
-    by_width!(width, run(values, width, marks, out.grow(marks.count() * width)));
+    by_width!(width, run(values, width, marks, out));
 }
 
 /// Appends the dictionary's value for each index. The indices are in range.

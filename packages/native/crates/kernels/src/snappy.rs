@@ -1,8 +1,8 @@
 //! A Snappy decoder for x86-64, made for columns of numbers and short strings.
 //!
-//! Those compress to a few bytes per element, often copied from the bytes just written. A general decoder then spends
-//! its time on mispredicted branches and on loads that wait for overlapping stores. Here a short literal and a copy
-//! are decoded together, and the last 16 bytes of output stay in a register.
+//! Those compress to a few bytes per element, so a general decoder spends its time on mispredicted branches. Here a
+//! short literal and a copy are decoded together with no branch between them. Rising keys and times, which repeat one
+//! such pair for each value, have a loop of their own.
 
 use crate::bits::{load_u64, low_bits};
 use crate::encodings::cursor::Cursor;
@@ -39,30 +39,15 @@ static TAGS: [Tag; 256] = {
     tags
 };
 
-/// A shuffle index that gives zero.
-const ZERO: u8 = 0x80;
-
-/// For each offset up to 16, the shuffle that repeats that many last bytes of a register.
+/// For each offset up to 16, the shuffle that repeats that many first bytes of a register.
 static REPEAT: [[u8; 16]; 17] = {
-    let mut rows = [[ZERO; 16]; 17];
+    let mut rows = [[0; 16]; 17];
     let mut at = 16;
     while at < 17 * 16 {
-        let (offset, byte) = (at / 16, at % 16);
-        rows[offset][byte] = (16 - offset + byte % offset) as u8;
+        rows[at / 16][at % 16] = (at % 16 % (at / 16)) as u8;
         at += 1;
     }
     rows
-};
-
-/// Windows on this shift a register by whole bytes.
-static SHIFT: [u8; 48] = {
-    let mut indices = [ZERO; 48];
-    let mut byte = 0;
-    while byte < 16 {
-        indices[16 + byte] = byte as u8;
-        byte += 1;
-    }
-    indices
 };
 
 /// Returns the length of `output` if the input is valid and fills exactly that.
@@ -85,52 +70,58 @@ pub fn decompress(input: &[u8], output: &mut [u8]) -> Option<usize> {
 #[target_feature(enable = "ssse3")]
 fn short_elements(input: &[u8], mut read: usize, output: &mut [u8], mut written: usize) -> (usize, usize) {
     let (read_end, write_end) = (input.len().saturating_sub(32), output.len().saturating_sub(32));
-    if written < 16 || written >= write_end {
-        return (read, written);
-    }
     let (input, output) = (input.as_ptr(), output.as_mut_ptr());
-    // SAFETY: the loop's condition leaves 32 bytes on each side, and a turn reads 22 and writes 32 at most. A copy's
-    // offset is checked against what is written, and one that is loaded from memory is over 16. Shuffles are chosen
-    // by a length or an offset of 16 at most.
+    // SAFETY: the loops' conditions leave 32 bytes on each side, and a turn reads 22 and writes 32 at most. A copy's
+    // offset is checked against what is written, and the 16 bytes from there end before the copy's own room does.
     unsafe {
         let load = |bytes: *const u8| _mm_loadu_si128(bytes.cast());
-        let shift_in = |recent: __m128i, bytes: __m128i, len: usize| {
-            let kept = _mm_shuffle_epi8(recent, load(SHIFT.as_ptr().add(16 + len)));
-            _mm_or_si128(kept, _mm_shuffle_epi8(bytes, load(SHIFT.as_ptr().add(len))))
-        };
-        let mut recent = load(output.add(written - 16));
         while read < read_end && written < write_end {
             let byte = usize::from(*input.add(read));
-            let len = select_unpredictable(byte & 3 == 0, (byte >> 2) + 1, 0);
-            if len > 16 {
+            let own = select_unpredictable(byte & 3 == 0, (byte >> 2) + 1, 0);
+            if own > 16 {
                 break;
             }
-            let literal = load(input.add(read + 1));
+            _mm_storeu_si128(output.add(written).cast(), load(input.add(read + 1)));
             read += select_unpredictable(byte & 3 == 0, (byte >> 2) + 2, 0);
+            written += own;
+
             let byte = usize::from(*input.add(read));
             let (tag, after) = (TAGS[byte], input.add(read + 1).cast::<u32>().read_unaligned());
-            _mm_storeu_si128(output.add(written).cast(), literal);
-            recent = shift_in(recent, literal, len);
-            written += len;
-
             let (len, offset) =
                 (usize::from(tag.len), (after & tag.offset_mask) as usize + usize::from(tag.offset_high));
             // An offset of 0 wraps, which turns away a second literal too.
             if len > 16 || offset.wrapping_sub(1) >= written {
                 break;
             }
-            let copy = if offset > 16 {
-                load(output.add(written - offset))
-            } else {
-                _mm_shuffle_epi8(recent, load(REPEAT.as_ptr().add(offset).cast()))
-            };
-            _mm_storeu_si128(output.add(written).cast(), copy);
-            recent = shift_in(recent, copy, len);
+            let pattern = load(REPEAT.as_ptr().add(offset.min(16)).cast());
+            _mm_storeu_si128(output.add(written).cast(), _mm_shuffle_epi8(load(output.add(written - offset)), pattern));
             written += len;
             read += 1 + (byte & 3);
+
+            if offset == 8 && own + len == 8 && (1..=4).contains(&own) {
+                let own_mask = low_bits(8 * own);
+                let (tags, tags_mask) = (long_tags(own), 0xff | 0xffff << (8 + 8 * own));
+                let shared = output.add(written - 8).cast::<u64>().read_unaligned() & !own_mask;
+                while read < read_end && written < write_end {
+                    let word = input.add(read).cast::<u64>().read_unaligned();
+                    if word & tags_mask != tags {
+                        break;
+                    }
+                    output.add(written).cast::<u64>().write_unaligned(shared | word >> 8 & own_mask);
+                    read += own + 3;
+                    written += 8;
+                }
+            }
         }
     }
     (read, written)
+}
+
+/// The tags around an eight-byte value that has `own` low bytes as a literal, and the rest of the value before.
+#[inline]
+fn long_tags(own: usize) -> u64 {
+    let own = own as u64;
+    (own - 1) << 2 | (1 | (4 - own) << 2 | 8 << 8) << (8 + 8 * own)
 }
 
 #[inline]
@@ -183,6 +174,11 @@ mod tests {
                 for _ in 0..random.usize(1..longest) {
                     text.push(if is_copy { text[text.len() - offset] } else { random.u8(..) });
                 }
+            }
+            let (mut long, step) = (random.u64(..), 1 << random.u32(..40));
+            for _ in 0..random.usize(..2) * 80 {
+                long = long.wrapping_add(random.u64(..step));
+                text.extend(long.to_le_bytes());
             }
             let mut packed = snap::raw::Encoder::new().compress_vec(&text).unwrap();
             for _ in 0..round % 3 {

@@ -4,7 +4,7 @@ use super::budget::Budget;
 use super::fixed::append_indices;
 use super::pages::Page;
 use super::{DecodeRequest, DecodedLeaf, PageValues, Sink, no_dictionary, wrong_encoding};
-use crate::bits::Bits;
+use crate::bits::{self, Bits};
 use crate::byte_arrays::{ByteArrays, OVERCOPY, copy_short};
 use crate::encodings::{delta_bytes, plain_bytes};
 use crate::error::{Result, ensure};
@@ -27,13 +27,17 @@ pub struct BytesSink<'a> {
 impl<'a> BytesSink<'a> {
     pub fn new(request: &DecodeRequest<'a>, pages: &[Page]) -> Self {
         let (mut entry_bytes, mut expected_bytes) = (0, 0usize);
-        for Page { header, .. } in pages.iter().filter(|_| request.selection.is_none()) {
+        for Page { header, .. } in pages {
             let bytes = header.uncompressed_bytes;
             match header.kind {
                 PageKind::Dictionary => entry_bytes = bytes / header.entries.max(1),
                 _ if header.encoding != Encoding::Dictionary => expected_bytes = expected_bytes.saturating_add(bytes),
                 _ => expected_bytes = expected_bytes.saturating_add(entry_bytes * header.entries),
             }
+        }
+        if let Some(selection) = request.selection {
+            let share = bits::count(selection, 0..request.row_count) as f64 / request.row_count as f64;
+            expected_bytes = (expected_bytes as f64 * share) as usize;
         }
         let (indices, arrays) = Default::default();
         Self { leaf: request.leaf, dictionary: None, indices, arrays, slots: 0, expected_bytes }
@@ -129,6 +133,11 @@ impl Sink for BytesSink<'_> {
         let Some(marks) = values.kept else {
             return decode_all(self.leaf, &values, &mut self.arrays, |bytes| budget.spend(bytes));
         };
+        if values.encoding == Encoding::Plain {
+            let before = self.arrays.data.len();
+            plain_bytes::decode_kept(values.input, marks, &mut self.arrays)?;
+            return budget.spend(self.arrays.data.len() - before);
+        }
         let all = decode_to_scratch(self.leaf, &values, budget)?;
         marks.ones().try_for_each(|index| {
             budget.spend(all.range(index).len())?;

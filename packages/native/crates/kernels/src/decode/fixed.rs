@@ -74,6 +74,10 @@ fn decode_values(leaf: &Leaf, values: &PageValues, budget: &Budget, out: &mut Bu
         &decoded
     };
     if let Some(kept) = values.kept {
+        if leaf.is_verbatim() {
+            slots::compact(stored, width, kept, out);
+            return Ok(());
+        }
         slots::compact(stored, width, kept, &mut compacted);
         stored = &compacted;
     }
@@ -130,8 +134,12 @@ pub fn append_indices(
     let Some(kept) = values.kept else {
         return hybrid::decode_indices(values.input, dictionary_len, out.grow(values.count));
     };
-    let mut all = Buffer::new();
+    let out = out.grow(kept.count());
+    if out.len() < values.count / 16 {
+        return hybrid::pick_indices(values.input, dictionary_len, kept, out);
+    }
+    let mut all = Buffer::<u32>::new();
     hybrid::decode_indices(values.input, dictionary_len, all.grow(values.count))?;
-    kept.ones().for_each(|index| out.push(all[index]));
+    slots::compact_into(bytemuck::cast_slice(&all), 4, kept, bytemuck::cast_slice_mut(out));
     Ok(())
 }

@@ -10,24 +10,42 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 /// What `intern` gives for a new value that there is no room for.
 pub const FULL: u32 = u32::MAX;
 
-/// For each length, the bits of that many bytes.
-const MASKS: [u64; 9] = [0, !0 >> 56, !0 >> 48, !0 >> 40, !0 >> 32, !0 >> 24, !0 >> 16, !0 >> 8, !0];
+/// A value of up to `SHORT` bytes, padded with zeros and ended by its length; or a longer one's hash, then `LONG`.
+type Key = [u64; 2];
+
+const SHORT: usize = 15;
+const LONG: u64 = 0xfe << 56;
+/// What an empty slot points to. No value has this key.
+const NO_KEY: Key = [0, !0];
+
+/// For each short length, the bits of that many bytes.
+static MASKS: [Key; SHORT + 1] = {
+    let (mut masks, mut len) = ([[0; 2]; SHORT + 1], 0);
+    while len <= SHORT {
+        let mask = (1u128 << (8 * len)) - 1;
+        masks[len] = [mask as u64, (mask >> 64) as u64];
+        len += 1;
+    }
+    masks
+};
 
 #[inline(always)]
-fn mix(word: u64, seed: u64) -> u64 {
-    let product = u128::from(word ^ seed) * 0x9e37_79b9_7f4a_7c15;
-    (product >> 64) as u64 ^ product as u64
+fn short_key(low: u64, high: u64, len: usize) -> Key {
+    [low & MASKS[len][0], high & MASKS[len][1] | (len as u64) << 56]
 }
 
 #[inline(always)]
-fn home(key: u64, seed: u64) -> usize {
-    (mix(key, seed).wrapping_mul(0xd6e8_feb8_6659_fd93) >> 32) as usize
+fn home([low, high]: Key, seed: u64) -> usize {
+    let product = u128::from(low ^ seed) * u128::from(high ^ !seed.rotate_left(29));
+    (((product >> 64) as u64 ^ product as u64).wrapping_mul(0xd6e8_feb8_6659_fd93) >> 32) as usize
 }
 
-/// An open-addressed table. A value of up to 8 bytes is its own key; a longer one is keyed by its hash.
+/// An open-addressed table.
 pub struct Interner {
-    /// Each slot is a key, then the value's length above its number plus one. An empty slot is zero.
-    slots: Buffer<[u64; 2]>,
+    /// Places in `keys`. Their count is a power of two.
+    slots: Buffer<u32>,
+    /// `NO_KEY`, then the key of each entry.
+    keys: Buffer<Key>,
     /// Random, so that no data is slow by design. The numbering does not depend on it.
     seed: u64,
     pub entries: ByteArrays,
@@ -39,86 +57,128 @@ impl Interner {
     /// Each entry takes its own length and `bytes_per_entry` of the room.
     pub fn new(room: usize, bytes_per_entry: usize) -> Self {
         let (seed, room) = (RandomState::new().hash_one(0), room.min(1 << 30));
-        Self { slots: Buffer::filled(256, [0; 2]), seed, entries: ByteArrays::default(), room, bytes_per_entry }
-    }
-
-    /// The number of the value at `range` of `data`.
-    pub fn intern(&mut self, data: &[u8], range: Range<usize>) -> u32 {
-        let mut number = [FULL];
-        self.intern_all(data, [range].into_iter(), &mut number);
-        number[0]
+        let (slots, keys) = (Buffer::filled(2048, 0), Buffer::filled(1, NO_KEY));
+        Self { slots, keys, seed, entries: ByteArrays::default(), room, bytes_per_entry }
     }
 
     /// Numbers the values at `ranges` of `data` until there is no room, and returns how many that is.
-    #[inline(never)]
-    pub fn intern_all(
-        &mut self,
-        data: &[u8],
-        mut ranges: impl Iterator<Item = Range<usize>>,
-        out: &mut [u32],
-    ) -> usize {
+    #[inline(always)]
+    pub fn intern_all(&mut self, data: &[u8], ranges: impl Iterator<Item = Range<usize>>, out: &mut [u32]) -> usize {
+        let mut work = ranges.zip(out.iter_mut());
         let mut count = 0;
-        loop {
-            // The table is only read between new values, which lets it stay in registers.
-            let (slots, seed) = (&self.slots[..], self.seed);
-            let (at, key, range) = 'known: loop {
-                let Some(range) = ranges.next() else { return count };
-                let len = range.end - range.start;
-                let key = match len {
-                    ..=8 => load_u64(data, range.start) & MASKS[len],
-                    9..=16 => mix(load_u64(data, range.start), seed) ^ load_u64(data, range.end - 8),
-                    _ => xxh3_64_with_seed(&data[range.clone()], seed),
-                };
-                let mut at = home(key, seed);
-                out[count] = loop {
-                    at &= slots.len() - 1;
-                    let [found, tag] = slots[at];
-                    if tag == 0 {
-                        break 'known (at, key, range);
-                    }
-                    let number = tag as u32 - 1;
-                    let same_bytes = || match self.entries.get(number as usize) {
-                        // With the same key and the same first word, the last word is the same too.
-                        entry if len <= 16 => load_u64(entry, 0) == load_u64(data, range.start),
-                        entry => *entry == data[range.clone()],
-                    };
-                    if found == key && tag >> 32 == len as u64 && (len <= 8 || same_bytes()) {
-                        break number;
-                    }
-                    at += 1;
-                };
-                count += 1;
-            };
-            match self.insert(at, key, data, range) {
-                FULL => return count,
-                number => out[count] = number,
+        while let Some((range, number)) = self.number_known(data, &mut work, &mut count) {
+            *number = self.intern(data, range);
+            if *number == FULL {
+                break;
             }
             count += 1;
         }
+        count
     }
 
+    /// Numbers short values that lie in their home slots, and returns the first other one.
+    #[inline(always)]
+    fn number_known<'a>(
+        &self,
+        data: &[u8],
+        work: &mut impl Iterator<Item = (Range<usize>, &'a mut u32)>,
+        count: &mut usize,
+    ) -> Option<(Range<usize>, &'a mut u32)> {
+        let (slots, keys, seed) = (&self.slots[..], &self.keys[..], self.seed);
+        let (mask, loadable) = (slots.len() - 1, data.len().saturating_sub(15));
+        for (range, number) in work {
+            let len = range.end.wrapping_sub(range.start);
+            if len > SHORT || range.start >= loadable {
+                return Some((range, number));
+            }
+            // SAFETY: 16 bytes follow the value's start, the mask keeps a slot in range, and slots hold places in `keys`.
+            let (key, place, found) = unsafe {
+                let [low, high] = data.as_ptr().add(range.start).cast::<Key>().read_unaligned();
+                let key = short_key(u64::from_le(low), u64::from_le(high), len);
+                let place = *slots.get_unchecked(home(key, seed) & mask);
+                (key, place, *keys.get_unchecked(place as usize))
+            };
+            if (found[0] ^ key[0]) | (found[1] ^ key[1]) != 0 {
+                return Some((range, number));
+            }
+            *number = place - 1;
+            *count += 1;
+        }
+        None
+    }
+
+    /// The number of the value at `range` of `data`.
     #[inline(never)]
-    fn insert(&mut self, at: usize, key: u64, data: &[u8], range: Range<usize>) -> u32 {
+    pub fn intern(&mut self, data: &[u8], range: Range<usize>) -> u32 {
+        let (value, len) = (&data[range.clone()], range.len());
+        let key = match len {
+            ..=SHORT => short_key(load_u64(data, range.start), load_u64(data, range.start + 8), len),
+            _ => [xxh3_64_with_seed(value, self.seed), LONG],
+        };
+        let mut at = home(key, self.seed);
+        loop {
+            at &= self.slots.len() - 1;
+            let place = self.slots[at] as usize;
+            if place == 0 {
+                return self.insert(at, key, data, range);
+            }
+            if self.keys[place] == key && (len <= SHORT || self.entries.get(place - 1) == value) {
+                return place as u32 - 1;
+            }
+            at += 1;
+        }
+    }
+
+    fn insert(&mut self, at: usize, key: Key, data: &[u8], range: Range<usize>) -> u32 {
         let len = range.len();
         if len + self.bytes_per_entry > self.room || self.entries.push(data, range).is_err() {
             return FULL;
         }
         self.room -= len + self.bytes_per_entry;
         let count = self.entries.len();
-        self.slots[at] = [key, (len as u64) << 32 | count as u64];
+        self.keys.push(key);
+        self.slots[at] = count as u32;
         // A collision costs a mispredicted branch, so the table stays sparse while it still fits the cache.
-        let sparseness = if self.slots.len() < 1 << 15 { 16 } else { 2 };
+        let sparseness = if self.slots.len() < 1 << 17 { 24 } else { 3 };
         if count * sparseness > self.slots.len() {
-            let size = self.slots.len() * 2;
-            let old = std::mem::replace(&mut self.slots, Buffer::filled(size, [0; 2]));
-            for &slot in old.iter().filter(|slot| slot[1] != 0) {
-                let mut at = home(slot[0], self.seed) & (size - 1);
-                while self.slots[at][1] != 0 {
-                    at = (at + 1) & (size - 1);
-                }
-                self.slots[at] = slot;
-            }
+            self.grow();
         }
         count as u32 - 1
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        let size = self.slots.len() * if self.slots.len() < 1 << 17 { 4 } else { 2 };
+        self.slots = Buffer::filled(size, 0);
+        for (place, &key) in self.keys.iter().enumerate().skip(1) {
+            let mut at = home(key, self.seed) & (size - 1);
+            while self.slots[at] != 0 {
+                at = (at + 1) & (size - 1);
+            }
+            self.slots[at] = place as u32;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_agree_with_a_map() {
+        let mut random = fastrand::Rng::with_seed(13);
+        let (mut data, mut ranges) = (Vec::new(), Vec::new());
+        for _ in 0..30_000 {
+            let start = data.len();
+            data.extend((0..random.usize(..20)).map(|_| if random.u8(..8) == 0 { 0xff } else { 0 }));
+            ranges.push(start..data.len());
+        }
+        let mut numbers = vec![0; ranges.len()];
+        assert_eq!(Interner::new(usize::MAX, 4).intern_all(&data, ranges.iter().cloned(), &mut numbers), ranges.len());
+        let mut model = std::collections::HashMap::new();
+        for (range, number) in ranges.into_iter().zip(numbers) {
+            let next = model.len() as u32;
+            assert_eq!(number, *model.entry(&data[range]).or_insert(next));
+        }
     }
 }

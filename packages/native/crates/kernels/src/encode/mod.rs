@@ -8,13 +8,14 @@ mod dictionary;
 mod interner;
 mod levels;
 mod pages;
-mod snappy_longs;
+mod snappy_values;
 mod statistics;
 mod values;
 
 pub use statistics::Statistics;
 
 use crate::codec::Codec;
+use crate::decode::DecodedChunk;
 use crate::error::{Result, ensure};
 use crate::header::Encoding;
 use crate::leaf::{Conversion, Leaf, PhysicalType};
@@ -37,6 +38,19 @@ pub struct Piece<'a> {
     pub values: &'a [u8],
     /// Offsets, and data.
     pub dictionary: Option<(&'a [i32], &'a [u8])>,
+}
+
+impl<'a> From<&'a DecodedChunk> for Piece<'a> {
+    fn from(DecodedChunk { nodes, leaf }: &'a DecodedChunk) -> Self {
+        let words = |bytes: &'a Buffer| bytemuck::cast_slice(bytes);
+        let nodes = nodes.iter().enumerate().map(|(depth, node)| NodeSlices {
+            length: node.length,
+            validity: node.validity.as_deref(),
+            offsets: if depth + 1 == nodes.len() { &leaf.offsets } else { &node.offsets }.as_ref().map(words),
+        });
+        let dictionary = leaf.dictionary.as_ref().map(|(offsets, data)| (words(offsets), &data[..]));
+        Self { nodes: nodes.collect(), values: &leaf.values, dictionary }
+    }
 }
 
 pub struct EncodeRequest<'a> {

@@ -3,7 +3,7 @@
 use super::EncodeRequest;
 use super::dictionary::Dictionary;
 use super::levels::{Levels, Position};
-use super::snappy_longs::LongCompressor;
+use super::snappy_values::{Shape, ValueCompressor};
 use super::values::Values;
 use crate::codec::{Codec, compress};
 use crate::encodings::bit_packing::width_of;
@@ -23,7 +23,7 @@ pub struct PageWriter<'a> {
     body: Buffer,
     stored: Buffer,
     /// For pages without the dictionary, where their codec and their values suit it.
-    long_compressor: Option<LongCompressor>,
+    value_compressor: Option<ValueCompressor>,
 }
 
 impl<'a> PageWriter<'a> {
@@ -38,9 +38,13 @@ impl<'a> PageWriter<'a> {
             .map_or(0, |it| it.values.plain_bytes(0..it.values.len()) + it.indices.len() * it.index_width() / 8);
         let chunk = Buffer::with_capacity(indexed + values.plain_bytes(0..values.len()) + levels.len() / 4 + 128);
         let is_plain_snappy = request.codec == Codec::Snappy && request.encoding == Encoding::Plain;
-        let long_compressor = (is_plain_snappy && matches!(values.fixed(), Some((_, 8)))).then(LongCompressor::default);
+        let shape = match values {
+            Values::Bytes(_) => Some(Shape::ByteArrays),
+            _ => matches!(values.fixed(), Some((_, 8))).then_some(Shape::Longs),
+        };
+        let value_compressor = shape.filter(|_| is_plain_snappy).map(ValueCompressor::new);
         let (body, stored) = (Buffer::new(), Buffer::new());
-        Self { request, levels, chunk, uncompressed_bytes: 0, body, stored, long_compressor }
+        Self { request, levels, chunk, uncompressed_bytes: 0, body, stored, value_compressor }
     }
 
     pub fn len(&self) -> usize {
@@ -105,7 +109,7 @@ impl<'a> PageWriter<'a> {
             _ => 0,
         });
         self.stored.append(raw);
-        match self.long_compressor.as_mut().zip(values_start) {
+        match self.value_compressor.as_mut().zip(values_start) {
             Some((compressor, start)) => compressor.compress(rest, start - raw.len(), &mut self.stored)?,
             None => compress(self.request.codec, self.request.compression_level, rest, &mut self.stored)?,
         }

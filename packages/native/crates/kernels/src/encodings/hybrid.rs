@@ -42,14 +42,39 @@ pub fn decode_indices(input: &[u8], dictionary_len: usize, out: &mut [u32]) -> R
     if out.is_empty() {
         return Ok(());
     }
+    let (width, input) = split_width(input)?;
+    for_each_run(input, width, out.len(), |run, range| match run {
+        Run::Repeated(value) => out[range].fill(value),
+        Run::Packed(bytes) => unpack(bytes, width, &mut out[range]),
+    })?;
+    check_indices(out, dictionary_len)
+}
+
+/// As `decode_indices` for the few that `kept` marks, which fill `out`.
+pub fn pick_indices(input: &[u8], dictionary_len: usize, kept: &Bits, out: &mut [u32]) -> Result<()> {
+    let (width, input) = split_width(input)?;
+    let mut wanted = kept.ones().zip(out.iter_mut()).peekable();
+    for_each_run(input, width, kept.len(), |run, range| {
+        while let Some((position, index)) = wanted.next_if(|(position, _)| *position < range.end) {
+            *index = match run {
+                Run::Repeated(value) => value,
+                Run::Packed(bytes) => (bits::word_at(bytes, (position - range.start) * width) & low_bits(width)) as u32,
+            };
+        }
+    })?;
+    drop(wanted);
+    check_indices(out, dictionary_len)
+}
+
+fn split_width(input: &[u8]) -> Result<(usize, &[u8])> {
     let (&width, input) = input.split_first().ok_or_else(cut_short)?;
     ensure!(width <= 32, CorruptData, "Dictionary indices cannot be {width} bits wide.");
-    for_each_run(input, width.into(), out.len(), |run, range| match run {
-        Run::Repeated(value) => out[range].fill(value),
-        Run::Packed(bytes) => unpack(bytes, width.into(), &mut out[range]),
-    })?;
+    Ok((width.into(), input))
+}
+
+fn check_indices(indices: &[u32], dictionary_len: usize) -> Result<()> {
     let limit = dictionary_len as u32;
-    let beyond = out.iter().fold(false, |beyond, &index| beyond | (index >= limit));
+    let beyond = indices.iter().fold(0, |beyond, &index| beyond | u32::from(index >= limit)) == 1;
     ensure!(!beyond, CorruptData, "An index lies beyond the {dictionary_len} values of the dictionary.");
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! PLAIN byte arrays: each value after its four-byte length.
 
 use super::cursor::cut_short;
+use crate::bits::Bits;
 use crate::byte_arrays::{ByteArrays, OVERCOPY, copy_short};
 use crate::error::Result;
 use crate::memory::Buffer;
@@ -24,6 +25,27 @@ pub fn decode(input: &[u8], count: usize, out: &mut ByteArrays) -> Result<()> {
         *offset = (base + written) as u32;
     }
     out.data.truncate(base + written);
+    Ok(())
+}
+
+/// Appends the values that `kept` marks, stepping over the others.
+pub fn decode_kept(input: &[u8], kept: &Bits, out: &mut ByteArrays) -> Result<()> {
+    let mut read = 0;
+    let mut next = || {
+        let len = u32::from_le_bytes(*input.get(read..)?.first_chunk()?) as usize;
+        read += 4 + len;
+        (read <= input.len()).then(|| read - len..read)
+    };
+    let mut passed = 0;
+    for position in kept.ones().chain([kept.len()]) {
+        for _ in passed..position {
+            next().ok_or_else(cut_short)?;
+        }
+        if position < kept.len() {
+            out.push(input, next().ok_or_else(cut_short)?)?;
+        }
+        passed = position + 1;
+    }
     Ok(())
 }
 
