@@ -45,6 +45,8 @@ export interface Store {
   get(key: string, options?: CallOptions): Promise<Uint8Array>;
   /** Returns exactly the bytes asked for, or throws OUT_OF_RANGE. */
   getRange(key: string, offset: number, length: number, options?: CallOptions): Promise<Uint8Array>;
+  /** The file that holds an object, in a store on local disk. */
+  pathOf?(key: string): string;
   /** Returns undefined only if the store says that the object does not exist. */
   head(key: string, options?: CallOptions): Promise<ObjectInfo | undefined>;
   /**

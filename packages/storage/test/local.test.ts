@@ -59,6 +59,18 @@ test("O2: syncs the file before it is linked, and new folders after", async () =
   for (const path of [join(folder, "log"), folder, root]) expect(synced).toContainEqual([fs.statSync(path).ino, true]);
 });
 
+test("a large upload fails if an early sync did, though later ones succeed", async () => {
+  const { store, key, folder } = open({});
+  let calls = 0;
+  const failure = Object.assign(new Error("EIO: i/o error"), { code: "EIO", syscall: "fsync" });
+  vi.spyOn(fs, "fsync").mockImplementation((_fd, done) => setImmediate(done, calls++ === 0 ? failure : null));
+  const upload = store.upload(`${key}/large`);
+  for (let part = 0; part < 5; part++) await upload.write(new Uint8Array(8 << 20));
+  expect(calls).toBe(1);
+  await expect(upload.finish()).rejects.toMatchObject({ code: "STORAGE_FAILED", errno: "EIO" });
+  expect(fs.readdirSync(folder)).toEqual([]);
+});
+
 test("reads past 2 GiB into the caller's buffer", async () => {
   const pool = new Uint8Array(64);
   const { store, key, folder } = open({ allocate: () => pool });

@@ -4,7 +4,7 @@ import { StorageError } from "../errors.ts";
 import { checkKey } from "../keys.ts";
 
 /** Up to this size, a system call costs less than the trip to the thread pool that would avoid it. */
-export const INLINE_BYTES = 64 << 10;
+export const INLINE_BYTES = 256 << 10;
 /** Node takes the length of one read or write as a 32-bit integer. */
 export const MAX_CALL_BYTES = 1 << 30;
 const TURN_MS = 10;

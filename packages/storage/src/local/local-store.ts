@@ -59,6 +59,11 @@ class LocalStore implements ListableStore {
     return await this.#read(key, offset, length, options?.signal);
   }
 
+  pathOf(key: string): string {
+    checkKey(key);
+    return this.#disk.pathOf(key);
+  }
+
   async head(key: string, options?: CallOptions): Promise<ObjectInfo | undefined> {
     checkKey(key);
     await this.#disk.shareTurn();
@@ -99,7 +104,7 @@ class LocalStore implements ListableStore {
     const sink: Upload = {
       write: (bytes) => file.write(bytes).catch(fail),
       finish: () => file.replace(options?.signal).catch(fail),
-      abort: async () => file.discard(),
+      abort: () => file.discard(),
     };
     return guardUpload(key, sink, options?.signal);
   }
@@ -179,7 +184,7 @@ class LocalStore implements ListableStore {
       await file.write(bytes);
       return await publish(file);
     } catch (error) {
-      file.discard();
+      await file.discard();
       throw translate(error, "write", key);
     }
   }

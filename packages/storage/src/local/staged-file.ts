@@ -3,6 +3,8 @@ import { type Disk, errnoOf, INLINE_BYTES, isMissing, MAX_CALL_BYTES } from "./d
 
 const FLUSH_BYTES = 1 << 20;
 const FLUSH_CHUNKS = 1024;
+/** A large file starts on its way to the disk in steps of this size, so that little is left to wait for at its end. */
+const EARLY_SYNC_BYTES = 16 << 20;
 const NO_HARD_LINKS = ["EPERM", "ENOTSUP", "ENOSYS"];
 const REFUSALS = ["EACCES", "ENOENT", "ENOTDIR", "ENOSPC", "EDQUOT", "EROFS", "ENAMETOOLONG", "EMLINK", "EXDEV"];
 
@@ -21,6 +23,9 @@ export class StagedFile {
   #fd: number | undefined;
   #pending: Uint8Array[] = [];
   #pendingBytes = 0;
+  #unsyncedBytes = 0;
+  /** Stays set if it fails: the system reports a lost write only once. */
+  #earlySync: Promise<void> | undefined;
 
   constructor(disk: Disk, key: string, fsync: boolean) {
     this.#disk = disk;
@@ -35,7 +40,8 @@ export class StagedFile {
       const chunk = bytes.subarray(at, at + MAX_CALL_BYTES);
       this.#pending.push(chunk);
       this.#pendingBytes += chunk.length;
-      if (this.#pendingBytes >= FLUSH_BYTES || this.#pending.length >= FLUSH_CHUNKS) await this.#flush();
+      if (this.#pendingBytes >= FLUSH_BYTES || this.#pending.length >= FLUSH_CHUNKS)
+        this.#syncEarly(await this.#flush());
     }
   }
 
@@ -53,7 +59,7 @@ export class StagedFile {
     const staged = await this.#seal();
     signal?.throwIfAborted();
     const created = this.#link(staged);
-    this.discard();
+    await this.discard();
     if (!created || !this.#fsync) return created;
     try {
       await this.#disk.syncFolder(this.#folder);
@@ -63,8 +69,10 @@ export class StagedFile {
     return true;
   }
 
-  /** Never throws: a leftover hidden file harms nothing, and must not hide the outcome of the write. */
-  discard(): void {
+  /** Never rejects: a leftover hidden file harms nothing, and must not hide the outcome of the write. */
+  async discard(): Promise<void> {
+    // A descriptor that is closed under a running call could pass to another file.
+    if (this.#earlySync) await this.#earlySync.catch(() => {});
     const { fs } = this.#disk;
     const [fd, staged] = [this.#fd, this.#staged];
     this.#fd = this.#staged = undefined;
@@ -117,13 +125,24 @@ export class StagedFile {
               fs.writev(fd, this.#pending, (error, count) => (error ? reject(error) : resolve(count)));
             });
       this.#pendingBytes -= written;
+      this.#unsyncedBytes += written;
       this.#pending = this.#pendingBytes === 0 ? [] : dropBytes(this.#pending, written);
     }
     return fd;
   }
 
+  #syncEarly(fd: number): void {
+    if (!this.#fsync || this.#earlySync || this.#unsyncedBytes < EARLY_SYNC_BYTES) return;
+    this.#unsyncedBytes = 0;
+    this.#earlySync = this.#disk.sync(fd).then(() => {
+      this.#earlySync = undefined;
+    });
+    this.#earlySync.catch(() => {});
+  }
+
   async #seal(): Promise<string> {
     const fd = await this.#flush();
+    await this.#earlySync;
     if (this.#fsync) await this.#disk.sync(fd);
     this.#fd = undefined;
     this.#disk.fs.closeSync(fd);
