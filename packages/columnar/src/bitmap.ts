@@ -1,5 +1,8 @@
 import type { Bitmap } from "./column.ts";
 
+/** A shorter bitmap is read sooner than a view of its words is made. */
+const MIN_WORD_BYTES = 256;
+
 export function newBitmap(length: number, fill = false): Bitmap {
   const bits = new Uint8Array(Math.ceil(length / 8));
   return fill ? bits.fill(0xff) : bits;
@@ -18,7 +21,7 @@ export function clearBit(bits: Bitmap, index: number): void {
 }
 
 function countWord(word: number): number {
-  const pairs = word - ((word >>> 1) & 0x55555555);
+  const pairs = (word - ((word >>> 1) & 0x55555555)) | 0;
   const nibbles = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
   return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
 }
@@ -27,6 +30,11 @@ export function countBits(bits: Bitmap, length: number): number {
   const whole = length >>> 3;
   let count = 0;
   let at = 0;
+  if (whole >= MIN_WORD_BYTES && bits.byteOffset % 4 === 0) {
+    const words = new Int32Array(bits.buffer, bits.byteOffset, Math.min(whole, bits.length) >>> 2);
+    for (let i = 0; i < words.length; i++) count += countWord(words[i]!);
+    at = words.length * 4;
+  }
   for (; at + 4 <= whole; at += 4) {
     count += countWord(bits[at]! | (bits[at + 1]! << 8) | (bits[at + 2]! << 16) | (bits[at + 3]! << 24));
   }

@@ -112,11 +112,15 @@ function checkedLong(code: number, type: DataType, a: Column, b: Column, row: nu
 
 function remainders(words: Int32Array, longs: BigInt64Array, divisor: number, out: Int32Array): void {
   const small = divisor | 0;
+  const inverse = 1 / small;
   for (let row = 0, at = 0; row < out.length; row++, at += 2) {
     const low = words[at]!;
     const high = words[at + 1]!;
-    if ((high | (low >> 31)) === 0) out[row] = (low % small) | 0;
-    else if (high < 0x200000 && high >= -0x200000) out[row] = (high * TWO_32 + (low >>> 0)) % divisor;
+    if ((high | (low >> 31)) === 0) {
+      // Multiplying is far faster than dividing. Its quotient is one short at worst, at a multiple of the divisor.
+      const rest = (low - Math.imul((low * inverse) | 0, small)) | 0;
+      out[row] = rest - (small & ((small - 1 - rest) >> 31));
+    } else if (high < 0x200000 && high >= -0x200000) out[row] = (high * TWO_32 + (low >>> 0)) % divisor;
     else out[row] = Number(longs[row]! % BigInt(divisor));
   }
 }

@@ -10,6 +10,10 @@
 export interface ParquetKernels {
   decodeChunk(request: DecodeRequest): Promise<DecodedChunk>;
   encodeChunk(request: EncodeRequest): Promise<EncodedChunk>;
+  /** A shortcut for a read and `decodeChunk`. It gives null unless it can get the bytes without waiting for a disk. */
+  decodeCachedChunk?(request: CachedDecodeRequest): Promise<DecodedChunk | null>;
+  /** A shortcut for `decodeChunk` on each stored piece, then `encodeChunk`. */
+  recodeChunk?(request: RecodeRequest): Promise<EncodedChunk>;
 }
 
 export type PhysicalType =
@@ -79,6 +83,12 @@ export interface DecodeRequest {
   readonly maxDecodedBytes: number;
 }
 
+export interface CachedDecodeRequest extends Omit<DecodeRequest, "pages"> {
+  /** A local file, and the parts of it that make up the pages. */
+  readonly path: string;
+  readonly ranges: readonly { readonly offset: number; readonly length: number }[];
+}
+
 /** Byte arrays keep their dictionary when every decoded page used it. Slots under nulls are zero or empty. */
 export interface DecodedChunk {
   /** From `skipAncestors` inwards. */
@@ -113,6 +123,13 @@ export interface EncodeRequest {
   readonly checksums: boolean;
   /** The false-positive rate of a split-block bloom filter, or null for none. */
   readonly bloomFilterRate: number | null;
+}
+
+/** A whole chunk of the same leaf. Its checksums are verified. */
+export type StoredPiece = Pick<DecodeRequest, "codec" | "pages" | "rowCount" | "maxPageBytes" | "maxDecodedBytes">;
+
+export interface RecodeRequest extends Omit<EncodeRequest, "pieces"> {
+  readonly pieces: readonly (ChunkPiece | StoredPiece)[];
 }
 
 /** Bounds are whole plain-encoded values with no length prefix. They leave NaN out, and zeros are -0 and +0. */

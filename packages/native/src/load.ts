@@ -12,23 +12,26 @@ interface GatherRequest {
 }
 
 /** The addon's kernels. They borrow the buffers of a request: neither change nor transfer those until it settles. */
-export interface NativeKernels extends ParquetKernels {
+export interface NativeKernels extends Required<ParquetKernels> {
   /** A buffer from the addon's pool, for a file read to fill. It holds stale bytes until then. */
   allocate(byteLength: number): Uint8Array;
   /** Joins the parts of a flat column, and takes rows of the whole. */
   gather(request: GatherRequest): Promise<LeafBuffers>;
+  /** As `sortKeys` of `@varve/zorder`. */
+  sortKeys(keys: readonly Uint32Array[]): Promise<Int32Array>;
 }
 
 export type NativeStatus =
   | { readonly kernels: NativeKernels; readonly reason?: undefined }
   | { readonly kernels?: undefined; readonly reason: string };
 
-interface Addon extends NativeKernels {
+interface Addon extends Omit<NativeKernels, "encodeChunk" | "recodeChunk"> {
+  encodeChunk: NativeKernels["recodeChunk"];
   contractVersion?(): number;
 }
 
 /** Rises, with its twin in the addon, whenever a request or a result changes shape. */
-const CONTRACT_VERSION = 2;
+const CONTRACT_VERSION = 3;
 
 let cached: NativeStatus | undefined;
 
@@ -79,7 +82,10 @@ function checkAddon(addon: Addon, path: string): NativeStatus {
       // These are async so that a malformed request rejects instead of throwing.
       decodeChunk: async (request) => addon.decodeChunk(request),
       encodeChunk: async (request) => addon.encodeChunk(request),
+      decodeCachedChunk: async (request) => addon.decodeCachedChunk(request),
+      recodeChunk: async (request) => addon.encodeChunk(request),
       gather: async (request) => addon.gather(request),
+      sortKeys: async (keys) => addon.sortKeys(keys),
       allocate: (byteLength) => addon.allocate(byteLength),
     },
   };

@@ -4,6 +4,7 @@ export type { ColumnChunk, ColumnMetaData, FileMetaData, RowGroup, Statistics } 
 export type { LogicalType, SchemaElement } from "./format/schema.ts";
 export type {
   Ancestor,
+  CachedDecodeRequest,
   ChunkPiece,
   Codec,
   Conversion,
@@ -17,10 +18,12 @@ export type {
   NodeBuffers,
   ParquetKernels,
   PhysicalType,
+  RecodeRequest,
+  StoredPiece,
   ValueEncoding,
   ValueStatistics,
 } from "./kernels.ts";
-export type { RawChunk, RawField } from "./raw-field.ts";
+export type { RawChunk, RawField, RawRows } from "./raw-field.ts";
 export { openParquet, type ReadParquetOptions, readParquet } from "./read/open.ts";
 export type {
   BloomFilter,

@@ -2,6 +2,7 @@ import type { Field } from "@varve/columnar";
 import type { ColumnMetaData, ColumnOrder } from "./format/footer.ts";
 import type { ColumnIndex, OffsetIndex } from "./format/page-index.ts";
 import type { SchemaElement } from "./format/schema.ts";
+import type { DecodedChunk, StoredPiece } from "./kernels.ts";
 
 /** One leaf's column chunk, undecoded. */
 export interface RawChunk {
@@ -28,4 +29,21 @@ export interface RawField {
   readonly chunks: readonly RawChunk[];
   /** True if it holds dates or timestamps in Spark's legacy calendar, which a copy would misread: decode it instead. */
   readonly legacyCalendar: boolean;
+}
+
+/** One leaf's column chunk, undecoded, with the means to decode it. */
+export interface RawPiece {
+  readonly stored: StoredPiece;
+  /** Its errors name the file and the column. */
+  decode(): Promise<DecodedChunk>;
+}
+
+/** A whole row group as it is stored, for a writer to join with others. */
+export interface RawRows {
+  readonly rowCount: number;
+  /** About how much memory the rows take once decoded. */
+  readonly decodedBytes: number;
+  readonly fields: readonly (Pick<RawField, "field" | "schemaElements" | "legacyCalendar"> & {
+    readonly chunks: readonly RawPiece[];
+  })[];
 }

@@ -35,3 +35,16 @@ test.each(BACK_ENDS)("slices are joined and their rows taken as from a list (%s)
     await expect(gatherBatch(kernels, parts, order.fill(joined.length))).rejects.toThrow(/not within/);
   }
 });
+
+test.runIf(loadNative().kernels)("the addon sorts keys as a stable sort of a list does", async () => {
+  const { sortKeys } = loadNative().kernels;
+  const random = seeded(4);
+  for (const count of [0, 1, 2, 700, 5000]) {
+    for (const spans of [[2 ** 32], [1, 3], [2, 2 ** 20, 5]]) {
+      const keys = spans.map((span) => Uint32Array.from(range(count, () => Math.floor(random() * span) * 7 - 9)));
+      const compare = (a, b) => keys.map((words) => words[a] - words[b]).find(Boolean) ?? 0;
+      expect([...(await sortKeys(keys))]).toEqual(range(count, (row) => row).sort(compare));
+    }
+  }
+  await expect(sortKeys([new Uint32Array(1), new Uint32Array(2)])).rejects.toMatchObject({ code: "INVALID_VALUE" });
+});

@@ -10,7 +10,7 @@ export interface RankBucketsOptions {
 }
 
 const DEFAULT_SAMPLE_SIZE = 1 << 15;
-const SLOTS_PER_BOUNDARY = 4;
+const SLOTS_PER_BOUNDARY = 8;
 const MIN_SLOTS = 4096;
 const NULL_ENTRY = -1;
 
@@ -89,9 +89,10 @@ export class RankBuckets {
 
     const { high, low } = this.#boundaries;
     const slots = Math.max(MIN_SLOTS, high.length * SLOTS_PER_BOUNDARY);
-    this.#slotsPerKey = high.length === 0 ? 0 : slots / (this.#distance(high.at(-1)!, low.at(-1)!) + 1);
+    const distanceOf = (boundary: number): number => distance(high[boundary]!, low[boundary]!, high[0]!, low[0]!);
+    this.#slotsPerKey = high.length === 0 ? 0 : slots / (distanceOf(high.length - 1) + 1);
     this.#guide = new Int32Array(slots + 2);
-    for (let i = 0; i < high.length; i++) this.#guide[this.#slotOf(high[i]!, low[i]!) + 1]!++;
+    for (let i = 0; i < high.length; i++) this.#guide[slotAt(distanceOf(i) * this.#slotsPerKey, slots) + 1]!++;
     for (let slot = 0; slot <= slots; slot++) this.#guide[slot + 1]! += this.#guide[slot]!;
   }
 
@@ -117,31 +118,32 @@ export class RankBuckets {
 
   #search(values: Ordered): Uint32Array {
     const { high, low } = values;
+    const [boundaries, guide, coordinates] = [this.#boundaries, this.#guide, this.#coordinates];
+    const [firstHigh, firstLow] = [boundaries.high[0]!, boundaries.low[0]!];
+    const [slotsPerKey, lastSlot] = [this.#slotsPerKey, guide.length - 2];
     const found = new Uint32Array(high.length);
     for (let row = 0; row < found.length; row++) {
-      const slot = this.#slotOf(high[row]!, low[row]!);
-      let start = this.#guide[slot]!;
-      let end = this.#guide[slot + 1]!;
+      const slot = slotAt(distance(high[row]!, low[row]!, firstHigh, firstLow) * slotsPerKey, lastSlot);
+      let start = guide[slot]!;
+      let end = guide[slot + 1]!;
       while (start < end) {
         const middle = (start + end) >>> 1;
-        if (compareEntries(this.#boundaries, middle, values, row) <= 0) start = middle + 1;
+        if (compareEntries(boundaries, middle, values, row) <= 0) start = middle + 1;
         else end = middle;
       }
-      found[row] = this.#coordinates[start]!;
+      found[row] = coordinates[start]!;
     }
     return found;
   }
+}
 
-  /** How far a key lies past the first boundary. It may be rounded, but never out of order. */
-  #distance(high: number, low: number): number {
-    return (high - this.#boundaries.high[0]!) * 2 ** 32 + (low - this.#boundaries.low[0]!);
-  }
+/** How far a key lies past the first boundary. It may be rounded, but never out of order. */
+function distance(high: number, low: number, firstHigh: number, firstLow: number): number {
+  return (high - firstHigh) * 2 ** 32 + (low - firstLow);
+}
 
-  #slotOf(high: number, low: number): number {
-    const slot = this.#distance(high, low) * this.#slotsPerKey;
-    const last = this.#guide.length - 2;
-    return slot <= 0 ? 0 : slot >= last ? last : slot | 0;
-  }
+function slotAt(place: number, lastSlot: number): number {
+  return place <= 0 ? 0 : place >= lastSlot ? lastSlot : place | 0;
 }
 
 function gather(values: Uint32Array, indices: Int32Array): Uint32Array {

@@ -3,15 +3,14 @@ import {
   type Column,
   type DataType,
   entryType,
-  formatPath,
   nullColumn,
   type StructColumn,
   structOf,
   viewValues,
 } from "@varve/columnar";
-import { corrupt, locate } from "../errors.ts";
+import { corrupt } from "../errors.ts";
 import type { DecodedChunk, LeafBuffers, NodeBuffers } from "../kernels.ts";
-import type { FileContext } from "./context.ts";
+import { type FileContext, locateInColumn } from "./context.ts";
 import { convertLegacyCalendar, usesLegacyCalendar } from "./legacy-calendar.ts";
 import type { GroupNode, LeafNode, SchemaNode } from "./schema-tree.ts";
 import { unshredVariant } from "./variant.ts";
@@ -33,7 +32,7 @@ export function leafTasks(node: SchemaNode, depth = 0, skipAncestors = 0): LeafT
   return node.children.flatMap((child, i) => leafTasks(child, inner, i === 0 ? skipAncestors : inner));
 }
 
-export function leafColumn(type: DataType, buffers: LeafBuffers): Column {
+function leafColumn(type: DataType, buffers: LeafBuffers): Column {
   const { length, nullCount, validity, values, offsets, dictionary } = buffers;
   const base = { type, length, nullCount, validity };
   if (type.kind === "null") return nullColumn(type, length);
@@ -100,6 +99,6 @@ export function assemble(
     );
     return { column, above: buffers.slice(0, -ancestorsAdded(node)) };
   } catch (error) {
-    throw locate(error, { file: file.name, column: formatPath(node.path), rowGroup });
+    throw locateInColumn(file, rowGroup, node, error);
   }
 }

@@ -1,4 +1,4 @@
-import { concatBytes, copyBits, countBits, newBitmap, sliceBits } from "@varve/columnar";
+import { concatBytes, copyBits, countBits, getBit, newBitmap } from "@varve/columnar";
 import { pagesOf } from "../decode/pages.ts";
 import { corrupt, overLimit, unsupported } from "../errors.ts";
 import type { ColumnChunk } from "../format/footer.ts";
@@ -23,7 +23,7 @@ export function chunkOf(file: FileContext, rowGroup: number, node: LeafNode): Co
 }
 
 /** Before 1.2.9, parquet-mr left the dictionary page's header out of a chunk's size. */
-function understatesSizes(file: FileContext): boolean {
+export function understatesSizes(file: FileContext): boolean {
   return /^parquet-mr($| \(| version 1\.([01]\.|2\.[0-8]\b))/.test(file.metadata.createdBy ?? "");
 }
 
@@ -84,6 +84,14 @@ export function decodePageLocations(
   return pages;
 }
 
+function hasBit(bits: Uint8Array, start: number, end: number): boolean {
+  for (let at = start; at < end; at++) {
+    if (bits[at >>> 3] === 0) at |= 7;
+    else if (getBit(bits, at)) return true;
+  }
+  return false;
+}
+
 /** With an offset index at hand, leaves out the pages that hold no selected row. */
 export function planChunk(
   file: FileContext,
@@ -94,14 +102,16 @@ export function planChunk(
   const whole = chunkRange(file, chunk);
   const pages = file.pageLocations.get(chunk);
   if (selection === null || pages === undefined) return { ranges: [whole], rowCount, selection };
+  const rowsOf = (page: number): number => (pages[page + 1]?.firstRowIndex ?? rowCount) - pages[page]!.firstRowIndex;
+  const isUsed = pages.map(({ firstRowIndex }, page) => hasBit(selection, firstRowIndex, firstRowIndex + rowsOf(page)));
+  if (!isUsed.includes(false)) return { ranges: [whole], rowCount, selection };
   const ranges = [{ offset: whole.offset, length: pages[0]!.offset - whole.offset }];
   const kept = newBitmap(rowCount);
   let keptRows = 0;
-  for (const [i, { offset, compressedPageSize, firstRowIndex }] of pages.entries()) {
-    const rows = (pages[i + 1]?.firstRowIndex ?? rowCount) - firstRowIndex;
-    const bits = sliceBits(selection, firstRowIndex, rows);
-    if (countBits(bits, rows) === 0) continue;
-    copyBits(bits, 0, kept, keptRows, rows);
+  for (const [page, { offset, compressedPageSize, firstRowIndex }] of pages.entries()) {
+    if (!isUsed[page]) continue;
+    const rows = rowsOf(page);
+    copyBits(selection, firstRowIndex, kept, keptRows, rows);
     keptRows += rows;
     const last = ranges.at(-1)!;
     if (last.offset + last.length === offset) last.length += compressedPageSize;

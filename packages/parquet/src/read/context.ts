@@ -2,7 +2,7 @@ import { formatPath } from "@varve/columnar";
 import { locate } from "../errors.ts";
 import type { ColumnChunk, FileMetaData } from "../format/footer.ts";
 import type { PageLocation } from "../format/page-index.ts";
-import type { DecodedChunk, DecodeRequest } from "../kernels.ts";
+import type { CachedDecodeRequest, DecodedChunk, DecodeRequest } from "../kernels.ts";
 import type { LegacyCalendar } from "./legacy-calendar.ts";
 import type { RangeReader } from "./ranges.ts";
 import type { SchemaNode, SchemaTree } from "./schema-tree.ts";
@@ -20,6 +20,12 @@ export interface FileContext {
   /** The offset indexes read so far. */
   readonly pageLocations: Map<ColumnChunk, readonly PageLocation[]>;
   decodeChunk(request: DecodeRequest): Promise<DecodedChunk>;
+  /** Present while kernels can read the file for themselves. */
+  decodeCachedChunk: ((request: Omit<CachedDecodeRequest, "path">) => Promise<DecodedChunk | null>) | undefined;
+}
+
+export function locateInColumn(file: FileContext, rowGroup: number, node: SchemaNode, error: unknown): unknown {
+  return locate(error, { file: file.name, column: formatPath(node.path), rowGroup });
 }
 
 /** Runs a step whose errors concern one column. */
@@ -32,6 +38,6 @@ export async function inColumn<T>(
   try {
     return await step();
   } catch (error) {
-    throw locate(error, { file: file.name, column: formatPath(node.path), rowGroup });
+    throw locateInColumn(file, rowGroup, node, error);
   }
 }

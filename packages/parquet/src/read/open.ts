@@ -19,6 +19,7 @@ import {
 import { project, resolve } from "./projection.ts";
 import { RangeReader } from "./ranges.ts";
 import { readRawField } from "./raw.ts";
+import { readRawRows } from "./raw-rows.ts";
 import { readBatches } from "./row-group.ts";
 import { buildSchemaTree, type LeafNode } from "./schema-tree.ts";
 import { streamBatches } from "./stream.ts";
@@ -34,7 +35,9 @@ export async function openParquet(
   checkOpenOptions(options);
   const { name = "the Parquet file", kernels, codecs, verifyChecksums = true } = options;
   const limits = limitsOf(options.limits);
-  const ranges = new RangeReader(sourceOf(source), options.coalesceBytes ?? DEFAULT_COALESCE_BYTES);
+  const bytes = sourceOf(source);
+  const path = "path" in bytes && codecs === undefined && kernels?.decodeCachedChunk ? bytes.path : undefined;
+  const ranges = new RangeReader(bytes, options.coalesceBytes ?? DEFAULT_COALESCE_BYTES);
   try {
     const metadata = await readFooter(ranges, limits.footerBytes, options.signal);
     const keyValueMetadata = new Map(metadata.keyValueMetadata?.map(({ key, value }) => [key, value]));
@@ -53,6 +56,8 @@ export async function openParquet(
           ? decodeChunk(request, plugIn)
           : kernels.decodeChunk(request);
       },
+      decodeCachedChunk:
+        path === undefined ? undefined : (request) => kernels!.decodeCachedChunk!({ path, ...request }),
     };
     return fileOf(context, keyValueMetadata);
   } catch (error) {
@@ -121,6 +126,10 @@ function fileOf(file: FileContext, keyValueMetadata: ParquetFile["keyValueMetada
     async readRawField(rowGroup, name, options = {}) {
       checkCall("readRawField", rowGroup, options);
       return readRawField(file, rowGroup, tree.roots.indexOf(resolve(tree.roots, [name])[0]!), options.signal);
+    },
+    async readRawRows(rowGroup, options = {}) {
+      checkCall("readRawRows", rowGroup, options);
+      return readRawRows(file, rowGroup, options.signal);
     },
   };
 }

@@ -43,6 +43,11 @@ export class RangeReader {
     return bytes;
   }
 
+  /** Whether a range needs no request. */
+  holds({ offset }: ByteRange): boolean {
+    return offset >= this.length - this.#tail.length;
+  }
+
   check({ offset, length }: ByteRange): void {
     if (offset < 0 || length < 0 || offset + length > this.length) {
       throw corrupt(`it points to ${length} bytes at ${offset}, but has only ${this.length}`);

@@ -9,26 +9,39 @@ import {
   setBit,
 } from "@varve/columnar";
 import { corrupt, unsupported } from "../errors.ts";
-import type { DecodedChunk } from "../kernels.ts";
+import type { ColumnChunk, RowGroup } from "../format/footer.ts";
+import type { DecodedChunk, DecodeRequest } from "../kernels.ts";
 import { assemble, type LeafTask, leafTasks } from "./assemble.ts";
-import { type ChunkPlan, chunkOf, decodePageLocations, indexRange, joinPages, planChunk } from "./chunks.ts";
-import { type FileContext, inColumn } from "./context.ts";
+import {
+  type ChunkPlan,
+  chunkOf,
+  decodePageLocations,
+  indexRange,
+  joinPages,
+  planChunk,
+  understatesSizes,
+} from "./chunks.ts";
+import { type FileContext, inColumn, locateInColumn } from "./context.ts";
 import { settleAll } from "./ranges.ts";
 import type { LeafNode, SchemaNode } from "./schema-tree.ts";
 
-/** A selection is judged in blocks of 256 rows. */
-const BLOCK_BYTES = 32;
+/** Writers end a page at about 1 MiB or 20,000 rows. A selection is judged in blocks of a fraction of that. */
+const BLOCK_BYTES = 128 << 10;
+const MIN_BLOCK_ROWS = 256;
+const MAX_BLOCK_ROWS = 2048;
 
 /** Whether enough whole blocks are unselected for an offset index to repay its request. */
-function isSparse(selection: Bitmap, rowCount: number): boolean {
-  const length = Math.ceil(rowCount / 8);
+function isSparse(selection: Bitmap, { numRows, columns }: RowGroup): boolean {
+  const widest = columns.reduce((most, chunk) => Math.max(most, chunk.metaData!.totalUncompressedSize), 1);
+  const step = Math.min(MAX_BLOCK_ROWS, Math.max(MIN_BLOCK_ROWS, (numRows * BLOCK_BYTES) / widest)) >>> 3;
+  const length = Math.ceil(numRows / 8);
   let usedBlocks = 0;
   for (let at = 0; at < length; at++) {
     if (selection[at] === 0) continue;
     usedBlocks++;
-    at |= BLOCK_BYTES - 1;
+    at += step - 1 - (at % step);
   }
-  return usedBlocks * BLOCK_BYTES <= length * 0.75;
+  return usedBlocks * step <= length * 0.75;
 }
 
 async function loadOffsetIndexes(
@@ -58,29 +71,27 @@ async function loadOffsetIndexes(
   );
 }
 
-async function decodeTask(
+/** All that a kernel needs but the pages. */
+export function decodeSettings(
   file: FileContext,
-  rowGroup: number,
+  chunk: ColumnChunk,
   { node, skipAncestors }: LeafTask,
-  { rowCount, selection }: ChunkPlan,
-  parts: readonly Uint8Array[],
-): Promise<DecodedChunk> {
-  const chunk = chunkOf(file, rowGroup, node);
+  { rowCount, selection }: Pick<ChunkPlan, "rowCount" | "selection">,
+): Omit<DecodeRequest, "pages"> {
   const { codec, numValues } = chunk.metaData!;
   if (codec === "lzo") throw unsupported("LZO compression");
   if (codec === "UNRECOGNIZED") throw unsupported("its unknown codec");
   if (numValues < rowCount) throw corrupt("it has fewer values than rows");
-  return file.decodeChunk({
+  return {
     leaf: node.leaf,
     codec,
-    pages: joinPages(file, chunk, parts),
     rowCount,
     selection,
     skipAncestors,
     verifyChecksums: file.verifyChecksums,
     maxPageBytes: file.limits.pageBytes,
     maxDecodedBytes: file.limits.decodedBytes,
-  });
+  };
 }
 
 /** Hands each chunk to the kernels as soon as its bytes are in, without waiting for any other. */
@@ -91,28 +102,45 @@ async function decodeLeaves(
   selection: Bitmap | null,
   signal: AbortSignal | undefined,
 ): Promise<Map<LeafNode, DecodedChunk>> {
-  const { numRows } = file.metadata.rowGroups[rowGroup]!;
-  if (selection !== null && isSparse(selection, numRows)) await loadOffsetIndexes(file, rowGroup, tasks, signal);
-  const plans = await settleAll(
-    tasks.map(({ node }) =>
-      inColumn(file, rowGroup, node, () => planChunk(file, chunkOf(file, rowGroup, node), numRows, selection)),
-    ),
-  );
+  const group = file.metadata.rowGroups[rowGroup]!;
+  if (selection !== null && isSparse(selection, group)) await loadOffsetIndexes(file, rowGroup, tasks, signal);
+  const jobs = tasks.map((task) => {
+    try {
+      const chunk = chunkOf(file, rowGroup, task.node);
+      const plan = planChunk(file, chunk, group.numRows, selection);
+      return { node: task.node, chunk, ranges: plan.ranges, settings: decodeSettings(file, chunk, task, plan) };
+    } catch (error) {
+      throw locateInColumn(file, rowGroup, task.node, error);
+    }
+  });
+  const decoded = new Map<LeafNode, DecodedChunk>();
+  const { decodeCachedChunk } = file;
+  if (decodeCachedChunk && !understatesSizes(file)) {
+    const unread = jobs.filter(({ ranges }) => ranges.some((range) => !file.ranges.holds(range)));
+    await settleAll(
+      unread.map(({ node, ranges, settings }) =>
+        inColumn(file, rowGroup, node, async () => {
+          const chunk = await decodeCachedChunk({ ranges, ...settings });
+          if (chunk === null) file.decodeCachedChunk = undefined;
+          else decoded.set(node, chunk);
+        }),
+      ),
+    );
+  }
+  const left = jobs.filter(({ node }) => !decoded.has(node));
   const reads = file.ranges.readAll(
-    plans.flatMap((plan) => plan.ranges),
+    left.flatMap((job) => job.ranges),
     signal,
   );
-  let next = 0;
-  const decoded = tasks.map((task, i) => {
-    const plan = plans[i]!;
-    next += plan.ranges.length;
-    const parts = settleAll(reads.slice(next - plan.ranges.length, next));
-    return inColumn(file, rowGroup, task.node, async () => {
-      const chunk = await decodeTask(file, rowGroup, task, plan, await parts);
-      return [task.node, chunk] as const;
-    });
-  });
-  return new Map(await settleAll(decoded));
+  await settleAll(
+    left.map(({ node, chunk, ranges, settings }) => {
+      const parts = settleAll(reads.splice(0, ranges.length));
+      return inColumn(file, rowGroup, node, async () => {
+        decoded.set(node, await file.decodeChunk({ pages: joinPages(file, chunk, await parts), ...settings }));
+      });
+    }),
+  );
+  return decoded;
 }
 
 function halves(selection: Bitmap, rowCount: number): [Bitmap, Bitmap] {

@@ -2,7 +2,7 @@ import type { Batch, Bitmap, Bounds, Column, ColumnPath, Schema } from "@varve/c
 import type { Decompress } from "../codecs/decompress.ts";
 import type { FileMetaData } from "../format/footer.ts";
 import type { Codec, ParquetKernels } from "../kernels.ts";
-import type { RawField } from "../raw-field.ts";
+import type { RawField, RawRows } from "../raw-field.ts";
 
 export interface Abortable {
   readonly signal?: AbortSignal | undefined;
@@ -12,6 +12,8 @@ export interface Abortable {
 export interface ByteSource {
   readonly length: number;
   read(offset: number, length: number, options?: { signal?: AbortSignal }): Promise<Uint8Array>;
+  /** The same bytes as a local file, which kernels may then read for themselves. */
+  readonly path?: string | undefined;
 }
 
 /** What a file may ask the reader to allocate. */
@@ -30,7 +32,7 @@ export interface OpenOptions extends Abortable {
   /** What errors call the file. */
   readonly name?: string | undefined;
   /** Decodes column chunks in place of the TypeScript decoder. */
-  readonly kernels?: Pick<ParquetKernels, "decodeChunk"> | undefined;
+  readonly kernels?: Pick<ParquetKernels, "decodeChunk" | "decodeCachedChunk"> | undefined;
   /** Decompressors to use in place of the built-in ones. A chunk that needs one is decoded in TypeScript. */
   readonly codecs?: { readonly [C in Codec]?: { readonly decompress?: Decompress | undefined } } | undefined;
   readonly limits?: Partial<ReadLimits> | undefined;
@@ -111,4 +113,6 @@ export interface ParquetFile {
   pageBounds(rowGroup: number, path: ColumnSelector, options?: Abortable): Promise<PageBounds | undefined>;
   bloomFilter(rowGroup: number, path: ColumnSelector, options?: Abortable): Promise<BloomFilter | undefined>;
   readRawField(rowGroup: number, name: string, options?: Abortable): Promise<RawField>;
+  /** For a writer's `recode`. Undefined where the footer does not bound the memory that the rows take. */
+  readRawRows(rowGroup: number, options?: Abortable): Promise<RawRows | undefined>;
 }

@@ -17,7 +17,7 @@ export interface ColumnOptions {
 
 export interface WriterOptions {
   /** Encodes column chunks in place of the TypeScript encoder, but for brotli, which kernels only read. */
-  readonly kernels?: Pick<ParquetKernels, "encodeChunk"> | undefined;
+  readonly kernels?: Pick<ParquetKernels, "encodeChunk" | "recodeChunk"> | undefined;
   /** Default "snappy". */
   readonly codec?: Exclude<Codec, "lz4"> | undefined;
   /** Compressors to use in place of the built-in ones. Chunks are then encoded in TypeScript. */
@@ -78,7 +78,7 @@ export const WRITER_OPTIONS: readonly (keyof WriterOptions)[] = [
 export type ChunkSettings = Omit<EncodeRequest, "pieces">;
 
 export interface Settings {
-  readonly encodeChunk: ParquetKernels["encodeChunk"];
+  readonly encoder: NonNullable<WriterOptions["kernels"]>;
   readonly chunks: ReadonlyMap<LeafPlan, ChunkSettings>;
   readonly rowGroupRows: number;
   readonly rowGroupBytes: number;
@@ -169,14 +169,14 @@ function columnChoices(leaves: readonly LeafPlan[], columns: readonly ColumnOpti
   return choices;
 }
 
-function encoderOf({ kernels, codecs = {} }: WriterOptions, codec: Codec): Settings["encodeChunk"] {
+function encoderOf({ kernels, codecs = {} }: WriterOptions, codec: Codec): Settings["encoder"] {
   checkOptions("codecs", codecs, [...CODECS, "lz4"]);
   const plugIn = codecs[codec]?.compress;
   if (plugIn !== undefined && typeof plugIn !== "function") throw invalid("codecs", "must hold functions", plugIn);
   if (kernels === undefined || plugIn !== undefined || codec === "brotli")
-    return (request) => encodeChunk(request, plugIn);
+    return { encodeChunk: (request) => encodeChunk(request, plugIn) };
   if (typeof kernels?.encodeChunk !== "function") throw invalid("kernels", "must have encodeChunk", kernels);
-  return (request) => kernels.encodeChunk(request);
+  return kernels;
 }
 
 /** Checks the options and applies their defaults. */
@@ -212,7 +212,7 @@ export function settle(options: WriterOptions, leaves: readonly LeafPlan[]): Set
     };
   };
   return {
-    encodeChunk: encoderOf(options, codec),
+    encoder: encoderOf(options, codec),
     chunks: new Map(leaves.map((plan) => [plan, chunkSettings(plan)])),
     rowGroupRows: integer("rowGroupRows", options.rowGroupRows, 1, Number.MAX_SAFE_INTEGER) ?? MIB,
     rowGroupBytes: integer("rowGroupBytes", options.rowGroupBytes, 1, Number.MAX_SAFE_INTEGER) ?? 128 * MIB,

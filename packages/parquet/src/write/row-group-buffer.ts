@@ -1,13 +1,17 @@
 import { type Column, sliceColumn } from "@varve/columnar";
+import type { RawRows } from "../raw-field.ts";
 import { newDictionaryBytes, rangeBytes } from "./pieces.ts";
 
 /** Roughly what the objects of one column take, so that many tiny batches fill a row group too. */
 const PIECE_OVERHEAD = 256;
 
+/** Consecutive rows of one top-level field. */
+export type FieldPiece = Column | RawRows["fields"][number];
+
 /** The rows of a row group that is not yet encoded, as the pieces that they came in. */
 export class RowGroupBuffer {
   /** For each top-level field. */
-  readonly pieces: Column[][] = [];
+  readonly pieces: FieldPiece[][] = [];
   rowCount = 0;
   /** The size of the rows alone, which is what their encoded size follows. */
   rowBytes = 0;
@@ -25,6 +29,16 @@ export class RowGroupBuffer {
    */
   get dataBytes(): number {
     return this.rowBytes + this.#otherBytes - this.#firstPieceBytes;
+  }
+
+  addRaw({ fields, rowCount, decodedBytes }: RawRows): void {
+    for (const [index, field] of fields.entries()) {
+      this.pieces[index] ??= [];
+      this.pieces[index].push(field);
+      for (const { stored } of field.chunks) this.#otherBytes += PIECE_OVERHEAD + stored.pages.length;
+    }
+    this.rowBytes += decodedBytes;
+    this.rowCount += rowCount;
   }
 
   /** Takes rows from `start` on, as many as keep it within the limits but at least one, and returns where they end. */

@@ -4,38 +4,36 @@ import {
   checkNotNull,
   checkOptions,
   type Field,
-  formatPath,
-  hasCode,
   isRecord,
   type Schema,
   VarveError,
 } from "@varve/columnar";
 import { checkSignal } from "../errors.ts";
-import type { RawField } from "../raw-field.ts";
-import { describeCopied, describeEncoded, type ReadyChunk } from "./chunk-metadata.ts";
+import type { RawField, RawRows } from "../raw-field.ts";
+import { describeCopied, type ReadyChunk } from "./chunk-metadata.ts";
+import { encodeLeaf } from "./encode-leaf.ts";
 import { type ByteSink, FileLayout } from "./file-layout.ts";
 import { flag, type Settings, settle, WRITER_OPTIONS, type WriterOptions } from "./options.ts";
-import { checkColumn, mismatch, pieceOf, rangeBytes } from "./pieces.ts";
-import { RowGroupBuffer } from "./row-group-buffer.ts";
-import { type FieldPlan, type LeafPlan, planSchema, storesAlike } from "./schema.ts";
+import { checkColumn, mismatch, rangeBytes } from "./pieces.ts";
+import { type FieldPiece, RowGroupBuffer } from "./row-group-buffer.ts";
+import { type FieldPlan, isCopyable, planSchema, storesAlike } from "./schema.ts";
 import { type RowGroupSummary, summarize, type WrittenFile } from "./summary.ts";
 
 /** A row group on its way to the sink. */
 interface Job {
   readonly rowCount: number;
   /** For each top-level field: pieces to encode, or chunks to copy. */
-  readonly fields: readonly (Column[] | RawField)[];
+  readonly fields: readonly (FieldPiece[] | RawField)[];
   readonly heldBytes: number;
   /** The size in memory of the rows to encode. */
   readonly rowBytes: number;
   readonly copiedBytes: number;
 }
 
-const KERNEL_CODES = ["INVALID_VALUE", "COLUMN_TOO_LARGE", "UNSUPPORTED_FEATURE", "LIMIT_EXCEEDED", "CORRUPT_DATA"];
 /** Stored size over size in memory, until a row group has shown the true figure. */
 const ASSUMED_RATIO = 0.5;
 
-function isRaw(field: Column | Column[] | RawField): field is RawField {
+function isRaw(field: Column | FieldPiece[] | RawField): field is RawField {
   return "chunks" in field;
 }
 
@@ -122,6 +120,29 @@ export class ParquetWriter {
     this.#throwIfFailed();
   }
 
+  /** Whether `recode` can take the rows: their file has the same fields as this one, stored alike. */
+  canRecode({ fields }: RawRows): boolean {
+    return (
+      fields.length === this.#fields.length && this.#fields.every((plan, index) => storesAlike(plan, fields[index]!))
+    );
+  }
+
+  /**
+   * Adds a small row group of another file to the one that is filling. Kernels then decode and encode it in one step,
+   * which spares making columns of it. Damage in it ends the writer.
+   */
+  async recode(rows: RawRows): Promise<void> {
+    this.#throwUnlessOpen();
+    if (!this.canRecode(rows)) throw mismatch("The rows are stored differently. Decode them, and write the batch.");
+    const { rowGroupRows, rowGroupBytes } = this.#settings;
+    if (this.#buffer.rowCount + rows.rowCount > rowGroupRows) this.#endRowGroup();
+    this.#buffer.addRaw(rows);
+    if (this.#buffer.rowCount >= rowGroupRows || this.#buffer.dataBytes >= rowGroupBytes) this.#endRowGroup();
+    this.#rowCount += rows.rowCount;
+    await this.#stepBefore;
+    this.#throwIfFailed();
+  }
+
   /** Ends the row group, and resolves once the sink has everything so far. */
   async flush(): Promise<void> {
     this.#throwUnlessOpen();
@@ -133,7 +154,7 @@ export class ParquetWriter {
   /** Whether `writeRowGroup` can take the field as it is stored. If not, decode it and pass the column. */
   canCopy(field: RawField): boolean {
     const plan = this.#fields.find((own) => own.field.name === field.field.name);
-    return plan !== undefined && storesAlike(plan, field);
+    return plan !== undefined && isCopyable(plan, field);
   }
 
   /** Writes one row group after the rows so far, from a column or a stored field for each top-level field. */
@@ -151,7 +172,7 @@ export class ParquetWriter {
         rowBytes += rangeBytes(field, 0, rowCount);
       } else if (field.rowCount !== rowCount) {
         throw mismatch(`Column ${column} has ${field.rowCount} rows where ${rowCount} are expected.`, { column });
-      } else if (!storesAlike(plan, field)) {
+      } else if (!isCopyable(plan, field)) {
         throw mismatch(`Column ${column} is stored differently, so it cannot be copied. Decode it instead.`, {
           column,
         });
@@ -263,7 +284,11 @@ export class ParquetWriter {
       return leaves.map(async (plan, leaf) => {
         try {
           this.#throwIfFailed();
-          return [isRaw(source) ? describeCopied(plan, source.chunks[leaf]!) : await this.#encodeLeaf(plan, source)];
+          return [
+            isRaw(source)
+              ? describeCopied(plan, source.chunks[leaf]!)
+              : await encodeLeaf(this.#settings, plan, leaf, source),
+          ];
         } catch (error) {
           this.#fail(error);
           return [];
@@ -271,18 +296,5 @@ export class ParquetWriter {
       });
     });
     return (await Promise.all(chunks)).flat();
-  }
-
-  async #encodeLeaf(plan: LeafPlan, columns: readonly Column[]): Promise<ReadyChunk> {
-    const settings = this.#settings.chunks.get(plan)!;
-    const pieces = columns.map((column) => pieceOf(column, plan.route));
-    try {
-      return describeEncoded(plan, settings, await this.#settings.encodeChunk({ pieces, ...settings }));
-    } catch (error) {
-      if (!hasCode(error, ...KERNEL_CODES)) throw error;
-      const { name: _name, code, ...facts } = { ...error };
-      const column = formatPath(plan.path);
-      throw new VarveError(code, `Cannot write column ${column}: ${error.message}`, { ...facts, column, cause: error });
-    }
   }
 }

@@ -1,16 +1,25 @@
 import { type Batch, batchBytes, type Schema, sliceBatch } from "@varve/columnar";
 import type { AddFile } from "@varve/delta-protocol";
+import { ParquetWriter, type RawRows } from "@varve/parquet";
 import { copyRowGroup } from "../edit/rewrite.ts";
-import { mapCandidates, openFiles } from "../scan/read-files.ts";
+import { candidateWeight, mapCandidates, openFiles } from "../scan/read-files.ts";
 import type { Candidate } from "../scan/skipping.ts";
 import { pacer } from "../support/streams.ts";
 import { FileWriter, type WriteScope } from "../write/file-writer.ts";
+import { storedForm } from "../write/stored-form.ts";
 import type { Destination } from "./cube-writer.ts";
 import type { LiveFile } from "./live-file.ts";
 
 /** A row group with this many rows or bytes reads as fast as a full one, so it is worth keeping as it is. */
 const KEPT_ROWS = 1 << 17;
 const KEPT_BYTES = 8 << 20;
+
+/** A row group's rows, undecoded or decoded. With neither, it is to be copied. */
+interface Loaded {
+  readonly candidate: Candidate;
+  readonly raw?: RawRows;
+  readonly batches?: Batch[];
+}
 
 function isWorthCopying({ file, rowGroup, selection }: Candidate, targetSize: number): boolean {
   const { rowCount, byteLength } = file.parquet.rowGroups[rowGroup]!;
@@ -34,14 +43,19 @@ export async function compactFiles(
     const planned = files.map(({ add }) => ({ add, allMatch: true }));
     for await (const opened of openFiles(scope, planned, { signal })) yield* opened.candidates;
   }
-  const decode = async (
-    candidate: Candidate,
-    signal: AbortSignal,
-  ): Promise<{ candidate: Candidate; batches?: Batch[] }> => {
+  // Rows that are tracked gain columns on the way, so they must be decoded.
+  const probe = destination.extraFields?.length
+    ? undefined
+    : new ParquetWriter({ write() {} }, storedForm(scope.config, []).schema);
+  const mostRawBytes = Math.min(targetSize / 4, scope.context.memoryBudget / 16);
+  const load = async (candidate: Candidate, signal: AbortSignal): Promise<Loaded> => {
     const { file, rowGroup, selection } = candidate;
-    return isWorthCopying(candidate, targetSize)
-      ? { candidate }
-      : { candidate, batches: await file.read(rowGroup, schema, selection, signal) };
+    if (isWorthCopying(candidate, targetSize)) return { candidate };
+    if (probe && !selection && candidateWeight(candidate, schema) <= mostRawBytes) {
+      const raw = await file.parquet.readRawRows(rowGroup, { signal });
+      if (raw && probe.canRecode(raw)) return { candidate, raw };
+    }
+    return { candidate, batches: await file.read(rowGroup, schema, selection, signal) };
   };
 
   const added: AddFile[] = [];
@@ -63,9 +77,10 @@ export async function compactFiles(
     sourceBytes = 0;
   };
   const pace = pacer(signal);
-  for await (const { candidate, batches } of mapCandidates(scope, candidates(), schema, { signal }, decode)) {
+  for await (const { candidate, raw, batches } of mapCandidates(scope, candidates(), schema, { signal }, load)) {
     const { byteLength, rowCount } = candidate.file.parquet.rowGroups[candidate.rowGroup]!;
-    if (batches === undefined)
+    if (raw) await put(byteLength, (to) => to.parquet.recode(raw));
+    else if (batches === undefined)
       await put(byteLength, (to) => copyRowGroup(scope, to, candidate.file, candidate.rowGroup, {}));
     for (const batch of batches ?? []) {
       // Steps of a fraction of the target keep a file from running far past it.

@@ -31,7 +31,7 @@ const IDEAL_BUCKET_BYTES = 4 << 20;
 const IDEAL_BUCKET_COUNT = 32;
 const MIN_BUCKET_BYTES = 1 << 16;
 /** A piece much smaller than this costs more in objects and writes than in rows. */
-const PIECE_BYTES = 1 << 17;
+const PIECE_BYTES = 1 << 19;
 
 function sum(batches: readonly Batch[], measure: (batch: Batch) => number): number {
   return batches.reduce((total, batch) => total + measure(batch), 0);
@@ -79,8 +79,8 @@ export async function writeCube(
   const totalBytes = (sum(held, packedBytes) / heldRows) * sample.rowCount;
   const mostBytes = Math.max(MIN_BUCKET_BYTES, memoryBudget / 8);
   const bucketBytes = Math.min(mostBytes, Math.max(IDEAL_BUCKET_BYTES, totalBytes / IDEAL_BUCKET_COUNT));
-  const order = fitOrder(layout.kind, sample.columns);
-  const splitters = new Splitters(order, sample, Math.ceil(totalBytes / bucketBytes));
+  const order = fitOrder(layout.kind, sample.columns, kernels);
+  const splitters = await Splitters.fit(order, sample, Math.ceil(totalBytes / bucketBytes));
   const runBytes = Math.min(mostBytes, Math.max(IDEAL_BUCKET_BYTES, splitters.bucketCount * PIECE_BYTES));
   const keyColumns = (batch: Batch): Column[] => layout.columns.map((path) => columnAt(batch, path));
 
@@ -104,7 +104,7 @@ export async function writeCube(
     const keys = order.derivesKeys
       ? packer.derived(pieces)
       : layout.columns.map((path) => packer.columnAt(pieces, path));
-    return packer.unpack(pieces, order.sort(keys), kernels);
+    return packer.unpack(pieces, await order.sort(keys), kernels);
   };
   const sortThrough = async (spill: Spill): Promise<AddFile[]> => {
     for await (const { grouped, ends } of mapAhead(inRuns(source, runBytes), ahead, group)) {
@@ -120,8 +120,7 @@ export async function writeCube(
   };
   // Rows that were all in memory to begin with need no disk.
   const holdBytes = rest ? memoryBudget / 2 : Number.POSITIVE_INFINITY;
-  const files = await withSpill(scope.context, { holdBytes, signal: scope.signal }, sortThrough).finally(() =>
-    writer.stop(),
-  );
+  const options = { holdBytes, segmentBytes: bucketBytes, signal: scope.signal };
+  const files = await withSpill(scope.context, options, sortThrough).finally(() => writer.stop());
   return tagAsCube(scope, files, layout, destination.targetSize);
 }

@@ -14,7 +14,6 @@ import {
   type FixedColumn,
   field,
   findField,
-  getBit,
   type Schema,
 } from "@varve/columnar";
 import type { NativeKernels } from "@varve/native";
@@ -27,6 +26,13 @@ const MAX_SHARED_BYTES = 1 << 19;
 const MAX_VALUE_BYTES = 1 << 10;
 /** With fewer rows to an entry, looking the entries up costs more than sharing them saves. */
 const MIN_ROWS_PER_ENTRY = 4;
+
+/** An index under a null may lie anywhere, and then gives 0. */
+function translated(indices: Int32Array, length: number, table: Int32Array): Int32Array {
+  const values = new Int32Array(length);
+  for (let row = 0; row < length; row++) values[row] = table[indices[row]!] ?? 0;
+  return values;
+}
 
 /** One dictionary for a column's values in all batches, for as long as they are few. */
 class SharedDictionary {
@@ -46,9 +52,7 @@ class SharedDictionary {
     const isWorthIt = dictionary.length > 0 && dictionary.length * MIN_ROWS_PER_ENTRY <= length;
     const shared = this.#translations.get(dictionary) ?? (isWorthIt ? this.#translate(dictionary) : undefined);
     if (shared === undefined) return undefined;
-    const values = new Int32Array(length);
-    for (let row = 0; row < length; row++)
-      if (validity === null || getBit(validity, row)) values[row] = shared[indices[row]!]!;
+    const values = translated(indices, length, shared);
     return { layout: "fixed", type: INDEX_TYPE, length, nullCount, validity, values };
   }
 

@@ -1,4 +1,5 @@
 import { type Column, decodeDictionary, type FixedColumn, fixedColumn, rowComparator } from "@varve/columnar";
+import type { NativeKernels } from "@varve/native";
 import { Curve, type Column as CurveColumn, type Keys, orderKeys, RankBuckets, sortKeys } from "@varve/zorder";
 import type { Layout } from "./tags.ts";
 
@@ -17,8 +18,10 @@ export interface RowOrder {
   readonly derivesKeys: boolean;
   keysOf(columns: readonly Column[]): RowKeys;
   /** The stable permutation that puts rows in order, given the `columns` of their keys. */
-  sort(keyColumns: readonly Column[]): Int32Array;
+  sort(keyColumns: readonly Column[]): Promise<Int32Array>;
 }
+
+type SortKeys = (keys: Keys) => Promise<Int32Array>;
 
 const RANK_BITS = 16;
 const KEY_BYTES = 8;
@@ -29,7 +32,7 @@ function flat(column: Column): CurveColumn {
   return column as CurveColumn;
 }
 
-function curveOrder(kind: "zorder" | "hilbert", sample: readonly Column[]): RowOrder {
+function curveOrder(kind: "zorder" | "hilbert", sample: readonly Column[], sort: SortKeys): RowOrder {
   const dimensions = sample.length;
   const levelsPerWord = Math.floor(32 / dimensions);
   // A second word keeps columns that move together, or have few values, from using up the key.
@@ -43,7 +46,7 @@ function curveOrder(kind: "zorder" | "hilbert", sample: readonly Column[]): RowO
       const words = curve.encodeMany(columns.map((column, index) => ranks[index]!.coordinates(flat(column))));
       return { cells: words[0]!, columns: words.map((values) => fixedColumn({ kind: "uint32" }, values)) };
     },
-    sort: (keyColumns) => sortKeys(keyColumns.map((words) => (words as FixedColumn).values as Uint32Array)),
+    sort: (keyColumns) => sort(keyColumns.map((words) => (words as FixedColumn).values as Uint32Array)),
   };
 }
 
@@ -69,28 +72,29 @@ function sortTies(order: Int32Array, keys: Keys, columns: readonly Column[]): In
   return order;
 }
 
-function sortByValue(columns: readonly Column[]): Int32Array {
+async function sortByValue(columns: readonly Column[], sort: SortKeys): Promise<Int32Array> {
   const words: Uint32Array[] = [];
   for (const [index, column] of columns.entries()) {
     const { keys, isExact } = radixKeys(column);
     words.push(...keys);
-    if (!isExact) return sortTies(sortKeys(words), words, columns.slice(index));
+    if (!isExact) return sortTies(await sort(words), words, columns.slice(index));
   }
-  return sortKeys(words);
+  return sort(words);
 }
 
-function valueOrder(sample: readonly Column[]): RowOrder {
+function valueOrder(sample: readonly Column[], sort: SortKeys): RowOrder {
   const ranks = new RankBuckets(flat(sample[0]!), { bits: RANK_BITS });
   return {
     cellBits: RANK_BITS,
     derivesKeys: false,
     keysOf: (columns) => ({ columns, cells: ranks.coordinates(flat(columns[0]!)) }),
-    sort: sortByValue,
+    sort: (columns) => sortByValue(columns, sort),
   };
 }
 
 /** A curve through one column is that column's own order. */
-export function fitOrder(kind: Layout["kind"], sample: readonly Column[]): RowOrder {
-  if (kind === "sort" || sample.length === 1) return valueOrder(sample);
-  return curveOrder(kind === "cluster" ? "hilbert" : "zorder", sample);
+export function fitOrder(kind: Layout["kind"], sample: readonly Column[], kernels?: NativeKernels): RowOrder {
+  const sort: SortKeys = kernels?.sortKeys ?? (async (keys) => sortKeys(keys));
+  if (kind === "sort" || sample.length === 1) return valueOrder(sample, sort);
+  return curveOrder(kind === "cluster" ? "hilbert" : "zorder", sample, sort);
 }

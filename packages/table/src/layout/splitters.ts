@@ -16,8 +16,11 @@ export class Splitters {
   /** How many splitters lie below each coarse cell, which settles most rows with no search. */
   readonly #guide = new Int32Array(2 ** GUIDE_BITS + 1);
 
-  constructor(order: RowOrder, sample: Sample, wantedBuckets: number) {
-    const sorted = order.sort(order.keysOf(sample.columns).columns);
+  static async fit(order: RowOrder, sample: Sample, wantedBuckets: number): Promise<Splitters> {
+    return new Splitters(order, sample, await order.sort(order.keysOf(sample.columns).columns), wantedBuckets);
+  }
+
+  private constructor(order: RowOrder, sample: Sample, sorted: Int32Array, wantedBuckets: number) {
     const count = Math.max(1, Math.min(wantedBuckets, Math.floor(sorted.length / MIN_SAMPLED_ROWS)));
     const rows = Int32Array.from(
       { length: count - 1 },

@@ -34,9 +34,12 @@ async function openFooter(
   add: AddFile,
   signal: AbortSignal | undefined,
 ): Promise<ParquetFile> {
-  const whole = byteSource(await locate(context, add.path), add.size);
+  const place = await locate(context, add.path);
+  const whole = byteSource(place, add.size);
   const source: ByteSource = {
     length: whole.length,
+    // A store of the caller's may wrap a local one, and must see every read.
+    path: place.store === context.store && !context.isCallersStore ? place.store.pathOf?.(place.key) : undefined,
     read: (...range) =>
       whole.read(...range).catch((error) => Promise.reject(explainFileError(error, context, add.path))),
   };

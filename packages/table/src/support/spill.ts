@@ -10,6 +10,8 @@ export type Bucket = number | string;
 export interface SpillOptions {
   /** How many bytes of batches may wait in memory. Nothing is written until they pass this. */
   readonly holdBytes: number;
+  /** Small batches are joined up to this size. The default is small, for a reader that holds little at a time. */
+  readonly segmentBytes?: number | undefined;
   readonly signal?: AbortSignal | undefined;
 }
 
@@ -40,8 +42,7 @@ interface Contents {
   bytes: number;
 }
 
-/** Small batches are joined up to this size, so that a merge of many buckets holds little of each. */
-const SEGMENT_BYTES = 1 << 20;
+const DEFAULT_SEGMENT_BYTES = 1 << 20;
 
 async function openScratch(context: TableContext): Promise<Scratch> {
   const fs = globalThis.process?.getBuiltinModule?.("node:fs/promises");
@@ -57,12 +58,12 @@ async function openScratch(context: TableContext): Promise<Scratch> {
   return { store: context.store, prefix, remove: async () => {} };
 }
 
-function* smallRuns(batches: readonly Batch[]): Generator<Batch[]> {
+function* smallRuns(batches: readonly Batch[], segmentBytes = DEFAULT_SEGMENT_BYTES): Generator<Batch[]> {
   let run: Batch[] = [];
   let bytes = 0;
   for (const batch of batches) {
     const size = batchBytes(batch);
-    if (run.length > 0 && (bytes + size > SEGMENT_BYTES || batch.schema !== run[0]!.schema)) {
+    if (run.length > 0 && (bytes + size > segmentBytes || batch.schema !== run[0]!.schema)) {
       yield run;
       run = [];
       bytes = 0;
@@ -173,7 +174,7 @@ export class Spill {
     try {
       let offset = 0;
       for (const contents of this.#buckets.values()) {
-        for await (const batch of mapAhead(smallRuns(contents.held), { width: 2 }, join)) {
+        for await (const batch of mapAhead(smallRuns(contents.held, this.#options.segmentBytes), { width: 2 }, join)) {
           const start = offset;
           for await (const chunk of toArrow([batch])) {
             await upload.write(chunk);

@@ -1,23 +1,35 @@
 //! Node-API bindings for the kernels: requests are borrowed, run on a thread pool, and their results handed over.
 
 mod account;
+mod cached;
 mod jobs;
 mod requests;
 mod results;
 
-use napi::bindgen_prelude::{Env, Object};
+use napi::bindgen_prelude::{Env, Object, Uint32Array};
 use napi_derive::napi;
 use varve_kernels::{Buffer, catch_panic};
 
 /// Rises, with its twin in `load.ts`, whenever a request or a result changes shape.
 #[napi]
 pub fn contract_version() -> u32 {
-    2
+    3
 }
 
 #[napi(catch_unwind)]
 pub fn decode_chunk(env: &Env, request: requests::DecodeRequest) -> napi::Result<Object<'_>> {
-    jobs::spawn(env, request, |request| request.run().map(results::DecodedChunk::from))
+    jobs::spawn(env, request, |request| {
+        let pages = request.pages.as_deref().ok_or_else(requests::no_pages)?;
+        request.run(pages).map(results::DecodedChunk::from)
+    })
+}
+
+#[napi(catch_unwind)]
+pub fn decode_cached_chunk(env: &Env, request: requests::DecodeRequest) -> napi::Result<Object<'_>> {
+    jobs::spawn(env, request, |request| {
+        let (path, ranges) = request.path.as_deref().zip(request.ranges.as_deref()).ok_or_else(requests::no_pages)?;
+        cached::read(path, ranges)?.map(|pages| request.run(&pages).map(results::DecodedChunk::from)).transpose()
+    })
 }
 
 #[napi(catch_unwind)]
@@ -28,6 +40,13 @@ pub fn encode_chunk(env: &Env, request: requests::EncodeRequest) -> napi::Result
 #[napi(catch_unwind)]
 pub fn gather(env: &Env, request: requests::GatherRequest) -> napi::Result<Object<'_>> {
     jobs::spawn(env, request, |request| request.run().map(|chunk| results::DecodedChunk::from(chunk).leaf))
+}
+
+#[napi(catch_unwind)]
+pub fn sort_keys(env: &Env, keys: Vec<Uint32Array>) -> napi::Result<Object<'_>> {
+    jobs::spawn(env, keys, |keys| {
+        varve_kernels::sort_keys(&keys.iter().map(|words| &**words).collect::<Vec<_>>()).map(results::Offsets::from)
+    })
 }
 
 #[napi(catch_unwind)]

@@ -1,6 +1,6 @@
 //! Requests as JavaScript spells them. Their typed arrays are borrowed, and kept alive by references.
 
-use napi::bindgen_prelude::{Int32Array, Uint8Array};
+use napi::bindgen_prelude::{Either, Int32Array, Null, Uint8Array};
 use napi_derive::napi;
 use varve_kernels::{self as kernels, Codec, Conversion, Encoding, Error, ErrorCode, Layout, PhysicalType, Result};
 
@@ -93,13 +93,26 @@ impl Leaf {
     }
 }
 
-#[napi(object, object_to_js = false, use_nullable = true)]
+#[napi(object, object_to_js = false)]
+pub struct ByteRange {
+    pub offset: f64,
+    pub length: f64,
+}
+
+pub fn no_pages() -> Error {
+    Error::new(ErrorCode::InvalidValue, "The request does not say where its pages are.")
+}
+
+/// It has either `pages`, or `path` and `ranges`.
+#[napi(object, object_to_js = false)]
 pub struct DecodeRequest {
     pub leaf: Leaf,
     pub codec: String,
-    pub pages: Uint8Array,
+    pub pages: Option<Uint8Array>,
+    pub path: Option<String>,
+    pub ranges: Option<Vec<ByteRange>>,
     pub row_count: f64,
-    pub selection: Option<Uint8Array>,
+    pub selection: Either<Uint8Array, Null>,
     pub skip_ancestors: f64,
     pub verify_checksums: bool,
     pub max_page_bytes: f64,
@@ -107,13 +120,16 @@ pub struct DecodeRequest {
 }
 
 impl DecodeRequest {
-    pub fn run(&self) -> Result<kernels::DecodedChunk> {
+    pub fn run(&self, pages: &[u8]) -> Result<kernels::DecodedChunk> {
         kernels::decode_chunk(&kernels::DecodeRequest {
             leaf: &self.leaf.parse()?,
             codec: named("codec", &self.codec, CODECS)?,
-            pages: &self.pages,
+            pages,
             row_count: size(self.row_count)?,
-            selection: self.selection.as_deref(),
+            selection: match &self.selection {
+                Either::A(bits) => Some(bits),
+                Either::B(Null) => None,
+            },
             skip_ancestors: size(self.skip_ancestors)?,
             verify_checksums: self.verify_checksums,
             max_page_bytes: size(self.max_page_bytes)?,
@@ -167,10 +183,35 @@ impl ChunkPiece {
     }
 }
 
+#[napi(object, object_to_js = false)]
+pub struct StoredPiece {
+    pub codec: String,
+    pub pages: Uint8Array,
+    pub row_count: f64,
+    pub max_page_bytes: f64,
+    pub max_decoded_bytes: f64,
+}
+
+impl StoredPiece {
+    fn decode(&self, leaf: &kernels::Leaf) -> Result<kernels::DecodedChunk> {
+        kernels::decode_chunk(&kernels::DecodeRequest {
+            leaf,
+            codec: named("codec", &self.codec, CODECS)?,
+            pages: &self.pages,
+            row_count: size(self.row_count)?,
+            selection: None,
+            skip_ancestors: 0,
+            verify_checksums: true,
+            max_page_bytes: size(self.max_page_bytes)?,
+            max_decoded_bytes: size(self.max_decoded_bytes)?,
+        })
+    }
+}
+
 #[napi(object, object_to_js = false, use_nullable = true)]
 pub struct EncodeRequest {
     pub leaf: Leaf,
-    pub pieces: Vec<ChunkPiece>,
+    pub pieces: Vec<Either<StoredPiece, ChunkPiece>>,
     pub codec: String,
     pub compression_level: Option<i32>,
     pub dictionary_bytes: f64,
@@ -184,9 +225,19 @@ pub struct EncodeRequest {
 
 impl EncodeRequest {
     pub fn run(&self) -> Result<kernels::EncodedChunk> {
+        let leaf = &self.leaf.parse()?;
+        let pieces = self.pieces.iter().map(|piece| match piece {
+            Either::A(stored) => stored.decode(leaf).map(Either::A),
+            Either::B(given) => Ok(Either::B(given)),
+        });
+        let pieces = pieces.collect::<Result<Vec<_>>>()?;
+        let borrowed = pieces.iter().map(|piece| match piece {
+            Either::A(decoded) => Ok(kernels::Piece::from(decoded)),
+            Either::B(given) => given.borrow(),
+        });
         kernels::encode_chunk(&kernels::EncodeRequest {
-            leaf: &self.leaf.parse()?,
-            pieces: &self.pieces.iter().map(ChunkPiece::borrow).collect::<Result<Vec<_>>>()?,
+            leaf,
+            pieces: &borrowed.collect::<Result<Vec<_>>>()?,
             codec: named("codec", &self.codec, CODECS)?,
             compression_level: self.compression_level,
             dictionary_bytes: size(self.dictionary_bytes)?,

@@ -19,6 +19,7 @@ mod memory;
 mod slots;
 #[cfg(target_arch = "x86_64")]
 mod snappy;
+mod sort;
 
 pub use codec::Codec;
 pub use decode::{DecodeRequest, DecodedChunk, DecodedLeaf, DecodedNode, decode_chunk};
@@ -28,3 +29,4 @@ pub use gather::{Layout, Part, gather};
 pub use header::Encoding;
 pub use leaf::{Ancestor, Conversion, Leaf, PhysicalType};
 pub use memory::Buffer;
+pub use sort::sort_keys;

@@ -1,0 +1,64 @@
+import { byteWidth } from "@varve/columnar";
+import type { ColumnMetaData } from "../format/footer.ts";
+import type { RawPiece, RawRows } from "../raw-field.ts";
+import { chunkOf, chunkRange, joinPages } from "./chunks.ts";
+import { type FileContext, inColumn, locateInColumn } from "./context.ts";
+import { usesLegacyCalendar } from "./legacy-calendar.ts";
+import { settleAll } from "./ranges.ts";
+import { decodeSettings } from "./row-group.ts";
+import { type LeafNode, leavesOf } from "./schema-tree.ts";
+
+function isDictionary(encoding: string): boolean {
+  return encoding === "RLE_DICTIONARY" || encoding === "PLAIN_DICTIONARY";
+}
+
+/** Shared prefixes are spelled out when decoded, and so is a dictionary that only some pages use. */
+function mayOutgrowItsPages({ type, encodings, encodingStats }: ColumnMetaData): boolean {
+  if (type !== "BYTE_ARRAY") return false;
+  if (encodings.includes("DELTA_BYTE_ARRAY")) return true;
+  return (
+    encodings.some(isDictionary) &&
+    !encodingStats?.every(({ pageType, encoding }) => pageType === "DICTIONARY_PAGE" || isDictionary(encoding))
+  );
+}
+
+export async function readRawRows(
+  file: FileContext,
+  rowGroup: number,
+  signal: AbortSignal | undefined,
+): Promise<RawRows | undefined> {
+  const { roots, leaves, elements } = file.tree;
+  const rowCount = file.metadata.rowGroups[rowGroup]!.numRows;
+  let decodedBytes = 0;
+  for (const node of leaves) {
+    const stored = chunkOf(file, rowGroup, node).metaData!;
+    if (rowCount === 0 || mayOutgrowItsPages(stored)) return undefined;
+    const width = byteWidth(node.field.type);
+    decodedBytes += width > 0 ? stored.numValues * width : stored.numValues * 4 + stored.totalUncompressedSize;
+  }
+  const located = <Result>(node: LeafNode, step: () => Result): Result => {
+    try {
+      return step();
+    } catch (error) {
+      throw locateInColumn(file, rowGroup, node, error);
+    }
+  };
+  const ranges = leaves.map((node) => located(node, () => chunkRange(file, chunkOf(file, rowGroup, node))));
+  const reads = await settleAll(file.ranges.readAll(ranges, signal));
+  const pieceOf = (node: LeafNode): RawPiece => {
+    const chunk = chunkOf(file, rowGroup, node);
+    const settings = decodeSettings(file, chunk, { node, skipAncestors: 0 }, { rowCount, selection: null });
+    const stored = { pages: joinPages(file, chunk, [reads[node.index]!]), ...settings };
+    return { stored, decode: () => inColumn(file, rowGroup, node, () => file.decodeChunk(stored)) };
+  };
+  const fields = roots.map((root, index) => {
+    const own = leavesOf(root);
+    return {
+      field: root.field,
+      schemaElements: elements[index]!,
+      legacyCalendar: own.some((node) => usesLegacyCalendar(file.calendar, node)),
+      chunks: own.map((node) => located(node, () => pieceOf(node))),
+    };
+  });
+  return { rowCount, decodedBytes, fields };
+}

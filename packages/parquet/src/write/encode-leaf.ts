@@ -1,0 +1,51 @@
+import { formatPath, hasCode, VarveError } from "@varve/columnar";
+import type { ChunkPiece, EncodedChunk } from "../kernels.ts";
+import type { RawPiece } from "../raw-field.ts";
+import { settleAll } from "../read/ranges.ts";
+import { describeEncoded, type ReadyChunk } from "./chunk-metadata.ts";
+import type { ChunkSettings, Settings } from "./options.ts";
+import { pieceOf } from "./pieces.ts";
+import type { FieldPiece } from "./row-group-buffer.ts";
+import type { LeafPlan } from "./schema.ts";
+
+const KERNEL_CODES = ["INVALID_VALUE", "COLUMN_TOO_LARGE", "UNSUPPORTED_FEATURE", "LIMIT_EXCEEDED", "CORRUPT_DATA"];
+
+/** After any refusal the long way is taken, which alone can tell a damaged source from a value that cannot be written. */
+async function recode(
+  { encoder }: Settings,
+  settings: ChunkSettings,
+  parts: readonly (ChunkPiece | RawPiece)[],
+): Promise<EncodedChunk | undefined> {
+  const pieces = parts.map((part) => ("stored" in part ? part.stored : part));
+  try {
+    return await encoder.recodeChunk?.({ pieces, ...settings });
+  } catch (error) {
+    if (hasCode(error, ...KERNEL_CODES)) return undefined;
+    throw error;
+  }
+}
+
+/** Encodes the chunk of one leaf, the `position`th of its top-level field. */
+export async function encodeLeaf(
+  all: Settings,
+  plan: LeafPlan,
+  position: number,
+  source: readonly FieldPiece[],
+): Promise<ReadyChunk> {
+  const settings = all.chunks.get(plan)!;
+  const parts = source.map((piece) => ("chunks" in piece ? piece.chunks[position]! : pieceOf(piece, plan.route)));
+  let pieces = parts.filter((part): part is ChunkPiece => !("stored" in part));
+  if (pieces.length < parts.length) {
+    const recoded = await recode(all, settings, parts);
+    if (recoded) return describeEncoded(plan, settings, recoded);
+    pieces = await settleAll(parts.map(async (part) => ("stored" in part ? part.decode() : part)));
+  }
+  try {
+    return describeEncoded(plan, settings, await all.encoder.encodeChunk({ pieces, ...settings }));
+  } catch (error) {
+    if (!hasCode(error, ...KERNEL_CODES)) throw error;
+    const { name: _name, code, ...facts } = { ...error };
+    const column = formatPath(plan.path);
+    throw new VarveError(code, `Cannot write column ${column}: ${error.message}`, { ...facts, column, cause: error });
+  }
+}
