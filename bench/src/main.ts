@@ -4,6 +4,7 @@ import { cachePath } from "@varve/conformance/cache";
 import { loadNative } from "@varve/native";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { memoryCases, speedCases } from "./cases/index.ts";
+import { formatChart } from "./chart.ts";
 import { describeEnvironment } from "./environment.ts";
 import { type CaseResult, measureCase, type Plan } from "./measure.ts";
 import { judge } from "./python.ts";
@@ -20,6 +21,7 @@ interface Flags {
   readonly profile?: string;
   readonly json?: boolean;
   readonly output: string;
+  readonly chart?: string;
   readonly list?: boolean;
 }
 
@@ -49,6 +51,7 @@ const command = new Command("npm run bench --")
   .option("--profile <folder>", "write a CPU profile of each of Varve's sides")
   .option("--json", "print JSON in place of the table")
   .option("--output <file>", "where the JSON is saved", cachePath("bench", "results.json"))
+  .option("--chart <file>", "also save an SVG chart of the headline ratios")
   .option("--list", "print the rows' names")
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2));
 
@@ -85,6 +88,7 @@ async function benchmark(flags: Flags): Promise<void> {
   const json = JSON.stringify({ ...environment, ...plan, comparisons, results }, null, 2);
   await mkdir(dirname(flags.output), { recursive: true });
   await writeFile(flags.output, `${json}\n`);
+  if (flags.chart) await writeFile(flags.chart, formatChart(comparisons, environment.versions.deltalake!));
   const versions = Object.entries(environment.versions).map(([name, version]) => `${name} ${version}`);
   const method = `Size ${plan.size}, median of ${plan.runs}, on ${environment.machine}.\n${versions.join(", ")}.`;
   console.log(flags.json ? json : `${formatComparisons(comparisons)}\n\n${method}`);

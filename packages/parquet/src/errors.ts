@@ -9,8 +9,9 @@ export function unsupported(feature: string): VarveError {
   return new VarveError("UNSUPPORTED_FEATURE", `${feature} is not supported`, { feature });
 }
 
-export function overLimit(what: string, limit: string, allowed: number): VarveError {
-  return new VarveError("LIMIT_EXCEEDED", `${what} passes limits.${limit} (${allowed})`, { limit, allowed });
+export function overLimit(what: string, name: string, limit: number): VarveError {
+  const option = `limits.${name}`;
+  return new VarveError("LIMIT_EXCEEDED", `${what} passes ${option} (${limit})`, { option, limit });
 }
 
 export function tooLarge(): VarveError {

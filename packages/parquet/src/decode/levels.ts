@@ -4,7 +4,7 @@ import { Cursor, cutShort, unpack } from "./bit-packing.ts";
 
 const unpacked = /* @__PURE__ */ new Scratch();
 
-export function levelWidth(maxLevel: number): number {
+function levelWidth(maxLevel: number): number {
   return 32 - Math.clz32(maxLevel);
 }
 

@@ -54,7 +54,7 @@ function decimalWords(leaf: Leaf): number {
   return leaf.conversion === "decimal256" ? 8 : 0;
 }
 
-export function takeWords(from: Int32Array, stride: 1 | 2, slots: Int32Array, to: Int32Array): void {
+function takeWords(from: Int32Array, stride: 1 | 2, slots: Int32Array, to: Int32Array): void {
   if (stride === 1) {
     for (let i = 0; i < slots.length; i++) to[i] = from[slots[i]!]!;
     return;

@@ -12,7 +12,7 @@ export const OPEN_OPTIONS = [
   "coalesceBytes",
   "signal",
 ];
-export const READ_OPTIONS = ["columns", "rowGroups", "rows", "rowNumbers", "signal"];
+const READ_OPTIONS = ["columns", "rowGroups", "rows", "rowNumbers", "signal"];
 
 const CODECS = ["uncompressed", "snappy", "gzip", "brotli", "lz4", "zstd", "lz4_raw"];
 

@@ -32,11 +32,7 @@ export interface BoundScan {
   readonly filter: Filter | undefined;
 }
 
-export function bindScan(
-  state: TableState,
-  { columns, rowIds }: ScanOptions,
-  where: Expression | undefined,
-): BoundScan {
+function bindScan(state: TableState, { columns, rowIds }: ScanOptions, where: Expression | undefined): BoundScan {
   const whole = state.config.schema;
   if (whole.fields.length === 0) {
     const message = `Version ${state.version} has no columns: its metaData holds no schema. Read a version that has one.`;

@@ -29,7 +29,7 @@ function fitsEveryStore(folder: string): boolean {
   return folder.length <= 640 && folder.split("/").every((name) => name.length <= 255);
 }
 
-export function newFilePath(
+function newFilePath(
   { context, config }: ReadScope,
   partitionValues: ReadonlyMap<string, string | null>,
   codec: string,

@@ -50,7 +50,7 @@ function rowsOmitting(chunk: Chunk, name: string): Bitmap {
 }
 
 /** Converts input to the table's types, fills the columns that it omits, and checks the table's rules. */
-export function admitChunk(chunk: Chunk, rules: RowRules, timeZone: string, ignoreEmpty: boolean): Batch {
+function admitChunk(chunk: Chunk, rules: RowRules, timeZone: string, ignoreEmpty: boolean): Batch {
   const { firstRow } = chunk;
   const batch =
     "batch" in chunk
