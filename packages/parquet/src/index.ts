@@ -23,7 +23,7 @@ export type {
   ValueEncoding,
   ValueStatistics,
 } from "./kernels.ts";
-export type { RawChunk, RawField, RawRows } from "./raw-field.ts";
+export type { RawChunk, RawField, RawPiece, RawRows, StoredField } from "./raw-field.ts";
 export { openParquet, type ReadParquetOptions, readParquet } from "./read/open.ts";
 export type {
   BloomFilter,

@@ -19,16 +19,20 @@ export interface RawChunk {
   readonly bloomFilter: Uint8Array | undefined;
 }
 
-/** A top-level field of one row group as it is stored, for a writer to copy. */
-export interface RawField {
+/** How a file stores a top-level field. */
+export interface StoredField {
   readonly field: Field;
-  readonly rowCount: number;
   /** The field's node and those under it, depth first. */
   readonly schemaElements: readonly SchemaElement[];
-  /** One for each leaf, in the same order. */
-  readonly chunks: readonly RawChunk[];
   /** True if it holds dates or timestamps in Spark's legacy calendar, which a copy would misread: decode it instead. */
   readonly legacyCalendar: boolean;
+}
+
+/** A top-level field of one row group as it is stored, for a writer to copy. */
+export interface RawField extends StoredField {
+  readonly rowCount: number;
+  /** One for each leaf, in the order of `schemaElements`. */
+  readonly chunks: readonly RawChunk[];
 }
 
 /** One leaf's column chunk, undecoded, with the means to decode it. */
@@ -43,7 +47,7 @@ export interface RawRows {
   readonly rowCount: number;
   /** About how much memory the rows take once decoded. */
   readonly decodedBytes: number;
-  readonly fields: readonly (Pick<RawField, "field" | "schemaElements" | "legacyCalendar"> & {
-    readonly chunks: readonly RawPiece[];
-  })[];
+  readonly storedFields: readonly StoredField[];
+  /** For each of those, one for each leaf. */
+  readonly pieces: readonly (readonly RawPiece[])[];
 }

@@ -59,9 +59,23 @@ test("rows that are stored differently are refused", async () => {
   const raw = await (await openParquet(await writeParquet([batch]))).readRawRows(0);
   for (const other of ["id long not null, name string, kind string", "id long, kind string, name string", "id long"]) {
     const { writer } = memoryWriter(parseSchema(other));
-    expect(writer.canRecode(raw)).toBe(false);
+    expect(writer.canRecode(raw.storedFields)).toBe(false);
     await expect(writer.recode(raw)).rejects.toMatchObject({ code: "SCHEMA_MISMATCH" });
   }
+});
+
+test.each(["write", "recode"])("%s ends a row group by the size of long values spelled out", async (call) => {
+  const schema = parseSchema("text string");
+  const { writer, bytes } = memoryWriter(schema, { rowGroupBytes: 8 << 20 });
+  for (let part = 0; part < 40; part++) {
+    const rows = Array(20).fill({ text: String(part).padEnd(100_000, "x") });
+    const source = await openParquet(await writeParquet([batchFromRows(rows, schema)]));
+    await writer[call](call === "write" ? (await source.readRowGroup(0))[0] : await source.readRawRows(0));
+  }
+  await writer.close();
+  const { rowGroups, rowCount } = await openParquet(bytes());
+  expect(rowCount).toBe(800);
+  expect(Math.max(...rowGroups.map((group) => group.uncompressedBytes))).toBeLessThan(12 << 20);
 });
 
 test("there are no raw rows where strings may outgrow their pages", async () => {

@@ -18,7 +18,7 @@ import {
 } from "./options.ts";
 import { project, resolve } from "./projection.ts";
 import { RangeReader } from "./ranges.ts";
-import { readRawField } from "./raw.ts";
+import { readRawField, storedFieldOf } from "./raw.ts";
 import { readRawRows } from "./raw-rows.ts";
 import { readBatches } from "./row-group.ts";
 import { buildSchemaTree, type LeafNode } from "./schema-tree.ts";
@@ -68,6 +68,7 @@ export async function openParquet(
 function fileOf(file: FileContext, keyValueMetadata: ParquetFile["keyValueMetadata"]): ParquetFile {
   const { metadata, tree } = file;
   const rowGroups = describeRowGroups(metadata, tree.leaves);
+  const storedFields = tree.roots.map((_, index) => storedFieldOf(file, index));
 
   /** The leaf at a path, if it has one value in each row. */
   const flatLeaf = (selector: ColumnSelector): LeafNode | undefined => {
@@ -88,6 +89,7 @@ function fileOf(file: FileContext, keyValueMetadata: ParquetFile["keyValueMetada
     keyValueMetadata,
     createdBy: metadata.createdBy,
     metadata,
+    storedFields,
     read(options = {}) {
       checkReadOptions(options, rowGroups.length);
       const nodes = project(tree.roots, options.columns);
@@ -129,7 +131,7 @@ function fileOf(file: FileContext, keyValueMetadata: ParquetFile["keyValueMetada
     },
     async readRawRows(rowGroup, options = {}) {
       checkCall("readRawRows", rowGroup, options);
-      return readRawRows(file, rowGroup, options.signal);
+      return readRawRows(file, storedFields, rowGroup, options.signal);
     },
   };
 }

@@ -1,9 +1,10 @@
 import { byteWidth } from "@varve/columnar";
+import { pagesOf } from "../decode/pages.ts";
 import type { ColumnMetaData } from "../format/footer.ts";
-import type { RawPiece, RawRows } from "../raw-field.ts";
+import type { RawPiece, RawRows, StoredField } from "../raw-field.ts";
+import { longEntryBytes } from "../write/pieces.ts";
 import { chunkOf, chunkRange, joinPages } from "./chunks.ts";
 import { type FileContext, inColumn, locateInColumn } from "./context.ts";
-import { usesLegacyCalendar } from "./legacy-calendar.ts";
 import { settleAll } from "./ranges.ts";
 import { decodeSettings } from "./row-group.ts";
 import { type LeafNode, leavesOf } from "./schema-tree.ts";
@@ -22,12 +23,23 @@ function mayOutgrowItsPages({ type, encodings, encodingStats }: ColumnMetaData):
   );
 }
 
+/** What long values take should a writer's dictionary have no room for them. */
+function spelledOutBytes(pages: Uint8Array, { type, numValues, encodings }: ColumnMetaData): number {
+  if (type !== "BYTE_ARRAY" || !encodings.some(isDictionary)) return 0;
+  const [first] = pagesOf(pages);
+  if (first?.header.type !== "DICTIONARY_PAGE") return 0;
+  return (
+    longEntryBytes(first.header.uncompressedPageSize, first.header.dictionaryPageHeader?.numValues ?? 0) * numValues
+  );
+}
+
 export async function readRawRows(
   file: FileContext,
+  storedFields: readonly StoredField[],
   rowGroup: number,
   signal: AbortSignal | undefined,
 ): Promise<RawRows | undefined> {
-  const { roots, leaves, elements } = file.tree;
+  const { roots, leaves } = file.tree;
   const rowCount = file.metadata.rowGroups[rowGroup]!.numRows;
   let decodedBytes = 0;
   for (const node of leaves) {
@@ -49,16 +61,9 @@ export async function readRawRows(
     const chunk = chunkOf(file, rowGroup, node);
     const settings = decodeSettings(file, chunk, { node, skipAncestors: 0 }, { rowCount, selection: null });
     const stored = { pages: joinPages(file, chunk, [reads[node.index]!]), ...settings };
+    decodedBytes += spelledOutBytes(stored.pages, chunk.metaData!);
     return { stored, decode: () => inColumn(file, rowGroup, node, () => file.decodeChunk(stored)) };
   };
-  const fields = roots.map((root, index) => {
-    const own = leavesOf(root);
-    return {
-      field: root.field,
-      schemaElements: elements[index]!,
-      legacyCalendar: own.some((node) => usesLegacyCalendar(file.calendar, node)),
-      chunks: own.map((node) => located(node, () => pieceOf(node))),
-    };
-  });
-  return { rowCount, decodedBytes, fields };
+  const pieces = roots.map((root) => leavesOf(root).map((node) => located(node, () => pieceOf(node))));
+  return { rowCount, decodedBytes, storedFields, pieces };
 }

@@ -2,7 +2,7 @@ import { crc32 } from "../crc32.ts";
 import { pagesOf } from "../decode/pages.ts";
 import { corrupt } from "../errors.ts";
 import type { Statistics } from "../format/footer.ts";
-import type { RawChunk, RawField } from "../raw-field.ts";
+import type { RawChunk, RawField, StoredField } from "../raw-field.ts";
 import { readBloomBlocks } from "./bloom-filter.ts";
 import { decodeColumnIndex, hasTrustedOrder } from "./bounds.ts";
 import { chunkOf, chunkRange, decodePageLocations, indexRange, joinPages } from "./chunks.ts";
@@ -76,14 +76,22 @@ async function rawChunk(
   };
 }
 
+export function storedFieldOf({ tree, calendar }: FileContext, rootIndex: number): StoredField {
+  const root = tree.roots[rootIndex]!;
+  return {
+    field: root.field,
+    schemaElements: tree.elements[rootIndex]!,
+    legacyCalendar: calendar !== undefined && leavesOf(root).some((node) => usesLegacyCalendar(calendar, node)),
+  };
+}
+
 export async function readRawField(
   file: FileContext,
   rowGroup: number,
   rootIndex: number,
   signal: AbortSignal | undefined,
 ): Promise<RawField> {
-  const root = file.tree.roots[rootIndex]!;
-  const leaves = leavesOf(root);
+  const leaves = leavesOf(file.tree.roots[rootIndex]!);
   const ranges = await settleAll(
     leaves.map((node) => inColumn(file, rowGroup, node, () => rangesOf(file, rowGroup, node))),
   );
@@ -94,11 +102,6 @@ export async function readRawField(
       return rawChunk(file, rowGroup, node, ranges[i]![0]!.offset, parts, signal);
     }),
   );
-  return {
-    field: root.field,
-    rowCount: file.metadata.rowGroups[rowGroup]!.numRows,
-    schemaElements: file.tree.elements[rootIndex]!,
-    chunks: await settleAll(chunks),
-    legacyCalendar: leaves.some((node) => usesLegacyCalendar(file.calendar, node)),
-  };
+  const rowCount = file.metadata.rowGroups[rowGroup]!.numRows;
+  return { ...storedFieldOf(file, rootIndex), rowCount, chunks: await settleAll(chunks) };
 }

@@ -2,7 +2,7 @@ import type { Batch, Bitmap, Bounds, Column, ColumnPath, Schema } from "@varve/c
 import type { Decompress } from "../codecs/decompress.ts";
 import type { FileMetaData } from "../format/footer.ts";
 import type { Codec, ParquetKernels } from "../kernels.ts";
-import type { RawField, RawRows } from "../raw-field.ts";
+import type { RawField, RawRows, StoredField } from "../raw-field.ts";
 
 export interface Abortable {
   readonly signal?: AbortSignal | undefined;
@@ -104,6 +104,8 @@ export interface ParquetFile {
   readonly keyValueMetadata: ReadonlyMap<string, string | undefined>;
   readonly createdBy: string | undefined;
   readonly metadata: FileMetaData;
+  /** One for each field of `schema`. */
+  readonly storedFields: readonly StoredField[];
   /** Streams row groups, reading one ahead. No batch is empty. */
   read(options?: ReadOptions): AsyncIterable<ParquetBatch>;
   /** One batch, even of no rows, unless a column passes 2 GB. */

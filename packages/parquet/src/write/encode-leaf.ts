@@ -33,7 +33,7 @@ export async function encodeLeaf(
   source: readonly FieldPiece[],
 ): Promise<ReadyChunk> {
   const settings = all.chunks.get(plan)!;
-  const parts = source.map((piece) => ("chunks" in piece ? piece.chunks[position]! : pieceOf(piece, plan.route)));
+  const parts = source.map((piece) => ("layout" in piece ? pieceOf(piece, plan.route) : piece[position]!));
   let pieces = parts.filter((part): part is ChunkPiece => !("stored" in part));
   if (pieces.length < parts.length) {
     const recoded = await recode(all, settings, parts);

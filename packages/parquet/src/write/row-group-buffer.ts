@@ -1,12 +1,14 @@
 import { type Column, sliceColumn } from "@varve/columnar";
-import type { RawRows } from "../raw-field.ts";
-import { newDictionaryBytes, rangeBytes } from "./pieces.ts";
+import type { RawPiece, RawRows } from "../raw-field.ts";
+import { newDictionaryBytes, rangeBytes, spelledOutBytes } from "./pieces.ts";
 
 /** Roughly what the objects of one column take, so that many tiny batches fill a row group too. */
 const PIECE_OVERHEAD = 256;
+/** Once a column's dictionaries pass the default `dictionaryBytes`, the encoder may have to spell its values out. */
+const SHARED_DICTIONARY_BYTES = 1 << 20;
 
 /** Consecutive rows of one top-level field. */
-export type FieldPiece = Column | RawRows["fields"][number];
+export type FieldPiece = Column | readonly RawPiece[];
 
 /** The rows of a row group that is not yet encoded, as the pieces that they came in. */
 export class RowGroupBuffer {
@@ -17,6 +19,8 @@ export class RowGroupBuffer {
   rowBytes = 0;
   #otherBytes = 0;
   #firstPieceBytes = 0;
+  /** For each top-level field. */
+  readonly #dictionaryBytes: number[] = [];
   readonly #dictionaries = new Set<Int32Array>();
 
   get bytes(): number {
@@ -31,11 +35,11 @@ export class RowGroupBuffer {
     return this.rowBytes + this.#otherBytes - this.#firstPieceBytes;
   }
 
-  addRaw({ fields, rowCount, decodedBytes }: RawRows): void {
-    for (const [index, field] of fields.entries()) {
+  addRaw({ pieces, rowCount, decodedBytes }: RawRows): void {
+    for (const [index, leaves] of pieces.entries()) {
       this.pieces[index] ??= [];
-      this.pieces[index].push(field);
-      for (const { stored } of field.chunks) this.#otherBytes += PIECE_OVERHEAD + stored.pages.length;
+      this.pieces[index].push(leaves);
+      for (const { stored } of leaves) this.#otherBytes += PIECE_OVERHEAD + stored.pages.length;
     }
     this.rowBytes += decodedBytes;
     this.rowCount += rowCount;
@@ -44,8 +48,16 @@ export class RowGroupBuffer {
   /** Takes rows from `start` on, as many as keep it within the limits but at least one, and returns where they end. */
   fill(columns: readonly Column[], start: number, maxRows: number, maxBytes: number): number {
     const length = columns[0]!.length;
-    const sizeTo = (end: number): number => columns.reduce((sum, column) => sum + rangeBytes(column, start, end), 0);
     const room = maxBytes - this.dataBytes;
+    for (const [index, column] of columns.entries()) {
+      const added = newDictionaryBytes(column, this.#dictionaries);
+      this.#dictionaryBytes[index] = (this.#dictionaryBytes[index] ?? 0) + added;
+      this.#otherBytes += PIECE_OVERHEAD + added;
+    }
+    const crowded = columns.filter((_, index) => this.#dictionaryBytes[index]! > SHARED_DICTIONARY_BYTES);
+    const sizeTo = (end: number): number =>
+      columns.reduce((sum, column) => sum + rangeBytes(column, start, end), 0) +
+      crowded.reduce((sum, column) => sum + spelledOutBytes(column, start, end), 0);
     let end = Math.min(length, start + maxRows - this.rowCount);
     if (sizeTo(end) > room) {
       // The first row that does not fit goes in too, so the group is then full.
@@ -58,7 +70,6 @@ export class RowGroupBuffer {
     for (const [index, column] of columns.entries()) {
       this.pieces[index] ??= [];
       this.pieces[index].push(end - start === length ? column : sliceColumn(column, start, end));
-      this.#otherBytes += PIECE_OVERHEAD + newDictionaryBytes(column, this.#dictionaries);
     }
     if (this.rowCount === 0) this.#firstPieceBytes = this.#otherBytes;
     this.rowBytes += sizeTo(end);

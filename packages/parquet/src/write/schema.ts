@@ -9,7 +9,7 @@ import {
 } from "@varve/columnar";
 import type { SchemaElement } from "../format/schema.ts";
 import type { Ancestor, Leaf } from "../kernels.ts";
-import type { RawChunk, RawField, RawRows } from "../raw-field.ts";
+import type { RawChunk, RawField, StoredField } from "../raw-field.ts";
 import { type PrimitiveType, storedAs } from "./stored-type.ts";
 
 /** One column of the file. */
@@ -136,7 +136,7 @@ function isDescribable({ metadata }: RawChunk): boolean {
 }
 
 /** Whether the field's pages would mean the same under the plan's schema. */
-export function storesAlike(plan: FieldPlan, raw: RawField | RawRows["fields"][number]): boolean {
+export function storesAlike(plan: FieldPlan, raw: StoredField): boolean {
   const alike = (own: SchemaElement, other: SchemaElement): boolean =>
     (own.name === other.name || plan.anonymous.has(own)) &&
     own.repetitionType === other.repetitionType &&
@@ -148,12 +148,11 @@ export function storesAlike(plan: FieldPlan, raw: RawField | RawRows["fields"][n
     !raw.legacyCalendar &&
     sameType(plan.field.type, raw.field.type) &&
     raw.schemaElements.length === plan.elements.length &&
-    plan.elements.every((element, index) => alike(element, raw.schemaElements[index]!)) &&
-    raw.chunks.length === plan.leaves.length
+    plan.elements.every((element, index) => alike(element, raw.schemaElements[index]!))
   );
 }
 
 /** Whether the field's pages can go into the file as they are. */
 export function isCopyable(plan: FieldPlan, raw: RawField): boolean {
-  return storesAlike(plan, raw) && raw.chunks.every(isDescribable);
+  return storesAlike(plan, raw) && raw.chunks.length === plan.leaves.length && raw.chunks.every(isDescribable);
 }

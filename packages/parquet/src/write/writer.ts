@@ -9,7 +9,7 @@ import {
   VarveError,
 } from "@varve/columnar";
 import { checkSignal } from "../errors.ts";
-import type { RawField, RawRows } from "../raw-field.ts";
+import type { RawField, RawRows, StoredField } from "../raw-field.ts";
 import { describeCopied, type ReadyChunk } from "./chunk-metadata.ts";
 import { encodeLeaf } from "./encode-leaf.ts";
 import { type ByteSink, FileLayout } from "./file-layout.ts";
@@ -120,8 +120,8 @@ export class ParquetWriter {
     this.#throwIfFailed();
   }
 
-  /** Whether `recode` can take the rows: their file has the same fields as this one, stored alike. */
-  canRecode({ fields }: RawRows): boolean {
+  /** Whether `recode` can take the rows of a file with these `storedFields`: the same as this one's, stored alike. */
+  canRecode(fields: readonly StoredField[]): boolean {
     return (
       fields.length === this.#fields.length && this.#fields.every((plan, index) => storesAlike(plan, fields[index]!))
     );
@@ -133,7 +133,8 @@ export class ParquetWriter {
    */
   async recode(rows: RawRows): Promise<void> {
     this.#throwUnlessOpen();
-    if (!this.canRecode(rows)) throw mismatch("The rows are stored differently. Decode them, and write the batch.");
+    if (!this.canRecode(rows.storedFields))
+      throw mismatch("The rows are stored differently. Decode them, and write the batch.");
     const { rowGroupRows, rowGroupBytes } = this.#settings;
     if (this.#buffer.rowCount + rows.rowCount > rowGroupRows) this.#endRowGroup();
     this.#buffer.addRaw(rows);

@@ -51,9 +51,13 @@ export async function compactFiles(
   const load = async (candidate: Candidate, signal: AbortSignal): Promise<Loaded> => {
     const { file, rowGroup, selection } = candidate;
     if (isWorthCopying(candidate, targetSize)) return { candidate };
-    if (probe && !selection && candidateWeight(candidate, schema) <= mostRawBytes) {
+    if (
+      !selection &&
+      candidateWeight(candidate, schema) <= mostRawBytes &&
+      probe?.canRecode(file.parquet.storedFields)
+    ) {
       const raw = await file.parquet.readRawRows(rowGroup, { signal });
-      if (raw && probe.canRecode(raw)) return { candidate, raw };
+      if (raw) return { candidate, raw };
     }
     return { candidate, batches: await file.read(rowGroup, schema, selection, signal) };
   };

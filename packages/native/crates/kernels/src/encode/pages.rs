@@ -3,7 +3,7 @@
 use super::EncodeRequest;
 use super::dictionary::Dictionary;
 use super::levels::{Levels, Position};
-use super::snappy_values::{Shape, ValueCompressor};
+use super::snappy_values::{MAX_MEAN_BYTES, Shape, ValueCompressor};
 use super::values::Values;
 use crate::codec::{Codec, compress};
 use crate::encodings::bit_packing::width_of;
@@ -39,7 +39,7 @@ impl<'a> PageWriter<'a> {
         let chunk = Buffer::with_capacity(indexed + values.plain_bytes(0..values.len()) + levels.len() / 4 + 128);
         let is_plain_snappy = request.codec == Codec::Snappy && request.encoding == Encoding::Plain;
         let shape = match values {
-            Values::Bytes(_) => Some(Shape::ByteArrays),
+            Values::Bytes(all) => (all.data.len() <= all.len() * MAX_MEAN_BYTES).then_some(Shape::ByteArrays),
             _ => matches!(values.fixed(), Some((_, 8))).then_some(Shape::Longs),
         };
         let value_compressor = shape.filter(|_| is_plain_snappy).map(ValueCompressor::new);

@@ -14,7 +14,11 @@ use crate::memory::Buffer;
 use std::hint::select_unpredictable;
 
 const TRIAL_BYTES: usize = 24 << 10;
-const PAGES_PER_TRIAL: usize = 16;
+const PAGES_PER_TRIAL: usize = 8;
+/// A sample that barely shrinks says nothing of the values after it, and would let any page pass.
+const MAX_TRIAL_RATIO: f64 = 0.8;
+/// Longer byte arrays have more to gain than one match can find.
+pub const MAX_MEAN_BYTES: usize = 48;
 const MIN_COPY: usize = 4;
 
 #[derive(Clone, Copy)]
@@ -87,7 +91,7 @@ impl ValueCompressor {
         compress(Codec::Snappy, None, sample, &mut self.scratch)?;
         let allowed = self.scratch.len() as f64 * self.shape.tolerance();
         let own = self.shape.put(sample, &mut self.scratch) as f64;
-        Ok((own <= allowed).then_some(allowed / sample.len() as f64))
+        Ok((own <= allowed.min(sample.len() as f64 * MAX_TRIAL_RATIO)).then_some(allowed / sample.len() as f64))
     }
 }
 
@@ -213,6 +217,18 @@ mod tests {
             put_byte_arrays(&values, &mut stream);
             assert!(snap::raw::Decoder::new().decompress_vec(&stream).unwrap() == values, "round {round}");
         }
+    }
+
+    #[test]
+    fn noise_at_the_start_of_a_page_does_not_keep_the_rest_from_shrinking() {
+        let (mut random, mut page) = (fastrand::Rng::with_seed(15), Vec::new());
+        for row in 0..20_000 {
+            page.extend(32u32.to_le_bytes());
+            page.extend((0..32).map(|at| if row < 1000 || at < 2 { random.u8(..) } else { at }));
+        }
+        let mut stream = Buffer::new();
+        ValueCompressor::new(Shape::ByteArrays).compress(&page, 0, &mut stream).unwrap();
+        assert!(stream.len() <= snap::raw::Encoder::new().compress_vec(&page).unwrap().len());
     }
 
     #[test]
