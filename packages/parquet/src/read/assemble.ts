@@ -10,7 +10,7 @@ import {
 } from "@varve/columnar";
 import { corrupt } from "../errors.ts";
 import type { DecodedChunk, LeafBuffers, NodeBuffers } from "../kernels.ts";
-import { type FileContext, locateInColumn } from "./context.ts";
+import { type FileContext, inColumnSync } from "./context.ts";
 import { convertLegacyCalendar, usesLegacyCalendar } from "./legacy-calendar.ts";
 import type { GroupNode, LeafNode, SchemaNode } from "./schema-tree.ts";
 import { unshredVariant } from "./variant.ts";
@@ -82,7 +82,7 @@ export function assemble(
   node: SchemaNode,
   chunks: ReadonlyMap<LeafNode, DecodedChunk>,
 ): { column: Column; above: readonly NodeBuffers[] } {
-  try {
+  return inColumnSync(file, rowGroup, node, () => {
     if (node.kind === "leaf") {
       const { ancestors, leaf } = chunks.get(node)!;
       const column = leafColumn(node.field.type, leaf);
@@ -98,7 +98,5 @@ export function assemble(
       parts.map((part) => part.column),
     );
     return { column, above: buffers.slice(0, -ancestorsAdded(node)) };
-  } catch (error) {
-    throw locateInColumn(file, rowGroup, node, error);
-  }
+  });
 }

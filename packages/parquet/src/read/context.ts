@@ -24,7 +24,7 @@ export interface FileContext {
   decodeCachedChunk: ((request: Omit<CachedDecodeRequest, "path">) => Promise<DecodedChunk | null>) | undefined;
 }
 
-export function locateInColumn(file: FileContext, rowGroup: number, node: SchemaNode, error: unknown): unknown {
+function locateInColumn(file: FileContext, rowGroup: number, node: SchemaNode, error: unknown): unknown {
   return locate(error, { file: file.name, column: formatPath(node.path), rowGroup });
 }
 
@@ -37,6 +37,15 @@ export async function inColumn<T>(
 ): Promise<T> {
   try {
     return await step();
+  } catch (error) {
+    throw locateInColumn(file, rowGroup, node, error);
+  }
+}
+
+/** As `inColumn`, for a step that does not wait. */
+export function inColumnSync<T>(file: FileContext, rowGroup: number, node: SchemaNode, step: () => T): T {
+  try {
+    return step();
   } catch (error) {
     throw locateInColumn(file, rowGroup, node, error);
   }

@@ -4,7 +4,7 @@ import type { ColumnMetaData } from "../format/footer.ts";
 import type { RawPiece, RawRows, StoredField } from "../raw-field.ts";
 import { longEntryBytes } from "../write/pieces.ts";
 import { chunkOf, chunkRange, joinPages } from "./chunks.ts";
-import { type FileContext, inColumn, locateInColumn } from "./context.ts";
+import { type FileContext, inColumn, inColumnSync } from "./context.ts";
 import { settleAll } from "./ranges.ts";
 import { decodeSettings } from "./row-group.ts";
 import { type LeafNode, leavesOf } from "./schema-tree.ts";
@@ -48,14 +48,9 @@ export async function readRawRows(
     const width = byteWidth(node.field.type);
     decodedBytes += width > 0 ? stored.numValues * width : stored.numValues * 4 + stored.totalUncompressedSize;
   }
-  const located = <Result>(node: LeafNode, step: () => Result): Result => {
-    try {
-      return step();
-    } catch (error) {
-      throw locateInColumn(file, rowGroup, node, error);
-    }
-  };
-  const ranges = leaves.map((node) => located(node, () => chunkRange(file, chunkOf(file, rowGroup, node))));
+  const ranges = leaves.map((node) =>
+    inColumnSync(file, rowGroup, node, () => chunkRange(file, chunkOf(file, rowGroup, node))),
+  );
   const reads = await settleAll(file.ranges.readAll(ranges, signal));
   const pieceOf = (node: LeafNode): RawPiece => {
     const chunk = chunkOf(file, rowGroup, node);
@@ -64,6 +59,8 @@ export async function readRawRows(
     decodedBytes += spelledOutBytes(stored.pages, chunk.metaData!);
     return { stored, decode: () => inColumn(file, rowGroup, node, () => file.decodeChunk(stored)) };
   };
-  const pieces = roots.map((root) => leavesOf(root).map((node) => located(node, () => pieceOf(node))));
+  const pieces = roots.map((root) =>
+    leavesOf(root).map((node) => inColumnSync(file, rowGroup, node, () => pieceOf(node))),
+  );
   return { rowCount, decodedBytes, storedFields, pieces };
 }

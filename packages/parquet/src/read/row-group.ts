@@ -21,7 +21,7 @@ import {
   planChunk,
   understatesSizes,
 } from "./chunks.ts";
-import { type FileContext, inColumn, locateInColumn } from "./context.ts";
+import { type FileContext, inColumn, inColumnSync } from "./context.ts";
 import { settleAll } from "./ranges.ts";
 import type { LeafNode, SchemaNode } from "./schema-tree.ts";
 
@@ -104,15 +104,13 @@ async function decodeLeaves(
 ): Promise<Map<LeafNode, DecodedChunk>> {
   const group = file.metadata.rowGroups[rowGroup]!;
   if (selection !== null && isSparse(selection, group)) await loadOffsetIndexes(file, rowGroup, tasks, signal);
-  const jobs = tasks.map((task) => {
-    try {
+  const jobs = tasks.map((task) =>
+    inColumnSync(file, rowGroup, task.node, () => {
       const chunk = chunkOf(file, rowGroup, task.node);
       const plan = planChunk(file, chunk, group.numRows, selection);
       return { node: task.node, chunk, ranges: plan.ranges, settings: decodeSettings(file, chunk, task, plan) };
-    } catch (error) {
-      throw locateInColumn(file, rowGroup, task.node, error);
-    }
-  });
+    }),
+  );
   const decoded = new Map<LeafNode, DecodedChunk>();
   const { decodeCachedChunk } = file;
   if (decodeCachedChunk && !understatesSizes(file)) {
