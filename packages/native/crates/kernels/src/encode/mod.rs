@@ -8,8 +8,8 @@ mod dictionary;
 mod interner;
 mod levels;
 mod pages;
-mod snappy_values;
 mod statistics;
+mod value_compressor;
 mod values;
 
 pub use statistics::Statistics;

@@ -3,7 +3,7 @@
 use super::EncodeRequest;
 use super::dictionary::Dictionary;
 use super::levels::{Levels, Position};
-use super::snappy_values::{MAX_MEAN_BYTES, Shape, ValueCompressor};
+use super::value_compressor::ValueCompressor;
 use super::values::Values;
 use crate::codec::{Codec, compress};
 use crate::encodings::bit_packing::width_of;
@@ -37,12 +37,7 @@ impl<'a> PageWriter<'a> {
         let indexed = dictionary
             .map_or(0, |it| it.values.plain_bytes(0..it.values.len()) + it.indices.len() * it.index_width() / 8);
         let chunk = Buffer::with_capacity(indexed + values.plain_bytes(0..values.len()) + levels.len() / 4 + 128);
-        let is_plain_snappy = request.codec == Codec::Snappy && request.encoding == Encoding::Plain;
-        let shape = match values {
-            Values::Bytes(all) => (all.data.len() <= all.len() * MAX_MEAN_BYTES).then_some(Shape::ByteArrays),
-            _ => matches!(values.fixed(), Some((_, 8))).then_some(Shape::Longs),
-        };
-        let value_compressor = shape.filter(|_| is_plain_snappy).map(ValueCompressor::new);
+        let value_compressor = ValueCompressor::suiting(request, values);
         let (body, stored) = (Buffer::new(), Buffer::new());
         Self { request, levels, chunk, uncompressed_bytes: 0, body, stored, value_compressor }
     }

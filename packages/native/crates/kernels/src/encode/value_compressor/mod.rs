@@ -1,0 +1,119 @@
+//! Compresses pages of PLAIN values by looking for one match a value.
+//!
+//! A general compressor hashes every position. In a column of rising keys or times, all it ever finds is that a value
+//! shares its high bytes with its neighbour; in one of codes or names, that it starts as an earlier one did. Looking
+//! only there is several times as fast. A trial against the general compressor tells whether a column is of that kind.
+
+mod snappy;
+#[cfg(test)]
+mod tests;
+mod zstd;
+
+use super::EncodeRequest;
+use super::values::Values;
+use crate::bits::load_u64;
+use crate::codec::{Codec, compress};
+use crate::error::Result;
+use crate::header::Encoding;
+use crate::memory::Buffer;
+
+const SAMPLE_BYTES: usize = 24 << 10;
+/// A sample that barely shrinks says nothing of the values after it, and would let any page pass.
+const MAX_TRIAL_RATIO: f64 = 0.8;
+/// Longer byte arrays have more to gain than one match can find.
+const MAX_MEAN_BYTES: usize = 48;
+const MIN_COPY: usize = 4;
+const MAX_OFFSET: usize = u16::MAX as usize;
+
+#[derive(Clone, Copy)]
+enum Shape {
+    /// Eight bytes each.
+    Longs,
+    /// Each after its four-byte length.
+    ByteArrays,
+}
+
+/// Compresses the pages of one chunk, each in the way that the last trial favoured.
+pub struct ValueCompressor {
+    /// Snappy or Zstd.
+    codec: Codec,
+    shape: Shape,
+    pages_until_trial: usize,
+    /// The most bytes that a byte of values may become, unless the general compressor won the trial.
+    allowed_ratio: Option<f64>,
+    scratch: Buffer,
+}
+
+impl ValueCompressor {
+    /// `None` unless the codec and the values suit it. A level that the caller chose is the library's to honour.
+    pub fn suiting(request: &EncodeRequest, values: &Values) -> Option<Self> {
+        let shape = match values {
+            Values::Bytes(all) => (all.data.len() <= all.len() * MAX_MEAN_BYTES).then_some(Shape::ByteArrays),
+            _ => matches!(values.fixed(), Some((_, 8))).then_some(Shape::Longs),
+        }?;
+        let has_codec = matches!(request.codec, Codec::Snappy | Codec::Zstd) && request.compression_level.is_none();
+        (has_codec && request.encoding == Encoding::Plain).then(|| Self::new(request.codec, shape))
+    }
+
+    fn new(codec: Codec, shape: Shape) -> Self {
+        Self { codec, shape, pages_until_trial: 0, allowed_ratio: None, scratch: Buffer::new() }
+    }
+
+    /// Appends the compressed form of a page that holds whole values from `values_start` on.
+    pub fn compress(&mut self, page: &[u8], values_start: usize, out: &mut Buffer) -> Result<()> {
+        let values = &page[values_start..];
+        if self.pages_until_trial == 0 && values.len() >= 2 * SAMPLE_BYTES {
+            // Zstd finds matches a whole page apart, which no sample would show, so its trials are dearer and rarer.
+            let (sample, pages) = if self.codec == Codec::Zstd { (values, 16) } else { (&values[..SAMPLE_BYTES], 8) };
+            (self.allowed_ratio, self.pages_until_trial) = (self.trial(sample)?, pages);
+        }
+        self.pages_until_trial = self.pages_until_trial.saturating_sub(1);
+        if let Some(allowed_ratio) = self.allowed_ratio {
+            let start = out.len();
+            if self.put(page, values_start, out)? <= values.len() as f64 * allowed_ratio {
+                return Ok(());
+            }
+            out.truncate(start);
+            (self.allowed_ratio, self.pages_until_trial) = (None, 0);
+        }
+        compress(self.codec, None, page, out)
+    }
+
+    /// Appends a page, and returns by how much it is larger than its levels are from the general compressor.
+    /// That is infinite if it failed.
+    fn put(&mut self, page: &[u8], values_start: usize, out: &mut Buffer) -> Result<f64> {
+        let ((levels, values), start) = (page.split_at(values_start), out.len());
+        self.scratch.clear();
+        compress(self.codec, None, levels, &mut self.scratch)?;
+        if self.codec == Codec::Snappy {
+            snappy::put(self.shape, page.len(), &self.scratch, values, out)?;
+        } else if zstd::put(self.shape, page, values_start, out).is_none() {
+            return Ok(f64::INFINITY);
+        }
+        Ok((out.len() - start).saturating_sub(self.scratch.len()) as f64)
+    }
+
+    fn trial(&mut self, sample: &[u8]) -> Result<Option<f64>> {
+        let mut stream = Buffer::new();
+        let own = self.put(sample, 0, &mut stream)?;
+        if own > sample.len() as f64 * MAX_TRIAL_RATIO {
+            return Ok(None);
+        }
+        stream.clear();
+        compress(self.codec, None, sample, &mut stream)?;
+        let tolerance =
+            if matches!((self.codec, self.shape), (Codec::Snappy, Shape::ByteArrays)) { 1.125 } else { 1.03 };
+        let allowed = stream.len() as f64 * tolerance;
+        Ok((own <= allowed).then_some(allowed / sample.len() as f64))
+    }
+}
+
+/// How many of the 16 bytes at two places are the same before the first that is not. Zeros follow the end.
+#[inline(always)]
+fn shared_bytes(bytes: &[u8], a: usize, b: usize) -> usize {
+    let load = |at: usize| match bytes.get(at..at + 16) {
+        Some(block) => u128::from_le_bytes(block.try_into().expect("sixteen bytes")),
+        None => u128::from(load_u64(bytes, at + 8)) << 64 | u128::from(load_u64(bytes, at)),
+    };
+    (load(a) ^ load(b)).trailing_zeros() as usize / 8
+}
