@@ -110,17 +110,27 @@ function checkedLong(code: number, type: DataType, a: Column, b: Column, row: nu
   return result;
 }
 
+/** Fills `out` four rows at a time, for as long as the longs fit 32 unsigned bits, and says how far that was. */
+function narrowRemainders(words: Int32Array, divisor: number, out: Int32Array): number {
+  const by = divisor >>> 0;
+  const end = out.length & ~3;
+  for (let row = 0; row < end; row = (row + 4) | 0) {
+    const at = row << 1;
+    if ((words[at | 1]! | words[at | 3]! | words[at | 5]! | words[at | 7]!) !== 0) return row;
+    out[row] = ((words[at]! >>> 0) % by) | 0;
+    out[row | 1] = ((words[at | 2]! >>> 0) % by) | 0;
+    out[row | 2] = ((words[at | 4]! >>> 0) % by) | 0;
+    out[row | 3] = ((words[at | 6]! >>> 0) % by) | 0;
+  }
+  return end;
+}
+
 function remainders(words: Int32Array, longs: BigInt64Array, divisor: number, out: Int32Array): void {
-  const small = divisor | 0;
-  const inverse = 1 / small;
-  for (let row = 0, at = 0; row < out.length; row++, at += 2) {
-    const low = words[at]!;
-    const high = words[at + 1]!;
-    if ((high | (low >> 31)) === 0) {
-      // Multiplying is far faster than dividing. Its quotient is one short at worst, at a multiple of the divisor.
-      const rest = (low - Math.imul((low * inverse) | 0, small)) | 0;
-      out[row] = rest - (small & ((small - 1 - rest) >> 31));
-    } else if (high < 0x200000 && high >= -0x200000) out[row] = (high * TWO_32 + (low >>> 0)) % divisor;
+  for (let row = narrowRemainders(words, divisor, out); row < out.length; row++) {
+    const low = words[2 * row]! >>> 0;
+    const high = words[2 * row + 1]!;
+    if (high === 0) out[row] = (low % (divisor >>> 0)) | 0;
+    else if (high < 0x200000 && high >= -0x200000) out[row] = (high * TWO_32 + low) % divisor;
     else out[row] = Number(longs[row]! % BigInt(divisor));
   }
 }

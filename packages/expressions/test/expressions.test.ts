@@ -192,8 +192,9 @@ test("long arithmetic and comparison agree with bigints", () => {
 
 test("a long's remainder is exact at and beside multiples of the divisor", () => {
   for (const divisor of [1n, 49n, 1000n, 65_537n, 2n ** 30n + 3n, 2n ** 31n - 1n]) {
-    const multiples = [0n, 1n, 2n, 3n, 1021n, (2n ** 31n - 1n) / divisor].map((times) => times * divisor);
-    const rows = multiples.flatMap((a) => [{ a: a - 1n }, { a }, { a: a + 1n }]);
+    // Longs of 32 unsigned bits come first, as only a leading run of those takes the short way.
+    const counts = [(2n ** 32n - 2n) / divisor, (2n ** 31n - 1n) / divisor, 1n, 2n, 3n, 1021n, 0n, 2n ** 32n];
+    const rows = counts.map((times) => times * divisor).flatMap((a) => [{ a: a - 1n }, { a }, { a: a + 1n }]);
     expect(values(`a % ${divisor}`, table("a long", rows))).toEqual(rows.map(({ a }) => a % divisor));
   }
 });
