@@ -186,3 +186,16 @@ test("C8: a checksum is exact or absent", () => {
   expect(next("DELETE", { remove: { path: "a", dataChange: true } })).toBeUndefined();
   expect(next("COMPUTE STATS", { add: add("a") })).toBeUndefined();
 });
+
+test("a commitInfo keeps every digit, and its line is checked whole when the commit is read", () => {
+  const parse = (line) => delta.parseActions(encodeUtf8(line));
+  const line = '{"commitInfo":{"id":9007199254740993,"ratio":1.50}}';
+  expect(parse(line)[0].commitInfo.id).toBe(9007199254740993n);
+  expect(decodeUtf8(delta.serializeActions(parse(line)))).toBe(`${line}\n`);
+  expect(parse('{"commitInfo":{},"txn":{"appId":"a","version":1}}').flatMap(Object.keys)).toEqual([
+    "txn",
+    "commitInfo",
+  ]);
+  expect(parse('{"commitInfo":[1]}')).toEqual([]);
+  expect(() => parse(line.slice(0, -1))).toThrow(/line 1 .* is not valid JSON/);
+});

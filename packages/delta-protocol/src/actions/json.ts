@@ -26,6 +26,23 @@ function isExactFileAction(file: unknown): boolean {
   return true;
 }
 
+/** A line this short nests too little for the exact parser to refuse what `JSON.parse` takes. */
+const MAX_DEFERRED_LENGTH = 2000;
+
+/** Few commits' `commitInfo` is ever looked at, so a line that holds only that is checked now and parsed on first use. */
+function deferCommitInfo(line: string): Action | undefined {
+  if (line.length > MAX_DEFERRED_LENGTH || !line.startsWith('{"commitInfo"')) return undefined;
+  const row: Record<string, unknown> = JSON.parse(line);
+  if (!isRecord(row.commitInfo) || Object.keys(row).length > 1) return undefined;
+  let info: CommitInfo | undefined;
+  return {
+    get commitInfo(): CommitInfo {
+      info ??= (parseJson(line) as { commitInfo: CommitInfo }).commitInfo;
+      return info;
+    },
+  };
+}
+
 function parseLine(line: string, actions: Action[]): void {
   if (line.startsWith('{"add"') || line.startsWith('{"remove"')) {
     const row: Record<string, unknown> = JSON.parse(line);
@@ -34,7 +51,9 @@ function parseLine(line: string, actions: Action[]): void {
       return;
     }
   }
-  if (line.trim() === "") return;
+  const deferred = deferCommitInfo(line);
+  if (deferred) actions.push(deferred);
+  if (deferred || line.trim() === "") return;
   const row = parseJson(line);
   readRow(row, actions);
   const commitInfo = isJsonObject(row) ? row.commitInfo : undefined;

@@ -38,6 +38,8 @@ export function unquote(data: Uint8Array, start: number, end: number): string | 
 
 /** Finds one column's statistics in the bytes of `stats` JSON, stepping over all else and allocating nothing. */
 export class StatsScanner {
+  /** V8 discards the code compiled for a class at any full collection that finds no instance of it. */
+  static readonly specimen: StatsScanner = new StatsScanner(new Uint8Array(0), undefined);
   /** After a scan, where each value's JSON starts, or -1. */
   readonly starts = new Int32Array(5);
   readonly ends = new Int32Array(5);
