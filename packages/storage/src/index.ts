@@ -6,3 +6,4 @@ export { openStore, type StorageSettings } from "./open.ts";
 export type { CredentialSource } from "./remote/credentials.ts";
 export type { CloudOptions } from "./remote/options.ts";
 export type { CallOptions, ListableStore, ListOptions, ObjectInfo, OpenedStore, Store, Upload } from "./store.ts";
+export { isStore } from "./store.ts";

@@ -76,3 +76,8 @@ export interface OpenedStore {
   readonly store: Store;
   readonly key: string;
 }
+
+/** Tells a store from settings, where an option takes either. */
+export function isStore(value: unknown): value is Store {
+  return typeof (value as Store | undefined)?.putIfAbsent === "function";
+}

@@ -98,3 +98,11 @@ test("takes a path literally and a URL decoded", () => {
   expect(openLocal(pathToFileURL("/a/50%20 #?")).key).toBe("a/50%20 #?");
   expect(`/${openLocal("./x/../y").key}`).toBe(join(process.cwd(), "y"));
 });
+
+test("a range is read off the event loop, however short", async () => {
+  const { store, key } = open();
+  await store.put(`${key}/a`, Uint8Array.of(1, 2, 3));
+  const blocking = vi.spyOn(fs, "readSync");
+  expect([...(await store.getRange(`${key}/a`, 1, 2))]).toEqual([2, 3]);
+  expect(blocking).not.toHaveBeenCalled();
+});

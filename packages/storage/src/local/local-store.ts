@@ -138,11 +138,12 @@ class LocalStore implements ListableStore {
       const size = length ?? stats.size;
       if (offset + size > stats.size) throw outOfRange(this.url, key, offset, size);
       const bytes = length === undefined ? allocateUnfilled(size) : this.#rangeBuffer(size);
+      // A range is of a file that is large, and so seldom cached. A busy disk can take a second over it.
+      const isInline = length === undefined && size <= INLINE_BYTES;
       for (let at = 0; at < size; ) {
-        const count =
-          size <= INLINE_BYTES
-            ? fs.readSync(fd, bytes, at, size - at, offset + at)
-            : await this.#readOffLoop(fd, bytes.subarray(at, at + MAX_CALL_BYTES), offset + at);
+        const count = isInline
+          ? fs.readSync(fd, bytes, at, size - at, offset + at)
+          : await this.#readOffLoop(fd, bytes.subarray(at, at + MAX_CALL_BYTES), offset + at);
         signal?.throwIfAborted();
         if (count === 0) throw outOfRange(this.url, key, offset, size);
         at += count;
