@@ -20,7 +20,11 @@ impl Budget {
 
     pub fn spend(&mut self, bytes: usize) -> Result<()> {
         let limit = self.limit;
-        ensure!(bytes <= self.remaining(), LimitExceeded, "The column decodes to more than maxDecodedBytes ({limit}).");
+        ensure!(
+            bytes <= self.remaining(),
+            LimitExceeded,
+            "The column decodes to more than limits.decodedBytes ({limit})."
+        );
         self.spent += bytes;
         Ok(())
     }
@@ -29,7 +33,7 @@ impl Budget {
     pub fn allow_scratch(&self, count: usize, width: usize) -> Result<()> {
         let (bytes, limit) = (count.saturating_mul(width), self.limit);
         let fits = bytes <= self.scratch_limit;
-        ensure!(fits, LimitExceeded, "A page decodes to {bytes} bytes, more than maxDecodedBytes ({limit}).");
+        ensure!(fits, LimitExceeded, "A page decodes to {bytes} bytes, more than limits.decodedBytes ({limit}).");
         Ok(())
     }
 }

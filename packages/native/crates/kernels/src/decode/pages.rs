@@ -49,7 +49,7 @@ pub fn split<'a>(request: &DecodeRequest<'a>) -> Result<Vec<Page<'a>>> {
 impl<'a> Page<'a> {
     pub fn open(&self, request: &DecodeRequest) -> Result<OpenPage<'a>> {
         let (len, limit) = (self.header.uncompressed_bytes, request.max_page_bytes);
-        ensure!(len <= limit, LimitExceeded, "A page holds {len} bytes, more than maxPageBytes ({limit}).");
+        ensure!(len <= limit, LimitExceeded, "A page holds {len} bytes, more than limits.pageBytes ({limit}).");
         if let Some(checksum) = self.header.checksum.filter(|_| request.verify_checksums) {
             ensure!(crc32fast::hash(self.stored) == checksum, CorruptData, "A page does not match its checksum.");
         }
