@@ -32,7 +32,7 @@ export function countBits(bits: Bitmap, length: number): number {
   let at = 0;
   if (whole >= MIN_WORD_BYTES && bits.byteOffset % 4 === 0) {
     const words = new Int32Array(bits.buffer, bits.byteOffset, Math.min(whole, bits.length) >>> 2);
-    for (let i = 0; i < words.length; i++) count += countWord(words[i]!);
+    for (let i = 0, end = words.length; i < end; i++) if (words[i] !== 0) count += countWord(words[i]!);
     at = words.length * 4;
   }
   for (; at + 4 <= whole; at += 4) {
@@ -40,6 +40,26 @@ export function countBits(bits: Bitmap, length: number): number {
   }
   for (; at < whole; at++) count += countWord(bits[at]!);
   return length & 7 ? count + countWord(bits[whole]! & ((1 << (length & 7)) - 1)) : count;
+}
+
+/** The first set bit from `start` up to `end`, or `end` if there is none. */
+export function nextSetBit(bits: Bitmap, start: number, end: number): number {
+  if (start >= end) return end;
+  const byteCount = Math.ceil(end / 8);
+  let at = start >>> 3;
+  let byte = bits[at]! & (0xff << (start & 7));
+  // Words are viewed only once a gap has proved long.
+  const wordsFrom = at + MIN_WORD_BYTES + (-(bits.byteOffset + at) & 3);
+  while (byte === 0 && ++at < byteCount) {
+    if (at === wordsFrom) {
+      const words = new Int32Array(bits.buffer, bits.byteOffset + at, (byteCount - 1 - at) >>> 2);
+      let word = 0;
+      for (const count = words.length; word < count && words[word] === 0; ) word++;
+      at += word * 4;
+    }
+    byte = bits[at]!;
+  }
+  return byte === 0 ? end : Math.min(end, at * 8 + 31 - Math.clz32(byte & -byte));
 }
 
 export function andBits(a: Bitmap, b: Bitmap, length: number): Bitmap {

@@ -7,10 +7,12 @@ import { VarveError } from "./errors.ts";
  */
 export type Convert = "exact" | "json" | "loose";
 
-export function checkConvert(convert: Convert): void {
-  if (convert !== "exact" && convert !== "json" && convert !== "loose") {
-    throw new VarveError("INVALID_OPTION", 'convert must be "exact", "json" or "loose".', { option: "convert" });
-  }
+/** Refuses any other value. The default is "exact". */
+export function checkConvert(convert: Convert = "exact"): Convert {
+  if (convert === "exact" || convert === "json" || convert === "loose") return convert;
+  throw new VarveError("INVALID_OPTION", 'The option convert must be "exact", "json" or "loose".', {
+    option: "convert",
+  });
 }
 
 export function binaryValue(bytes: Uint8Array, convert: Convert): unknown {

@@ -1,6 +1,5 @@
 export {
   batchAsStruct,
-  batchBytes,
   bytesAt,
   childColumn,
   columnAt,
@@ -28,6 +27,7 @@ export {
   fillBits,
   getBit,
   newBitmap,
+  nextSetBit,
   notBits,
   orBits,
   setBit,
@@ -72,7 +72,7 @@ export type {
 } from "./column.ts";
 export { concatBatches, concatBytes, concatColumns } from "./concat.ts";
 export { conformBatch, conformColumn } from "./conform.ts";
-export type { Convert } from "./convert.ts";
+export { type Convert, checkConvert } from "./convert.ts";
 export { formatSchema, formatType, parseSchema, parseType } from "./ddl.ts";
 export { formatDecimal, getDecimal, parseDecimal, rescaleDecimal, setDecimal } from "./decimal.ts";
 export { checkOptions, hasCode, VarveError } from "./errors.ts";
@@ -111,6 +111,7 @@ export {
   takeBatch,
   takeColumn,
 } from "./select.ts";
+export { batchBytes, spelledOutBytes } from "./size.ts";
 export { parseInstant, type TimeZone, timeZoneOf } from "./time-zone.ts";
 export { batchToRows, columnToValues, type Row, valueAt } from "./to-values.ts";
 export type {

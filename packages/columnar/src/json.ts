@@ -33,6 +33,8 @@ const WORDS = [
 ] as const;
 
 class JsonReader {
+  /** V8 discards the code compiled for a class at any full collection that finds no instance of it. */
+  static readonly specimen: JsonReader = new JsonReader("", false);
   readonly #text: string;
   readonly #uniqueKeys: boolean;
   #at = 0;

@@ -95,3 +95,12 @@ test("bits are copied between any two offsets", () => {
     expect([...columnar.bitsToIndices(bits, 90)]).toEqual(expected.flatMap((flag, index) => (flag ? [index] : [])));
   });
 });
+
+test("nextSetBit agrees with a look at each bit, across long gaps and at any alignment", () => {
+  const place = fc.nat(9000);
+  check(fc.array(place, { maxLength: 4 }), place, place, fc.nat(3), (set, start, end, alignment) => {
+    const bits = new Uint8Array(alignment + Math.ceil(end / 8)).subarray(alignment);
+    for (const index of set) columnar.setBit(bits, index);
+    expect(columnar.nextSetBit(bits, start, end)).toBe(Math.min(end, ...set.filter((index) => index >= start)));
+  });
+});

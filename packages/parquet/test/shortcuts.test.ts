@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { batchFromRows, batchToRows, parseSchema } from "@varve/columnar";
 import { afterAll, describe, expect, test, vi } from "vitest";
 import { loadNative } from "../../native/src/index.ts";
-import { openParquet, readParquet, writeParquet } from "../src/index.ts";
+import { openParquet, ParquetWriter, readParquet, writeParquet } from "../src/index.ts";
 import { randomFile, seeds } from "./write/random-files.ts";
 import { memoryWriter } from "./write/round-trip.ts";
 
@@ -59,7 +59,7 @@ test("rows that are stored differently are refused", async () => {
   const raw = await (await openParquet(await writeParquet([batch]))).readRawRows(0);
   for (const other of ["id long not null, name string, kind string", "id long, kind string, name string", "id long"]) {
     const { writer } = memoryWriter(parseSchema(other));
-    expect(writer.canRecode(raw.storedFields)).toBe(false);
+    expect(ParquetWriter.canRecode(parseSchema(other), raw.storedFields)).toBe(false);
     await expect(writer.recode(raw)).rejects.toMatchObject({ code: "SCHEMA_MISMATCH" });
   }
 });

@@ -1,5 +1,5 @@
 import { VarveError } from "@varve/columnar";
-import { isUrl, type OpenedStore, openStore, parseLocation, type Store } from "@varve/storage";
+import { isStore, isUrl, type OpenedStore, openStore, parseLocation } from "@varve/storage";
 import { openTable, type Table, type TableOptions } from "@varve/table";
 import { foldName } from "./text/lexer.ts";
 
@@ -123,10 +123,6 @@ export class Catalog {
 
 function isLocal(location: string): boolean {
   return !isUrl(location) || parseLocation(location).scheme === "file";
-}
-
-function isStore(storage: TableOptions["storage"]): storage is Store {
-  return typeof (storage as Store | undefined)?.putIfAbsent === "function";
 }
 
 async function hasAny(pages: AsyncIterable<readonly unknown[]>): Promise<boolean> {

@@ -1,4 +1,4 @@
-import { type Convert, checkOptions, isRecord, type Row, timeZoneOf, VarveError } from "@varve/columnar";
+import { type Convert, checkConvert, checkOptions, isRecord, type Row, timeZoneOf, VarveError } from "@varve/columnar";
 import { type Progress, TABLE_OPTIONS, type Table, type TableOptions } from "@varve/table";
 import { Catalog, type StorageFor } from "./catalog.ts";
 import { Engine } from "./duckdb/engine.ts";
@@ -57,7 +57,7 @@ export class Session {
     const { parameters, convert = "exact", onProgress } = options;
     if (typeof statement !== "string")
       throw new VarveError("INVALID_VALUE", "A statement is text. Bind its values with parameters.");
-    checkOption("convert", ["exact", "json", "loose"].includes(convert), 'one of "exact", "json", "loose"');
+    checkConvert(convert);
     const isCollection = Array.isArray(parameters) || parameters instanceof Map || isRecord(parameters);
     checkOption("parameters", parameters === undefined || isCollection, "an array for ?, or an object for :name");
     const signals = [options.signal, this.#options.signal].filter((signal) => signal !== undefined);

@@ -4,6 +4,7 @@ import { loadNative, type NativeKernels } from "@varve/native";
 import type { ByteSource } from "@varve/parquet";
 import {
   encodeKey,
+  isStore,
   isUrl,
   type OpenedStore,
   openStore,
@@ -74,10 +75,6 @@ function chooseKernels(native: TableOptions["native"]): NativeKernels | undefine
   const { kernels, reason } = loadNative();
   if (kernels || mode === "auto") return kernels;
   throw new VarveError("NATIVE_UNAVAILABLE", `The native addon is required, but ${reason}.`, { reason });
-}
-
-export function isStore(storage: TableOptions["storage"]): storage is Store {
-  return typeof (storage as Store | undefined)?.putIfAbsent === "function";
 }
 
 async function openLocation(

@@ -294,3 +294,17 @@ describe("automatic compaction", () => {
     expect(await ids(table)).toEqual(range(50));
   });
 });
+
+test("compaction fetches a file once, though it was written under an earlier schema", async () => {
+  const { table, store, open } = await memoryTable({ schema: "x double" });
+  for (const _ of range(2)) await table.append(range(60_000, (index) => ({ x: Math.sin(index) })));
+  await table.append([{ y: 1 }], { mergeSchema: true });
+  let fetched = 0;
+  const storage = intercept(store, (method, args, call) => {
+    if (method === "getRange") fetched += args[2];
+    return call();
+  });
+  const { metrics } = await (await open({ storage })).optimize();
+  expect(metrics.numRemovedBytes).toBeGreaterThan(900_000);
+  expect(fetched).toBeLessThan(metrics.numRemovedBytes * 1.25);
+});

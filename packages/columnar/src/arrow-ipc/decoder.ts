@@ -1,7 +1,7 @@
-import { columnBytes } from "../access.ts";
 import type { Batch, Column } from "../column.ts";
 import { concatBatches, concatColumns } from "../concat.ts";
 import { sameType } from "../schema.ts";
+import { columnBytes } from "../size.ts";
 import type { Schema } from "../types.ts";
 import { type ArrowCodecs, Body, type Budget } from "./body.ts";
 import { FlatTable } from "./flat-table.ts";

@@ -1,15 +1,16 @@
-import { countBits } from "@varve/columnar";
+import { countBits, nextSetBit } from "@varve/columnar";
 import { type Decompress, loadDecompressor } from "../codecs/decompress.ts";
 import { corrupt, tooLarge } from "../errors.ts";
 import type { Encoding } from "../format/page.ts";
 import type { DecodedChunk, DecodeRequest } from "../kernels.ts";
+import { maxDefinition, maxRepetition } from "../levels.ts";
 import { Scratch } from "../scratch.ts";
 import { Cursor } from "./bit-packing.ts";
 import { BooleanValues } from "./boolean-values.ts";
 import { ByteValues } from "./byte-values.ts";
 import { FixedValues } from "./fixed-values.ts";
 import { decodeLegacyLevels, decodeLevels } from "./levels.ts";
-import { buildNodes, maxLevels } from "./nodes.ts";
+import { buildNodes } from "./nodes.ts";
 import { openPage, type Page, pagesOf } from "./pages.ts";
 import { Budget, isDictionaryEncoding, type Values } from "./values.ts";
 
@@ -44,7 +45,7 @@ class ChunkDecoder {
     this.#decompress = decompress;
     this.#budget = new Budget(request.maxDecodedBytes);
     this.#pages = [...pagesOf(request.pages)];
-    this.#max = maxLevels(leaf);
+    this.#max = { definition: maxDefinition(leaf), repetition: maxRepetition(leaf) };
     let entries = 0;
     let largestPage = 0;
     let plainBytes = 0;
@@ -99,12 +100,8 @@ class ChunkDecoder {
   #isUnwanted(page: Page): boolean {
     const { selection } = this.#request;
     if (selection === null || this.#repetitions !== null) return false;
-    for (let row = this.#rows, end = row + page.count; row < end; row++) {
-      const byte = selection[row >>> 3]!;
-      if (byte === 0) row |= 7;
-      else if ((byte >>> (row & 7)) & 1) return false;
-    }
-    return true;
+    const end = this.#rows + page.count;
+    return nextSetBit(selection, this.#rows, end) === end;
   }
 
   #readPage(page: Page): void {

@@ -1,12 +1,9 @@
 import { corrupt } from "../errors.ts";
+import { bitsFor } from "../levels.ts";
 import { Scratch } from "../scratch.ts";
 import { Cursor, cutShort, unpack } from "./bit-packing.ts";
 
 const unpacked = /* @__PURE__ */ new Scratch();
-
-function levelWidth(maxLevel: number): number {
-  return 32 - Math.clz32(maxLevel);
-}
 
 function tooHigh(): Error {
   return corrupt("a page holds a level that its schema does not allow");
@@ -15,7 +12,7 @@ function tooHigh(): Error {
 /** Fills `out` with hybrid-encoded levels, and counts those that equal `max`. */
 export function decodeLevels(bytes: Uint8Array, max: number, out: Uint8Array): number {
   const cursor = new Cursor(bytes);
-  const width = levelWidth(max);
+  const width = bitsFor(max);
   let matches = 0;
   for (let i = 0; i < out.length; ) {
     const header = cursor.varint();
@@ -75,7 +72,7 @@ function unpackLevels(cursor: Cursor, max: number, out: Uint8Array, start: numbe
   // Runs are mostly short and many, too many to make a view for each.
   group ??= new Int32Array(512);
   const levels = count <= group.length ? group : unpacked.ints(count);
-  unpack(cursor, levelWidth(max), levels, 0, count);
+  unpack(cursor, bitsFor(max), levels, 0, count);
   let matches = 0;
   for (let i = 0; i < count; i++) {
     const level = levels[i]!;
@@ -88,7 +85,7 @@ function unpackLevels(cursor: Cursor, max: number, out: Uint8Array, start: numbe
 
 /** The deprecated BIT_PACKED encoding, whose bits run from the most significant. */
 export function decodeLegacyLevels(cursor: Cursor, max: number, out: Uint8Array): number {
-  const width = levelWidth(max);
+  const width = bitsFor(max);
   const bytes = cursor.take(Math.ceil((out.length * width) / 8));
   let matches = 0;
   for (let i = 0, at = 0, shift = 0; i < out.length; i++) {

@@ -19,12 +19,6 @@ interface SlotRule {
   readonly definition: number;
 }
 
-export function maxLevels(leaf: Leaf): { definition: number; repetition: number } {
-  const repetition = leaf.ancestors.filter(({ kind }) => kind === "list").length;
-  const nullables = leaf.ancestors.filter(({ nullable }) => nullable).length + Number(leaf.nullable);
-  return { definition: repetition + nullables, repetition };
-}
-
 /**
  * Turns levels into Arrow's validity and offsets. The leaf's validity marks the slots that have a value,
  * so it may hold nulls even if the leaf itself is required.

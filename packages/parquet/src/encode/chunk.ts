@@ -3,12 +3,13 @@ import { type Compress, type CompressInto, loadCompressor } from "../codecs/comp
 import { crc32 } from "../crc32.ts";
 import { PAGE_HEADER, type PageHeader } from "../format/page.ts";
 import type { EncodedChunk, EncodedPage, EncodeRequest } from "../kernels.ts";
+import { bitsFor, maxDefinition, maxRepetition } from "../levels.ts";
 import { encodeThrift } from "../thrift/encode.ts";
 import { buildBloomFilter } from "./bloom-filter.ts";
 import type { Dictionary } from "./dictionary.ts";
 import { ENCODING_TYPES, writeValues } from "./encodings.ts";
-import { bitsFor, writeHybrid, writeRepeatedRun } from "./hybrid.ts";
-import { joinLevels, type Levels, maxDefinition, maxRepetition, shred } from "./levels.ts";
+import { writeHybrid, writeRepeatedRun } from "./hybrid.ts";
+import { joinLevels, type Levels, shred } from "./levels.ts";
 import { Output } from "./output.ts";
 import { type PlannedPage, planPages } from "./page-plan.ts";
 import { type Extremes, extremesOf, mergeStatistics } from "./statistics.ts";

@@ -1,4 +1,5 @@
-import { bitsFor, packBits } from "./hybrid.ts";
+import { bitsFor } from "../levels.ts";
+import { packBits } from "./hybrid.ts";
 import { copyBytes, type Output } from "./output.ts";
 import type { Strings } from "./values.ts";
 

@@ -1,4 +1,4 @@
-import { bitsFor } from "./hybrid.ts";
+import { bitsFor } from "../levels.ts";
 import { GOLDEN, StringTable } from "./string-table.ts";
 import { plainBytes, type Strings, takeValues, type Values, type Words } from "./values.ts";
 

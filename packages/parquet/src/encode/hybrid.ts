@@ -2,10 +2,6 @@ import type { Output } from "./output.ts";
 
 type Integers = Uint8Array | Int32Array;
 
-export function bitsFor(largest: number): number {
-  return 32 - Math.clz32(largest);
-}
-
 /** Packs values of `width` bits, low bit first, and pads with zeros to a multiple of eight values. */
 export function packBits(out: Output, values: Integers, start: number, end: number, width: number): void {
   const byteLength = ((end - start + 7) >>> 3) * width;

@@ -1,5 +1,6 @@
 import { VarveError } from "@varve/columnar";
 import type { ChunkPiece, Leaf, NodeBuffers } from "../kernels.ts";
+import { maxDefinition, maxRepetition } from "../levels.ts";
 
 /** The level entries of consecutive rows. */
 export interface Levels {
@@ -25,14 +26,6 @@ interface Descent {
 }
 
 const ENDED = -1;
-
-export function maxRepetition(leaf: Leaf): number {
-  return leaf.ancestors.filter((ancestor) => ancestor.kind === "list").length;
-}
-
-export function maxDefinition(leaf: Leaf): number {
-  return maxRepetition(leaf) + [...leaf.ancestors, leaf].filter((node) => node.nullable).length;
-}
 
 export function sequence(length: number, step = 1): Int32Array {
   const numbers = new Int32Array(length);

@@ -1,6 +1,7 @@
 import type { EncodeRequest } from "../kernels.ts";
+import { maxDefinition } from "../levels.ts";
 import { type Dictionary, dictionaryFor, looksUnique, numberValues } from "./dictionary.ts";
-import { type Levels, maxDefinition } from "./levels.ts";
+import type { Levels } from "./levels.ts";
 import { plainBytes, type Values } from "./values.ts";
 
 /** A place between two rows of a chunk. */

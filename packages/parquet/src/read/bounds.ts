@@ -23,11 +23,11 @@ import { Budget } from "../decode/values.ts";
 import { corrupt } from "../errors.ts";
 import { COLUMN_INDEX, type ColumnIndex } from "../format/page-index.ts";
 import { viewOf } from "../scratch.ts";
+import { settleAll } from "../settle-all.ts";
 import { decodeThrift } from "../thrift/decode.ts";
 import { chunkOf, decodePageLocations, indexRange } from "./chunks.ts";
 import type { FileContext } from "./context.ts";
 import { firstModernValue, usesLegacyCalendar } from "./legacy-calendar.ts";
-import { settleAll } from "./ranges.ts";
 import type { LeafNode } from "./schema-tree.ts";
 import type { PageBounds } from "./types.ts";
 

@@ -1,4 +1,4 @@
-import { concatBytes, copyBits, countBits, getBit, newBitmap } from "@varve/columnar";
+import { concatBytes, copyBits, countBits, newBitmap, nextSetBit } from "@varve/columnar";
 import { pagesOf } from "../decode/pages.ts";
 import { corrupt, overLimit, unsupported } from "../errors.ts";
 import type { ColumnChunk } from "../format/footer.ts";
@@ -84,14 +84,6 @@ export function decodePageLocations(
   return pages;
 }
 
-function hasBit(bits: Uint8Array, start: number, end: number): boolean {
-  for (let at = start; at < end; at++) {
-    if (bits[at >>> 3] === 0) at |= 7;
-    else if (getBit(bits, at)) return true;
-  }
-  return false;
-}
-
 /** With an offset index at hand, leaves out the pages that hold no selected row. */
 export function planChunk(
   file: FileContext,
@@ -102,15 +94,17 @@ export function planChunk(
   const whole = chunkRange(file, chunk);
   const pages = file.pageLocations.get(chunk);
   if (selection === null || pages === undefined) return { ranges: [whole], rowCount, selection };
-  const rowsOf = (page: number): number => (pages[page + 1]?.firstRowIndex ?? rowCount) - pages[page]!.firstRowIndex;
-  const isUsed = pages.map(({ firstRowIndex }, page) => hasBit(selection, firstRowIndex, firstRowIndex + rowsOf(page)));
+  const endOf = (page: number): number => pages[page + 1]?.firstRowIndex ?? rowCount;
+  const isUsed = pages.map(
+    ({ firstRowIndex }, page) => nextSetBit(selection, firstRowIndex, endOf(page)) < endOf(page),
+  );
   if (!isUsed.includes(false)) return { ranges: [whole], rowCount, selection };
   const ranges = [{ offset: whole.offset, length: pages[0]!.offset - whole.offset }];
   const kept = newBitmap(rowCount);
   let keptRows = 0;
   for (const [page, { offset, compressedPageSize, firstRowIndex }] of pages.entries()) {
     if (!isUsed[page]) continue;
-    const rows = rowsOf(page);
+    const rows = endOf(page) - firstRowIndex;
     copyBits(selection, firstRowIndex, kept, keptRows, rows);
     keptRows += rows;
     const last = ranges.at(-1)!;

@@ -1,4 +1,12 @@
-import { type Batch, batchToRows, type Convert, checkOptions, formatPath, type Row } from "@varve/columnar";
+import {
+  type Batch,
+  batchToRows,
+  type Convert,
+  checkConvert,
+  checkOptions,
+  formatPath,
+  type Row,
+} from "@varve/columnar";
 import { decodeChunk } from "../decode/chunk.ts";
 import { checkSignal, locate } from "../errors.ts";
 import { isBytes } from "../scratch.ts";
@@ -148,7 +156,7 @@ export async function readParquet(
 ): Promise<Row[]> {
   checkOptions("readParquet", options, [...OPEN_OPTIONS, "columns", "rowGroups", "rows", "convert"]);
   const { columns, rowGroups, rows, convert = "exact", ...open } = options;
-  demand(["exact", "json", "loose"].includes(convert), "convert", '"exact", "json" or "loose"');
+  checkConvert(convert);
   const file = await openParquet(source, open);
   const result: Row[] = [];
   for await (const batch of file.read({ columns, rowGroups, rows, signal: open.signal })) {

@@ -13,14 +13,6 @@ export interface ByteRange {
 /** Requests are not merged past this size, so that decoding can start while later ones are on their way. */
 const MAX_MERGED_BYTES = 16 << 20;
 
-/** Waits for all, so that nothing runs on after a failure, and then throws the first error. */
-export async function settleAll<T>(promises: readonly Promise<T>[]): Promise<T[]> {
-  return (await Promise.allSettled(promises)).map((result) => {
-    if (result.status === "rejected") throw result.reason;
-    return result.value;
-  });
-}
-
 /** Reads ranges of a source, and keeps the end of the file that came with the footer. */
 export class RangeReader {
   readonly length: number;

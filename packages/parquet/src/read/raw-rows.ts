@@ -1,36 +1,32 @@
 import { byteWidth } from "@varve/columnar";
 import { pagesOf } from "../decode/pages.ts";
+import { isDictionaryEncoding } from "../decode/values.ts";
 import type { ColumnMetaData } from "../format/footer.ts";
-import type { RawPiece, RawRows, StoredField } from "../raw-field.ts";
-import { longEntryBytes } from "../write/pieces.ts";
+import { LONG_ENTRY_BYTES, type RawPiece, type RawRows, type StoredField } from "../raw-field.ts";
+import { settleAll } from "../settle-all.ts";
 import { chunkOf, chunkRange, joinPages } from "./chunks.ts";
 import { type FileContext, inColumn, inColumnSync } from "./context.ts";
-import { settleAll } from "./ranges.ts";
 import { decodeSettings } from "./row-group.ts";
 import { type LeafNode, leavesOf } from "./schema-tree.ts";
-
-function isDictionary(encoding: string): boolean {
-  return encoding === "RLE_DICTIONARY" || encoding === "PLAIN_DICTIONARY";
-}
 
 /** Shared prefixes are spelled out when decoded, and so is a dictionary that only some pages use. */
 function mayOutgrowItsPages({ type, encodings, encodingStats }: ColumnMetaData): boolean {
   if (type !== "BYTE_ARRAY") return false;
   if (encodings.includes("DELTA_BYTE_ARRAY")) return true;
   return (
-    encodings.some(isDictionary) &&
-    !encodingStats?.every(({ pageType, encoding }) => pageType === "DICTIONARY_PAGE" || isDictionary(encoding))
+    encodings.some(isDictionaryEncoding) &&
+    !encodingStats?.every(({ pageType, encoding }) => pageType === "DICTIONARY_PAGE" || isDictionaryEncoding(encoding))
   );
 }
 
 /** What long values take should a writer's dictionary have no room for them. */
 function spelledOutBytes(pages: Uint8Array, { type, numValues, encodings }: ColumnMetaData): number {
-  if (type !== "BYTE_ARRAY" || !encodings.some(isDictionary)) return 0;
+  if (type !== "BYTE_ARRAY" || !encodings.some(isDictionaryEncoding)) return 0;
   const [first] = pagesOf(pages);
   if (first?.header.type !== "DICTIONARY_PAGE") return 0;
-  return (
-    longEntryBytes(first.header.uncompressedPageSize, first.header.dictionaryPageHeader?.numValues ?? 0) * numValues
-  );
+  const entries = first.header.dictionaryPageHeader?.numValues ?? 0;
+  const entryBytes = entries > 0 ? first.header.uncompressedPageSize / entries : 0;
+  return entryBytes > LONG_ENTRY_BYTES ? entryBytes * numValues : 0;
 }
 
 export async function readRawRows(

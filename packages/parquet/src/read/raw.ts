@@ -3,12 +3,13 @@ import { pagesOf } from "../decode/pages.ts";
 import { corrupt } from "../errors.ts";
 import type { Statistics } from "../format/footer.ts";
 import type { RawChunk, RawField, StoredField } from "../raw-field.ts";
+import { settleAll } from "../settle-all.ts";
 import { readBloomBlocks } from "./bloom-filter.ts";
 import { decodeColumnIndex, hasTrustedOrder } from "./bounds.ts";
 import { chunkOf, chunkRange, decodePageLocations, indexRange, joinPages } from "./chunks.ts";
 import { type FileContext, inColumn } from "./context.ts";
 import { usesLegacyCalendar } from "./legacy-calendar.ts";
-import { type ByteRange, settleAll } from "./ranges.ts";
+import type { ByteRange } from "./ranges.ts";
 import { type LeafNode, leavesOf } from "./schema-tree.ts";
 
 const ABSENT: ByteRange = { offset: 0, length: 0 };

@@ -5,12 +5,14 @@ import {
   countBits,
   hasCode,
   newBitmap,
+  nextSetBit,
   nullColumn,
   setBit,
 } from "@varve/columnar";
 import { corrupt, unsupported } from "../errors.ts";
 import type { ColumnChunk, RowGroup } from "../format/footer.ts";
 import type { DecodedChunk, DecodeRequest } from "../kernels.ts";
+import { settleAll } from "../settle-all.ts";
 import { assemble, type LeafTask, leafTasks } from "./assemble.ts";
 import {
   type ChunkPlan,
@@ -22,7 +24,6 @@ import {
   understatesSizes,
 } from "./chunks.ts";
 import { type FileContext, inColumn, inColumnSync } from "./context.ts";
-import { settleAll } from "./ranges.ts";
 import type { LeafNode, SchemaNode } from "./schema-tree.ts";
 
 /** Writers end a page at about 1 MiB or 20,000 rows. A selection is judged in blocks of a fraction of that. */
@@ -33,15 +34,12 @@ const MAX_BLOCK_ROWS = 2048;
 /** Whether enough whole blocks are unselected for an offset index to repay its request. */
 function isSparse(selection: Bitmap, { numRows, columns }: RowGroup): boolean {
   const widest = columns.reduce((most, chunk) => Math.max(most, chunk.metaData!.totalUncompressedSize), 1);
-  const step = Math.min(MAX_BLOCK_ROWS, Math.max(MIN_BLOCK_ROWS, (numRows * BLOCK_BYTES) / widest)) >>> 3;
-  const length = Math.ceil(numRows / 8);
-  let usedBlocks = 0;
-  for (let at = 0; at < length; at++) {
-    if (selection[at] === 0) continue;
-    usedBlocks++;
-    at += step - 1 - (at % step);
+  const blockRows = Math.floor(Math.min(MAX_BLOCK_ROWS, Math.max(MIN_BLOCK_ROWS, (numRows * BLOCK_BYTES) / widest)));
+  let usedRows = 0;
+  for (let row = nextSetBit(selection, 0, numRows); row < numRows; usedRows += blockRows) {
+    row = nextSetBit(selection, row + blockRows - (row % blockRows), numRows);
   }
-  return usedBlocks * step <= length * 0.75;
+  return usedRows <= numRows * 0.75;
 }
 
 async function loadOffsetIndexes(

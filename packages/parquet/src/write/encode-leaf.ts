@@ -1,7 +1,7 @@
 import { formatPath, hasCode, VarveError } from "@varve/columnar";
 import type { ChunkPiece, EncodedChunk } from "../kernels.ts";
 import type { RawPiece } from "../raw-field.ts";
-import { settleAll } from "../read/ranges.ts";
+import { settleAll } from "../settle-all.ts";
 import { describeEncoded, type ReadyChunk } from "./chunk-metadata.ts";
 import type { ChunkSettings, Settings } from "./options.ts";
 import { pieceOf } from "./pieces.ts";

@@ -82,23 +82,3 @@ export function newDictionaryBytes(column: Column, counted: Set<Int32Array>): nu
   counted.add(column.dictionary.offsets);
   return rangeBytes(column.dictionary, 0, column.dictionary.length);
 }
-
-/** Spelling shorter values out changes the size of a row group too little to matter. */
-const LONG_ENTRY_BYTES = 64;
-
-/** The mean size of a dictionary's entries if they are long, and else 0. */
-export function longEntryBytes(bytes: number, entries: number): number {
-  return entries > 0 && bytes > entries * LONG_ENTRY_BYTES ? bytes / entries : 0;
-}
-
-/** About what a range of rows gains if the long values of its dictionaries are spelled out. */
-export function spelledOutBytes(column: Column, start: number, end: number): number {
-  if (column.layout === "list") return spelledOutBytes(column.child, column.offsets[start]!, column.offsets[end]!);
-  if (column.layout === "struct") {
-    return column.children.reduce((sum, child) => sum + spelledOutBytes(child, start, end), 0);
-  }
-  if (column.layout !== "dictionary" || end === start) return 0;
-  const { offsets, length } = column.dictionary;
-  const values = (end - start) * (1 - column.nullCount / column.length);
-  return values * longEntryBytes(offsets[length]! - offsets[0]!, length);
-}

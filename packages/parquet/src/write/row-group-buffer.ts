@@ -1,6 +1,6 @@
-import { type Column, sliceColumn } from "@varve/columnar";
-import type { RawPiece, RawRows } from "../raw-field.ts";
-import { newDictionaryBytes, rangeBytes, spelledOutBytes } from "./pieces.ts";
+import { type Column, sliceColumn, spelledOutBytes } from "@varve/columnar";
+import { LONG_ENTRY_BYTES, type RawPiece, type RawRows } from "../raw-field.ts";
+import { newDictionaryBytes, rangeBytes } from "./pieces.ts";
 
 /** Roughly what the objects of one column take, so that many tiny batches fill a row group too. */
 const PIECE_OVERHEAD = 256;
@@ -57,7 +57,7 @@ export class RowGroupBuffer {
     const crowded = columns.filter((_, index) => this.#dictionaryBytes[index]! > SHARED_DICTIONARY_BYTES);
     const sizeTo = (end: number): number =>
       columns.reduce((sum, column) => sum + rangeBytes(column, start, end), 0) +
-      crowded.reduce((sum, column) => sum + spelledOutBytes(column, start, end), 0);
+      crowded.reduce((sum, column) => sum + spelledOutBytes(column, start, end, LONG_ENTRY_BYTES), 0);
     let end = Math.min(length, start + maxRows - this.rowCount);
     if (sizeTo(end) > room) {
       // The first row that does not fit goes in too, so the group is then full.

@@ -136,7 +136,7 @@ function isDescribable({ metadata }: RawChunk): boolean {
 }
 
 /** Whether the field's pages would mean the same under the plan's schema. */
-export function storesAlike(plan: FieldPlan, raw: StoredField): boolean {
+function storesAlike(plan: FieldPlan, raw: StoredField): boolean {
   const alike = (own: SchemaElement, other: SchemaElement): boolean =>
     (own.name === other.name || plan.anonymous.has(own)) &&
     own.repetitionType === other.repetitionType &&
@@ -150,6 +150,10 @@ export function storesAlike(plan: FieldPlan, raw: StoredField): boolean {
     raw.schemaElements.length === plan.elements.length &&
     plan.elements.every((element, index) => alike(element, raw.schemaElements[index]!))
   );
+}
+
+export function matchesSchema(planned: readonly FieldPlan[], stored: readonly StoredField[]): boolean {
+  return planned.length === stored.length && planned.every((plan, index) => storesAlike(plan, stored[index]!));
 }
 
 /** Whether the field's pages can go into the file as they are. */

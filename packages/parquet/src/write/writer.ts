@@ -16,7 +16,7 @@ import { type ByteSink, FileLayout } from "./file-layout.ts";
 import { flag, type Settings, settle, WRITER_OPTIONS, type WriterOptions } from "./options.ts";
 import { checkColumn, mismatch, rangeBytes } from "./pieces.ts";
 import { type FieldPiece, RowGroupBuffer } from "./row-group-buffer.ts";
-import { type FieldPlan, isCopyable, planSchema, storesAlike } from "./schema.ts";
+import { type FieldPlan, isCopyable, matchesSchema, planSchema } from "./schema.ts";
 import { type RowGroupSummary, summarize, type WrittenFile } from "./summary.ts";
 
 /** A row group on its way to the sink. */
@@ -120,11 +120,9 @@ export class ParquetWriter {
     this.#throwIfFailed();
   }
 
-  /** Whether `recode` can take the rows of a file with these `storedFields`: the same as this one's, stored alike. */
-  canRecode(fields: readonly StoredField[]): boolean {
-    return (
-      fields.length === this.#fields.length && this.#fields.every((plan, index) => storesAlike(plan, fields[index]!))
-    );
+  /** Whether a writer of `schema` can `recode` the rows of a file with these `storedFields`: the same, stored alike. */
+  static canRecode(schema: Schema, storedFields: readonly StoredField[]): boolean {
+    return matchesSchema(planSchema(schema, true), storedFields);
   }
 
   /**
@@ -133,7 +131,7 @@ export class ParquetWriter {
    */
   async recode(rows: RawRows): Promise<void> {
     this.#throwUnlessOpen();
-    if (!this.canRecode(rows.storedFields))
+    if (!matchesSchema(this.#fields, rows.storedFields))
       throw mismatch("The rows are stored differently. Decode them, and write the batch.");
     const { rowGroupRows, rowGroupBytes } = this.#settings;
     if (this.#buffer.rowCount + rows.rowCount > rowGroupRows) this.#endRowGroup();

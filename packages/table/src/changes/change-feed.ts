@@ -1,6 +1,7 @@
 import {
   type Batch,
   type Convert,
+  checkConvert,
   checkOptions,
   findField,
   formatTimestamp,
@@ -14,7 +15,7 @@ import type { TableState } from "../log/state.ts";
 import type { TableLog } from "../log/table-log.ts";
 import { BatchStream } from "../scan/batch-stream.ts";
 import type { ColumnName } from "../scan/projection.ts";
-import { flag, oneOf, optionalWhere, wholeNumber } from "../support/options.ts";
+import { flag, optionalWhere, wholeNumber } from "../support/options.ts";
 import { ChangeReader } from "./change-reader.ts";
 import { type TimedCommit, walkCommits } from "./commit-walk.ts";
 import { incompatibility } from "./compatibility.ts";
@@ -90,7 +91,7 @@ export class ChangeFeed<Shape = Row> extends BatchStream<Shape> {
   /** @internal */
   constructor(log: TableLog, options: ChangesOptions) {
     checkOptions("changes", options, CHANGES_OPTIONS);
-    super(oneOf("convert", options.convert, ["exact", "json", "loose"]));
+    super(checkConvert(options.convert));
     flag("follow", options.follow);
     flag("derive", options.derive);
     wholeNumber("pollInterval", options.pollInterval, 1);

@@ -1,11 +1,11 @@
-import { type Convert, checkOptions, type Row } from "@varve/columnar";
+import { type Convert, checkConvert, checkOptions, type Row } from "@varve/columnar";
 import { differingFiles, type FileDifference } from "../log/file-difference.ts";
 import type { TableState } from "../log/state.ts";
 import type { TableLog } from "../log/table-log.ts";
 import { loadVersion } from "../operations/time-travel.ts";
 import type { BatchStream } from "../scan/batch-stream.ts";
 import { planFiles } from "../scan/plan.ts";
-import { type Abortable, type Instant, invalidOption, oneOf } from "../support/options.ts";
+import { type Abortable, type Instant, invalidOption } from "../support/options.ts";
 import { type PropertyChange, propertyChanges, type SchemaChange, schemaChanges } from "./definition-changes.ts";
 import { RowDifference } from "./row-difference.ts";
 
@@ -32,7 +32,7 @@ export interface TableDiff<Shape = Row> {
 export async function diff<Shape>(log: TableLog, options: DiffOptions): Promise<TableDiff<Shape>> {
   checkOptions("diff", options, ["from", "to", "convert", "signal"]);
   const { signal } = options;
-  const convert = oneOf("convert", options.convert, ["exact", "json", "loose"]);
+  const convert = checkConvert(options.convert);
   if (options.from === undefined) throw invalidOption("from", "a version or a time");
   const load = (at: number | Instant | undefined): Promise<TableState> =>
     loadVersion(log, typeof at === "number" ? { version: at, signal } : { timestamp: at, signal });

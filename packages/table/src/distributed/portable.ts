@@ -1,6 +1,7 @@
 import { decodeUtf8, encodeUtf8, isRecord, VarveError } from "@varve/columnar";
 import { type Action, parseActions, serializeActions, TableConfig } from "@varve/delta-protocol";
-import { createContext, isStore, TABLE_OPTIONS, type TableOptions } from "../context.ts";
+import { isStore } from "@varve/storage";
+import { createContext, TABLE_OPTIONS, type TableOptions } from "../context.ts";
 import type { TableState } from "../log/state.ts";
 import type { ReadScope } from "../scan/data-file.ts";
 

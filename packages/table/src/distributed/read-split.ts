@@ -1,10 +1,10 @@
-import { type Batch, type Convert, checkOptions, type Row, type Schema } from "@varve/columnar";
+import { type Batch, type Convert, checkConvert, checkOptions, type Row, type Schema } from "@varve/columnar";
 import { BatchStream } from "../scan/batch-stream.ts";
 import { project, resolveColumns } from "../scan/projection.ts";
 import { readFiles } from "../scan/read-files.ts";
 import { ROW_COMMIT_VERSION, ROW_ID } from "../scan/row-ids.ts";
 import { bindFilter } from "../scan/skipping.ts";
-import { type LongOptions, oneOf } from "../support/options.ts";
+import type { LongOptions } from "../support/options.ts";
 import { checkMessage, configOf, unpackActions, unpackTable, WORKER_OPTIONS, type WorkerOptions } from "./portable.ts";
 import { SPLIT_FORMAT, type Split } from "./splits.ts";
 
@@ -23,7 +23,7 @@ class SplitReader<Shape> extends BatchStream<Shape> {
   readonly #options: ReadSplitOptions;
 
   constructor(split: Split, options: ReadSplitOptions) {
-    super(oneOf("convert", options.convert, ["exact", "json", "loose"]));
+    super(checkConvert(options.convert));
     this.#split = split;
     this.#options = { ...options };
   }

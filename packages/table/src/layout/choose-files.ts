@@ -1,5 +1,5 @@
 import type { AddFile, TableConfig } from "@varve/delta-protocol";
-import { DEFAULT_TARGET_SIZE } from "../write/data-writer.ts";
+import { targetSizeOf } from "../write/data-writer.ts";
 import type { LiveFile } from "./live-file.ts";
 import { type CubeTag, cubeReader, type Layout, sameLayout } from "./tags.ts";
 
@@ -25,10 +25,6 @@ const MAX_DELETED_SHARE = 0.05;
 const STABLE_CUBE_BYTES = 100 * 2 ** 30;
 /** Stands in for a row count that the log lacks. */
 const ASSUMED_ROW_BYTES = 50;
-
-export function targetSizeOf(config: TableConfig, chosen?: number): number {
-  return chosen ?? config.property("delta.targetFileSize") ?? DEFAULT_TARGET_SIZE;
-}
 
 export function totalBytes(files: readonly LiveFile[]): number {
   return files.reduce((sum, { add }) => sum + add.size, 0);

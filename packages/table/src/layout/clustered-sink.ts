@@ -1,10 +1,10 @@
 import { type Batch, batchBytes } from "@varve/columnar";
 import type { AddFile } from "@varve/delta-protocol";
 import type { Draft } from "../transaction/draft.ts";
-import { DataWriter, type DataWriterOptions } from "../write/data-writer.ts";
+import { DataWriter, type DataWriterOptions, targetSizeOf } from "../write/data-writer.ts";
 import type { WriteScope } from "../write/file-writer.ts";
+import { pinScope } from "../write/file-writer.ts";
 import type { RowSink } from "../write/ingest.ts";
-import { targetSizeOf } from "./choose-files.ts";
 import { writeCube } from "./external-sort.ts";
 import type { Layout } from "./tags.ts";
 
@@ -23,9 +23,8 @@ export class ClusteredSink implements RowSink {
   #heldBytes = 0;
 
   constructor(draft: Draft, options: DataWriterOptions) {
-    const { context, config, signal, clusteringColumns } = draft;
-    // The draft's config may move on; these files keep the one they began with.
-    this.#scope = { context, config, signal, clusteringColumns, createFile: draft.createFile.bind(draft) };
+    const { config, clusteringColumns } = draft;
+    this.#scope = pinScope(draft);
     this.#layout = { kind: "cluster", columns: clusteringColumns };
     this.#options = options;
     this.#targetSize = targetSizeOf(config, options.targetSize);

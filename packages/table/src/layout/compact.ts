@@ -44,18 +44,13 @@ export async function compactFiles(
     for await (const opened of openFiles(scope, planned, { signal })) yield* opened.candidates;
   }
   // Rows that are tracked gain columns on the way, so they must be decoded.
-  const probe = destination.extraFields?.length
-    ? undefined
-    : new ParquetWriter({ write() {} }, storedForm(scope.config, []).schema);
+  const storedSchema = destination.extraFields?.length ? undefined : storedForm(scope.config, []).schema;
   const mostRawBytes = Math.min(targetSize / 4, scope.context.memoryBudget / 16);
   const load = async (candidate: Candidate, signal: AbortSignal): Promise<Loaded> => {
     const { file, rowGroup, selection } = candidate;
     if (isWorthCopying(candidate, targetSize)) return { candidate };
-    if (
-      !selection &&
-      candidateWeight(candidate, schema) <= mostRawBytes &&
-      probe?.canRecode(file.parquet.storedFields)
-    ) {
+    const isSmall = !selection && candidateWeight(candidate, schema) <= mostRawBytes;
+    if (isSmall && storedSchema && ParquetWriter.canRecode(storedSchema, file.parquet.storedFields)) {
       const raw = await file.parquet.readRawRows(rowGroup, { signal });
       if (raw) return { candidate, raw };
     }

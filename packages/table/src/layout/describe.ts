@@ -3,7 +3,8 @@ import { CLUSTERING_DOMAIN, clusteringColumns, featuresOf, type TableConfig } fr
 import type { TableLog } from "../log/table-log.ts";
 import { loadVersion, type VersionOptions } from "../operations/time-travel.ts";
 import type { Abortable } from "../support/options.ts";
-import { byPartition, estimatedRows, FileChooser, hasManyDeletions, targetSizeOf, totalBytes } from "./choose-files.ts";
+import { targetSizeOf } from "../write/data-writer.ts";
+import { byPartition, estimatedRows, FileChooser, hasManyDeletions, totalBytes } from "./choose-files.ts";
 import { type LiveFile, listFiles } from "./live-file.ts";
 import { pointReadShare } from "./skipping-health.ts";
 import { columnNames, type Layout, sameLayout } from "./tags.ts";

@@ -14,7 +14,8 @@ import {
   describePredicate,
   transact,
 } from "../transaction/transact.ts";
-import { byPartition, FileChooser, targetSizeOf } from "./choose-files.ts";
+import { targetSizeOf } from "../write/data-writer.ts";
+import { byPartition, FileChooser } from "./choose-files.ts";
 import { listFiles } from "./live-file.ts";
 import { findPurgeable } from "./purge.ts";
 import { type OptimizeMetrics, rearrange } from "./rearrange.ts";

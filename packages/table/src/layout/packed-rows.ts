@@ -15,6 +15,7 @@ import {
   field,
   findField,
   type Schema,
+  spelledOutBytes,
 } from "@varve/columnar";
 import type { NativeKernels } from "@varve/native";
 import { gatherColumn, partsAt } from "../support/gather.ts";
@@ -100,20 +101,9 @@ export function spelledOut(column: Column): Column {
   return column.layout === "list" ? { ...column, child: spelledOut(column.child) } : decodeDictionary(column);
 }
 
-function repeatedBytes(column: Column): number {
-  if (column.layout === "struct") return column.children.reduce((sum, child) => sum + repeatedBytes(child), 0);
-  if (column.layout === "list") {
-    const entries = column.offsets[column.length]! - column.offsets[0]!;
-    return entries === 0 ? 0 : (repeatedBytes(column.child) * entries) / column.child.length;
-  }
-  if (column.layout !== "dictionary" || column.dictionary.length === 0) return 0;
-  const { offsets, length } = column.dictionary;
-  return ((offsets[length]! - offsets[0]!) / length) * (column.length - column.nullCount);
-}
-
 /** About the most that a batch takes once packed, which is when none of its dictionaries can be shared. */
 export function packedBytes(batch: Batch): number {
-  return batch.columns.reduce((sum, column) => sum + repeatedBytes(column), batchBytes(batch));
+  return batch.columns.reduce((sum, column) => sum + spelledOutBytes(column, 0, column.length), batchBytes(batch));
 }
 
 /**

@@ -7,6 +7,7 @@ import { readFiles } from "../scan/read-files.ts";
 import { collect, mapAhead } from "../support/streams.ts";
 import type { Draft } from "../transaction/draft.ts";
 import type { WriteScope } from "../write/file-writer.ts";
+import { pinScope } from "../write/file-writer.ts";
 import { totalBytes } from "./choose-files.ts";
 import { compactFiles } from "./compact.ts";
 import type { Destination } from "./cube-writer.ts";
@@ -94,7 +95,7 @@ export async function rearrange(
   layout: Layout | undefined,
   targetSize: number,
 ): Promise<OptimizeMetrics> {
-  const { context, config, clusteringColumns } = draft;
+  const { context, config } = draft;
   const extraFields = trackingFields(config);
   const schema = { fields: [...config.schema.fields, ...extraFields] };
   let rows = 0;
@@ -103,7 +104,7 @@ export async function rearrange(
     draft.onProgress?.({ phase: "write", rows, files: draft.createdFileCount });
   };
   const rewrite = (files: readonly LiveFile[], signal: AbortSignal): Promise<AddFile[]> => {
-    const scope: WriteScope = { context, config, signal, clusteringColumns, createFile: draft.createFile.bind(draft) };
+    const scope = pinScope(draft, signal);
     const destination = { partitionValues: files[0]!.add.partitionValues, targetSize, extraFields };
     return layout
       ? sortFiles(scope, files, schema, layout, destination, onRows)

@@ -1,7 +1,7 @@
-import { type ColumnPath, formatPath, hasCode, isRecord } from "@varve/columnar";
+import { type ColumnPath, formatPath, isRecord } from "@varve/columnar";
 import type { AddFile, TableConfig } from "@varve/delta-protocol";
 import type { ReadScope } from "../scan/data-file.ts";
-import { resolveColumn } from "../scan/projection.ts";
+import { findColumn } from "../scan/projection.ts";
 
 /** An order of rows. "cluster" is liquid clustering, along the Hilbert curve. */
 export interface Layout {
@@ -78,22 +78,13 @@ function readOwnTag(config: TableConfig, { tags }: AddFile): CubeTag | undefined
   };
 }
 
-function findColumn(config: TableConfig, name: string): ColumnPath | undefined {
-  try {
-    return resolveColumn(config.schema, name);
-  } catch (error) {
-    if (hasCode(error, "UNKNOWN_COLUMN")) return undefined;
-    throw error;
-  }
-}
-
 function readSparkTags(config: TableConfig, { tags, clusteringProvider }: AddFile): CubeTag | undefined {
   if (clusteringProvider === undefined) return undefined;
   if (clusteringProvider !== PROVIDER) return { id: clusteringProvider, layout: undefined, targetSize: undefined };
   const id = tags?.get("ZCUBE_ID");
   const names = parseTag(tags?.get("ZCUBE_ZORDER_BY"));
   if (!id || !isTextList(names)) return undefined;
-  const columns = names.map((name) => findColumn(config, name));
+  const columns = names.map((name) => findColumn(config.schema, name));
   return { id, layout: layoutOf("cluster", columns), targetSize: undefined };
 }
 

@@ -5,14 +5,13 @@ import {
   type ColumnPath,
   fieldAt,
   findField,
-  hasCode,
   notBits,
   type Schema,
 } from "@varve/columnar";
 import { type BoundExpression, bindPredicate, matchRows } from "@varve/expressions";
 import { type Assignment, bindAssignments, entriesOf, type SetClause, type SetValue } from "../edit/assignments.ts";
 import { allRows, pick } from "../edit/rows.ts";
-import { project, resolveColumn } from "../scan/projection.ts";
+import { findColumn, project } from "../scan/projection.ts";
 import type { Draft } from "../transaction/draft.ts";
 import type { RowRules } from "../write/rules.ts";
 import type { Clause, Statement } from "./options.ts";
@@ -40,22 +39,13 @@ export interface BoundClauses {
   readonly readsMatchedSource: boolean;
 }
 
-function tryResolve(schema: Schema, name: string): ColumnPath | undefined {
-  try {
-    return resolveColumn(schema, name);
-  } catch (error) {
-    if (hasCode(error, "UNKNOWN_COLUMN")) return undefined;
-    throw error;
-  }
-}
-
 /** As in SQL, a column that is set may carry the target's alias. */
 function withoutAlias(set: SetClause, alias: string, target: Schema): [string, SetValue][] {
   return entriesOf(set).map(([name, value]) => {
     const prefix = [`${alias}.`, `\`${alias.replaceAll("`", "``")}\`.`].find((text) =>
       name.toLowerCase().startsWith(text.toLowerCase()),
     );
-    return [prefix && !tryResolve(target, name) ? name.slice(prefix.length) : name, value];
+    return [prefix && !findColumn(target, name) ? name.slice(prefix.length) : name, value];
   });
 }
 
@@ -65,7 +55,7 @@ export function evolveSchema(draft: Draft, { aliases, matched, notMatched }: Sta
     if (values === undefined) return [];
     if (values === "*") return source.fields.map(({ name }) => [name]);
     return withoutAlias(values, aliases.target, draft.config.schema).flatMap(([name]) => {
-      const path = tryResolve(source, name);
+      const path = findColumn(source, name);
       return path ? [path] : [];
     });
   });

@@ -53,7 +53,6 @@ class PairList {
 /** The entries whose hashes have their bit set in a sieve, found with no branch to mispredict. */
 function sift(hashes: Int32Array, sieve: Int32Array, passed: Int32Array): Int32Array {
   const mask = sieve.length - 1;
-
   let count = 0;
   for (let entry = 0; entry < hashes.length; entry++) {
     const hash = hashes[entry]!;

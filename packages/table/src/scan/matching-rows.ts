@@ -6,6 +6,7 @@ import {
   filterBatch,
   getBit,
   newBitmap,
+  nextSetBit,
   type Schema,
   setBit,
 } from "@varve/columnar";
@@ -19,7 +20,9 @@ export function spreadBits(bits: Bitmap, selection: Bitmap | undefined, rowCount
   const out = newBitmap(rowCount);
   for (let at = 0, taken = 0; at < out.length; at++) {
     const byte = selection[at]!;
-    if (byte === 0xff) {
+    if (byte === 0) {
+      at = Math.max(at, (nextSetBit(selection, at * 8, rowCount) >>> 3) - 1);
+    } else if (byte === 0xff) {
       out[at] = (bits[taken >>> 3]! | ((bits[(taken >>> 3) + 1] ?? 0) << 8)) >>> (taken & 7);
       taken += 8;
     } else {

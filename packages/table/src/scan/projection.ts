@@ -3,6 +3,7 @@ import {
   type Field,
   findField,
   formatPath,
+  hasCode,
   type Schema,
   structOf,
   unknownColumn,
@@ -34,6 +35,16 @@ export function resolveColumn(schema: Schema, name: ColumnName): ColumnPath {
     fields = found.type.kind === "struct" ? found.type.fields : [];
     return found.name;
   });
+}
+
+/** As `resolveColumn`, but undefined if there is no such column. */
+export function findColumn(schema: Schema, name: ColumnName): ColumnPath | undefined {
+  try {
+    return resolveColumn(schema, name);
+  } catch (error) {
+    if (hasCode(error, "UNKNOWN_COLUMN")) return undefined;
+    throw error;
+  }
 }
 
 export function resolveColumns(option: string, schema: Schema, names: readonly ColumnName[]): ColumnPath[] {

@@ -1,8 +1,16 @@
-import { type Batch, type Convert, checkOptions, type Row, type Schema, VarveError } from "@varve/columnar";
+import {
+  type Batch,
+  type Convert,
+  checkConvert,
+  checkOptions,
+  type Row,
+  type Schema,
+  VarveError,
+} from "@varve/columnar";
 import type { Expression, ExpressionInput } from "@varve/expressions";
 import { planSplits, type Split, type SplitOptions } from "../distributed/splits.ts";
 import type { TableState } from "../log/state.ts";
-import { flag, LONG_OPTIONS, type LongOptions, oneOf, optionalWhere, wholeNumber } from "../support/options.ts";
+import { flag, LONG_OPTIONS, type LongOptions, optionalWhere, wholeNumber } from "../support/options.ts";
 import { BatchStream } from "./batch-stream.ts";
 import { countRows } from "./count.ts";
 import { planFiles } from "./plan.ts";
@@ -58,7 +66,7 @@ export class Scan<Shape = Row> extends BatchStream<Shape> {
   /** @internal */
   constructor(load: () => Promise<TableState>, options: ScanOptions) {
     checkOptions("scan", options, SCAN_OPTIONS);
-    super(oneOf("convert", options.convert, ["exact", "json", "loose"]));
+    super(checkConvert(options.convert));
     const where = optionalWhere(options);
     wholeNumber("offset", options.offset);
     wholeNumber("limit", options.limit);

@@ -2,6 +2,7 @@ import {
   andBits,
   type Bitmap,
   type Bounds,
+  bitsToIndices,
   type Column,
   type ColumnPath,
   conformColumn,
@@ -200,25 +201,28 @@ export async function findCandidates(
   counts: SkipCounts = newSkipCounts(),
 ): Promise<Candidate[]> {
   const groups = file.parquet.rowGroups;
-  const verdict = filter && prune(filter.predicate, groups.length, (path) => rowGroupBounds(file, filter, path));
-  const candidateOf = async (rowGroup: number): Promise<Candidate | undefined> => {
-    const { rowCount, byteLength } = groups[rowGroup]!;
-    if (verdict && !getBit(verdict.mayMatch, rowGroup)) return undefined;
-    const allMatch = !verdict || getBit(verdict.allMatch, rowGroup);
-    let selection = file.liveRows(rowGroup);
-    if (filter && !allMatch) {
-      if (await bloomExcludes(file, rowGroup, filter, signal)) return undefined;
-      const isIndexCheap = !context.isRemote || file.add.size <= MAX_BYTES_WITH_FREE_PAGE_INDEX;
-      if (rowCount >= MIN_ROWS_FOR_PAGE_INDEX && (isIndexCheap || byteLength >= MIN_REMOTE_BYTES_FOR_PAGE_INDEX)) {
-        selection = intersect(selection, await selectPages(file, rowGroup, filter, counts.pages, signal), rowCount);
-      }
-    }
+  const candidateOf = (rowGroup: number, selection: Bitmap | undefined, allMatch: boolean): Candidate[] => {
+    const { rowCount } = groups[rowGroup]!;
     const selectedRows = selection ? countBits(selection, rowCount) : rowCount;
-    return selectedRows === 0 ? undefined : { file, rowGroup, selection, selectedRows, allMatch };
+    return selectedRows === 0 ? [] : [{ file, rowGroup, selection, selectedRows, allMatch }];
   };
-  const candidates = (await collect(mapAhead(groups.keys(), { width: 8, signal }, candidateOf))).filter(
-    (found) => found !== undefined,
-  );
+  const narrow = (filter: Filter): AsyncGenerator<Candidate[]> => {
+    const { mayMatch, allMatch } = prune(filter.predicate, groups.length, (path) => rowGroupBounds(file, filter, path));
+    return mapAhead(bitsToIndices(mayMatch, groups.length), { width: 8, signal }, async (rowGroup) => {
+      const { rowCount, byteLength } = groups[rowGroup]!;
+      const live = file.liveRows(rowGroup);
+      if (getBit(allMatch, rowGroup)) return candidateOf(rowGroup, live, true);
+      if (await bloomExcludes(file, rowGroup, filter, signal)) return [];
+      const isIndexCheap = !context.isRemote || file.add.size <= MAX_BYTES_WITH_FREE_PAGE_INDEX;
+      const usesIndex =
+        rowCount >= MIN_ROWS_FOR_PAGE_INDEX && (isIndexCheap || byteLength >= MIN_REMOTE_BYTES_FOR_PAGE_INDEX);
+      const pages = usesIndex ? await selectPages(file, rowGroup, filter, counts.pages, signal) : undefined;
+      return candidateOf(rowGroup, intersect(live, pages, rowCount), false);
+    });
+  };
+  const candidates = filter
+    ? (await collect(narrow(filter))).flat()
+    : groups.flatMap((_, rowGroup) => candidateOf(rowGroup, file.liveRows(rowGroup), true));
   counts.rowGroups.total += groups.length;
   counts.rowGroups.skipped += groups.length - candidates.length;
   return candidates;

@@ -1,8 +1,8 @@
 import { type Batch, batchBytes, type Column, concatBatches, groupRows, sliceBatch, takeBatch } from "@varve/columnar";
-import { type AddFile, formatPartitionValue } from "@varve/delta-protocol";
+import { type AddFile, formatPartitionValue, type TableConfig } from "@varve/delta-protocol";
 import { collect, mapAhead } from "../support/streams.ts";
 import { batchOverhead } from "../support/weight.ts";
-import { type FileOptions, FileWriter, type WriteScope } from "./file-writer.ts";
+import { type FileOptions, FileWriter, pinScope, type WriteScope } from "./file-writer.ts";
 
 export interface DataWriterOptions extends FileOptions {
   /** A file ends once it is about this many bytes. By default `delta.targetFileSize`, or else 256 MiB. */
@@ -17,10 +17,14 @@ interface Partition {
   file: FileWriter | undefined;
 }
 
-export const DEFAULT_TARGET_SIZE = 256 << 20;
+const DEFAULT_TARGET_SIZE = 256 << 20;
 /** An open file holds a descriptor or an upload's part buffer. */
 const MAX_OPEN_FILES = 16;
 const MAX_WAITING_BATCHES = 64;
+
+export function targetSizeOf(config: TableConfig, chosen?: number): number {
+  return chosen ?? config.property("delta.targetFileSize") ?? DEFAULT_TARGET_SIZE;
+}
 
 /** 0 and -0 are equal, but the log tells them apart, and a partition's value is all that is stored of either. */
 function asBitPatterns(column: Column): Column {
@@ -46,11 +50,10 @@ export class DataWriter {
   #waitingBytes = 0;
 
   constructor(scope: WriteScope, options: DataWriterOptions = {}) {
-    const { context, config, signal, clusteringColumns } = scope;
-    // The scope's config may move on, as a transaction's does; these files keep the one they began with.
-    this.#scope = { context, config, signal, clusteringColumns, createFile: scope.createFile.bind(scope) };
+    const { config } = scope;
+    this.#scope = pinScope(scope);
     this.#options = options;
-    this.#targetSize = options.targetSize ?? config.property("delta.targetFileSize") ?? DEFAULT_TARGET_SIZE;
+    this.#targetSize = targetSizeOf(config, options.targetSize);
     this.#partitionPositions = config.partitionFields.map(({ name }) =>
       config.schema.fields.findIndex((field) => field.name === name),
     );

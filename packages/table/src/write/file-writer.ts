@@ -15,6 +15,12 @@ export interface WriteScope extends ReadScope {
   createFile(path: string, stop?: () => Promise<void>): Upload;
 }
 
+/** A transaction's config may move on; the files written in this scope keep the one that they began with. */
+export function pinScope(scope: WriteScope, signal = scope.signal): WriteScope {
+  const { context, config, clusteringColumns } = scope;
+  return { context, config, signal, clusteringColumns, createFile: scope.createFile.bind(scope) };
+}
+
 export interface FileOptions {
   /** Columns that each batch holds after the table's own. */
   readonly extraFields?: readonly Field[] | undefined;
