@@ -106,3 +106,21 @@ test("a range is read off the event loop, however short", async () => {
   expect([...(await store.getRange(`${key}/a`, 1, 2))]).toEqual([2, 3]);
   expect(blocking).not.toHaveBeenCalled();
 });
+
+test("reads of ranges hold few files open, however many are asked for and through however many stores", async () => {
+  const { folder, store, key } = open();
+  await store.put(`${key}/a`, Uint8Array.of(1, 2, 3));
+  const [opened, closed] = [vi.spyOn(fs, "openSync"), vi.spyOn(fs, "closeSync")];
+  const { fstatSync } = fs;
+  let most = 0;
+  vi.spyOn(fs, "fstatSync").mockImplementation((fd) => {
+    most = Math.max(most, opened.mock.calls.length - closed.mock.calls.length);
+    return fstatSync(fd);
+  });
+  const read = (_, index) => openLocal(folder).store.getRange(`${key}/a`, index % 4, 1);
+  const results = await Promise.allSettled(Array.from({ length: 400 }, read));
+  expect(results.map(({ value, reason }) => value?.[0] ?? reason.code)).toEqual(
+    Array.from({ length: 100 }, () => [1, 2, 3, "OUT_OF_RANGE"]).flat(),
+  );
+  expect(most).toBeLessThanOrEqual(32);
+});

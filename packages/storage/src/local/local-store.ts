@@ -4,6 +4,7 @@ import { isUrl, parseLocation } from "../location.ts";
 import type { CallOptions, ListableStore, ListOptions, ObjectInfo, Upload } from "../store.ts";
 import { guardUpload } from "../upload.ts";
 import { Disk, errnoOf, INLINE_BYTES, isMissing, MAX_CALL_BYTES } from "./disk.ts";
+import { inReadSlot } from "./read-slots.ts";
 import { StagedFile } from "./staged-file.ts";
 import { infoOf, walk } from "./walk.ts";
 
@@ -56,7 +57,7 @@ class LocalStore implements ListableStore {
 
   async getRange(key: string, offset: number, length: number, options?: CallOptions): Promise<Uint8Array> {
     checkRange(offset, length);
-    return await this.#read(key, offset, length, options?.signal);
+    return await inReadSlot(() => this.#read(key, offset, length, options?.signal));
   }
 
   pathOf(key: string): string {
@@ -138,7 +139,7 @@ class LocalStore implements ListableStore {
       const size = length ?? stats.size;
       if (offset + size > stats.size) throw outOfRange(this.url, key, offset, size);
       const bytes = length === undefined ? allocateUnfilled(size) : this.#rangeBuffer(size);
-      // A range is of a file that is large, and so seldom cached. A busy disk can take a second over it.
+      // Ranges are of data files, which may not be cached, and a busy disk can take a second over the shortest.
       const isInline = length === undefined && size <= INLINE_BYTES;
       for (let at = 0; at < size; ) {
         const count = isInline
