@@ -22,6 +22,8 @@ const SAMPLE_BYTES: usize = 24 << 10;
 const MAX_TRIAL_RATIO: f64 = 0.8;
 /// Longer byte arrays have more to gain than one match can find.
 const MAX_MEAN_BYTES: usize = 48;
+/// A trial of zstd costs a whole page, which a chunk with fewer bytes of values does not repay.
+const MIN_ZSTD_CHUNK_BYTES: usize = 1 << 20;
 const MIN_COPY: usize = 4;
 const MAX_OFFSET: usize = u16::MAX as usize;
 
@@ -51,8 +53,12 @@ impl ValueCompressor {
             Values::Bytes(all) => (all.data.len() <= all.len() * MAX_MEAN_BYTES).then_some(Shape::ByteArrays),
             _ => matches!(values.fixed(), Some((_, 8))).then_some(Shape::Longs),
         }?;
-        let has_codec = matches!(request.codec, Codec::Snappy | Codec::Zstd) && request.compression_level.is_none();
-        (has_codec && request.encoding == Encoding::Plain).then(|| Self::new(request.codec, shape))
+        let has_codec = match request.codec {
+            Codec::Zstd => values.plain_bytes(0..values.len()) >= MIN_ZSTD_CHUNK_BYTES,
+            codec => codec == Codec::Snappy,
+        };
+        let suits = has_codec && request.compression_level.is_none() && request.encoding == Encoding::Plain;
+        suits.then(|| Self::new(request.codec, shape))
     }
 
     fn new(codec: Codec, shape: Shape) -> Self {
@@ -63,9 +69,13 @@ impl ValueCompressor {
     pub fn compress(&mut self, page: &[u8], values_start: usize, out: &mut Buffer) -> Result<()> {
         let values = &page[values_start..];
         if self.pages_until_trial == 0 && values.len() >= 2 * SAMPLE_BYTES {
-            // Zstd finds matches a whole page apart, which no sample would show, so its trials are dearer and rarer.
-            let (sample, pages) = if self.codec == Codec::Zstd { (values, 16) } else { (&values[..SAMPLE_BYTES], 8) };
-            (self.allowed_ratio, self.pages_until_trial) = (self.trial(sample)?, pages);
+            if self.codec == Codec::Zstd {
+                // Zstd finds matches a whole page apart, which no sample would show, so its trials are dearer and rarer.
+                self.pages_until_trial = 15;
+                return self.trial(page, values_start, out);
+            }
+            self.pages_until_trial = 8;
+            self.trial(&values[..SAMPLE_BYTES], 0, &mut Buffer::new())?;
         }
         self.pages_until_trial = self.pages_until_trial.saturating_sub(1);
         if let Some(allowed_ratio) = self.allowed_ratio {
@@ -80,7 +90,7 @@ impl ValueCompressor {
     }
 
     /// Appends a page, and returns by how much it is larger than its levels are from the general compressor.
-    /// That is infinite if it failed.
+    /// That is infinite if the page is better left to the general compressor. The levels' stream stays in `scratch`.
     fn put(&mut self, page: &[u8], values_start: usize, out: &mut Buffer) -> Result<f64> {
         let ((levels, values), start) = (page.split_at(values_start), out.len());
         self.scratch.clear();
@@ -93,18 +103,22 @@ impl ValueCompressor {
         Ok((out.len() - start).saturating_sub(self.scratch.len()) as f64)
     }
 
-    fn trial(&mut self, sample: &[u8]) -> Result<Option<f64>> {
-        let mut stream = Buffer::new();
-        let own = self.put(sample, 0, &mut stream)?;
-        if own > sample.len() as f64 * MAX_TRIAL_RATIO {
-            return Ok(None);
-        }
-        stream.clear();
-        compress(self.codec, None, sample, &mut stream)?;
+    /// Compresses a page both ways, appends the result that wins, and sets the allowed ratio.
+    fn trial(&mut self, page: &[u8], values_start: usize, out: &mut Buffer) -> Result<()> {
+        let (start, value_bytes) = (out.len(), (page.len() - values_start) as f64);
+        let own = self.put(page, values_start, out)?;
+        let level_bytes = self.scratch.len();
+        self.scratch.clear();
+        compress(self.codec, None, page, &mut self.scratch)?;
         let tolerance =
             if matches!((self.codec, self.shape), (Codec::Snappy, Shape::ByteArrays)) { 1.125 } else { 1.03 };
-        let allowed = stream.len() as f64 * tolerance;
-        Ok((own <= allowed).then_some(allowed / sample.len() as f64))
+        let allowed = self.scratch.len().saturating_sub(level_bytes) as f64 * tolerance;
+        self.allowed_ratio = (own <= allowed.min(value_bytes * MAX_TRIAL_RATIO)).then_some(allowed / value_bytes);
+        if self.allowed_ratio.is_none() {
+            out.truncate(start);
+            out.append(&self.scratch);
+        }
+        Ok(())
     }
 }
 

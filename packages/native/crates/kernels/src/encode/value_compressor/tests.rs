@@ -24,12 +24,12 @@ fn general_size(codec: Codec, page: &[u8]) -> usize {
 }
 
 fn check_round_trip(shape: Shape, values: &[u8], random: &mut fastrand::Rng, round: usize) {
-    let level_bytes = if round % 97 == 0 { 140_000 } else { [0, 8, 300][round % 3] };
+    let level_bytes = if round.is_multiple_of(97) { 140_000 } else { [0, 8, 300][round % 3] };
     let page: Vec<u8> = (0..level_bytes).map(|_| random.u8(..3)).chain(values.iter().copied()).collect();
     for codec in CODECS.into_iter().filter(|_| !page.is_empty()) {
         let mut stream = Buffer::new();
-        let size = ValueCompressor::new(codec, shape).put(&page, level_bytes, &mut stream).unwrap();
-        assert!(size.is_finite() && unpacked(codec, &stream, page.len()) == page, "{codec:?}, round {round}");
+        ValueCompressor::new(codec, shape).put(&page, level_bytes, &mut stream).unwrap();
+        assert!(unpacked(codec, &stream, page.len()) == page, "{codec:?}, round {round}");
     }
 }
 
@@ -94,8 +94,20 @@ fn pages_stay_about_as_small_as_the_libraries_make_them() {
 }
 
 #[test]
-fn zstd_still_finds_repeats_that_lie_farther_apart_than_a_sample() {
-    let (page, mut stream) = (longs(20_000, |row| (1 << 50) + row % 5000), Buffer::new());
-    ValueCompressor::new(Codec::Zstd, Shape::Longs).compress(&page, 0, &mut stream).unwrap();
-    assert_eq!(stream.len(), general_size(Codec::Zstd, &page));
+fn zstd_finds_values_that_begin_to_recur_after_a_trial() {
+    let mut random = fastrand::Rng::with_seed(16);
+    let numbers: Vec<u64> = (0..20_000).map(|_| (1 << 40) + random.u64(..1 << 24)).collect();
+    let coded = |number: u64| [&18u32.to_le_bytes(), format!("user_{number}").as_bytes()].concat();
+    for (shape, period) in [(Shape::Longs, 500), (Shape::Longs, 9000), (Shape::ByteArrays, 500)] {
+        let page = |period: usize| match shape {
+            Shape::Longs => longs(20_000, |row| numbers[row as usize % period]),
+            Shape::ByteArrays => (0..20_000).flat_map(|row| coded(numbers[row % period])).collect(),
+        };
+        let (mut compressor, mut stream) = (ValueCompressor::new(Codec::Zstd, shape), Buffer::new());
+        compressor.compress(&page(20_000), 0, &mut stream).unwrap();
+        assert!(compressor.allowed_ratio.is_some());
+        stream.clear();
+        compressor.compress(&page(period), 0, &mut stream).unwrap();
+        assert_eq!(stream.len(), general_size(Codec::Zstd, &page(period)));
+    }
 }

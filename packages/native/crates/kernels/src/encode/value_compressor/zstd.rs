@@ -1,7 +1,7 @@
 //! Zstandard frames with one match a value. The library codes the matches that are found here.
 
 use super::{MAX_OFFSET, MIN_COPY, Shape, shared_bytes};
-use crate::bits::load_u64;
+use crate::bits::{load_u64, low_bits};
 use crate::memory::Buffer;
 use std::cell::RefCell;
 use std::ptr::NonNull;
@@ -10,6 +10,7 @@ use zstd_safe::zstd_sys::{self as sys, ZSTD_Sequence, ZSTD_cParameter as Paramet
 const BLOCK_BYTES: usize = zstd_safe::BLOCKSIZE_MAX as usize;
 /// Fewer levels do not repay a block, and a code table, of their own.
 const MIN_LEVEL_BLOCK_BYTES: usize = 256;
+const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 const BLOCK_DELIMITERS: Parameter = Parameter::ZSTD_c_experimentalParam11;
 const VALIDATE_SEQUENCES: Parameter = Parameter::ZSTD_c_experimentalParam12;
 const REPCODE_RESOLUTION: Parameter = Parameter::ZSTD_c_experimentalParam19;
@@ -18,7 +19,7 @@ thread_local! {
     static ENCODER: RefCell<Option<Encoder>> = RefCell::new(Encoder::new());
 }
 
-/// Appends the frame of a page, or gives `None` and leaves part of one.
+/// Appends the frame of a page. Gives `None` if it should be dropped, as many values recur or the library refused.
 pub fn put(shape: Shape, page: &[u8], values_start: usize, out: &mut Buffer) -> Option<()> {
     ENCODER.with_borrow_mut(|encoder| {
         let Encoder { context, sequences } = encoder.as_mut()?;
@@ -26,9 +27,10 @@ pub fn put(shape: Shape, page: &[u8], values_start: usize, out: &mut Buffer) -> 
         if values_start >= MIN_LEVEL_BLOCK_BYTES {
             blocks.end_at(values_start);
         }
+        let mut recurrences = Recurrences::new();
         match shape {
-            Shape::Longs => match_longs(page, values_start, &mut blocks),
-            Shape::ByteArrays => match_byte_arrays(page, values_start, &mut blocks),
+            Shape::Longs => match_longs(page, values_start, &mut blocks, &mut recurrences),
+            Shape::ByteArrays => match_byte_arrays(page, values_start, &mut blocks, &mut recurrences),
         }
         blocks.end_at(page.len());
         let start = out.len();
@@ -47,24 +49,28 @@ pub fn put(shape: Shape, page: &[u8], values_start: usize, out: &mut Buffer) -> 
             )
         };
         // An error is a size near the largest.
-        (written <= room.len()).then(|| out.truncate(start + written))
+        (written <= room.len()).then(|| out.truncate(start + written))?;
+        (!recurrences.are_common()).then_some(())
     })
 }
 
 /// Each value repeats the high bytes that it shares with the one before.
-fn match_longs(page: &[u8], values_start: usize, blocks: &mut Blocks) {
+fn match_longs(page: &[u8], values_start: usize, blocks: &mut Blocks, recurrences: &mut Recurrences) {
     let longs = page[values_start..].as_chunks::<8>().0;
     for (index, pair) in longs.windows(2).enumerate() {
         let shared = (u64::from_le_bytes(pair[0]) ^ u64::from_le_bytes(pair[1])).leading_zeros() as usize / 8;
+        recurrences.note(u64::from_le_bytes(pair[1]));
         blocks.repeat(values_start + index * 8 + 16 - shared, shared, 8);
     }
 }
 
 /// Each value repeats the start of the one before, from the second byte of its length if the first differs.
-fn match_byte_arrays(page: &[u8], values_start: usize, blocks: &mut Blocks) {
+fn match_byte_arrays(page: &[u8], values_start: usize, blocks: &mut Blocks, recurrences: &mut Recurrences) {
     let (mut at, mut offset) = (values_start, 0);
     while at < page.len() {
         let size = (4 + load_u64(page, at) as u32 as usize).min(page.len() - at);
+        let ends = (load_u64(page, at) & low_bits(8 * size), if size > 8 { load_u64(page, at + size - 8) } else { 0 });
+        recurrences.note(ends.0.wrapping_mul(GOLDEN) ^ ends.1);
         if (1..=MAX_OFFSET).contains(&offset) {
             let skipped = usize::from(page[at] != page[at - offset]);
             let mut end = skipped + shared_bytes(page, at + skipped - offset, at + skipped);
@@ -74,6 +80,33 @@ fn match_byte_arrays(page: &[u8], values_start: usize, blocks: &mut Blocks) {
             blocks.repeat(at + skipped, end.min(size) - skipped, offset);
         }
         (at, offset) = (at + size, size);
+    }
+}
+
+/// Counts the values that are like one farther back than their neighbour, which only a full search would match.
+struct Recurrences {
+    /// By some bits of a value's hash, some more of them.
+    seen: [u16; 1 << 13],
+    latest: u64,
+    values: usize,
+    recurring: usize,
+}
+
+impl Recurrences {
+    fn new() -> Self {
+        Self { seen: [0; 1 << 13], latest: 0, values: 0, recurring: 0 }
+    }
+
+    #[inline(always)]
+    fn note(&mut self, value: u64) {
+        let hash = (value ^ value >> 32).wrapping_mul(GOLDEN);
+        let (slot, mark) = (&mut self.seen[(hash >> 51) as usize], (hash >> 35) as u16);
+        self.recurring += usize::from((*slot == mark) & (value != self.latest));
+        (*slot, self.latest, self.values) = (mark, value, self.values + 1);
+    }
+
+    fn are_common(&self) -> bool {
+        self.recurring * 32 > self.values.max(64)
     }
 }
 
