@@ -94,8 +94,8 @@ export async function startProxy(target: string): Promise<FaultProxy> {
     });
     const { socket } = reply;
     const replyBody = await buffer(reply);
-    // MinIO closes the connection after refusing a body, without saying so.
-    if (body.length > 0 && (reply.statusCode ?? 0) >= 400) socket.destroy();
+    // MinIO closes the connection after refusing a write, even an empty one, without saying so.
+    if ((method === "PUT" || body.length > 0) && (reply.statusCode ?? 0) >= 400) socket.destroy();
     return answer(response, reply, replyBody, fault);
   }
 
