@@ -5,5 +5,13 @@ export { type MemoryOptions, MemoryStore } from "./memory.ts";
 export { openStore, type StorageSettings } from "./open.ts";
 export type { CredentialSource } from "./remote/credentials.ts";
 export type { CloudOptions } from "./remote/options.ts";
-export type { CallOptions, ListableStore, ListOptions, ObjectInfo, OpenedStore, Store, Upload } from "./store.ts";
-export { isStore } from "./store.ts";
+export {
+  type CallOptions,
+  isStore,
+  type ListableStore,
+  type ListOptions,
+  type ObjectInfo,
+  type OpenedStore,
+  type Store,
+  type Upload,
+} from "./store.ts";

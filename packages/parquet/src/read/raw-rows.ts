@@ -24,8 +24,7 @@ function spelledOutBytes(pages: Uint8Array, { type, numValues, encodings }: Colu
   if (type !== "BYTE_ARRAY" || !encodings.some(isDictionaryEncoding)) return 0;
   const [first] = pagesOf(pages);
   if (first?.header.type !== "DICTIONARY_PAGE") return 0;
-  const entries = first.header.dictionaryPageHeader?.numValues ?? 0;
-  const entryBytes = entries > 0 ? first.header.uncompressedPageSize / entries : 0;
+  const entryBytes = first.count > 0 ? first.header.uncompressedPageSize / first.count : 0;
   return entryBytes > LONG_ENTRY_BYTES ? entryBytes * numValues : 0;
 }
 

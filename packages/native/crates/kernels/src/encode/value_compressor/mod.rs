@@ -24,6 +24,8 @@ const MAX_TRIAL_RATIO: f64 = 0.8;
 const MAX_MEAN_BYTES: usize = 48;
 /// A trial of zstd costs a whole page, which a chunk with fewer bytes of values does not repay.
 const MIN_ZSTD_CHUNK_BYTES: usize = 1 << 20;
+/// The multiplier of a Fibonacci hash.
+const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 const MIN_COPY: usize = 4;
 const MAX_OFFSET: usize = u16::MAX as usize;
 

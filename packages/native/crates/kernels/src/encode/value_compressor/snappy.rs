@@ -1,6 +1,6 @@
 //! Snappy streams with one match a value.
 
-use super::{MAX_OFFSET, MIN_COPY, Shape, shared_bytes};
+use super::{GOLDEN, MAX_OFFSET, MIN_COPY, Shape, shared_bytes};
 use crate::bits::load_u64;
 use crate::byte_arrays::copy_short;
 use crate::encodings::bit_packing::width_of;
@@ -55,7 +55,7 @@ fn put_byte_arrays(values: &[u8], out: &mut Buffer) {
     while at < values.len() {
         let head = load_u64(values, at);
         let size = (4 + head as u32 as usize).min(values.len() - at);
-        let slot = &mut latest[(head.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 52) as usize];
+        let slot = &mut latest[(head.wrapping_mul(GOLDEN) >> 52) as usize];
         let alike = at - usize::from((at as u16).wrapping_sub(*slot));
         *slot = at as u16;
         let from = select_unpredictable((load_u64(values, alike) == head) & (alike < at), alike, before);

@@ -47,7 +47,7 @@ fn the_libraries_read_any_longs() {
 #[test]
 fn the_libraries_read_any_byte_arrays() {
     let mut random = fastrand::Rng::with_seed(14);
-    for round in 0..1000 {
+    for round in 0..1500 {
         let (mut values, longest) = (Vec::new(), [3, 14, 100, 400, [70_000, 140_000][round / 5 % 2]][round % 5]);
         let noise = if round % 7 == 0 { u32::MAX } else { random.u32(1..200) };
         for _ in 0..random.usize(..(150_000 / longest).min(if round % 50 < 5 { 20_000 } else { 100 }) + 2) {

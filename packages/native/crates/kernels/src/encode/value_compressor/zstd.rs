@@ -1,6 +1,6 @@
 //! Zstandard frames with one match a value. The library codes the matches that are found here.
 
-use super::{MAX_OFFSET, MIN_COPY, Shape, shared_bytes};
+use super::{GOLDEN, MAX_OFFSET, MIN_COPY, Shape, shared_bytes};
 use crate::bits::{load_u64, low_bits};
 use crate::memory::Buffer;
 use std::cell::RefCell;
@@ -10,7 +10,6 @@ use zstd_safe::zstd_sys::{self as sys, ZSTD_Sequence, ZSTD_cParameter as Paramet
 const BLOCK_BYTES: usize = zstd_safe::BLOCKSIZE_MAX as usize;
 /// Fewer levels do not repay a block, and a code table, of their own.
 const MIN_LEVEL_BLOCK_BYTES: usize = 256;
-const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 const BLOCK_DELIMITERS: Parameter = Parameter::ZSTD_c_experimentalParam11;
 const VALIDATE_SEQUENCES: Parameter = Parameter::ZSTD_c_experimentalParam12;
 const REPCODE_RESOLUTION: Parameter = Parameter::ZSTD_c_experimentalParam19;
