@@ -61,6 +61,11 @@ test("M4, M5: names are unique ignoring case, and void columns stay out of files
   expect(failure(() => table("a int, v array<void>").fileSchema)).toBe("INVALID_SCHEMA");
 });
 
+test("a misspelt key of a definition is refused, not ignored", () => {
+  const definition = { schema: parseSchema("a int, b int"), partitionColumns: ["a"] };
+  expect(() => delta.defineTable(definition, context)).toThrow(/no option "partitionColumns"/);
+});
+
 test("M6, M9: evolution adds nullable columns at any depth, and unknown metadata survives exactly", () => {
   const merged = delta.mergeSchema(
     table("a int not null, s array<struct<b: int>>"),

@@ -1,4 +1,12 @@
-import { type ColumnPath, formatPath, formatType, type Schema, sameType, VarveError } from "@varve/columnar";
+import {
+  type ColumnPath,
+  checkOptions,
+  formatPath,
+  formatType,
+  type Schema,
+  sameType,
+  VarveError,
+} from "@varve/columnar";
 import type { Action, DomainMetadata, MetaData } from "../actions/types.ts";
 import { CONSTRAINT_PREFIX } from "../config/column-rules.ts";
 import { clusteringColumns, clusteringDomain } from "../config/domains.ts";
@@ -43,6 +51,7 @@ export interface TableDefinition {
   readonly createdTime?: number | undefined;
 }
 
+const DEFINITION_KEYS = ["schema", "partitionBy", "clusterBy", "properties", "name", "description", "createdTime"];
 const MAX_CLUSTERING_COLUMNS = 4;
 
 function storable(option: string, text: string | undefined): string | undefined {
@@ -54,6 +63,7 @@ function storable(option: string, text: string | undefined): string | undefined 
 
 /** The configuration and the actions of a table's version 0. */
 export function defineTable(definition: TableDefinition, context: ChangeContext): TableChange {
+  checkOptions("defineTable", definition, DEFINITION_KEYS);
   const { partitionBy = [], clusterBy = [], properties = {}, name, description, createdTime } = definition;
   const given: [string, string][] = properties instanceof Map ? [...properties] : Object.entries(properties);
   const isConstraint = ([key]: [string, string]): boolean => key.toLowerCase().startsWith(CONSTRAINT_PREFIX);
