@@ -122,6 +122,20 @@ describe.runIf(kernels !== undefined || process.env.CI === "true")("the addon", 
     expect(usage.sort()).toEqual(["false", "true", "true,false", "true,false"]);
   });
 
+  test.each([1, 2])("zstd's one match a value is read without the addon, in V%i pages", async (pageVersion) => {
+    const schema = parseSchema("id long, name string");
+    const rows = Array.from({ length: 200_000 }, (_, row) =>
+      row >= 40_000 && row < 60_000 ? { id: null, name: null } : { id: BigInt(row * 3), name: `user_${row}` },
+    );
+    const options = { schema, kernels, codec: "zstd", pageVersion, pageRows: 20_000 };
+    const bytes = await writeParquet(rows, options);
+    // A given level leaves every page to the library, so equal files would mean that no page took this path.
+    expect(Buffer.compare(bytes, await writeParquet(rows, { ...options, compressionLevel: 3 }))).not.toBe(0);
+    const read = await readParquet(bytes);
+    expect(read).toHaveLength(rows.length);
+    expect(rows.findIndex(({ id, name }, row) => read[row].id !== id || read[row].name !== name)).toBe(-1);
+  });
+
   test("rejects with a code", async () => {
     const { request } = await roundTrip(kernels, 1000, "snappy");
     const codeOf = (change) => kernels.decodeChunk({ ...request, ...change }).catch((error) => error.code);
