@@ -1,7 +1,7 @@
 import { batchFromRows, parseSchema, sliceBatch } from "@varve/columnar";
 import { openTable, type Table } from "@varve/table";
 import { collect, loadRows, saveRows } from "../arrow-files.ts";
-import type { Case, Cases, Run } from "../case.ts";
+import { type Case, type Cases, EVENT_LOOP_LIMIT_MS, type Run } from "../case.ts";
 import { rows, scaled, sourceAndTable, variantCount } from "../datasets.ts";
 import { ROWS_PER_APPEND } from "./appends.ts";
 
@@ -53,6 +53,7 @@ export const remoteCases: Cases = (size) => {
     }),
     remoteCase("scan", ["scan", "query_builder"], {
       inputs,
+      limits: { eventLoopMs: EVENT_LOOP_LIMIT_MS },
       varve: scan({}),
       check: { kind: "rows", sql: "FROM source" },
     }),
