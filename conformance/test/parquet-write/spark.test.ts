@@ -43,6 +43,22 @@ test.each(backEnds())(
   },
 );
 
+test.each(backEnds().filter(({ kernels }) => kernels))(
+  "Spark reads pages that $name compresses with one match a value",
+  async ({ kernels }) => {
+    const count = 200_000;
+    const rows = Array.from({ length: count }, (_, row) => ({ id: BigInt(row * 3), name: `user_${row}` }));
+    const expected = `SELECT id * 3, 'user_' || id FROM range(${count})`;
+    for (const codec of ["snappy", "zstd"]) {
+      const path = join(directory, `one-match-${codec}.parquet`);
+      await writeFile(path, await writeParquet(rows, { schema: "id long, name string", kernels, codec }));
+      const stored = `SELECT id, name FROM parquet.\`${path}\``;
+      const query = `SELECT (SELECT count(*) FROM (${stored})) AS total, count(*) AS same FROM (${stored} INTERSECT ${expected})`;
+      expect(await spark.sql(query), codec).toEqual([{ total: BigInt(count), same: BigInt(count) }]);
+    }
+  },
+);
+
 test("Spark reads its own column chunks from a copy", async () => {
   const folder = join(directory, "source");
   const query = `SELECT nullif(id, 3) AS id, nullif('n' || id % 7, '') AS name, if(id = 5, null, array(nullif(id, 4))) AS ids FROM range(0, 500, 1, 1)`;
