@@ -61,6 +61,21 @@ function narrow(column: FixedColumn, type: DataType): Column | undefined {
   return fixedColumn(type, values, column.validity);
 }
 
+/** Makes longs of doubles when every one is a safe integer, as `narrow` does. */
+function wholeDoubles(column: FixedColumn, type: DataType): Column | undefined {
+  if (column.type.kind !== "float64" || type.kind !== "int64") return undefined;
+  const source = column.values as Float64Array;
+  const values = new BigInt64Array(column.length);
+  const words = wordsOf(values);
+  for (let row = 0; row < values.length; row++) {
+    const value = source[row]!;
+    if (!Number.isSafeInteger(value) && isValid(column, row)) return undefined;
+    words[row * 2] = value;
+    words[row * 2 + 1] = Math.floor(value / 2 ** 32);
+  }
+  return fixedColumn(type, values, column.validity);
+}
+
 /** Changes the unit of timestamps when every one fits, as `narrow` does. */
 function rescaleTicks(column: FixedColumn, type: DataType): Column | undefined {
   const from = column.type;
@@ -116,7 +131,8 @@ function conformLeaf(column: Column, type: DataType, place: Place): Column | und
       from.scale === type.scale &&
       from.precision < type.precision;
     if (onlyLonger && byteWidth(from) === byteWidth(type)) return { ...column, type };
-    const converted = widen(column, type) ?? narrow(column, type) ?? rescaleTicks(column, type);
+    const converted =
+      widen(column, type) ?? narrow(column, type) ?? wholeDoubles(column, type) ?? rescaleTicks(column, type);
     if (converted) return converted;
   }
   if (!convertsByValue(from, type)) return conformBytes(column, type, place);

@@ -1,5 +1,5 @@
 import { checkOptions, findField, parseSchema, type Schema } from "@varve/columnar";
-import { sql } from "@varve/expressions";
+import { bindPredicate, sql } from "@varve/expressions";
 import { RowEditor } from "../edit/row-editor.ts";
 import { editFiles } from "../edit/touched-files.ts";
 import type { TableLog } from "../log/table-log.ts";
@@ -10,7 +10,7 @@ import type { Draft } from "../transaction/draft.ts";
 import { COMMIT_OPTIONS, type CommitResult, describePredicate, transact } from "../transaction/transact.ts";
 import type { WriteInput } from "../write/input.ts";
 import { RowRules } from "../write/rules.ts";
-import { bindClauses, evolveSchema } from "./clauses.ts";
+import { bindClauses, evolveSchema, valuesOf } from "./clauses.ts";
 import { JoinCondition } from "./condition.ts";
 import { insertUnmatched } from "./insert.ts";
 import { type Join, joinInMemory } from "./join.ts";
@@ -60,17 +60,23 @@ function prepare(
   const statement = source.schema ? given : { ...given, on: sql`FALSE`, matched: [], notMatched: [] };
   const sourceSchema = source.schema ?? { fields: [] };
   const original = draft.config.schema.fields;
-  if (evolves) evolveSchema(draft, statement, sourceSchema);
+  if (evolves) evolveSchema(draft, statement, source.schemaToAdd ?? sourceSchema);
   // As in Spark, a name that the target gains by this merge still means the source's column.
   const target = { fields: draft.config.schema.fields.filter(({ name }) => findField(original, name) >= 0) };
   const scopes = new Scopes(statement.aliases, { target, source: sourceSchema }, draft.bindOptions);
   const rules = new RowRules(draft);
+  const clauses = bindClauses(draft, statement, scopes, rules, evolves);
+  const both = scopes.seeing("target", "source");
+  const sourceClauses = [...clauses.matched, ...clauses.notMatched];
+  for (const condition of [bindPredicate(statement.on, ...both), ...sourceClauses.flatMap(({ where }) => where ?? [])])
+    source.numbers.checkCondition(condition, both[0], scopes.aliases.source);
+  for (const value of sourceClauses.flatMap(valuesOf)) source.numbers.checkValue(value, scopes.aliases.source);
   return {
     draft,
     scopes,
     rules,
     condition: new JoinCondition(statement.on, scopes),
-    clauses: bindClauses(draft, statement, scopes, rules, evolves),
+    clauses,
     editor: new RowEditor(draft),
     sourceHasOmissions: source.blockSchema.fields.length > sourceSchema.fields.length,
     counts: {

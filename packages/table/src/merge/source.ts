@@ -29,6 +29,7 @@ import type { Spill } from "../support/spill.ts";
 import { pacer } from "../support/streams.ts";
 import type { Draft } from "../transaction/draft.ts";
 import { type Chunk, chunksOf, statedSchema, type WriteInput } from "../write/input.ts";
+import { InferredNumbers } from "./inferred-numbers.ts";
 
 /** A struct of booleans after the source's columns: whether each row gave each column a value, if only null. */
 const GIVEN = "_metadata.given";
@@ -75,10 +76,12 @@ const firstTyped = (old: Field, next: Field): Field => (isTyped(old) ? old : nex
 /** A MERGE's source, read once and kept. Its schema is known only when all of it has been read. */
 export class Source {
   rowCount = 0;
+  readonly numbers: InferredNumbers;
   readonly #draft: Draft;
   readonly #spill: Spill;
   readonly #declared: Schema | undefined;
   #schema: Schema | undefined;
+  #narrowed: Schema | undefined;
   #last: { readonly schema: Schema; readonly stored: Schema } | undefined;
   #hasOmissions = false;
   #blockSchema: Schema | undefined;
@@ -88,6 +91,7 @@ export class Source {
     this.#spill = spill;
     this.#declared = declared;
     this.#schema = declared ?? stated;
+    this.numbers = new InferredNumbers(draft.config.schema);
   }
 
   static async read(draft: Draft, spill: Spill, data: WriteInput, declared: Schema | undefined): Promise<Source> {
@@ -105,12 +109,18 @@ export class Source {
 
   /** Undefined for an empty list of rows, which says nothing of its columns. */
   get schema(): Schema | undefined {
+    this.#narrowed ??= this.#schema && this.numbers.narrow(this.#schema);
+    return this.#narrowed;
+  }
+
+  /** The types of columns that the table gains. As in an append, numbers are doubles: later rows may have fractions. */
+  get schemaToAdd(): Schema | undefined {
     return this.#schema;
   }
 
   /** That of the blocks: `schema`, and perhaps one more column for `omittedRows`. */
   get blockSchema(): Schema {
-    const schema = this.#schema ?? { fields: [] };
+    const schema = this.schema ?? { fields: [] };
     this.#blockSchema ??= this.#hasOmissions ? withGiven(schema) : schema;
     return this.#blockSchema;
   }
@@ -148,6 +158,9 @@ export class Source {
         ? conformBatch(chunk.batch, this.#declared ?? chunk.batch.schema, chunk.firstRow)
         : this.#fromRows(chunk.rows, chunk.firstRow);
     const { schema, rowCount } = batch;
+    const isStated = "batch" in chunk || this.#declared !== undefined;
+    for (const [index, { name }] of schema.fields.entries())
+      this.numbers.observe(batch.columns[index]!, [name], isStated);
     const known = this.#schema?.fields ?? [];
     // Inferred types only ever gain nested fields, so for rows the later one holds both.
     const fields = union(known, schema.fields, "batch" in chunk ? firstTyped : (old, next) => firstTyped(next, old));
