@@ -1,0 +1,38 @@
+/** Code in which a bug loses rows, and the tests that guard it. Paths are under `packages/`. */
+export interface Area {
+  readonly sources: readonly string[];
+  /** A file's name without `.test.ts`. */
+  readonly tests: readonly string[];
+  /** Whether the simulator's seeds count as tests too. */
+  readonly isSimulated: boolean;
+}
+
+const within = (folder: string, names: string): string[] => names.split(" ").map((name) => `${folder}/${name}`);
+
+export const AREAS: Readonly<Record<string, Area>> = {
+  conflicts: {
+    sources: ["delta-protocol/src/commit/conflicts.ts", "table/src/transaction/app-transactions.ts"],
+    tests: [...within("delta-protocol/test", "changes"), ...within("table/test", "conflicts transactions distributed")],
+    isSimulated: true,
+  },
+  commit: {
+    sources: within("table/src/transaction", "commit.ts put-commit.ts transact.ts"),
+    tests: within("table/test", "conflicts transactions stale-handles log distributed"),
+    isSimulated: true,
+  },
+  vacuum: {
+    sources: within("table/src/vacuum", "vacuum.ts needed-files.ts unneeded-files.ts"),
+    tests: within("table/test", "vacuum restore"),
+    isSimulated: true,
+  },
+  cleanup: {
+    sources: ["delta-protocol/src/log/cleanup.ts", "table/src/log/cleanup.ts"],
+    tests: [...within("delta-protocol/test", "log features"), ...within("table/test", "log stale-handles transactions")],
+    isSimulated: true,
+  },
+  pruning: {
+    sources: [...within("expressions/src", "prune.ts ranges.ts"), "delta-protocol/src/stats/safe-bounds.ts"],
+    tests: ["expressions/test/prune", "delta-protocol/test/files", "table/test/filter"],
+    isSimulated: false,
+  },
+};
