@@ -5,6 +5,7 @@ import { formatType } from "./ddl.ts";
 import { VarveError } from "./errors.ts";
 import { sameType } from "./schema.ts";
 import { decodeDictionary, sliceColumn } from "./select.ts";
+import { columnBytes, LONG_ENTRY_BYTES, spelledOutBytes } from "./size.ts";
 import type { Schema } from "./types.ts";
 
 function concatBits<Part extends Column>(
@@ -48,10 +49,26 @@ export function concatBytes(parts: readonly Uint8Array[]): Uint8Array {
   return copyAll(parts, new Uint8Array(parts.reduce((sum, part) => sum + part.length, 0)));
 }
 
-/** Lays the dictionaries end to end, unless they hold more entries than there are rows. */
+/** Whether the parts repeat long values so often that spelling them out would take many times their memory. */
+function repeatLongValues(parts: readonly Column[]): boolean {
+  const gained = parts.reduce((sum, part) => sum + spelledOutBytes(part, 0, part.length, LONG_ENTRY_BYTES), 0);
+  return gained > 1 << 20 && gained > 4 * parts.reduce((sum, part) => sum + columnBytes(part), 0);
+}
+
+/** A plain column as its own dictionary. */
+function asDictionary(column: BytesColumn | DictionaryColumn): DictionaryColumn {
+  if (column.layout === "dictionary") return column;
+  const { type, length, nullCount, validity } = column;
+  const indices = new Int32Array(length).map((_, row) => (validity === null || getBit(validity, row) ? row : 0));
+  const dictionary = { ...column, nullCount: 0, validity: null };
+  return { layout: "dictionary", type, length, nullCount, validity, indices, dictionary };
+}
+
+/** Lays the dictionaries end to end, unless they hold more than `maxEntries`. */
 function concatDictionaries(
   parts: readonly DictionaryColumn[],
   length: number,
+  maxEntries: number,
 ): Pick<DictionaryColumn, "indices" | "dictionary"> | undefined {
   const starts = new Map<BytesColumn, number>();
   let entries = 0;
@@ -60,7 +77,7 @@ function concatDictionaries(
     starts.set(dictionary, entries);
     entries += dictionary.length;
   }
-  if (starts.size > 1 && entries > length) return undefined;
+  if (starts.size > 1 && entries > maxEntries) return undefined;
   const indices = new Int32Array(length);
   let at = 0;
   for (const { indices: from, dictionary, validity } of parts) {
@@ -118,9 +135,12 @@ export function concatColumns(columns: readonly Column[]): Column {
       return { layout: "list", ...base, offsets, child };
     }
     default: {
-      const joined = columns.every((column) => column.layout === "dictionary") && concatDictionaries(columns, length);
+      const given = columns as (typeof first)[];
+      const joined = repeatLongValues(given)
+        ? concatDictionaries(given.map(asDictionary), length, Number.POSITIVE_INFINITY)
+        : given.every((part) => part.layout === "dictionary") && concatDictionaries(given, length, length);
       if (joined) return { layout: "dictionary", ...base, ...joined };
-      const parts = (columns as (typeof first)[]).map((part) => decodeDictionary(part));
+      const parts = given.map((part) => decodeDictionary(part));
       const offsets = concatOffsets(parts, length);
       const data = concatBytes(parts.map((part) => part.data.subarray(part.offsets[0]!, part.offsets[part.length]!)));
       return { layout: "bytes", ...base, offsets, data };

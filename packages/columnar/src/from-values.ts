@@ -91,14 +91,22 @@ function buildVariant(source: Source): Column {
   };
 }
 
-/** Only own properties are read, so a field that a class gives through a getter would be stored as null. */
-function checkNoGetters(prototype: object | null, fields: readonly Field[]): void {
-  if (prototype === null || Object.getPrototypeOf(prototype) === null) return;
-  for (const [name, { get }] of Object.entries(Object.getOwnPropertyDescriptors(prototype))) {
-    if (get && findField(fields, name) >= 0)
-      throw new VarveError("INVALID_VALUE", `${name} is a getter of a class. Copy the fields to a plain object.`);
-  }
-  checkNoGetters(Object.getPrototypeOf(prototype), fields);
+/** The names of fields that objects with this prototype inherit, as from a getter of their class. */
+function inheritedFields(prototype: object | null, fields: readonly Field[]): string[] {
+  if (prototype === null || Object.hasOwn(prototype, "isPrototypeOf")) return [];
+  const names = Object.entries(Object.getOwnPropertyDescriptors(prototype))
+    .filter(
+      ([name, { get, value }]) =>
+        (get || (value != null && typeof value !== "function")) && findField(fields, name) >= 0,
+    )
+    .map(([name]) => name);
+  return [...names, ...inheritedFields(Object.getPrototypeOf(prototype), fields)];
+}
+
+/** Only own properties are read, so an inherited one would be stored as null. */
+function notOwn(name: string): VarveError {
+  const message = `${name} is a getter of a class, or is inherited. Copy the fields to a plain object.`;
+  return new VarveError("INVALID_VALUE", message);
 }
 
 function buildStruct(source: Source, fields: readonly Field[]): Column {
@@ -112,13 +120,15 @@ function buildStruct(source: Source, fields: readonly Field[]): Column {
     return position;
   };
   let checkedPrototype: object | null = Object.prototype;
+  let inherited: readonly string[] = [];
   const validity = visit(source, "an object that names each field once", (value, row) => {
     if (!isRecord(value)) return false;
     const prototype: object | null = Object.getPrototypeOf(value);
     if (prototype !== checkedPrototype) {
-      checkNoGetters(prototype, fields);
+      inherited = inheritedFields(prototype, fields);
       checkedPrototype = prototype;
     }
+    for (const name of inherited) if (!Object.hasOwn(value, name)) throw notOwn(name);
     for (const name of Object.keys(value)) {
       const member = value[name];
       if (member === undefined) continue;

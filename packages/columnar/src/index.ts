@@ -73,6 +73,9 @@ export type {
 export { concatBatches, concatBytes, concatColumns } from "./concat.ts";
 export { conformBatch, conformColumn } from "./conform.ts";
 export { type Convert, checkConvert } from "./convert.ts";
+export { copyBatch, copyColumn, isFresh, markFresh } from "./copy-batch.ts";
+export { copyOptions } from "./copy-options.ts";
+export { isCollection, ValueCopier } from "./copy-value.ts";
 export { formatSchema, formatType, parseSchema, parseType } from "./ddl.ts";
 export { formatDecimal, getDecimal, parseDecimal, rescaleDecimal, setDecimal } from "./decimal.ts";
 export { checkOptions, hasCode, VarveError } from "./errors.ts";
@@ -111,7 +114,7 @@ export {
   takeBatch,
   takeColumn,
 } from "./select.ts";
-export { batchBytes, spelledOutBytes } from "./size.ts";
+export { batchBytes, LONG_ENTRY_BYTES, plainBytes, spelledOutBytes, splitBatch } from "./size.ts";
 export { parseInstant, type TimeZone, timeZoneOf } from "./time-zone.ts";
 export { batchToRows, columnToValues, type Row, valueAt } from "./to-values.ts";
 export type {

@@ -15,6 +15,8 @@ interface GatherRequest {
 export interface NativeKernels extends Required<ParquetKernels> {
   /** A buffer from the addon's pool, for a file read to fill. It holds stale bytes until then. */
   allocate(byteLength: number): Uint8Array;
+  /** A number that changes, all but surely, when the bytes do. It is worked out on the calling thread. */
+  fingerprint(bytes: Uint8Array): number;
   /** Joins the parts of a flat column, and takes rows of the whole. */
   gather(request: GatherRequest): Promise<LeafBuffers>;
   /** As `sortKeys` of `@varve/zorder`. */
@@ -87,6 +89,7 @@ function checkAddon(addon: Addon, path: string): NativeStatus {
       gather: async (request) => addon.gather(request),
       sortKeys: async (keys) => addon.sortKeys(keys),
       allocate: (byteLength) => addon.allocate(byteLength),
+      fingerprint: (bytes) => addon.fingerprint(bytes),
     },
   };
 }

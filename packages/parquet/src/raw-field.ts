@@ -4,9 +4,6 @@ import type { ColumnIndex, OffsetIndex } from "./format/page-index.ts";
 import type { SchemaElement } from "./format/schema.ts";
 import type { DecodedChunk, StoredPiece } from "./kernels.ts";
 
-/** Spelling out dictionary entries no longer than this changes the size of a row group too little to count. */
-export const LONG_ENTRY_BYTES = 64;
-
 /** One leaf's column chunk, undecoded. */
 export interface RawChunk {
   /** Its pages with their headers. */

@@ -1,4 +1,13 @@
-import { type Convert, checkConvert, checkOptions, isRecord, type Row, timeZoneOf, VarveError } from "@varve/columnar";
+import {
+  type Convert,
+  checkConvert,
+  checkOptions,
+  copyOptions,
+  isRecord,
+  type Row,
+  timeZoneOf,
+  VarveError,
+} from "@varve/columnar";
 import { type Progress, TABLE_OPTIONS, type Table, type TableOptions } from "@varve/table";
 import { Catalog, type StorageFor } from "./catalog.ts";
 import { Engine } from "./duckdb/engine.ts";
@@ -54,7 +63,8 @@ export class Session {
   /** Runs one statement. A write has been committed when this resolves; a query runs as its result is read. */
   async execute<Shape = Row>(statement: string, options: ExecuteOptions = {}): Promise<StatementResult<Shape>> {
     checkOptions("execute", options, ["parameters", "convert", "signal", "onProgress"]);
-    const { parameters, convert = "exact", onProgress } = options;
+    // A query binds its parameters only when it is read.
+    const { parameters, convert = "exact", onProgress } = copyOptions(options, ["signal"]);
     if (typeof statement !== "string")
       throw new VarveError("INVALID_VALUE", "A statement is text. Bind its values with parameters.");
     checkConvert(convert);

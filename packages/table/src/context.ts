@@ -69,7 +69,7 @@ export interface TableContext {
   readonly resolveStore: TableOptions["resolveStore"];
 }
 
-function chooseKernels(native: TableOptions["native"]): NativeKernels | undefined {
+export function chooseKernels(native: TableOptions["native"]): NativeKernels | undefined {
   const mode = oneOf("native", native, ["auto", "off", "require"]);
   if (mode === "off") return undefined;
   const { kernels, reason } = loadNative();

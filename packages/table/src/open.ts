@@ -1,7 +1,7 @@
 import { checkOptions, formatPath, hasCode, isRecord, type Schema } from "@varve/columnar";
 import { defineTable, replaceDefinition, type TableChange } from "@varve/delta-protocol";
 import type { ExpressionInput } from "@varve/expressions";
-import { createContext, TABLE_OPTIONS, type TableContext, type TableOptions } from "./context.ts";
+import { chooseKernels, createContext, TABLE_OPTIONS, type TableContext, type TableOptions } from "./context.ts";
 import type { TableState } from "./log/state.ts";
 import { TableLog } from "./log/table-log.ts";
 import { partitionParameter, stageShaped, WRITE_OPTIONS, type WriteOptions } from "./operations/append.ts";
@@ -15,12 +15,12 @@ import {
 import { removeAllFiles } from "./operations/overwrite.ts";
 import { requireSchema, shapeInput } from "./operations/shaped-input.ts";
 import { type ColumnName, resolveColumns } from "./scan/projection.ts";
-import { flag, invalidOption, type TextMap, textMap } from "./support/options.ts";
+import { flag, invalidOption, type TextMap, takeOptions, textMap } from "./support/options.ts";
 import { Table } from "./table.ts";
 import { tableExists } from "./transaction/commit.ts";
 import { Draft } from "./transaction/draft.ts";
 import { COMMIT_OPTIONS, type CommitOptions, type CommitResult, finish } from "./transaction/transact.ts";
-import type { WriteInput } from "./write/input.ts";
+import { takeInput, type WriteInput } from "./write/input.ts";
 import { RowRules } from "./write/rules.ts";
 
 export interface CreateOptions extends TableOptions, WriteOptions, CommitOptions {
@@ -59,7 +59,8 @@ const DEFINITION_OPTIONS = [
 const CREATE_OPTIONS = [...new Set([...DEFINITION_OPTIONS, ...WRITE_OPTIONS, ...COMMIT_OPTIONS, ...TABLE_OPTIONS])];
 
 /** Opens the table at a path or a URL. */
-export async function openTable(location: string | URL, options: TableOptions = {}): Promise<Table> {
+export async function openTable(location: string | URL, given: TableOptions = {}): Promise<Table> {
+  const options = takeOptions(given);
   checkOptions("openTable", options, TABLE_OPTIONS);
   const log = new TableLog(await createContext(location, options));
   await log.open(options.signal);
@@ -118,8 +119,11 @@ async function writeDefinition(
 }
 
 /** Creates a table, with its first rows if `data` is given, in one commit. */
-export async function createTable(location: string | URL, options: CreateOptions): Promise<Table> {
-  checkOptions("createTable", options, CREATE_OPTIONS);
+export async function createTable(location: string | URL, given: CreateOptions): Promise<Table> {
+  checkOptions("createTable", given, CREATE_OPTIONS);
+  const options = Object.assign(takeOptions(given), {
+    data: given.data && takeInput(given.data, chooseKernels(given.native)),
+  });
   const [ifNotExists, replace] = [flag("ifNotExists", options.ifNotExists), flag("replace", options.replace)];
   if (ifNotExists && replace) throw invalidOption("replace", "left out when ifNotExists is given");
   const log = new TableLog(await createContext(location, options));

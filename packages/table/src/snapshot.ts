@@ -12,7 +12,7 @@ import type { TableState } from "./log/state.ts";
 import { planFiles } from "./scan/plan.ts";
 import { Scan, type ScanOptions } from "./scan/scan.ts";
 import { bindFilter } from "./scan/skipping.ts";
-import { type Abortable, invalidOption, optionalWhere } from "./support/options.ts";
+import { type Abortable, invalidOption, optionalWhere, takeOptions } from "./support/options.ts";
 import { collect } from "./support/streams.ts";
 
 export interface FilterOptions extends Abortable {
@@ -47,7 +47,7 @@ export class Snapshot {
   }
 
   scan<Shape = Row>(options: ScanOptions = {}): Scan<Shape> {
-    return new Scan<Shape>(async () => this.#state, options);
+    return new Scan<Shape>(async () => this.#state, takeOptions(options));
   }
 
   async count(options: FilterOptions = {}): Promise<number> {
@@ -59,7 +59,7 @@ export class Snapshot {
   files(options: FilterOptions = {}): FileStream {
     checkOptions("files", options, ["where", "signal"]);
     const state = this.#state;
-    const where = optionalWhere(options);
+    const where = optionalWhere(takeOptions(options));
     async function* files(): AsyncGenerator<AddFile> {
       for await (const { add } of planFiles(state, {
         filter: where && bindFilter(state, where),

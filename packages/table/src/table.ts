@@ -23,13 +23,13 @@ import { type UpdateMetrics, type UpdateOptions, updateRows } from "./operations
 import type { ColumnName } from "./scan/projection.ts";
 import { Scan, type ScanOptions } from "./scan/scan.ts";
 import { type FilterOptions, Snapshot } from "./snapshot.ts";
-import type { Abortable, TextMap } from "./support/options.ts";
+import { type Abortable, type TextMap, takeOptions } from "./support/options.ts";
 import type { CommitOptions, CommitResult } from "./transaction/transact.ts";
 import { Transaction } from "./transaction/transaction.ts";
 import { type VacuumOptions, type VacuumResult, vacuum } from "./vacuum/vacuum.ts";
-import type { WriteInput } from "./write/input.ts";
+import { takeInput, type WriteInput } from "./write/input.ts";
 
-/** A handle on a table. Each call sees the latest version, and calls may overlap. */
+/** A handle on a table. Each call sees the latest version, and calls may overlap. A call takes its arguments as they are when it is made. */
 export class Table {
   /** The table's URL. */
   readonly location: string;
@@ -47,11 +47,12 @@ export class Table {
   /** The latest version, or the one given by number or by time. */
   async snapshot(options: VersionOptions & Abortable = {}): Promise<Snapshot> {
     checkOptions("snapshot", options, ["version", "timestamp", "signal"]);
-    return new Snapshot(await loadVersion(this.#log, options));
+    return new Snapshot(await loadVersion(this.#log, takeOptions(options)));
   }
 
   /** Scans the version that is the latest when reading begins, or the one given. */
-  scan<Shape = Row>({ version, timestamp, ...options }: ScanOptions & VersionOptions = {}): Scan<Shape> {
+  scan<Shape = Row>(given: ScanOptions & VersionOptions = {}): Scan<Shape> {
+    const { version, timestamp, ...options } = takeOptions(given);
     return new Scan<Shape>(() => loadVersion(this.#log, { version, timestamp, signal: options.signal }), options);
   }
 
@@ -62,49 +63,49 @@ export class Table {
 
   /** The rows that a range of commits changed. With `follow`, it goes on as new ones land. */
   changes<Shape = Row>(options: ChangesOptions): ChangeFeed<Shape> {
-    return new ChangeFeed<Shape>(this.#log, options);
+    return new ChangeFeed<Shape>(this.#log, takeOptions(options));
   }
 
   /** The columns, properties, files and rows in which two versions differ. It needs no change feed. */
   diff<Shape = Row>(options: DiffOptions): Promise<TableDiff<Shape>> {
-    return diff<Shape>(this.#log, options);
+    return diff<Shape>(this.#log, takeOptions(options));
   }
 
   /** The commits that the log still holds, newest first. */
   history(options: HistoryOptions = {}): Promise<HistoryEntry[]> {
-    return readHistory(this.#log, options);
+    return readHistory(this.#log, takeOptions(options));
   }
 
   /** A version's size, settings and layout, with advice on what to run. It reads only the log. */
   describe(options: DescribeOptions = {}): Promise<TableDetail> {
-    return describeTable(this.#log, options);
+    return describeTable(this.#log, takeOptions(options));
   }
 
-  append(data: WriteInput, options: AppendOptions = {}): Promise<CommitResult<WriteMetrics>> {
-    return append(this.#log, data, options);
+  async append(data: WriteInput, options: AppendOptions = {}): Promise<CommitResult<WriteMetrics>> {
+    return append(this.#log, this.#take(data), takeOptions(options));
   }
 
   /** Replaces every row, those that match `where`, or the partitions that the data has rows for. */
-  overwrite(data: WriteInput, options: OverwriteOptions = {}): Promise<CommitResult<OverwriteMetrics>> {
-    return overwrite(this.#log, data, options);
+  async overwrite(data: WriteInput, options: OverwriteOptions = {}): Promise<CommitResult<OverwriteMetrics>> {
+    return overwrite(this.#log, this.#take(data), takeOptions(options));
   }
 
   delete(options: DeleteOptions): Promise<CommitResult<DeleteMetrics>> {
-    return deleteRows(this.#log, options);
+    return deleteRows(this.#log, takeOptions(options));
   }
 
   update(options: UpdateOptions): Promise<CommitResult<UpdateMetrics>> {
-    return updateRows(this.#log, options);
+    return updateRows(this.#log, takeOptions(options));
   }
 
   /** Rewrites files so that they read faster: joined, in order, and without deleted rows. No row changes. */
   optimize(options: OptimizeOptions = {}): Promise<CommitResult<OptimizeMetrics>> {
-    return optimize(this.#log, options);
+    return optimize(this.#log, takeOptions(options));
   }
 
   /** Updates, deletes and inserts rows by how they match a source, which is read once. */
-  merge(source: WriteInput, options: MergeOptions): Promise<CommitResult<MergeMetrics>> {
-    return merge(this.#log, source, options);
+  async merge(source: WriteInput, options: MergeOptions): Promise<CommitResult<MergeMetrics>> {
+    return merge(this.#log, this.#take(source), takeOptions(options));
   }
 
   /** Appends what `writeFiles` wrote under one plan, once for each task. A repeat of the call commits nothing. */
@@ -112,22 +113,26 @@ export class Table {
     results: readonly WriteFilesResult[],
     options: CommitFilesOptions = {},
   ): Promise<CommitResult<WriteMetrics>> {
-    return commitFiles(this.#log, results, options);
+    return commitFiles(this.#log, takeOptions(results), takeOptions(options));
   }
 
   /** Makes the rows, schema and properties of an earlier version the latest again, as a new commit. */
   restore(options: RestoreOptions): Promise<CommitResult<RestoreMetrics>> {
-    return restore(this.#log, options);
+    return restore(this.#log, takeOptions(options));
   }
 
   /** Deletes the files that no version within the retention needs, and what failed writes left behind. */
   vacuum(options: VacuumOptions = {}): Promise<VacuumResult> {
-    return vacuum(this.#log, options);
+    return vacuum(this.#log, takeOptions(options));
   }
 
   /** Creates a table that starts as one version of this one and shares its files. No data is copied. */
   async clone(target: string | URL, options: CloneOptions = {}): Promise<Table> {
-    const { log, creation } = await clone(this.#log, target, options);
+    const { log, creation } = await clone(
+      this.#log,
+      target instanceof URL ? target.href : target,
+      takeOptions(options),
+    );
     return new Table(log, creation);
   }
 
@@ -138,64 +143,68 @@ export class Table {
 
   /** Adds nullable columns, at the end of the table or of the struct that `parent` names. */
   addColumns(columns: string | Schema, options: alter.AddColumnsOptions = {}): Promise<CommitResult> {
-    return alter.addColumns(this.#log, columns, options);
+    return alter.addColumns(this.#log, takeOptions(columns), takeOptions(options));
   }
 
   /** Needs column mapping. */
   renameColumn(column: ColumnName, name: string, options: CommitOptions = {}): Promise<CommitResult> {
-    return alter.renameColumn(this.#log, column, name, options);
+    return alter.renameColumn(this.#log, takeOptions(column), name, takeOptions(options));
   }
 
   /** Needs column mapping. The values stay in the files until `optimize({ purge: true })`. */
   dropColumns(columns: readonly ColumnName[], options: CommitOptions = {}): Promise<CommitResult> {
-    return alter.dropColumns(this.#log, columns, options);
+    return alter.dropColumns(this.#log, takeOptions(columns), takeOptions(options));
   }
 
   /** Widens a column's type, or changes its comment, default, nullability or position. */
   alterColumn(column: ColumnName, changes: alter.ColumnChanges, options: CommitOptions = {}): Promise<CommitResult> {
-    return alter.alterColumn(this.#log, column, changes, options);
+    return alter.alterColumn(this.#log, takeOptions(column), takeOptions(changes), takeOptions(options));
   }
 
   /** Adds a CHECK constraint, once every existing row has passed it. */
   addConstraint(name: string, condition: ExpressionInput, options: CommitOptions = {}): Promise<CommitResult> {
-    return alter.addConstraint(this.#log, name, condition, options);
+    return alter.addConstraint(this.#log, name, takeOptions(condition), takeOptions(options));
   }
 
   dropConstraint(name: string, options: alter.DropOptions = {}): Promise<CommitResult> {
-    return alter.dropConstraint(this.#log, name, options);
+    return alter.dropConstraint(this.#log, name, takeOptions(options));
   }
 
   /** A property that needs a table feature brings it into the protocol. */
   setProperties(properties: TextMap, options: CommitOptions = {}): Promise<CommitResult> {
-    return alter.setProperties(this.#log, properties, options);
+    return alter.setProperties(this.#log, takeOptions(properties), takeOptions(options));
   }
 
   unsetProperties(names: readonly string[], options: alter.DropOptions = {}): Promise<CommitResult> {
-    return alter.unsetProperties(this.#log, names, options);
+    return alter.unsetProperties(this.#log, takeOptions(names), takeOptions(options));
   }
 
   /** Engines that lack the feature can no longer write, or perhaps read, the table. */
   addFeature(feature: string, options: CommitOptions = {}): Promise<CommitResult> {
-    return alter.addFeature(this.#log, feature, options);
+    return alter.addFeature(this.#log, feature, takeOptions(options));
   }
 
   /** Sets the clustering columns, or with none turns clustering off. No file is rewritten until `optimize`. */
   clusterBy(columns: readonly ColumnName[], options: CommitOptions = {}): Promise<CommitResult> {
-    return alter.clusterBy(this.#log, columns, options);
+    return alter.clusterBy(this.#log, takeOptions(columns), takeOptions(options));
   }
 
   /** Writes a checkpoint of the latest version. Commits do so by themselves every `delta.checkpointInterval`. */
   checkpoint(options: Abortable = {}): Promise<{ version: number }> {
-    return checkpoint(this.#log, options);
+    return checkpoint(this.#log, takeOptions(options));
   }
 
   /** Writes one log file that stands for a range of commits. */
   compactLog(options: CompactLogOptions): Promise<void> {
-    return compactLog(this.#log, options);
+    return compactLog(this.#log, takeOptions(options));
   }
 
   /** Deletes log files older than `delta.logRetentionDuration`. Automatic checkpoints do so too. */
   cleanupLog(options: Abortable = {}): Promise<{ numDeletedFiles: number }> {
-    return cleanupLog(this.#log, options);
+    return cleanupLog(this.#log, takeOptions(options));
+  }
+
+  #take(data: WriteInput): WriteInput {
+    return takeInput(data, this.#log.context.kernels);
   }
 }

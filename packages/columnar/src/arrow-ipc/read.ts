@@ -1,6 +1,7 @@
 import { bytesOf } from "../build.ts";
 import type { Batch } from "../column.ts";
 import { concatBytes } from "../concat.ts";
+import { markFresh } from "../copy-batch.ts";
 import { checkOptions, VarveError } from "../errors.ts";
 import { describeValue } from "../place.ts";
 import { type ArrowCodecs, Budget } from "./body.ts";
@@ -148,9 +149,16 @@ async function* checkedChunks(chunks: AsyncIterable<Uint8Array> | Iterable<Uint8
  * Reads an Arrow IPC stream as it arrives, one message at a time, with at least one batch.
  * The file format is taken too, but is gathered in memory first, as its index lies at its end.
  */
-export async function* readArrow(
+export function readArrow(
   chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
   options: ReadArrowOptions = {},
+): AsyncIterable<Batch> {
+  return markFresh(readBatches(chunks, options));
+}
+
+async function* readBatches(
+  chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
+  options: ReadArrowOptions,
 ): AsyncIterable<Batch> {
   const maxBytes = checkReadOptions("readArrow", options);
   const source = checkedChunks(chunks);

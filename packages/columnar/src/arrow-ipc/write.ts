@@ -1,12 +1,15 @@
 import { Builder } from "flatbuffers";
-import { isBatch } from "../access.ts";
+import { batchAsStruct, isBatch } from "../access.ts";
 import { bytesOf } from "../build.ts";
 import type { Batch } from "../column.ts";
 import { concatBytes } from "../concat.ts";
+import { copyBatch, isFresh } from "../copy-batch.ts";
+import { isCollection } from "../copy-value.ts";
 import { formatSchema } from "../ddl.ts";
 import { VarveError } from "../errors.ts";
 import { describeValue } from "../place.ts";
 import { formatPath, sameType, structOf } from "../schema.ts";
+import { LONG_ENTRY_BYTES, spelledOutBytes, splitBatch } from "../size.ts";
 import type { Schema } from "../types.ts";
 import { CONTINUATION, HEADER, inColumn, MESSAGE, RECORD_BATCH, VERSION } from "./format.ts";
 import { appendColumn, type Parts } from "./write-column.ts";
@@ -19,6 +22,7 @@ export type ArrowSource = (Iterable<Batch> | AsyncIterable<Batch>) & {
 
 /** Smaller pieces are joined, and larger ones are passed on without a copy. */
 const MIN_BORROWED_BYTES = 1 << 16;
+const MAX_SPELLED_OUT_BYTES = 32 << 20;
 
 function paddingFor(length: number): Uint8Array {
   return new Uint8Array(-length & 7);
@@ -105,34 +109,69 @@ function notBatches(found: unknown): VarveError {
   return new VarveError("INVALID_VALUE", message);
 }
 
-/**
- * Writes an Arrow IPC stream under one schema: the source's own, or else that of its first batch.
- * A chunk may be a view of a column's memory, so do not change it or transfer its buffer.
- */
-export async function* toArrow(source: ArrowSource): AsyncIterable<Uint8Array> {
-  if (!(Symbol.iterator in Object(source) || Symbol.asyncIterator in Object(source))) throw notBatches(source);
-  let schema = await source.schema;
-  if (schema !== undefined) yield schemaMessage(schema);
-  for await (const batch of source) {
-    if (!isBatch(batch)) throw notBatches(batch);
-    if (schema === undefined) {
-      schema = batch.schema;
-      yield schemaMessage(schema);
-    }
-    checkBatch(batch, schema);
-    for (const chunk of batchMessage(batch, schema)) if (chunk.length > 0) yield chunk;
+/** Arrow has no place for Varve's dictionaries, so a batch whose values repeat may have to go as several. */
+function inParts(batch: Batch): Iterable<Batch> {
+  const gained = spelledOutBytes(batchAsStruct(batch), 0, batch.rowCount, LONG_ENTRY_BYTES);
+  return gained > MAX_SPELLED_OUT_BYTES ? splitBatch(batch, MAX_SPELLED_OUT_BYTES) : [batch];
+}
+
+/** Turns batches into messages, under one schema: the one given, or else that of the first batch. */
+class StreamEncoder {
+  #schema: Schema | undefined;
+
+  *start(schema: Schema | undefined): Generator<Uint8Array> {
+    this.#schema = schema;
+    if (schema !== undefined) yield schemaMessage(schema);
   }
-  if (schema === undefined) {
+
+  /** `copies` keeps the chunks from being views of the batch. */
+  *add(batch: unknown, copies: boolean): Generator<Uint8Array> {
+    if (!isBatch(batch)) throw notBatches(batch);
+    if (this.#schema === undefined) yield* this.start(batch.schema);
+    checkBatch(batch, this.#schema!);
+    for (const part of inParts(copies ? copyBatch(batch) : batch))
+      for (const chunk of batchMessage(part, this.#schema!)) if (chunk.length > 0) yield chunk;
+  }
+
+  end(): Uint8Array {
+    if (this.#schema !== undefined) return bytesOf(Int32Array.of(CONTINUATION, 0));
     throw new VarveError(
       "INVALID_SCHEMA",
       "With no batches, toArrow has no schema to write. Give the source a schema property.",
     );
   }
-  yield bytesOf(Int32Array.of(CONTINUATION, 0));
+}
+
+async function* encodeStream(source: ArrowSource, batches: unknown, copies: boolean): AsyncGenerator<Uint8Array> {
+  if (!(Symbol.iterator in Object(batches) || Symbol.asyncIterator in Object(batches))) throw notBatches(batches);
+  const encoder = new StreamEncoder();
+  yield* encoder.start(await source.schema);
+  for await (const batch of batches as ArrowSource) yield* encoder.add(batch, copies);
+  yield encoder.end();
+}
+
+/**
+ * Writes an Arrow IPC stream under one schema: the source's own, or else that of its first batch. A generator may
+ * refill a batch that it has given. The chunks may be views of the batches of an array or a scan, so change neither.
+ */
+export function toArrow(source: ArrowSource): AsyncIterable<Uint8Array> {
+  return isCollection(source)
+    ? encodeStream(source, [...source], false)
+    : encodeStream(source, source, !isFresh(source));
 }
 
 /** The whole of `toArrow(source)` in one array. */
 export async function toArrowBytes(source: ArrowSource): Promise<Uint8Array> {
+  if (isCollection(source) && !(source.schema instanceof Promise)) {
+    // With no `await` on the way, the caller may change the batches as soon as the call returns.
+    const encoder = new StreamEncoder();
+    const start = [...encoder.start(source.schema)];
+    return concatBytes([
+      ...start,
+      ...Array.from(source).flatMap((batch) => [...encoder.add(batch, false)]),
+      encoder.end(),
+    ]);
+  }
   const chunks: Uint8Array[] = [];
   for await (const chunk of toArrow(source)) chunks.push(chunk);
   return concatBytes(chunks);

@@ -1,8 +1,8 @@
-import { byteWidth } from "@varve/columnar";
+import { byteWidth, LONG_ENTRY_BYTES } from "@varve/columnar";
 import { pagesOf } from "../decode/pages.ts";
 import { isDictionaryEncoding } from "../decode/values.ts";
 import type { ColumnMetaData } from "../format/footer.ts";
-import { LONG_ENTRY_BYTES, type RawPiece, type RawRows, type StoredField } from "../raw-field.ts";
+import type { RawPiece, RawRows, StoredField } from "../raw-field.ts";
 import { settleAll } from "../settle-all.ts";
 import { chunkOf, chunkRange, joinPages } from "./chunks.ts";
 import { type FileContext, inColumn, inColumnSync } from "./context.ts";

@@ -49,6 +49,8 @@ export interface WriterOptions {
   readonly pageIndex?: boolean | undefined;
   /** False writes a variant as a bare group of `metadata` and `value`, for older readers. Default true. */
   readonly variantAnnotation?: boolean | undefined;
+  /** True spares the copy of each batch. Its buffers must then stay unchanged until the file is closed. Default false. */
+  readonly borrow?: boolean | undefined;
   readonly columns?: readonly ColumnOptions[] | undefined;
   readonly keyValueMetadata?: ReadonlyMap<string, string | undefined> | Readonly<Record<string, string>> | undefined;
   readonly signal?: AbortSignal | undefined;
@@ -70,6 +72,7 @@ export const WRITER_OPTIONS: readonly (keyof WriterOptions)[] = [
   "checksums",
   "pageIndex",
   "variantAnnotation",
+  "borrow",
   "columns",
   "keyValueMetadata",
   "signal",
@@ -83,6 +86,7 @@ export interface Settings {
   readonly rowGroupRows: number;
   readonly rowGroupBytes: number;
   readonly pageIndex: boolean;
+  readonly borrow: boolean;
   readonly keyValueMetadata: readonly KeyValue[];
 }
 
@@ -217,6 +221,7 @@ export function settle(options: WriterOptions, leaves: readonly LeafPlan[]): Set
     rowGroupRows: integer("rowGroupRows", options.rowGroupRows, 1, Number.MAX_SAFE_INTEGER) ?? MIB,
     rowGroupBytes: integer("rowGroupBytes", options.rowGroupBytes, 1, Number.MAX_SAFE_INTEGER) ?? 128 * MIB,
     pageIndex: flag("pageIndex", options.pageIndex) ?? true,
+    borrow: flag("borrow", options.borrow) ?? false,
     keyValueMetadata: keyValuesOf(options.keyValueMetadata),
   };
 }

@@ -1,5 +1,5 @@
-import { type Column, sliceColumn, spelledOutBytes } from "@varve/columnar";
-import { LONG_ENTRY_BYTES, type RawPiece, type RawRows } from "../raw-field.ts";
+import { type Column, LONG_ENTRY_BYTES, sliceColumn, spelledOutBytes } from "@varve/columnar";
+import type { RawPiece, RawRows } from "../raw-field.ts";
 import { newDictionaryBytes, rangeBytes } from "./pieces.ts";
 
 /** Roughly what the objects of one column take, so that many tiny batches fill a row group too. */

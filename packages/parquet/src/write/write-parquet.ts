@@ -3,13 +3,18 @@ import {
   batchFromRows,
   checkOptions,
   concatBytes,
+  copyBatch,
+  copyOptions,
   inferSchema,
   isBatch,
+  isCollection,
+  isFresh,
   parseSchema,
   type Schema,
+  ValueCopier,
   VarveError,
 } from "@varve/columnar";
-import { WRITER_OPTIONS, type WriterOptions } from "./options.ts";
+import { flag, WRITER_OPTIONS, type WriterOptions } from "./options.ts";
 import { ParquetWriter } from "./writer.ts";
 
 export interface WriteParquetOptions extends WriterOptions {
@@ -17,49 +22,65 @@ export interface WriteParquetOptions extends WriterOptions {
   readonly schema?: Schema | string | undefined;
 }
 
-type Row = Readonly<Record<string, unknown>>;
 type Input = Batch | Iterable<object> | AsyncIterable<object>;
+/** A batch, or the rows between two. */
+type Run = Batch | unknown[];
 
-/** Each batch, and each run of rows between batches. */
-async function* runsOf(input: Input): AsyncIterable<Batch | Row[]> {
-  const items = isBatch(input) ? [input] : input;
+function addToRuns(runs: Run[], item: unknown): void {
+  const last = runs.at(-1);
+  if (isBatch(item)) runs.push(item);
+  else if (Array.isArray(last)) last.push(item);
+  else runs.push([item]);
+}
+
+/** The runs of a stream. Its rows are copied as they come, since it may refill them. */
+async function* pullRuns(items: Iterable<object> | AsyncIterable<object>): AsyncIterable<Run> {
   if (typeof items !== "object" || items === null || !(Symbol.iterator in items || Symbol.asyncIterator in items)) {
     throw new VarveError("INVALID_VALUE", "writeParquet takes a batch, or an array or iterable of rows or batches.");
   }
-  let rows: Row[] = [];
-  const endRun = (batch: Batch): (Batch | Row[])[] => {
-    const runs = rows.length > 0 ? [rows, batch] : [batch];
-    rows = [];
-    return runs;
+  const copier = new ValueCopier();
+  const runs: Run[] = [];
+  const endsRun = (item: object): boolean => {
+    addToRuns(runs, isBatch(item) ? item : copier.copy(item));
+    return runs.at(-1) === item;
   };
-  // Two loops, since awaiting each row of an array would cost more than writing it.
+  // Two loops, since awaiting each row would cost more than writing it.
   if (Symbol.iterator in items) {
-    for (const item of items) {
-      if (isBatch(item)) yield* endRun(item);
-      else rows.push(item as Row);
-    }
+    for (const item of items) if (endsRun(item)) yield* runs.splice(0);
   } else {
-    for await (const item of items) {
-      if (isBatch(item)) yield* endRun(item);
-      else rows.push(item as Row);
-    }
+    for await (const item of items) if (endsRun(item)) yield* runs.splice(0);
   }
-  if (rows.length > 0) yield rows;
+  yield* runs;
 }
 
 /** Makes a whole file in memory from rows or batches. `ParquetWriter` streams one instead. */
 export async function writeParquet(input: Input, options: WriteParquetOptions = {}): Promise<Uint8Array> {
   checkOptions("writeParquet", options, ["schema", ...WRITER_OPTIONS]);
-  const { schema: given, ...writerOptions } = options;
+  const { schema: given, borrow, ...rest } = options;
+  const writerOptions = copyOptions({ ...rest, borrow: true }, ["kernels", "codecs", "signal"]);
+  const items = isBatch(input) ? [input] : input;
+  const copies = !flag("borrow", borrow) && !isFresh(items);
   const parts: Uint8Array[] = [];
   const sink = { write: (bytes: Uint8Array): void => void parts.push(bytes) };
-  let schema = typeof given === "string" ? parseSchema(given) : given;
+  let schema = typeof given === "string" ? parseSchema(given) : copyOptions(given);
   let writer = schema && new ParquetWriter(sink, schema, writerOptions);
+  const batchOf = (run: Run): Batch => {
+    schema ??= Array.isArray(run) ? inferSchema(run) : run.schema;
+    if (Array.isArray(run)) return batchFromRows(run, schema);
+    return copies ? copyBatch(run) : run;
+  };
+  const write = (batch: Batch): Promise<void> => {
+    writer ??= new ParquetWriter(sink, schema!, writerOptions);
+    return writer.write(batch);
+  };
   try {
-    for await (const run of runsOf(input)) {
-      schema ??= Array.isArray(run) ? inferSchema(run) : run.schema;
-      writer ??= new ParquetWriter(sink, schema, writerOptions);
-      await writer.write(Array.isArray(run) ? batchFromRows(run, schema) : run);
+    if (isCollection(items)) {
+      // All of it is taken before the first `await`, after which the caller may change it.
+      const runs: Run[] = [];
+      for (const item of items) addToRuns(runs, item);
+      for (const batch of runs.map(batchOf)) await write(batch);
+    } else {
+      for await (const run of pullRuns(items)) await write(batchOf(run));
     }
     if (writer === undefined) {
       throw new VarveError("INVALID_SCHEMA", "There are no rows to infer a schema from. Pass the option schema.");

@@ -3,6 +3,7 @@ import {
   type Column,
   checkNotNull,
   checkOptions,
+  copyColumn,
   type Field,
   isRecord,
   type Schema,
@@ -45,7 +46,7 @@ function sum<T>(items: Iterable<T>, size: (item: T) => number): number {
 
 /**
  * Writes one Parquet file to a sink. It holds the row group that is filling and at most two that are being encoded or
- * sent. Batches are kept, not copied, so leave their buffers unchanged. A batch that does not fit the schema is refused
+ * sent. It copies each batch, unless told to `borrow`. A batch that does not fit the schema is refused
  * whole; any other failure ends the writer, and every later call reports it.
  */
 export class ParquetWriter {
@@ -111,8 +112,9 @@ export class ParquetWriter {
     this.#throwUnlessOpen();
     this.#checkBatch(batch);
     const { rowGroupRows, rowGroupBytes } = this.#settings;
+    const columns = batch.columns.map((column) => this.#keep(column));
     for (let start = 0; start < batch.rowCount; ) {
-      start = this.#buffer.fill(batch.columns, start, rowGroupRows, rowGroupBytes);
+      start = this.#buffer.fill(columns, start, rowGroupRows, rowGroupBytes);
       if (this.#buffer.rowCount >= rowGroupRows || this.#buffer.dataBytes >= rowGroupBytes) this.#endRowGroup();
     }
     this.#rowCount += batch.rowCount;
@@ -181,7 +183,7 @@ export class ParquetWriter {
     }
     if (rowCount === 0) return;
     this.#endRowGroup();
-    const sources = fields.map((field) => (isRaw(field) ? field : [field]));
+    const sources = fields.map((field) => (isRaw(field) ? field : [this.#keep(field)]));
     this.#submit({ rowCount, fields: sources, heldBytes: Math.ceil(rowBytes + copiedBytes), rowBytes, copiedBytes });
     this.#rowCount += rowCount;
     await this.#stepBefore;
@@ -204,6 +206,10 @@ export class ParquetWriter {
   async abort(): Promise<void> {
     this.#fail(new VarveError("WRITER_CLOSED", "This Parquet writer was aborted. Start a new one."));
     await this.#lastStep;
+  }
+
+  #keep(column: Column): Column {
+    return this.#settings.borrow ? column : copyColumn(column);
   }
 
   #fail(error: unknown): void {

@@ -4,7 +4,7 @@ import { project, resolveColumns } from "../scan/projection.ts";
 import { readFiles } from "../scan/read-files.ts";
 import { ROW_COMMIT_VERSION, ROW_ID } from "../scan/row-ids.ts";
 import { bindFilter } from "../scan/skipping.ts";
-import type { LongOptions } from "../support/options.ts";
+import { type LongOptions, takeOptions } from "../support/options.ts";
 import { checkMessage, configOf, unpackActions, unpackTable, WORKER_OPTIONS, type WorkerOptions } from "./portable.ts";
 import { SPLIT_FORMAT, type Split } from "./splits.ts";
 
@@ -24,8 +24,8 @@ class SplitReader<Shape> extends BatchStream<Shape> {
 
   constructor(split: Split, options: ReadSplitOptions) {
     super(checkConvert(options.convert));
-    this.#split = split;
-    this.#options = { ...options };
+    this.#split = takeOptions(split);
+    this.#options = takeOptions(options);
   }
 
   override get schema(): Promise<Schema> {

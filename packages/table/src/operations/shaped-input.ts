@@ -1,7 +1,7 @@
-import { inferSchema, isBatch, isRecord, type JsonValue, type Schema, VarveError } from "@varve/columnar";
+import { inferSchema, type JsonValue, type Schema, VarveError } from "@varve/columnar";
 import { FIELD_KEYS } from "@varve/delta-protocol";
 import { type IngestOptions, schemaOfChunk } from "../write/ingest.ts";
-import { type Chunk, chunksOf, statedSchema, type WriteInput } from "../write/input.ts";
+import { type Chunk, chunksOf, statedSchema, TakenInput, type WriteInput } from "../write/input.ts";
 import { schemaOption } from "./definition.ts";
 
 /** Input, with a schema for the table that will hold it. */
@@ -36,9 +36,8 @@ export async function shapeInput(
   if (given !== undefined) return { ...known, schema: schemaOption("schema", given) };
   const stated = await statedSchema(data);
   if (stated) return { ...known, schema: withoutDeltaMetadata(stated) };
-  if (Array.isArray(data) && data.length > 0 && data.every((item) => isRecord(item) && !isBatch(item))) {
-    return { ...known, schema: inferSchema(data), ignoreEmpty: true };
-  }
+  const rows = data instanceof TakenInput ? data.rows : undefined;
+  if (rows) return { ...known, schema: inferSchema(rows), ignoreEmpty: true };
   const first = await rest.next();
   if (first.done) return { ...known, schema: undefined };
   async function* chunks(): AsyncGenerator<Chunk> {

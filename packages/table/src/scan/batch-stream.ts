@@ -1,4 +1,4 @@
-import { type Batch, batchToRows, type Convert, type Row, type Schema, sliceBatch } from "@varve/columnar";
+import { type Batch, batchToRows, type Convert, markFresh, type Row, type Schema, sliceBatch } from "@varve/columnar";
 
 /** Rows are made a few at a time, so that streaming them holds little. */
 const ROWS_AT_ONCE = 4096;
@@ -9,6 +9,7 @@ export abstract class BatchStream<Shape = Row> implements AsyncIterable<Batch> {
 
   protected constructor(convert: Convert) {
     this.#convert = convert;
+    markFresh(this);
   }
 
   /** The schema of every batch, which is known even when there are none. */

@@ -1,5 +1,6 @@
-import { floorDiv, parseInstant, VarveError } from "@varve/columnar";
+import { copyOptions, floorDiv, parseInstant, VarveError } from "@varve/columnar";
 import { type Expression, type ExpressionInput, toExpression } from "@varve/expressions";
+import { isStore } from "@varve/storage";
 
 export interface Abortable {
   readonly signal?: AbortSignal | undefined;
@@ -19,6 +20,12 @@ export interface LongOptions extends Abortable {
 }
 
 export const LONG_OPTIONS = ["signal", "onProgress"] as const;
+
+/** A public call begins with this, before its first `await`, so that the caller may change or reuse its options. */
+export function takeOptions<Options>(options: Options): Options {
+  const hasStore = isStore((options as { readonly storage?: unknown } | undefined)?.storage);
+  return copyOptions(options, ["signal", "environment", "data", ...(hasStore ? ["storage"] : [])]);
+}
 
 export function invalidOption(option: string, expected: string): VarveError {
   return new VarveError("INVALID_OPTION", `The option ${option} must be ${expected}.`, { option });

@@ -14,6 +14,32 @@ export async function settleAll<const Work extends readonly unknown[]>(
   return Promise.all(work);
 }
 
+/** Ends a wait for the caller's next item when the signal aborts, since that item may never come. */
+export async function* abortable<Item>(items: AsyncIterable<Item>, signal: AbortSignal): AsyncGenerator<Item> {
+  const iterator = items[Symbol.asyncIterator]();
+  let stop: (reason: unknown) => void = () => {};
+  const onAbort = (): void => stop(signal.reason);
+  signal.addEventListener("abort", onAbort, { once: true });
+  let state: "idle" | "waiting" | "done" = "idle";
+  try {
+    while (state === "idle") {
+      signal.throwIfAborted();
+      state = "waiting";
+      const next = await new Promise<IteratorResult<Item>>((resolve, reject) => {
+        stop = reject;
+        Promise.resolve(iterator.next()).then(resolve, reject);
+      });
+      state = next.done ? "done" : "idle";
+      if (!next.done) yield next.value;
+    }
+  } finally {
+    signal.removeEventListener("abort", onAbort);
+    if (state === "idle") await iterator.return?.();
+    // A generator that is still working answers `return` only afterwards, so this one cannot be awaited.
+    else if (state === "waiting") Promise.resolve(iterator.return?.()).catch(() => {});
+  }
+}
+
 export interface ReadAhead<Item> {
   /** The most items begun and not yet yielded. */
   readonly width: number;

@@ -5,9 +5,17 @@ import type { TableLog } from "../log/table-log.ts";
 import { stageInput, WRITE_OPTIONS, type WriteMetrics, type WriteOptions } from "../operations/append.ts";
 import { bindFilter } from "../scan/skipping.ts";
 import { type FilterOptions, Snapshot } from "../snapshot.ts";
-import { type Abortable, flag, invalidOption, optionalWhere, type TextMap, textMap } from "../support/options.ts";
+import {
+  type Abortable,
+  flag,
+  invalidOption,
+  optionalWhere,
+  type TextMap,
+  takeOptions,
+  textMap,
+} from "../support/options.ts";
 import { collect } from "../support/streams.ts";
-import type { WriteInput } from "../write/input.ts";
+import { takeInput, type WriteInput } from "../write/input.ts";
 import { Draft } from "./draft.ts";
 import { checkOwnAction, checkOwnFile } from "./own-actions.ts";
 import { type CommitOptions, type CommitResult, finish } from "./transact.ts";
@@ -50,13 +58,14 @@ export class Transaction {
   /** @internal */
   static async begin(log: TableLog, options: Abortable): Promise<Transaction> {
     checkOptions("transaction", options, ["signal"]);
-    return new Transaction(log, await Draft.begin(await log.latest(options.signal), options));
+    const { signal } = options;
+    return new Transaction(log, await Draft.begin(await log.latest(signal), { signal }));
   }
 
   /** Lists files as `snapshot.files` does. A rival that removes one, or adds one that `where` may match, conflicts. */
   async files(options: Omit<FilterOptions, "signal"> = {}): Promise<AddFile[]> {
     checkOptions("files", options, ["where"]);
-    const where = optionalWhere(options);
+    const where = optionalWhere(takeOptions(options));
     return this.#exclusively(async (draft) =>
       (await collect(draft.files(where && bindFilter(draft.base!, where)))).map(({ add }) => add),
     );
@@ -65,7 +74,10 @@ export class Transaction {
   /** Writes rows to new files as `append` does, and stages them. A failure ends the transaction. */
   async write(data: WriteInput, options: WriteOptions = {}): Promise<WriteMetrics> {
     checkOptions("write", options, WRITE_OPTIONS);
-    return this.#exclusively(async (draft) => (await stageInput(draft, data, options)).metrics);
+    return this.#exclusively(async (draft) => {
+      const input = takeInput(data, draft.context.kernels);
+      return (await stageInput(draft, input, takeOptions(options))).metrics;
+    });
   }
 
   /** Stages data files that are already in storage. */
@@ -73,18 +85,19 @@ export class Transaction {
     const draft = this.#open();
     this.#isStagedByHand = true;
     draft.addFiles(
-      files.map((file) => checkOwnFile(draft, file)),
+      takeOptions(files).map((file) => checkOwnFile(draft, file)),
       changesData(options),
     );
   }
 
   removeFiles(files: readonly AddFile[], options: StageOptions = {}): void {
-    this.#open().removeFiles(files, changesData(options));
+    this.#open().removeFiles(takeOptions(files), changesData(options));
     this.#isStagedByHand = true;
   }
 
   /** Stages any other action, such as `{ domainMetadata }` or `{ metaData }`. */
-  stage(action: Action): void {
+  stage(given: Action): void {
+    const action = takeOptions(given);
     const draft = this.#open();
     checkOwnAction(action);
     this.#isStagedByHand = true;
@@ -98,7 +111,8 @@ export class Transaction {
   }
 
   /** Commits, and ends the transaction whether that succeeds or not. */
-  async commit(options: TransactionCommitOptions): Promise<CommitResult> {
+  async commit(given: TransactionCommitOptions): Promise<CommitResult> {
+    const options = takeOptions(given);
     checkOptions("commit", options, ["operation", "parameters", "metrics", "txn", "userMetadata"]);
     const { operation, metrics = {} } = options;
     if (typeof operation !== "string" || operation === "") throw invalidOption("operation", 'a name, such as "WRITE"');

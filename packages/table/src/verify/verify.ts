@@ -1,7 +1,7 @@
 import { checkOptions, hasCode } from "@varve/columnar";
 import { createContext, TABLE_OPTIONS, type TableOptions } from "../context.ts";
 import { TableState } from "../log/state.ts";
-import { flag, type LongOptions } from "../support/options.ts";
+import { flag, type LongOptions, takeOptions } from "../support/options.ts";
 import { checkFiles } from "./file-check.ts";
 import { asDamage, type Finding, Findings } from "./findings.ts";
 import { checkLog } from "./log-check.ts";
@@ -24,7 +24,8 @@ export interface VerifyResult {
  * Checks any engine's table: its whole log, and the files of its latest version. It changes nothing.
  * @throws {VarveError} TABLE_NOT_FOUND, UNSUPPORTED_FEATURE, or the store's own error. Damage is never thrown.
  */
-export async function verifyTable(location: string | URL, options: VerifyOptions = {}): Promise<VerifyResult> {
+export async function verifyTable(location: string | URL, given: VerifyOptions = {}): Promise<VerifyResult> {
+  const options = takeOptions(given);
   checkOptions("verifyTable", options, [...TABLE_OPTIONS, "deep", "onProgress"]);
   const { signal, onProgress } = options;
   const deep = flag("deep", options.deep);

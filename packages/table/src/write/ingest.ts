@@ -70,7 +70,9 @@ export async function ingest(
   let files: AddFile[] = [];
   let rows = 0;
   let stage: { rules: RowRules; sink: RowSink } | undefined;
+  const checks = new Set<() => void>();
   for await (const chunk of chunks) {
+    if ("batch" in chunk && chunk.checkUnchanged) checks.add(chunk.checkUnchanged);
     evolve?.(schemaOfChunk(chunk, draft.config.schema));
     if (stage?.rules.schema !== draft.config.schema) {
       // Files written before the schema grew stay valid: the new columns read as null in them.
@@ -84,5 +86,10 @@ export async function ingest(
     draft.onProgress?.({ phase: "write", rows, files: draft.createdFileCount });
     await pace();
   }
-  return { files: files.concat((await stage?.sink.finish()) ?? []), rows };
+  files = files.concat((await stage?.sink.finish()) ?? []);
+  for (const checkUnchanged of checks) {
+    checkUnchanged();
+    await pace();
+  }
+  return { files, rows };
 }

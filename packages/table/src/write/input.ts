@@ -1,120 +1,148 @@
-import { type Batch, isBatch, type Schema, sliceBatch, VarveError } from "@varve/columnar";
-import type { AnyIterable } from "../support/streams.ts";
-import { detached } from "./detach.ts";
+import {
+  type Batch,
+  copyBatch,
+  isBatch,
+  isCollection,
+  isFresh,
+  type Schema,
+  splitBatch,
+  ValueCopier,
+  VarveError,
+} from "@varve/columnar";
+import type { NativeKernels } from "@varve/native";
+import { type AnyIterable, abortable } from "../support/streams.ts";
+import { borrowBatch, isWorthBorrowing } from "./borrow.ts";
 
 /** Rows or batches: one batch, or an array or (async) iterable of rows, batches or arrays of rows. A scan is one. */
 export type WriteInput = Batch | AnyIterable<object>;
 
+type Part =
+  | { readonly rows: readonly unknown[] }
+  | {
+      readonly batch: Batch;
+      /** Present where the caller's own buffers are in use. Call it once they no longer are: it throws if they changed. */
+      readonly checkUnchanged?: (() => void) | undefined;
+    };
+
 /** Some of the input, with the position of its first row in the whole. */
-export type Chunk = { readonly firstRow: number } & ({ readonly rows: readonly unknown[] } | { readonly batch: Batch });
+export type Chunk = Part & { readonly firstRow: number };
 
-/** Small enough that converting one leaves the event loop responsive. */
+/** Small enough that converting a chunk leaves the event loop responsive, and takes little memory. */
 const ROWS_PER_CHUNK = 8192;
+const ROW_BYTES_PER_CHUNK = 4 << 20;
 const BATCH_ROWS_PER_CHUNK = 1 << 18;
+const BATCH_BYTES_PER_CHUNK = 32 << 20;
 
-function isIterable(data: unknown): data is AnyIterable<unknown> {
-  return (
-    typeof data === "object" &&
-    data !== null &&
-    !ArrayBuffer.isView(data) &&
-    (Symbol.iterator in data || Symbol.asyncIterator in data)
-  );
-}
-
-/** Ends a wait for the caller's next item when the signal aborts, since that item may never come. */
-async function* abortable<Item>(items: AsyncIterable<Item>, signal: AbortSignal): AsyncGenerator<Item> {
-  const iterator = items[Symbol.asyncIterator]();
-  let stop: (reason: unknown) => void = () => {};
-  const onAbort = (): void => stop(signal.reason);
-  signal.addEventListener("abort", onAbort, { once: true });
-  let state: "idle" | "waiting" | "done" = "idle";
-  try {
-    while (state === "idle") {
-      signal.throwIfAborted();
-      state = "waiting";
-      const next = await new Promise<IteratorResult<Item>>((resolve, reject) => {
-        stop = reject;
-        Promise.resolve(iterator.next()).then(resolve, reject);
-      });
-      state = next.done ? "done" : "idle";
-      if (!next.done) yield next.value;
-    }
-  } finally {
-    signal.removeEventListener("abort", onAbort);
-    if (state === "idle") await iterator.return?.();
-    // A generator that is still working answers `return` only afterwards, so this one cannot be awaited.
-    else if (state === "waiting") Promise.resolve(iterator.return?.()).catch(() => {});
-  }
-}
-
-class Chunker {
+/** Sorts items into batches and runs of rows. It copies each row as it comes, since the caller may refill it. */
+class PartList {
+  /** Complete parts, which the owner takes away. */
+  readonly parts: Part[] = [];
+  readonly #copier = new ValueCopier();
   #rows: unknown[] = [];
-  #position = 0;
 
-  /** Whether the item was a row that fitted, so that there is nothing to yield. */
-  keep(item: unknown): boolean {
-    const fits = this.#rows.length < ROWS_PER_CHUNK && !Array.isArray(item) && !isBatch(item);
-    if (fits) this.#rows.push(item);
-    return fits;
+  add(item: unknown): void {
+    if (!Array.isArray(item)) this.#addOne(item);
+    else for (const inner of item) this.#addOne(inner);
   }
 
-  *take(item: unknown): Generator<Chunk> {
-    if (Array.isArray(item)) {
-      for (const inner of item) if (!this.keep(inner)) yield* this.#takeOne(inner);
-    } else {
-      yield* this.#takeOne(item);
-    }
-  }
-
-  *flush(): Generator<Chunk> {
-    if (this.#rows.length === 0) return;
-    const chunk = { firstRow: this.#position, rows: this.#rows };
-    this.#position += this.#rows.length;
+  endRows(): void {
+    if (this.#rows.length > 0) this.parts.push({ rows: this.#rows });
     this.#rows = [];
-    yield chunk;
+    this.#copier.bytes = 0;
   }
 
-  *#takeOne(item: unknown): Generator<Chunk> {
-    yield* this.flush();
-    if (!isBatch(item)) {
-      this.#rows.push(item);
+  #addOne(item: unknown): void {
+    if (isBatch(item)) {
+      this.endRows();
+      this.parts.push({ batch: item });
       return;
     }
-    let start = 0;
-    do {
-      const end = Math.min(item.rowCount, start + BATCH_ROWS_PER_CHUNK);
-      yield {
-        firstRow: this.#position + start,
-        batch: end - start === item.rowCount ? item : sliceBatch(item, start, end),
-      };
-      start = end;
-    } while (start < item.rowCount);
-    this.#position += item.rowCount;
+    this.#rows.push(this.#copier.copy(item));
+    if (this.#rows.length === ROWS_PER_CHUNK || this.#copier.bytes >= ROW_BYTES_PER_CHUNK) this.endRows();
   }
 }
 
-/** Reads the input once, in pieces of bounded size. */
-export async function* chunksOf(data: WriteInput, signal: AbortSignal | undefined): AsyncGenerator<Chunk> {
-  const items: unknown = isBatch(data) ? [data] : data;
-  if (!isIterable(items)) {
-    const hint = ArrayBuffer.isView(items) ? "For Arrow bytes, use fromArrow(bytes)." : "For one row, use [row].";
-    throw new VarveError("INVALID_VALUE", `The data must be an array or an iterable of rows or batches. ${hint}`);
+function copied(part: Part): Part {
+  return "batch" in part ? { batch: copyBatch(part.batch) } : part;
+}
+
+/** What a collection held at the time of the call. It is read once, and lets go of each part that it has given. */
+export class TakenInput implements Iterable<Part> {
+  readonly schema: unknown;
+  readonly #parts: Part[];
+
+  constructor(items: Iterable<unknown>, kernels: NativeKernels | undefined) {
+    const list = new PartList();
+    for (const item of items) list.add(item);
+    list.endRows();
+    const borrows = isWorthBorrowing(list.parts.flatMap((part) => ("batch" in part ? [part.batch] : [])));
+    this.#parts = list.parts.map((part) =>
+      borrows && "batch" in part ? borrowBatch(part.batch, kernels) : copied(part),
+    );
+    this.schema = (items as { readonly schema?: unknown }).schema;
   }
-  const chunker = new Chunker();
+
+  /** Every row, if there are some and no batches. */
+  get rows(): unknown[] | undefined {
+    const parts = this.#parts;
+    return parts.length > 0 && parts.every((part) => "rows" in part) ? parts.flatMap(({ rows }) => rows) : undefined;
+  }
+
+  *[Symbol.iterator](): Generator<Part> {
+    for (this.#parts.reverse(); this.#parts.length > 0; ) yield this.#parts.pop()!;
+  }
+}
+
+/**
+ * Fixes what a batch or a collection holds, so that the caller may change it as soon as the call returns. Every public
+ * write begins with this, before its first `await`. A stream stays as it is: its items are given when they are pulled.
+ */
+export function takeInput(data: WriteInput, kernels: NativeKernels | undefined): WriteInput {
+  if (isBatch(data)) return new TakenInput([data], kernels);
+  return isCollection(data) ? new TakenInput(data, kernels) : data;
+}
+
+function checkIterable(data: unknown): asserts data is AnyIterable<unknown> {
+  const isBytes = ArrayBuffer.isView(data);
+  if (typeof data === "object" && data && !isBytes && (Symbol.iterator in data || Symbol.asyncIterator in data)) return;
+  const hint = isBytes ? "For Arrow bytes, use fromArrow(bytes)." : "For one row, use [row].";
+  throw new VarveError("INVALID_VALUE", `The data must be an array or an iterable of rows or batches. ${hint}`);
+}
+
+async function* pullParts(items: unknown, signal: AbortSignal | undefined): AsyncGenerator<Part> {
+  checkIterable(items);
+  const list = new PartList();
+  const take = (): Part[] => (isFresh(items) ? list.parts.splice(0) : list.parts.splice(0).map(copied));
+  // Two loops, since awaiting each row would cost more than writing it.
   if (Symbol.asyncIterator in items) {
-    for await (const given of signal ? abortable(items, signal) : items) {
-      const item = detached(given);
-      if (!chunker.keep(item)) yield* chunker.take(item);
+    for await (const item of signal ? abortable(items, signal) : items) {
+      list.add(item);
+      if (list.parts.length > 0) yield* take();
     }
-  } else if (Array.isArray(items)) {
-    for (const item of items) if (!chunker.keep(item)) yield* chunker.take(item);
   } else {
-    for (const given of items) {
-      const item = detached(given);
-      if (!chunker.keep(item)) yield* chunker.take(item);
+    for (const item of items) {
+      list.add(item);
+      if (list.parts.length > 0) yield* take();
     }
   }
-  yield* chunker.flush();
+  list.endRows();
+  yield* take();
+}
+
+/** Reads what `takeInput` gave, once, in pieces of bounded size. */
+export async function* chunksOf(data: WriteInput, signal: AbortSignal | undefined): AsyncGenerator<Chunk> {
+  let firstRow = 0;
+  for await (const part of data instanceof TakenInput ? data : pullParts(data, signal)) {
+    if ("rows" in part) {
+      yield { ...part, firstRow };
+      firstRow += part.rows.length;
+      continue;
+    }
+    for (const batch of splitBatch(part.batch, BATCH_BYTES_PER_CHUNK, BATCH_ROWS_PER_CHUNK)) {
+      yield { ...part, batch, firstRow };
+      firstRow += batch.rowCount;
+    }
+  }
 }
 
 /** The schema that a source such as a scan states, which holds even if it has no rows. */

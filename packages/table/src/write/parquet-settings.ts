@@ -33,6 +33,7 @@ export function parquetSettings(
     .map(({ name }) => ({ column: config.physicalPath([name]), bloomFilter: true }));
   return {
     kernels: context.kernels,
+    borrow: true,
     codec: compression ?? codecOf(scope),
     pageVersion: config.property("delta.parquet.format.version"),
     // The writer holds up to three row groups.

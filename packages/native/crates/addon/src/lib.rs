@@ -6,7 +6,7 @@ mod jobs;
 mod requests;
 mod results;
 
-use napi::bindgen_prelude::{Env, Object, Uint32Array};
+use napi::bindgen_prelude::{Env, Object, Uint8Array, Uint32Array};
 use napi_derive::napi;
 use varve_kernels::{Buffer, catch_panic};
 
@@ -47,6 +47,11 @@ pub fn sort_keys(env: &Env, keys: Vec<Uint32Array>) -> napi::Result<Object<'_>> 
     jobs::spawn(env, keys, |keys| {
         varve_kernels::sort_keys(&keys.iter().map(|words| &**words).collect::<Vec<_>>()).map(results::Offsets::from)
     })
+}
+
+#[napi(catch_unwind)]
+pub fn fingerprint(bytes: Uint8Array) -> f64 {
+    varve_kernels::fingerprint(&bytes)
 }
 
 #[napi(catch_unwind)]
