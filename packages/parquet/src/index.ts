@@ -27,6 +27,7 @@ export type { RawChunk, RawField, RawPiece, RawRows, StoredField } from "./raw-f
 export { openParquet, type ReadParquetOptions, readParquet } from "./read/open.ts";
 export type {
   BloomFilter,
+  BoundsOptions,
   ByteSource,
   ColumnSelector,
   OpenOptions,

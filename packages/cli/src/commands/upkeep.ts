@@ -9,6 +9,7 @@ interface OptimizeFlags extends CommitFlags {
   readonly targetSize?: number;
   readonly where?: string;
   readonly purge?: boolean;
+  readonly mendStatistics?: boolean;
   readonly full?: boolean;
 }
 
@@ -34,13 +35,14 @@ export async function checkpoint(
 }
 
 export async function optimize(terminal: Terminal, location: string, flags: OptimizeFlags): Promise<void> {
-  const { zorderBy: zOrderBy, sortBy, targetSize, purge, full } = flags;
+  const { zorderBy: zOrderBy, sortBy, targetSize, purge, mendStatistics, full } = flags;
   const table = await open(terminal, location, flags);
   const result = await table.optimize({
     zOrderBy,
     sortBy,
     targetSize,
     purge,
+    mendStatistics,
     full,
     ...whereOption(flags),
     ...commitOptions(terminal, flags),

@@ -27,6 +27,7 @@ export const UPKEEP_COMMANDS: readonly Definition[] = [
           .option("--target-size <bytes>", "the size of data files, such as 64MB", parse.byteSize)
           .option("--where <sql>", "only the partitions that match", parse.once)
           .option("--purge", "rewrite every file that holds a deleted row or a dropped column")
+          .option("--mend-statistics", "read every row, and rewrite each file whose statistics are wrong")
           .option("--full", "cluster the whole table again"),
       ),
     examples: ["optimize ./orders", "optimize ./orders --zorder-by city,day --target-size 128MB"],

@@ -21,10 +21,16 @@ import type { TableConfig } from "../config/table-config.ts";
 import { fromLog } from "../errors.ts";
 import { fieldsAlong } from "../schema/walk.ts";
 import { type LoggedStats, readStats, type StatsTarget } from "../stats/read.ts";
-import { safeBounds } from "../stats/safe-bounds.ts";
+import { safeBounds, withoutCopies } from "../stats/safe-bounds.ts";
 import { parsedStatsJson } from "../stats/write.ts";
 import { descend, numbersOf, presentRows } from "./columns.ts";
+import { convertedFiles } from "./converted-files.ts";
 import { distinctPartitionTexts } from "./partition-column.ts";
+
+export interface BoundsOptions extends PartitionOptions {
+  /** Makes no allowance for what writers are known to get wrong. It is for checking a log, never for skipping. */
+  readonly asStated?: boolean | undefined;
+}
 
 const ADDS_AT_ONCE = 512;
 
@@ -47,6 +53,7 @@ export class FileBatch {
   readonly liveCount: number;
   readonly #source: Column | readonly AddFile[];
   readonly #fields: Map<string, Column | undefined>;
+  #converted: Bitmap | undefined;
 
   private constructor(
     source: Column | readonly AddFile[],
@@ -150,15 +157,28 @@ export class FileBatch {
    * Safe bounds of a column, by its logical path. Those of a partition column are exact, need no statistics,
    * and count each file as one row.
    */
-  bounds(config: TableConfig, path: ColumnPath, options: PartitionOptions = {}): Bounds {
+  bounds(config: TableConfig, path: ColumnPath, options: BoundsOptions = {}): Bounds {
     const field = fieldsAlong(config.schema, path).at(-1)!;
     if (!config.partitionFields.includes(field)) {
-      return safeBounds(this.loggedStats({ path: config.physicalPath(path), type: field.type }), field);
+      const logged = this.loggedStats({ path: config.physicalPath(path), type: field.type });
+      return safeBounds(logged, field, options.asStated ?? false);
     }
     const values = this.partitionColumn(config, field.name, options);
     const nullCounts = new Float64Array(this.length);
     if (values.nullCount > 0)
       for (let row = 0; row < this.length; row++) nullCounts[row] = isValid(values, row) ? 0 : 1;
     return { min: values, max: values, nullCounts, rowCounts: new Float64Array(this.length).fill(1) };
+  }
+
+  /**
+   * As `bounds`, less what a converted file's entry may have copied from a wrong footer. Unless `path` and `tags` were
+   * read, every file counts as converted.
+   */
+  firstHandBounds(config: TableConfig, path: ColumnPath, options: PartitionOptions = {}): Bounds {
+    const bounds = this.bounds(config, path, options);
+    const field = fieldsAlong(config.schema, path).at(-1)!;
+    if (config.partitionFields.includes(field)) return bounds;
+    this.#converted ??= convertedFiles(this.field("path"), this.field("tags"), this.live);
+    return countBits(this.#converted, this.length) === 0 ? bounds : withoutCopies(bounds, field, this.#converted);
   }
 }

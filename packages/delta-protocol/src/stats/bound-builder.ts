@@ -75,7 +75,7 @@ function timestampBound(text: string, utc: boolean, side: Side): bigint | undefi
   return mayLackSeconds ? micros + BigInt(side) * MINUTE_MICROS : micros;
 }
 
-function decimalBound(text: string, scale: number, side: Side): bigint | undefined {
+export function decimalBound(text: string, scale: number, side: Side): bigint | undefined {
   const parsed = parseDecimal(text);
   if (parsed === undefined) return undefined;
   const factor = 10n ** BigInt(Math.abs(scale - parsed.scale));

@@ -1,6 +1,6 @@
 import { isJsonObject, type JsonObject, type JsonValue, parseJson, stringifyJson } from "@varve/columnar";
 
-function parseStats(stats: string | undefined): JsonObject {
+export function parseStats(stats: string | undefined): JsonObject {
   try {
     const parsed = parseJson(stats ?? "{}");
     return isJsonObject(parsed) ? parsed : {};

@@ -30,6 +30,7 @@ import type { FileContext } from "./context.ts";
 import { firstModernValue, usesLegacyCalendar } from "./legacy-calendar.ts";
 import type { LeafNode } from "./schema-tree.ts";
 import type { PageBounds } from "./types.ts";
+import type { Trust } from "./writers.ts";
 
 /** What a file says of one row group or page. */
 interface Claim {
@@ -40,6 +41,11 @@ interface Claim {
   readonly rowCount: number;
 }
 
+function believed(claim: Claim, trust: Trust): Claim {
+  const bounded = trust.bounds ? claim : { ...claim, min: undefined, max: undefined, nanCount: undefined };
+  return trust.nullCounts ? bounded : { ...bounded, nullCount: undefined };
+}
+
 /** Whether even a writer that knew only signed comparison ordered this column rightly. */
 function isPlainlySigned({ order, leaf }: LeafNode): boolean {
   return order === "signed" && !leaf.physicalType.endsWith("BYTE_ARRAY");
@@ -47,13 +53,10 @@ function isPlainlySigned({ order, leaf }: LeafNode): boolean {
 
 /** Whether `min_value`, `max_value` and the column index follow the order of the column's type. */
 export function hasTrustedOrder(file: FileContext, node: LeafNode): boolean {
-  const { columnOrders, createdBy } = file.metadata;
+  const { columnOrders } = file.metadata;
   if (node.order === "none") return false;
   if (columnOrders === undefined) return isPlainlySigned(node);
   const order = columnOrders[node.index];
-  // Until Arrow 4, when it changed its name, parquet-cpp misordered decimals stored as bytes.
-  const misordered = node.field.type.kind === "decimal" && createdBy?.startsWith("parquet-cpp version");
-  if (misordered && !isPlainlySigned(node)) return false;
   return order?.TYPE_ORDER !== undefined || (order?.IEEE_754_TOTAL_ORDER !== undefined && isFloat(node.field.type));
 }
 
@@ -143,7 +146,11 @@ export function rowGroupBounds(file: FileContext, node: LeafNode): Bounds | unde
     if (trusted && (minValue ?? maxValue) !== undefined) return { min: minValue, max: maxValue, ...counts };
     return isPlainlySigned(node) ? { min, max, ...counts } : { min: undefined, max: undefined, ...counts };
   });
-  return boundsOf(file, node, claims);
+  return boundsOf(
+    file,
+    node,
+    claims.map((claim, rowGroup) => believed(claim, file.trustOf(node, rowGroup))),
+  );
 }
 
 export function decodeColumnIndex(bytes: Uint8Array, pageCount: number): ColumnIndex {
@@ -165,20 +172,20 @@ export async function pageBounds(
   const columnRange = indexRange(file, chunk.columnIndexOffset, chunk.columnIndexLength);
   const offsetRange = indexRange(file, chunk.offsetIndexOffset, chunk.offsetIndexLength);
   if (columnRange === undefined || offsetRange === undefined || !hasTrustedOrder(file, node)) return undefined;
+  const trust = file.trustOf(node, rowGroup);
+  if (!trust.bounds && !trust.nullCounts) return undefined;
   const known = file.pageLocations.get(chunk);
   const parts = await settleAll(file.ranges.readAll(known ? [columnRange] : [columnRange, offsetRange], signal));
   const pages = known ?? decodePageLocations(file, rowGroup, chunk, parts[1]!);
   const index = decodeColumnIndex(parts[0]!, pages.length);
   const { numRows } = file.metadata.rowGroups[rowGroup]!;
-  const claims = pages.map(
-    ({ firstRowIndex }, i): Claim => ({
-      // A page marked as all null is believed only as far as its count agrees: some writers mark every page so.
-      min: index.nullPages[i] ? undefined : index.minValues[i],
-      max: index.nullPages[i] ? undefined : index.maxValues[i],
-      nullCount: index.nullCounts?.[i],
-      nanCount: index.nanCounts?.[i],
-      rowCount: (pages[i + 1]?.firstRowIndex ?? numRows) - firstRowIndex,
-    }),
-  );
+  const claims = pages.map(({ firstRowIndex }, i): Claim => {
+    const rowCount = (pages[i + 1]?.firstRowIndex ?? numRows) - firstRowIndex;
+    const counts = { nullCount: index.nullCounts?.[i], nanCount: index.nanCounts?.[i], rowCount };
+    if (!index.nullPages[i]) return believed({ min: index.minValues[i], max: index.maxValues[i], ...counts }, trust);
+    // Some writers mark every page as all null. Where the mark and the count disagree, neither is believed.
+    const nullCount = counts.nullCount === rowCount ? rowCount : undefined;
+    return believed({ min: undefined, max: undefined, ...counts, nullCount }, trust);
+  });
   return { firstRows: Float64Array.from(pages, (page) => page.firstRowIndex), bounds: boundsOf(file, node, claims) };
 }

@@ -7,6 +7,7 @@ import type { LegacyCalendar } from "./legacy-calendar.ts";
 import type { RangeReader } from "./ranges.ts";
 import type { SchemaNode, SchemaTree } from "./schema-tree.ts";
 import type { ReadLimits } from "./types.ts";
+import type { TrustOf } from "./writers.ts";
 
 /** What every operation on an open file works from. */
 export interface FileContext {
@@ -17,6 +18,7 @@ export interface FileContext {
   readonly limits: ReadLimits;
   readonly verifyChecksums: boolean;
   readonly calendar: LegacyCalendar | undefined;
+  readonly trustOf: TrustOf;
   /** The offset indexes read so far. */
   readonly pageLocations: Map<ColumnChunk, readonly PageLocation[]>;
   decodeChunk(request: DecodeRequest): Promise<DecodedChunk>;

@@ -29,9 +29,18 @@ import { RangeReader } from "./ranges.ts";
 import { readRawField, storedFieldOf } from "./raw.ts";
 import { readRawRows } from "./raw-rows.ts";
 import { readBatches } from "./row-group.ts";
-import { buildSchemaTree, type LeafNode } from "./schema-tree.ts";
+import { buildSchemaTree, type LeafNode, leavesOf } from "./schema-tree.ts";
 import { streamBatches } from "./stream.ts";
-import type { Abortable, ByteSource, ColumnSelector, OpenOptions, ParquetFile, ReadOptions } from "./types.ts";
+import type {
+  Abortable,
+  BoundsOptions,
+  ByteSource,
+  ColumnSelector,
+  OpenOptions,
+  ParquetFile,
+  ReadOptions,
+} from "./types.ts";
+import { trustIn, UNPROVEN } from "./writers.ts";
 
 const DEFAULT_COALESCE_BYTES = 256 << 10;
 
@@ -57,6 +66,7 @@ export async function openParquet(
       verifyChecksums,
       tree: buildSchemaTree(metadata.schema, limits.nestingDepth, options.int96 ?? "micro"),
       calendar: legacyCalendarOf(keyValueMetadata, metadata.createdBy),
+      trustOf: trustIn(metadata),
       pageLocations: new Map(),
       decodeChunk(request) {
         const plugIn = codecs?.[request.codec]?.decompress;
@@ -83,6 +93,8 @@ function fileOf(file: FileContext, keyValueMetadata: ParquetFile["keyValueMetada
     const node = resolve(tree.roots, selector).at(-1)!;
     return node.kind === "leaf" && node.leaf.ancestors.every(({ kind }) => kind === "struct") ? node : undefined;
   };
+  const forBounds = ({ asStated }: BoundsOptions): FileContext =>
+    asStated ? { ...file, trustOf: () => UNPROVEN } : file;
   const checkCall = (call: string, rowGroup: number, options: Abortable, ...more: readonly string[]): void => {
     checkOptions(call, options, [...more, "signal"]);
     checkRowGroup(rowGroup, rowGroups.length);
@@ -115,18 +127,25 @@ function fileOf(file: FileContext, keyValueMetadata: ParquetFile["keyValueMetada
       }
       return batches;
     },
-    rowGroupBounds(path) {
+    rowGroupBounds(path, options = {}) {
+      checkOptions("rowGroupBounds", options, ["asStated"]);
       const node = flatLeaf(path);
       try {
-        return node && rowGroupBounds(file, node);
+        return node && rowGroupBounds(forBounds(options), node);
       } catch (error) {
         throw locate(error, { file: file.name, column: formatPath(node!.path) });
       }
     },
     async pageBounds(rowGroup, path, options = {}) {
-      checkCall("pageBounds", rowGroup, options);
+      checkCall("pageBounds", rowGroup, options, "asStated");
       const node = flatLeaf(path);
-      return node && inColumn(file, rowGroup, node, () => pageBounds(file, rowGroup, node, options.signal));
+      return (
+        node && inColumn(file, rowGroup, node, () => pageBounds(forBounds(options), rowGroup, node, options.signal))
+      );
+    },
+    hasSoundStatistics(path) {
+      const leaves = leavesOf(resolve(tree.roots, path).at(-1)!);
+      return leaves.every((node) => rowGroups.every((_, rowGroup) => file.trustOf(node, rowGroup).isSound));
     },
     async bloomFilter(rowGroup, path, options = {}) {
       checkCall("bloomFilter", rowGroup, options);

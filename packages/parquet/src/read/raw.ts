@@ -14,12 +14,17 @@ import { type LeafNode, leavesOf } from "./schema-tree.ts";
 
 const ABSENT: ByteRange = { offset: 0, length: 0 };
 
+/** Whatever is copied passes for the work of the writer that copies it, so only sound statistics go along. */
+function keepsBounds(file: FileContext, rowGroup: number, node: LeafNode): boolean {
+  return hasTrustedOrder(file, node) && file.trustOf(node, rowGroup).isSound;
+}
+
 /** A chunk's pages, its offset index and its column index. */
 function rangesOf(file: FileContext, rowGroup: number, node: LeafNode): ByteRange[] {
   const chunk = chunkOf(file, rowGroup, node);
   const offsets = indexRange(file, chunk.offsetIndexOffset, chunk.offsetIndexLength);
   const columns =
-    offsets && hasTrustedOrder(file, node) && indexRange(file, chunk.columnIndexOffset, chunk.columnIndexLength);
+    offsets && keepsBounds(file, rowGroup, node) && indexRange(file, chunk.columnIndexOffset, chunk.columnIndexLength);
   const pages = chunk.metaData!.numValues === 0 ? ABSENT : chunkRange(file, chunk);
   return [pages, offsets ?? ABSENT, columns || ABSENT];
 }
@@ -55,7 +60,8 @@ async function rawChunk(
   const stored = chunk.metaData!;
   const bytes = joinPages(file, chunk, [pages!]);
   const dataPageOffset = firstDataPage(file, bytes, stored.numValues);
-  const trusted = hasTrustedOrder(file, node);
+  const trusted = keepsBounds(file, rowGroup, node);
+  const statistics = file.trustOf(node, rowGroup).isSound ? stored.statistics : undefined;
   const indexed = offsetBytes!.length > 0 && bytes.length > 0;
   const locations = indexed ? decodePageLocations(file, rowGroup, chunk, offsetBytes!) : undefined;
   return {
@@ -68,7 +74,7 @@ async function rawChunk(
       indexPageOffset: undefined,
       bloomFilterOffset: undefined,
       bloomFilterLength: undefined,
-      statistics: trusted ? stored.statistics : countsOnly(stored.statistics),
+      statistics: trusted ? statistics : countsOnly(statistics),
     },
     columnOrder: trusted ? (file.metadata.columnOrders?.[node.index] ?? { TYPE_ORDER: {} }) : undefined,
     columnIndex: locations && columnBytes!.length > 0 ? decodeColumnIndex(columnBytes!, locations.length) : undefined,

@@ -82,6 +82,11 @@ export interface RowGroupInfo {
   readonly uncompressedBytes: number;
 }
 
+export interface BoundsOptions {
+  /** Also gives what the file's writer is known to get wrong. It is for checking a file, never for skipping. */
+  readonly asStated?: boolean | undefined;
+}
+
 export interface PageBounds {
   /** Where each page starts, counted from the start of its row group. */
   readonly firstRows: Float64Array;
@@ -111,8 +116,14 @@ export interface ParquetFile {
   /** One batch, even of no rows, unless a column passes 2 GB. */
   readRowGroup(index: number, options?: RowGroupOptions): Promise<Batch[]>;
   /** One entry for each row group. */
-  rowGroupBounds(path: ColumnSelector): Bounds | undefined;
-  pageBounds(rowGroup: number, path: ColumnSelector, options?: Abortable): Promise<PageBounds | undefined>;
+  rowGroupBounds(path: ColumnSelector, options?: BoundsOptions): Bounds | undefined;
+  pageBounds(
+    rowGroup: number,
+    path: ColumnSelector,
+    options?: Abortable & BoundsOptions,
+  ): Promise<PageBounds | undefined>;
+  /** Whether the file's writer is known to get the statistics of this field right, those of all its leaves included. */
+  hasSoundStatistics(path: ColumnSelector): boolean;
   bloomFilter(rowGroup: number, path: ColumnSelector, options?: Abortable): Promise<BloomFilter | undefined>;
   readRawField(rowGroup: number, name: string, options?: Abortable): Promise<RawField>;
   /** For a writer's `recode`. Undefined where the footer does not bound the memory that the rows take. */

@@ -25,7 +25,8 @@ interface PlacedRowGroup {
   readonly chunks: readonly PlacedChunk[];
 }
 
-const CREATED_BY = "varve version 0.1.0";
+/** The build tells these files from those whose copied statistics are distrusted: see read/writers.ts. */
+const CREATED_BY = "varve version 0.1.0 (build 2)";
 /** Smaller writes are gathered, so that a small file takes one call. */
 const GATHER_BYTES = 1 << 16;
 /** About what one chunk adds to the footer, without its bounds. */

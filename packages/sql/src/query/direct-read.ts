@@ -12,7 +12,7 @@ import { byteSource, pathPattern } from "./files.ts";
 const LEAST_MEAN_BYTES = 1 << 20;
 const MOST_FILES = 1000;
 const FOOTERS_AT_ONCE = 16;
-/** Writers whose statistics are sound, and who use neither the old calendar nor page checksums, which DuckDB ignores. */
+/** Writers who use neither the old calendar nor page checksums, which DuckDB ignores. */
 const PLAIN_WRITERS = /^(varve|delta-rs|parquet-rs) /i;
 /** A name in the table's own folder that needs no decoding. */
 const PLAIN_NAME = /^\w[\w.-]*$/;
@@ -31,7 +31,8 @@ async function plainFiles(
   return bytes / files.length >= LEAST_MEAN_BYTES ? files : undefined;
 }
 
-function storesAsIs({ schema, createdBy, metadata, keyValueMetadata }: ParquetFile, { fields }: Schema): boolean {
+function storesAsIs(file: ParquetFile, { fields }: Schema): boolean {
+  const { schema, createdBy, metadata, keyValueMetadata } = file;
   return (
     PLAIN_WRITERS.test(createdBy ?? "") &&
     ![...keyValueMetadata.keys()].some((key) => /^org\.apache\.spark\.legacy|^geo$/.test(key)) &&
@@ -39,6 +40,7 @@ function storesAsIs({ schema, createdBy, metadata, keyValueMetadata }: ParquetFi
     schema.fields.every(
       ({ name, type }, index) => name === fields[index]!.name && sameType(type, fields[index]!.type),
     ) &&
+    schema.fields.every(({ name }) => file.hasSoundStatistics(name)) &&
     // A bloom filter tells 0 from -0, which SQL does not.
     metadata.rowGroups.every(({ columns }) => columns.every((chunk) => chunk.metaData?.bloomFilterOffset === undefined))
   );

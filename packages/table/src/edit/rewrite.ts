@@ -28,8 +28,10 @@ async function copyable(
   signal: AbortSignal | undefined,
 ): Promise<RawField | undefined> {
   const stored = field === ROW_ID || field === ROW_COMMIT_VERSION ? undefined : file.storedPath([field.name]);
-  const raw = stored && (await file.parquet.readRawField(rowGroup, stored[0]!, { signal }));
-  return raw && writer.parquet.canCopy(raw) ? raw : undefined;
+  // Page headers hold statistics too, so a chunk whose writer may have erred is encoded afresh.
+  if (!stored || !file.parquet.hasSoundStatistics(stored)) return undefined;
+  const raw = await file.parquet.readRawField(rowGroup, stored[0]!, { signal });
+  return writer.parquet.canCopy(raw) ? raw : undefined;
 }
 
 /**

@@ -11,6 +11,11 @@ const MAX_FILES_AT_ONCE = 4;
 /** Changes some rows of a file, and says how many. */
 type EditFile = (file: DataFile, candidates: Candidate[], signal: AbortSignal) => Promise<number>;
 
+/** No row is changed on the log's word alone, since an entry does not say who wrote its statistics. */
+async function* unproven(files: AnyIterable<PlannedFile>): AsyncGenerator<PlannedFile> {
+  for await (const planned of files) yield { ...planned, allMatch: false };
+}
+
 /**
  * Calls `edit` with the row groups of each file that a filter may match. Several files are under way at once, as far
  * as the memory budget allows each to decode a whole row group.
@@ -28,8 +33,10 @@ export async function editFiles(
       return Math.max(most, candidateWeight(whole, draft.config.schema));
     }, 0);
   const readAhead = { width: MAX_FILES_AT_ONCE, budget: draft.context.memoryBudget / 2, weigh, signal };
-  const edited = mapAhead(openFiles(draft, files, { filter, signal }), readAhead, ({ file, candidates }, signal) =>
-    edit(file, candidates, signal),
+  const edited = mapAhead(
+    openFiles(draft, unproven(files), { filter, signal }),
+    readAhead,
+    ({ file, candidates }, signal) => edit(file, candidates, signal),
   );
   const pace = pacer(signal);
   const progress = { phase: "write" as const, rows: 0, files: 0 };

@@ -92,7 +92,7 @@ export class FileChooser {
   }
 
   #isDue(file: LiveFile): boolean {
-    return this.#goal.purged?.has(file.add) === true || hasManyDeletions(file);
+    return file.hasWrongStatistics === true || this.#goal.purged?.has(file.add) === true || hasManyDeletions(file);
   }
 
   /**

@@ -46,9 +46,10 @@ export async function compactFiles(
   // Rows that are tracked gain columns on the way, so they must be decoded.
   const storedSchema = destination.extraFields?.length ? undefined : storedForm(scope.config, []).schema;
   const mostRawBytes = Math.min(targetSize / 4, scope.context.memoryBudget / 16);
+  const misstated = new Set(files.filter((file) => file.hasWrongStatistics).map(({ add }) => add));
   const load = async (candidate: Candidate, signal: AbortSignal): Promise<Loaded> => {
     const { file, rowGroup, selection } = candidate;
-    if (isWorthCopying(candidate, targetSize)) return { candidate };
+    if (isWorthCopying(candidate, targetSize) && !misstated.has(file.add)) return { candidate };
     const isSmall = !selection && candidateWeight(candidate, schema) <= mostRawBytes;
     if (isSmall && storedSchema && ParquetWriter.canRecode(storedSchema, file.parquet.storedFields)) {
       const raw = await file.parquet.readRawRows(rowGroup, { signal });

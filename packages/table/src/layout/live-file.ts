@@ -10,6 +10,8 @@ export interface LiveFile {
   readonly add: AddFile;
   /** Where the log says. */
   readonly liveRows: number | undefined;
+  /** Set where its statistics were found wrong, so that none of its chunks may be copied. */
+  readonly hasWrongStatistics?: boolean | undefined;
 }
 
 /** The files that a filter may match, or all of them. */

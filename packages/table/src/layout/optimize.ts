@@ -17,6 +17,7 @@ import {
 import { targetSizeOf } from "../write/data-writer.ts";
 import { byPartition, FileChooser } from "./choose-files.ts";
 import { listFiles } from "./live-file.ts";
+import { markMisstated } from "./misstated.ts";
 import { findPurgeable } from "./purge.ts";
 import { type OptimizeMetrics, rearrange } from "./rearrange.ts";
 import { columnNames, type Layout } from "./tags.ts";
@@ -32,6 +33,8 @@ export interface OptimizeOptions extends CommitOptions {
   readonly sortBy?: readonly ColumnName[] | undefined;
   /** Also rewrites every file that holds a deleted row or a dropped column. */
   readonly purge?: boolean | undefined;
+  /** Reads every row, and also rewrites each file whose statistics are wrong, in the log or in the file. */
+  readonly mendStatistics?: boolean | undefined;
   /** Clusters the whole of a clustered table as one, files ordered by earlier clustering columns included. */
   readonly full?: boolean | undefined;
 }
@@ -117,15 +120,26 @@ export function optimizeParameters(
 }
 
 export async function optimize(log: TableLog, options: OptimizeOptions): Promise<CommitResult<OptimizeMetrics>> {
-  checkOptions("optimize", options, ["where", "targetSize", "zOrderBy", "sortBy", "purge", "full", ...COMMIT_OPTIONS]);
+  checkOptions("optimize", options, [
+    "where",
+    "targetSize",
+    "zOrderBy",
+    "sortBy",
+    "purge",
+    "mendStatistics",
+    "full",
+    ...COMMIT_OPTIONS,
+  ]);
   const where = optionalWhere(options);
   const targetSize = wholeNumber("targetSize", options.targetSize, 1);
   const [purge, full] = [flag("purge", options.purge), flag("full", options.full)];
+  const mends = flag("mendStatistics", options.mendStatistics);
   return transact(log, options, async (draft) => {
     const { base, config, signal } = draft;
     const layout = chooseLayout(config, clusteringOf(draft), options);
     // Listing past the draft keeps these files out of its reads: only a rival that removes a rewritten one conflicts.
-    const files = await listFiles(base, where && partitionFilter(base, where), signal);
+    const listed = await listFiles(base, where && partitionFilter(base, where), signal);
+    const files = mends ? await markMisstated(draft, listed, signal) : listed;
     const purged = purge ? await findPurgeable(draft, files, signal) : undefined;
     const chooser = new FileChooser(config, { layout, targetSize, full, purged });
     const groups = byPartition(files).map((partition) => chooser.choose(partition));

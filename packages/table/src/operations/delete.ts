@@ -28,9 +28,12 @@ export interface DeleteMetrics extends EditMetrics {
 /** Takes the rows that a filter matches out of the table, and says how many. */
 export async function deleteMatches(draft: Draft, editor: RowEditor, filter: Filter): Promise<number> {
   let deleted = 0;
+  // Partition values are the rows' own, whereas statistics can be wrong.
+  const { partitionFields } = draft.config;
+  const isExact = filter.predicate.columns.every(([name]) => partitionFields.some((field) => field.name === name));
   async function* filesToRead(): AsyncGenerator<PlannedFile> {
     for await (const planned of draft.files(filter)) {
-      const records = planned.allMatch ? recordCountOf(planned.add) : undefined;
+      const records = isExact && planned.allMatch ? recordCountOf(planned.add) : undefined;
       if (records !== undefined) {
         editor.deleteFile(planned.add);
         deleted += records - (planned.add.deletionVector?.cardinality ?? 0);

@@ -23,9 +23,12 @@ import {
   bindPredicate,
   conjuncts,
   type ExpressionInput,
+  type Pruning,
   prune,
   requiredValues,
 } from "@varve/expressions";
+import type { BoundsOptions, PageBounds } from "@varve/parquet";
+import type { Abortable } from "../support/options.ts";
 import { collect, mapAhead, settleAll } from "../support/streams.ts";
 import { refuseCollated } from "./collations.ts";
 import type { DataFile, ReadScope } from "./data-file.ts";
@@ -111,9 +114,28 @@ function asTableBounds(bounds: Bounds | undefined, schema: Schema, path: ColumnP
 }
 
 /** The bounds of a stored column's row groups, in the table's type, where the file has such. */
-export function footerBounds(file: DataFile, schema: Schema, path: ColumnPath): Bounds | undefined {
+export function footerBounds(
+  file: DataFile,
+  schema: Schema,
+  path: ColumnPath,
+  options?: BoundsOptions,
+): Bounds | undefined {
   const stored = storedDataPath(file, path);
-  return stored && asTableBounds(file.parquet.rowGroupBounds(stored), schema, path);
+  return stored && asTableBounds(file.parquet.rowGroupBounds(stored, options), schema, path);
+}
+
+/** As `footerBounds`, for the pages of one row group. */
+export async function pageBounds(
+  file: DataFile,
+  rowGroup: number,
+  schema: Schema,
+  path: ColumnPath,
+  options: Abortable & BoundsOptions,
+): Promise<PageBounds | undefined> {
+  const stored = storedDataPath(file, path);
+  const index = stored && (await file.parquet.pageBounds(rowGroup, stored, options));
+  const bounds = asTableBounds(index?.bounds, schema, path);
+  return index && bounds && { firstRows: index.firstRows, bounds };
 }
 
 function rowGroupBounds(file: DataFile, filter: Filter, path: ColumnPath): Bounds | undefined {
@@ -127,6 +149,22 @@ function rowGroupBounds(file: DataFile, filter: Filter, path: ColumnPath): Bound
 
 function storedDataPath(file: DataFile, path: ColumnPath): ColumnPath | undefined {
   return file.partitionValue(path[0]!) ? undefined : file.storedPath(path);
+}
+
+/** Any writer's bounds may rule a row group out, but only a sound writer's may stand in for testing its rows. */
+function pruneRowGroups(file: DataFile, filter: Filter): Pruning {
+  const { predicate } = filter;
+  const count = file.parquet.rowGroups.length;
+  const isSound = (path: ColumnPath): boolean => {
+    const stored = storedDataPath(file, path);
+    return !stored || file.parquet.hasSoundStatistics(stored);
+  };
+  const pruning = prune(predicate, count, (path) => rowGroupBounds(file, filter, path));
+  if (countBits(pruning.allMatch, count) === 0 || predicate.columns.every(isSound)) return pruning;
+  const { allMatch } = prune(predicate, count, (path) =>
+    isSound(path) ? rowGroupBounds(file, filter, path) : undefined,
+  );
+  return { ...pruning, allMatch };
 }
 
 async function bloomExcludes(
@@ -165,14 +203,11 @@ async function selectPages(
   }
   const selections = await settleAll(
     [...byColumn.values()].map(async (terms) => {
-      const path = terms[0]!.columns[0]!;
-      const stored = storedDataPath(file, path);
-      const index = stored && (await file.parquet.pageBounds(rowGroup, stored, { signal }));
-      const bounds = asTableBounds(index?.bounds, filter.schema, path);
-      if (!index || !bounds) return undefined;
+      const index = await pageBounds(file, rowGroup, filter.schema, terms[0]!.columns[0]!, { signal });
+      if (!index) return undefined;
       const count = index.firstRows.length;
       const kept = terms
-        .map((term) => prune(term, count, () => bounds).mayMatch)
+        .map((term) => prune(term, count, () => index.bounds).mayMatch)
         .reduce((a, b) => andBits(a, b, count));
       const skipped = count - countBits(kept, count);
       pages.total += count;
@@ -207,7 +242,7 @@ export async function findCandidates(
     return selectedRows === 0 ? [] : [{ file, rowGroup, selection, selectedRows, allMatch }];
   };
   const narrow = (filter: Filter): AsyncGenerator<Candidate[]> => {
-    const { mayMatch, allMatch } = prune(filter.predicate, groups.length, (path) => rowGroupBounds(file, filter, path));
+    const { mayMatch, allMatch } = pruneRowGroups(file, filter);
     return mapAhead(bitsToIndices(mayMatch, groups.length), { width: 8, signal }, async (rowGroup) => {
       const { rowCount, byteLength } = groups[rowGroup]!;
       const live = file.liveRows(rowGroup);

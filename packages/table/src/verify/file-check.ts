@@ -17,6 +17,7 @@ type Signal = AbortSignal | undefined;
 interface Problem {
   readonly code: FindingCode;
   readonly message: string;
+  readonly isWarning?: boolean | undefined;
 }
 
 async function checkPresence({ context }: TableState, add: AddFile, signal: Signal): Promise<Problem[]> {
@@ -66,7 +67,7 @@ async function checkRows(state: TableState, add: AddFile, checkRules: RuleCheck,
   const problems: Problem[] = [];
   for (const rowGroup of file.parquet.rowGroups.keys()) {
     for (const batch of await file.read(rowGroup, config.schema, file.liveRows(rowGroup), signal)) {
-      statistics.add(batch, rowGroup);
+      await statistics.add(batch, rowGroup, signal);
       try {
         if (problems.length === 0) checkRules(batch);
       } catch (error) {
@@ -77,10 +78,12 @@ async function checkRows(state: TableState, add: AddFile, checkRules: RuleCheck,
     }
     await pace();
   }
-  const wrong = statistics.problems(file.parquet.rowCount);
-  if (wrong.length > 0)
-    problems.push({ code: "STATISTICS_WRONG", message: `has wrong statistics: ${wrong.join("; ")}.` });
-  return problems;
+  const wrong = statistics.problems();
+  if (wrong.length === 0) return problems;
+  const isWarning = wrong.every(({ isBelieved }) => !isBelieved);
+  const what = isWarning ? "wrong statistics, which Varve ignores" : "wrong statistics";
+  const message = `has ${what}: ${wrong.map(({ text }) => text).join("; ")}.`;
+  return [...problems, { code: "STATISTICS_WRONG", message, isWarning }];
 }
 
 /** Checks the files of one version: that they and their vectors are there, and if `deep`, what they hold. */
@@ -120,8 +123,8 @@ export async function checkFiles(
   )) {
     const path = readablePath(add.path);
     features.add(add, path);
-    for (const { code, message } of problems) {
-      const severity: Finding["severity"] = code === "NOT_CHECKED" ? "warning" : "error";
+    for (const { code, message, isWarning } of problems) {
+      const severity: Finding["severity"] = isWarning || code === "NOT_CHECKED" ? "warning" : "error";
       findings.add(severity, code, `The data file ${path} ${message}`, { path, version: state.version });
     }
     rows += recordCountOf(add) ?? 0;

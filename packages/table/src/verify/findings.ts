@@ -2,7 +2,6 @@ import { hasCode, type VarveError } from "@varve/columnar";
 import { LOG_DIRECTORY } from "@varve/delta-protocol";
 import type { TableContext } from "../context.ts";
 
-const REWRITE_FILE = "Rewrite the file, as with an update that changes nothing, so that it is logged afresh.";
 const PUT_BACK = "Put the file back from a backup, or restore a version from before it was added.";
 const MOVE_ASIDE =
   "Move this file and the later ones of its kind out of the log, and keep them. If rows are then missing, a commit was cut or edited: put them back, and that commit from a backup. Do not vacuum meanwhile.";
@@ -32,7 +31,8 @@ const REMEDIES = {
   PARTITION_VALUE_INVALID: "In one transaction, remove the file and add it with the right partition values.",
   VECTOR_MISSING: "Put the vector's file back from a backup, or restore a version from before the delete.",
   VECTOR_INVALID: "Put the vector's file back from a backup, or restore a version from before the delete.",
-  STATISTICS_WRONG: `Filters and counts may be wrong until it is mended. ${REWRITE_FILE}`,
+  STATISTICS_WRONG:
+    "Filters and counts may be wrong, in any engine that believes them. Run optimize with mendStatistics (varve optimize --mend-statistics), which rewrites the file.",
   CONSTRAINT_BROKEN: "Update or delete the rows that break it, or drop the constraint.",
   NOT_CHECKED: "Check this part with an engine that supports it.",
 };

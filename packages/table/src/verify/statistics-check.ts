@@ -1,31 +1,45 @@
 import {
   type Batch,
+  type Bitmap,
   type Bounds,
   type Column,
   type ColumnPath,
   columnAt,
   comparator,
+  countBits,
   type Field,
   formatPath,
   getBit,
   isFloat,
   isValid,
+  type Schema,
+  sliceColumn,
   valueAt,
 } from "@varve/columnar";
 import { FileBatch, type TableConfig } from "@varve/delta-protocol";
+import type { PageBounds } from "@varve/parquet";
 import type { DataFile } from "../scan/data-file.ts";
-import { footerBounds } from "../scan/skipping.ts";
+import { footerBounds, pageBounds } from "../scan/skipping.ts";
+
+/** What one source claims of a column: as written, and less what its writer is known to get wrong. */
+interface Claims<Claim> {
+  readonly stated: Claim;
+  readonly believed: Claim;
+}
 
 interface Watched {
   readonly path: ColumnPath;
-  /** As a reader trusts them: loosened by what writers are known to round or cut. */
-  readonly bounds: Bounds;
-  /** Those of the footer's row groups, by which a filter skips too. */
-  readonly footerBounds: Bounds | undefined;
-  /** Unknown for a column whose nulls writers count in different ways. */
-  readonly loggedNulls: number;
+  /** Loosened by what writers are known to round or cut. */
+  readonly logged: Claims<Bounds>;
+  readonly footer: Claims<Bounds | undefined>;
   liveNulls: number;
-  problem?: string | undefined;
+  problem?: StatisticsProblem | undefined;
+}
+
+export interface StatisticsProblem {
+  readonly text: string;
+  /** False where Varve knows of the writer's fault, so that only other engines are misled. */
+  readonly isBelieved: boolean;
 }
 
 function* leaves(fields: readonly Field[], parent: ColumnPath = []): Generator<ColumnPath> {
@@ -58,70 +72,115 @@ function outside(column: Column, bounds: Bounds | undefined, entry: number, sour
   return undefined;
 }
 
-/** A filter takes a row group's word that it has no nulls, or nothing else. */
-function againstFooterNulls(
+/** A filter takes the word of a row group or a page that it has no nulls, or nothing else. */
+function againstNulls(
   { nullCount, length }: Column,
-  bounds: Bounds | undefined,
-  rowGroup: number,
+  bounds: Bounds,
+  entry: number,
+  source: string,
 ): string | undefined {
-  const [stated, rows] = [bounds?.nullCounts?.[rowGroup], bounds?.rowCounts?.[rowGroup]];
-  const isFalse = stated === 0 ? nullCount > 0 : stated !== undefined && stated === rows && nullCount < length;
-  return isFalse ? `has ${nullCount} nulls in a row group where its footer counts ${stated}` : undefined;
+  const [stated, rows] = [bounds.nullCounts[entry], bounds.rowCounts[entry]];
+  const isFalse = stated === 0 ? nullCount > 0 : stated === rows && nullCount < length;
+  return isFalse ? `has ${nullCount} nulls among rows where its ${source} counts ${stated}` : undefined;
 }
 
-/** Compares one file's statistics, in the log and in its footer, with its live rows, batch by batch. */
+function against(column: Column, bounds: Bounds | undefined, entry: number, source: string): string | undefined {
+  return bounds && (outside(column, bounds, entry, `${source}'s`) ?? againstNulls(column, bounds, entry, source));
+}
+
+/** `column` holds the live rows of a row group, from the `firstLive`th on. */
+function againstPages(
+  column: Column,
+  index: PageBounds | undefined,
+  live: Bitmap | undefined,
+  firstLive: number,
+): string | undefined {
+  if (index === undefined) return undefined;
+  const placeOf = (row: number | undefined): number =>
+    row === undefined
+      ? column.length
+      : Math.max(0, Math.min(column.length, (live ? countBits(live, row) : row) - firstLive));
+  for (const page of index.firstRows.keys()) {
+    const rows = sliceColumn(column, placeOf(index.firstRows[page]), placeOf(index.firstRows[page + 1]));
+    const found = against(rows, index.bounds, page, "page index");
+    if (found) return found;
+  }
+  return undefined;
+}
+
+/** Compares one file's statistics, in the log, its footer and its page index, with its live rows, batch by batch. */
 export class StatisticsCheck {
+  readonly #file: DataFile;
+  readonly #schema: Schema;
   readonly #records: number;
   readonly #isWide: boolean;
   readonly #columns: Watched[] = [];
-  #liveRows = 0;
+  readonly #rowsSeen = new Map<number, number>();
 
   constructor(config: TableConfig, file: DataFile, timeZone: string) {
     const files = FileBatch.fromAdds([file.add]);
     const { rowCounts, wide } = files.loggedStats();
+    const { schema } = config;
+    this.#file = file;
+    this.#schema = schema;
     this.#records = rowCounts[0]!;
     this.#isWide = getBit(wide, 0);
-    for (const path of leaves(config.schema.fields.filter((top) => !config.partitionFields.includes(top)))) {
-      const bounds = files.bounds(config, path, { timeZone });
-      const loggedNulls = bounds.nullCounts?.[0] ?? Number.NaN;
-      this.#columns.push({
-        path,
-        bounds,
-        footerBounds: footerBounds(file, config.schema, path),
-        loggedNulls,
-        liveNulls: 0,
-      });
+    for (const path of leaves(schema.fields.filter((top) => !config.partitionFields.includes(top)))) {
+      const logged = {
+        stated: files.bounds(config, path, { timeZone, asStated: true }),
+        believed: files.bounds(config, path, { timeZone }),
+      };
+      const footer = {
+        stated: footerBounds(file, schema, path, { asStated: true }),
+        believed: footerBounds(file, schema, path),
+      };
+      this.#columns.push({ path, logged, footer, liveNulls: 0 });
     }
   }
 
-  add(batch: Batch, rowGroup: number): void {
-    this.#liveRows += batch.rowCount;
+  async add(batch: Batch, rowGroup: number, signal: AbortSignal | undefined): Promise<void> {
+    const firstLive = this.#rowsSeen.get(rowGroup) ?? 0;
+    const live = this.#file.liveRows(rowGroup);
+    this.#rowsSeen.set(rowGroup, firstLive + batch.rowCount);
     for (const watched of this.#columns) {
-      const column = columnAt(batch, watched.path);
+      const { path, logged, footer } = watched;
+      const column = columnAt(batch, path);
+      const check = async (view: keyof Claims<unknown>): Promise<string | undefined> => {
+        const options = { asStated: view === "stated", signal };
+        return (
+          outside(column, logged[view], 0, "logged") ??
+          against(column, footer[view], rowGroup, "footer") ??
+          againstPages(column, await pageBounds(this.#file, rowGroup, this.#schema, path, options), live, firstLive)
+        );
+      };
       watched.liveNulls += column.nullCount;
-      watched.problem ??=
-        outside(column, watched.bounds, 0, "logged") ??
-        outside(column, watched.footerBounds, rowGroup, "footer's") ??
-        againstFooterNulls(column, watched.footerBounds, rowGroup);
+      const stated = watched.problem?.isBelieved ? undefined : await check("stated");
+      if (stated === undefined) continue;
+      const believed = await check("believed");
+      watched.problem = { text: believed ?? stated, isBelieved: believed !== undefined };
     }
   }
 
-  /** `storedRows` includes the deleted ones. */
-  problems(storedRows: number): string[] {
+  /** Call it once every live row has been added. */
+  problems(): StatisticsProblem[] {
+    const storedRows = this.#file.parquet.rowCount;
+    const liveRows = this.#file.liveRowCount;
     if (!Number.isNaN(this.#records) && this.#records !== storedRows)
-      return [`it has ${storedRows} rows, not the logged ${this.#records}`];
-    const deletedRows = storedRows - this.#liveRows;
-    return this.#columns.flatMap(({ path, problem, loggedNulls, liveNulls }) => {
+      return [{ text: `it has ${storedRows} rows, not the logged ${this.#records}`, isBelieved: true }];
+    return this.#columns.flatMap(({ path, problem, logged, liveNulls }) => {
+      // Unknown for a column whose nulls writers count in different ways.
+      const loggedNulls = logged.believed.nullCounts[0]!;
       // The count may or may not take in deleted rows, but none and all must hold for the live ones.
       const isAll = loggedNulls === storedRows;
       const fits =
         isAll || this.#isWide
-          ? liveNulls === (isAll ? this.#liveRows : 0)
-          : liveNulls <= loggedNulls && loggedNulls <= liveNulls + deletedRows;
-      const nulls =
-        fits || Number.isNaN(loggedNulls) ? undefined : `has ${liveNulls} nulls, not the logged ${loggedNulls}`;
-      const found = problem ?? nulls;
-      return found ? `${formatPath(path)} ${found}` : [];
+          ? liveNulls === (isAll ? liveRows : 0)
+          : liveNulls <= loggedNulls && loggedNulls <= liveNulls + storedRows - liveRows;
+      const found =
+        fits || Number.isNaN(loggedNulls) || problem?.isBelieved
+          ? problem
+          : { text: `has ${liveNulls} nulls, not the logged ${loggedNulls}`, isBelieved: true };
+      return found ? { ...found, text: `${formatPath(path)} ${found.text}` } : [];
     });
   }
 }
