@@ -28,6 +28,19 @@ function lowBitsOf(value: Position): number {
   return typeof value === "number" ? value & 0xffff : Number(value & 0xffffn);
 }
 
+/** An array, a typed array, a Set, another bitmap or any other iterable of members. */
+export type Positions = ArrayLike<Position> | Iterable<Position>;
+
+function listOf(positions: Positions): ArrayLike<Position> {
+  if (positions instanceof Roaring) return Array.from(positions.bigints());
+  if (typeof positions === "object" && positions !== null) {
+    const isIndexed = Array.isArray(positions) || ArrayBuffer.isView(positions);
+    if (!isIndexed && Symbol.iterator in positions) return Array.from(positions);
+    if ("length" in positions && Number.isSafeInteger(positions.length)) return positions;
+  }
+  throw new DeletionVectorError("INVALID_VALUE", "Give the members as an array, or as another iterable such as a Set.");
+}
+
 function checkWindow(start: number, length: number, maxLength: number): void {
   const isCount = (value: number): boolean => Number.isSafeInteger(value) && value >= 0;
   if (isCount(start) && isCount(length) && length <= maxLength && length <= 2 ** 53 - start) return;
@@ -72,7 +85,8 @@ export abstract class Roaring implements Iterable<number> {
   }
 
   /** Takes any order and repeats, and is fastest on ascending values. If one is invalid, none is added. */
-  addMany(values: ArrayLike<Position>): this {
+  addMany(positions: Positions): this {
+    const values = listOf(positions);
     const keyLimit = 2 ** (this.width - 16);
     const lows = new Uint16Array(Math.min(values.length, CONTAINER_SPAN));
     const found: Chunks = { keys: [], containers: [] };
@@ -106,6 +120,7 @@ export abstract class Roaring implements Iterable<number> {
 
   /** Adds `firstRow + i` for each set bit `i` below `length`, least significant bit first. */
   addMask(firstRow: number, mask: Uint8Array, length: number): this {
+    if (!(mask instanceof Uint8Array)) throw new DeletionVectorError("INVALID_VALUE", "Give the mask as a Uint8Array.");
     checkWindow(firstRow, length, Math.min(MAX_MASK_BITS, mask.length * 8));
     let words = new Int32Array(BITSET_WORDS);
     this.fill(firstRow, firstRow + length, (from, to, base) => {
@@ -148,6 +163,7 @@ export abstract class Roaring implements Iterable<number> {
   }
 
   equals(other: this): boolean {
+    if (!(other instanceof Roaring)) this.checkSameWidth(other);
     return this.cardinality === other.cardinality && this.difference(other).isEmpty;
   }
 
@@ -243,13 +259,17 @@ export abstract class Roaring implements Iterable<number> {
     }
   }
 
-  private combine(other: this, operation: SetOperation): this {
-    if (other.width !== this.width) {
+  private checkSameWidth(other: this): void {
+    if (other?.width !== this.width) {
       throw new DeletionVectorError(
         "INVALID_VALUE",
         `Combine a ${this.width}-bit bitmap only with another of that width.`,
       );
     }
+  }
+
+  private combine(other: this, operation: SetOperation): this {
+    this.checkSameWidth(other);
     const left = this.chunks;
     const right = other.chunks;
     const result: Chunks = { keys: [], containers: [] };
@@ -272,7 +292,7 @@ export abstract class Roaring implements Iterable<number> {
 export class Roaring32 extends Roaring {
   protected readonly width = 32;
 
-  static from(values: ArrayLike<Position>): Roaring32 {
+  static from(values: Positions): Roaring32 {
     return new Roaring32().addMany(values);
   }
 
@@ -290,7 +310,7 @@ export class Roaring32 extends Roaring {
 export class Roaring64 extends Roaring {
   protected readonly width = 64;
 
-  static from(values: ArrayLike<Position>): Roaring64 {
+  static from(values: Positions): Roaring64 {
     return new Roaring64().addMany(values);
   }
 

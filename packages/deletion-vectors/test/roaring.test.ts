@@ -163,3 +163,20 @@ test("a damaged bitmap is refused, or is still a well-formed set", () => {
   const bitset = Roaring32.from(range(0, 5000, 2)).serialize();
   expect(() => Roaring32.deserialize(bitset.with(-1, 1))).toThrow(/bitset/);
 });
+
+test.each([Roaring32, Roaring64])("members come from any iterable, and nothing else is taken for none", (Bitmap) => {
+  const members = [70_000, 3, 4n];
+  for (const given of [new Set(members), members.values(), { length: 3, ...members }, Roaring64.from(members)]) {
+    expect(Bitmap.from(given).toArray()).toEqual([3, 4, 70_000]);
+  }
+  expect(
+    Bitmap.from([1])
+      .addMany(new Set([2]))
+      .toArray(),
+  ).toEqual([1, 2]);
+  for (const given of [3, "", "34", {}, null, undefined, new ArrayBuffer(8), new Map([[1, 2]]), Promise.resolve([1])])
+    expect(() => Bitmap.from(given)).toThrow(code("INVALID_VALUE"));
+  expect(() => new Bitmap().addMask(0, [1], 1)).toThrow(code("INVALID_VALUE"));
+  expect(() => new Bitmap().union(new Set([1]))).toThrow(code("INVALID_VALUE"));
+  expect(() => new Bitmap().equals(new Set())).toThrow(code("INVALID_VALUE"));
+});
