@@ -1,4 +1,5 @@
 import { formatType } from "./ddl.ts";
+import { checkOptions } from "./errors.ts";
 import { JsonNumber } from "./json.ts";
 import { describeValue, errorAt, fieldPlace, isRecord, type Place } from "./place.ts";
 import { childFields, field, listOf, mapOf, structOf } from "./schema.ts";
@@ -9,6 +10,7 @@ interface Shape {
   type: DataType | undefined;
   /** Whether the caller gave the type. Values that do not fit it are left for the conversion to refuse. */
   readonly given: boolean;
+  hasNull?: boolean;
   readonly children: Map<string, { readonly name: string; readonly shape: Shape }>;
 }
 
@@ -58,6 +60,7 @@ function observeType(shape: Shape, value: unknown, place: Place): void {
 }
 
 function observe(shape: Shape, value: unknown, place: Place): void {
+  if (value === null) shape.hasNull = true;
   if (value === null || value === undefined) return;
   if (place.path.length > MAX_DEPTH)
     throw errorAt(place, 0, "LIMIT_EXCEEDED", `The value is nested more than ${MAX_DEPTH} deep.`);
@@ -75,34 +78,43 @@ function observe(shape: Shape, value: unknown, place: Place): void {
   }
 }
 
-function fieldsOf(shape: Shape): Field[] {
+const VOID: DataType = { kind: "null" };
+
+function fieldsOf(shape: Shape, keepsEmpty: boolean): Field[] {
   return [...shape.children.values()].flatMap(({ name, shape: child }) => {
-    const type = typeOf(child);
+    const type = typeOf(child, keepsEmpty);
     return type === undefined ? [] : [field(name, type)];
   });
 }
 
-function typeOf(shape: Shape): DataType | undefined {
-  const fields = fieldsOf(shape);
+function typeOf(shape: Shape, keepsEmpty: boolean): DataType | undefined {
+  const fields = fieldsOf(shape, keepsEmpty);
   const [first, second] = fields;
+  const empty = keepsEmpty ? VOID : undefined;
+  const part = (found: Field | undefined): DataType | undefined => found?.type ?? empty;
   switch (shape.type?.kind) {
     case "struct":
       return first && structOf(fields);
     case "list":
-      return first && listOf(first.type);
+      return part(first) && listOf(part(first)!);
     case "map":
-      return first && second && mapOf(first.type, second.type);
+      return part(second) && mapOf(first?.type ?? { kind: "string" }, part(second)!);
     default:
-      return shape.type;
+      return shape.type ?? (shape.hasNull ? empty : undefined);
   }
 }
 
 /**
  * A schema for some rows: `number` is a double, `bigint` a long, `Date` a timestamp, `Map` a map and an object a
- * struct. Every field is nullable, and one that holds only null or `[]` is left out. The fields of `known` come first
- * and keep their types, at every depth; only a `void` takes the type of its values.
+ * struct. Every field is nullable, and one that holds only null or `[]` is left out, or with `keepEmpty` is a `void`.
+ * The fields of `known` come first and keep their types, at every depth; only a `void` takes the type of its values.
  */
-export function inferSchema(rows: Iterable<unknown>, known?: Schema): Schema {
+export function inferSchema(
+  rows: Iterable<unknown>,
+  known?: Schema,
+  options: { readonly keepEmpty?: boolean | undefined } = {},
+): Schema {
+  checkOptions("inferSchema", options, ["keepEmpty"]);
   const shape = newShape(known && structOf(known.fields));
   let row = 0;
   const place: Place = { path: [], rowOf: () => row };
@@ -112,5 +124,5 @@ export function inferSchema(rows: Iterable<unknown>, known?: Schema): Schema {
     observe(shape, value, place);
     row++;
   }
-  return { fields: fieldsOf(shape) };
+  return { fields: fieldsOf(shape, options.keepEmpty === true) };
 }

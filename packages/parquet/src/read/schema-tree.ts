@@ -61,12 +61,14 @@ function nest(elements: readonly SchemaElement[], maxDepth: number): Stored {
     const element = elements[next++];
     if (element === undefined) throw corrupt("its schema is cut short");
     if (depth > maxDepth) throw overLimit("its schema's depth", "nestingDepth", maxDepth);
-    if (depth > 0 && (element.repetitionType ?? "UNRECOGNIZED") === "UNRECOGNIZED") {
-      throw corrupt(`the field ${formatPath([element.name])} has no repetition`);
+    if (depth > 0 && element.repetitionType === "UNRECOGNIZED") {
+      throw corrupt(`the field ${formatPath([element.name])} has an unknown repetition`);
     }
     const children: Stored[] = [];
     while (children.length < (element.numChildren ?? 0)) children.push(take(depth + 1));
-    return { element, children };
+    // Some writers leave out a repetition of REQUIRED, since it is the enum's zero.
+    const isBare = depth > 0 && element.repetitionType === undefined;
+    return { element: isBare ? { ...element, repetitionType: "REQUIRED" } : element, children };
   };
   const root = take(0);
   if (next < elements.length) throw corrupt("its schema has fields outside its root");

@@ -65,7 +65,7 @@ export async function writeParquet(input: Input, options: WriteParquetOptions = 
   let schema = typeof given === "string" ? parseSchema(given) : copyOptions(given);
   let writer = schema && new ParquetWriter(sink, schema, writerOptions);
   const batchOf = (run: Run): Batch => {
-    schema ??= Array.isArray(run) ? inferSchema(run) : run.schema;
+    schema ??= Array.isArray(run) ? inferSchema(run, undefined, { keepEmpty: true }) : run.schema;
     if (Array.isArray(run)) return batchFromRows(run, schema);
     return copies ? copyBatch(run) : run;
   };
