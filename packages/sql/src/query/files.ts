@@ -8,6 +8,7 @@ import type { Engine } from "../duckdb/engine.ts";
 import type { Relation } from "../duckdb/feed.ts";
 import { nodeModules } from "../duckdb/load.ts";
 import { quoteText } from "../text/lexer.ts";
+import { exactCsvSql, exactJsonSql } from "./text-files.ts";
 
 const DOWNLOAD_BYTES = 8 << 20;
 
@@ -53,21 +54,23 @@ export function pathPattern(path: string): string {
   return quoteText(path.replace(/[[*?]/g, "[$&]"));
 }
 
-/** A query for the rows of a CSV or JSON file, with types that DuckDB infers from all of it. */
+/** A query for the rows of a CSV or JSON file, with types that DuckDB infers from all of it, widened to keep every digit. */
 export async function textFileSql(file: DataFile, engine: Engine, signal: AbortSignal | undefined): Promise<string> {
   const pattern = pathPattern(await localPath(file, engine, signal));
-  const read = (options: string): string =>
-    `FROM read_${file.format}(${pattern}, sample_size = -1, hive_partitioning = false, ${options})`;
+  const read = (...options: string[]): string =>
+    `FROM read_${file.format}(${[pattern, "sample_size = -1", "hive_partitioning = false", ...options].join(", ")})`;
   // Left to itself, DuckDB would guess which of 03/04/2026 is the month. Even so, it takes 03-04-26 for the year 3.
-  const withDates = read("dateformat = '%Y-%m-%d', timestampformat = 'iso'");
+  const withDates = "dateformat = '%Y-%m-%d', timestampformat = 'iso'";
   const isEarly = "regexp_matches(typeof(COLUMNS(*)), '^(DATE|TIMESTAMP)') AND starts_with(COLUMNS(*)::VARCHAR, '00')";
-  const [early] = await engine.run({ sql: `SELECT bool_or(${isEarly}) ${withDates}`, signal }, (result) =>
+  const [early] = await engine.run({ sql: `SELECT bool_or(${isEarly}) ${read(withDates)}`, signal }, (result) =>
     result.getRows(),
   );
-  if (!early!.includes(true)) return withDates;
-  return read(
+  const withoutDates =
     file.format === "csv"
       ? "auto_type_candidates = ['BOOLEAN', 'BIGINT', 'HUGEINT', 'DOUBLE']"
-      : "dateformat = 'none%Y', timestampformat = 'none%Y'",
-  );
+      : "dateformat = 'none%Y', timestampformat = 'none%Y'";
+  const dates = early!.includes(true) ? withoutDates : withDates;
+  return file.format === "csv"
+    ? exactCsvSql({ engine, signal }, (...options) => read(dates, ...options))
+    : exactJsonSql({ engine, signal }, pattern, read(dates));
 }
