@@ -26,10 +26,12 @@ test("cells, quotes and lines are the same wherever the chunks end", () => {
           )
           .join(",") + end;
       const quoted = cells.map(({ isQuoted }) => isQuoted);
+      const spaced = cells.map(({ value, isQuoted, padding }) => (padding && !isQuoted ? ` ${value} ` : undefined));
       return {
         line,
         cells: cells.map(({ value, isQuoted }) => (isQuoted ? value : value || null)),
         quoted: quoted.includes(true) ? quoted : undefined,
+        spaced: spaced.some(Boolean) ? spaced : undefined,
       };
     });
     const reader = new RecordReader("a.csv", { delimiter: ",", newline: "\n", quotes: true, keepSpaces: false });

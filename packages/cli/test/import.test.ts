@@ -20,8 +20,7 @@ const SPELLINGS = {
   "a clean file": CLEAN,
   "a byte-order mark": `\ufeff${CLEAN}`,
   "UTF-16": Buffer.from(`\ufeff${CLEAN}`, "utf16le"),
-  "big-endian UTF-16 with no mark": Buffer.from(CLEAN, "utf16le").swap16(),
-  "Windows-1252": Buffer.from(CLEAN.replace("€", "\x80"), "latin1"),
+  "big-endian UTF-16": Buffer.from(`\ufeff${CLEAN}`, "utf16le").swap16(),
   gzip: gzipSync(CLEAN),
   "gzip in two members": Buffer.concat([gzipSync(HEADER), gzipSync(BODY)]),
   CRLF: CLEAN.replaceAll("\n", "\r\n"),
@@ -96,7 +95,7 @@ test.each([
 
 test("the last row of a file of many chunks counts as much as the first", async () => {
   const filler = Array.from({ length: 6000 }, (_, i) => `${i},${i},01/02/2026,"${"x".repeat(60)}\n""y"""\n`).join("");
-  const content = Buffer.from(`zip,n,day,note\n${filler}007,0.5,01/13/2026,Zoë\n`, "latin1");
+  const content = Buffer.from(`zip,n,day,note\n${filler}007,0.5,01/13/2026,Zoë\n`);
   const { schema, rows } = await imported("a.csv", content);
   expect(schema).toBe("zip string, n double, day date, note string");
   expect(rows).toHaveLength(6001);
@@ -139,7 +138,17 @@ test.each([
   ['"" is the empty string', 'id,c\n1,""\n', [], ""],
   ['"" is null where everything is quoted', '"id","c"\n"1",""\n', [], null],
   ["spaces in quotes stay", 'id,c\n1," a "\n', [], " a "],
-  ["--keep-spaces keeps the others", "id,c\n1, a \r\n", ["--keep-spaces"], " a "],
+  ["text keeps its spaces", "id,c\n1,  a \r\n", [], "  a "],
+  ["so does text that is only spaces", "id,c\n1, \n2,b\n", [], " "],
+  ["and text under a header in quotes", '"id","c"\n1, a\n', [], " a"],
+  ["and a file of one column", "c\n a \n b\n", [], " a "],
+  ["and text in the first column", "c,id\na ,1\n", [], "a "],
+  ["and a given type", "id,c\n1, 7 \n", ["--schema", "id int, c string"], " 7 "],
+  ["a number does not", "id,c\n1, 7 \n2,8\n", [], 7],
+  ["nor text where a space follows every separator", "id, c\n1, a \n2,\n", [], "a"],
+  ["or every one below the header", "id,n,c\n1, 5, a\n", [], "a"],
+  ["one separator without a space is enough to keep them", "id, c\n1, a\n2,b\n", [], " a"],
+  ["--keep-spaces keeps them anywhere", "id, c\n1, a \r\n", ["--keep-spaces"], " a "],
   ["a list of two is no decimal", "id\tc\n1\t12,5\n", [], "12,5"],
   ["unless another number proves the comma", "id\tc\n1,05\t12,5\n", [], 12.5],
   ["an address is no number", "id;c\n1;192.168.100.200\n", [], "192.168.100.200"],
@@ -168,7 +177,19 @@ test.each([
   ["c\n1,5\n2,5\n", /line 2: the row has 2 cells/, ["--delimiter", ";"], 1.5],
   ["1,2\n3,4\n", /looks like data/, ["--no-header", "--schema", "id int, c int"], 2],
   ['id\tc\n1\t"Weird" Al\n2\t"b"\n', /line 2.*closing quote/, ["--no-quotes"], '"Weird" Al'],
-  [Buffer.from("id,c\n1,\xcf\xf0\xe8\xe2\xe5\xf2\n", "latin1"), /line 2/, ["--encoding", "windows-1251"], "Привет"],
+  ...[
+    ["\xcf\xf0\xe8\xe2\xe5\xf2", "windows-1251", "Привет"],
+    ["\xa3\xf3d\x9f \x8c\x9c", "windows-1250", "Łódź Śś"],
+    ["\x80 \x93\x8a\x9f\x94 \x96 \xc9\xa0\xe9", "windows-1252", "€ “ŠŸ” – É\u00a0é"],
+    ["Zo\xeb", "latin1", "Zoë"],
+  ].map(([bytes, name, text]) => [
+    Buffer.from(`id,c\n1,${bytes}\n`, "latin1"),
+    /not valid utf-8/,
+    ["--encoding", name],
+    text,
+  ]),
+  [Buffer.from("id,c\n1,a\n", "utf16le"), /zero bytes/, ["--encoding", "utf-16le"], "a"],
+  [Buffer.from('{"c":"a"}', "utf16le").swap16(), /zero bytes/, ["--encoding", "utf-16be"], "a"],
 ])("a doubtful file is refused with the flag that settles it: %#", async (content, message, flags, expected) => {
   const { code, err } = await imported("a.csv", content);
   expect(code).toBe(1);

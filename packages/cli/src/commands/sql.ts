@@ -4,7 +4,7 @@ import { buffer } from "node:stream/consumers";
 import { hasCode, VarveError } from "@varve/columnar";
 import { openSession, splitStatements } from "@varve/sql";
 import { storageFor } from "../credentials.ts";
-import { markedEncoding } from "../import/encoding.ts";
+import { decoderFor } from "../import/encoding.ts";
 import { codeOf } from "../output/errors.ts";
 import { type FormatFlags, printRows } from "../output/rows.ts";
 import type { Terminal } from "../output/terminal.ts";
@@ -30,9 +30,13 @@ async function readScript({ io, signal }: Terminal, file: string | undefined): P
   const bytes =
     file === undefined || file === "-" ? await buffer(addAbortSignal(signal, io.stdin)) : await readScriptFile(file);
   try {
-    return new TextDecoder(markedEncoding(bytes), { fatal: true }).decode(bytes);
+    return decoderFor(bytes, undefined).decode(bytes);
   } catch (cause) {
-    throw new VarveError("CORRUPT_DATA", "The script is neither UTF-8 nor UTF-16. Save it as UTF-8.", { cause });
+    throw new VarveError(
+      "CORRUPT_DATA",
+      "The script is neither UTF-8, nor UTF-16 with a byte-order mark. Save it as UTF-8.",
+      { cause },
+    );
   }
 }
 

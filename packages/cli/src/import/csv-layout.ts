@@ -1,5 +1,5 @@
 import { type Field, hasCode } from "@varve/columnar";
-import { type CsvRecord, type Dialect, RecordReader } from "./csv-records.ts";
+import { type CsvRecord, type Dialect, isSpacedOut, RecordReader } from "./csv-records.ts";
 import { readTime } from "./dates.ts";
 import { countOf } from "./encoding.ts";
 import { inputError, quoteValue } from "./input-error.ts";
@@ -14,6 +14,8 @@ export interface Layout {
   /** Empty for a column that the header does not name. */
   readonly names: readonly string[];
   readonly isHeaderQuoted: boolean;
+  /** Whether some separator of the header has no space after it. */
+  readonly isHeaderTight: boolean;
 }
 
 const DELIMITERS = [",", "\t", ";", "|"];
@@ -197,7 +199,7 @@ export function findLayout(
   if (options.header === false) {
     const names =
       options.target?.fields.map((field) => field.name) ?? records[0]?.cells.map((_, index) => `_c${index}`) ?? [];
-    return { dialect, headerLine: 0, names, isHeaderQuoted: false };
+    return { dialect, headerLine: 0, names, isHeaderQuoted: false, isHeaderTight: false };
   }
   const header =
     options.header === undefined ? findHeader(records, known) : records.find(({ line }) => line === options.header);
@@ -222,5 +224,6 @@ export function findLayout(
     headerLine: header.line,
     names: header.cells.map((cell) => (cell ?? "").replace(/\s+/g, " ").trim().normalize("NFC")),
     isHeaderQuoted: header.cells.every((cell, index) => cell === null || header.quoted?.[index]),
+    isHeaderTight: !isSpacedOut(header) || head.split(newline, header.line).at(-1)!.includes(`${dialect.delimiter}"`),
   };
 }

@@ -17,6 +17,8 @@ export interface CsvRecord {
   readonly cells: (string | null)[];
   /** Which cells were in quotes, if any was. */
   readonly quoted: boolean[] | undefined;
+  /** The cells that spaces were taken off, as they were written, if any was. */
+  readonly spaced: (string | undefined)[] | undefined;
 }
 
 const QUOTE_ADVICE =
@@ -27,10 +29,6 @@ const QUOTE_ADVICE =
  * quotes, so those are read back from the text.
  */
 export class RecordReader {
-  /** The first line where spaces were taken off a value. */
-  trimmedLine: number | undefined;
-  /** Lines up to this one hold no values. */
-  headerLine = 0;
   readonly #file: string;
   readonly #dialect: Dialect;
   readonly #parser: Papa.Parser;
@@ -92,6 +90,7 @@ export class RecordReader {
     const { delimiter, newline, quotes, keepSpaces } = this.#dialect;
     const line = this.#line++;
     let quoted: boolean[] | undefined;
+    let spaced: (string | undefined)[] | undefined;
     let at = start;
     for (let index = 0; index < cells.length; index++) {
       let cell = cells[index]!;
@@ -107,15 +106,23 @@ export class RecordReader {
       at += cell.length + separator.length;
       if (isLast) while (cell.endsWith("\r")) cell = cell.slice(0, -1);
       if (!keepSpaces && (isSpace(cell.charCodeAt(0)) || isSpace(cell.charCodeAt(cell.length - 1)))) {
+        spaced ??= new Array<string | undefined>(cells.length).fill(undefined);
+        spaced[index] = cell;
         cell = cell.replace(/^[ \t\u00a0]+/, "");
         while (isSpace(cell.charCodeAt(cell.length - 1))) cell = cell.slice(0, -1);
-        if (cell !== "" && line > this.headerLine) this.trimmedLine ??= line;
       }
       cells[index] = cell === "" ? null : cell;
     }
-    records.push({ line, cells, quoted });
+    records.push({ line, cells, quoted, spaced });
     return at;
   }
+}
+
+/** Whether a space follows every separator that has a value with no quotes after it. */
+export function isSpacedOut({ cells, quoted, spaced }: CsvRecord): boolean {
+  return cells.every(
+    (cell, index) => index === 0 || cell === null || quoted?.[index] || isSpace(spaced?.[index]?.charCodeAt(0) ?? 0),
+  );
 }
 
 function isSpace(code: number): boolean {

@@ -1,7 +1,7 @@
 import { type Field, findField } from "@varve/columnar";
 import { Conventions } from "./conventions.ts";
 import { findLayout, isBlank, isDecoration, type Layout } from "./csv-layout.ts";
-import { type CsvRecord, RecordReader } from "./csv-records.ts";
+import { type CsvRecord, isSpacedOut, RecordReader } from "./csv-records.ts";
 import { textOf } from "./encoding.ts";
 import { inputError, quoteValue } from "./input-error.ts";
 import type { InputFile, Pass } from "./input-file.ts";
@@ -27,7 +27,8 @@ class CsvFile implements FileReader {
   readonly #columns: Profile[];
   readonly #typedNulls: ReadonlySet<string>;
   #hasBareEmpty = false;
-  #trimmedLine: number | undefined;
+  /** Whether the file puts a space after every separator, so that spaces around text are no part of it. */
+  #isSpacedOut = false;
 
   constructor(name: string, text: (pass: Pass) => AsyncIterable<string>, layout: Layout, options: ImportOptions) {
     this.name = name;
@@ -54,7 +55,6 @@ class CsvFile implements FileReader {
   async *#records(pass: Pass): AsyncGenerator<CsvRecord[]> {
     const { dialect, headerLine, names } = this.#layout;
     const reader = new RecordReader(this.name, dialect);
-    reader.headerLine = headerLine;
     const skipped = new Set(this.#options.skipLines);
     const width = names.findLastIndex((name) => name !== "") + 1;
     const mayRepeatHeader = headerLine > 0 && width > 1 && !this.#options.keepOddRows;
@@ -87,16 +87,19 @@ class CsvFile implements FileReader {
     };
     for await (const text of this.#text(pass)) yield reader.push(text).filter(isData);
     yield reader.end().filter(isData);
-    this.#trimmedLine = reader.trimmedLine;
   }
 
   async survey(pass: Pass): Promise<void> {
     let first: CsvRecord | undefined;
     let last: CsvRecord | undefined;
+    let allSpacedOut = true;
+    let hasSpaces = false;
     const hasValue = this.#layout.names.map(Boolean);
     for await (const records of this.#records(pass)) {
       first ??= records[0];
       last = records.at(-1) ?? last;
+      allSpacedOut &&= records.every(isSpacedOut);
+      hasSpaces ||= allSpacedOut && records.some(({ spaced }) => spaced?.some((cell, index) => cell && index > 0));
       for (const index of this.#columns.keys()) {
         this.#surveyColumn(records, index);
         hasValue[index] ||= records.some(({ cells }) => cells[index]);
@@ -107,9 +110,14 @@ class CsvFile implements FileReader {
     const conventions = new Conventions(this.name, this.#layout.dialect.delimiter, this.#options);
     conventions.settle(this.profiles);
     this.keptAsText = conventions.keptAsText;
-    if (this.#trimmedLine !== undefined) {
+    // Under a tight header, indented text alone proves nothing, but an indented number does.
+    const hasIndentedValue = this.#columns
+      .slice(1)
+      .some(({ counts }) => counts.number + counts.time + counts.boolean > counts.text);
+    this.#isSpacedOut = allSpacedOut && hasSpaces && (!this.#layout.isHeaderTight || hasIndentedValue);
+    if (this.#isSpacedOut) {
       this.#options.notice(
-        `${this.name}: spaces around values are dropped, first on line ${this.#trimmedLine}. To keep them, give --keep-spaces.`,
+        `${this.name}: a space follows every separator, so spaces around text are dropped. To keep them, give --keep-spaces.`,
       );
     }
   }
@@ -200,6 +208,7 @@ class CsvFile implements FileReader {
       return {
         ...column,
         nulls: hasNullWords ? nulls : undefined,
+        keepsSpaces: isText && !this.#isSpacedOut,
         emptyIsNull: quotesNulls || !(isText || column.field.type.kind === "binary"),
       };
     });
@@ -208,9 +217,9 @@ class CsvFile implements FileReader {
     for await (const records of this.#records(pass)) {
       if (records.length === 0) continue;
       const lines = records.map(({ line }) => line);
-      const columns = plans.map(({ field, profile, index, nulls, emptyIsNull }) => {
-        const texts = records.map(({ cells, quoted }) => {
-          const cell = cells[index] ?? null;
+      const columns = plans.map(({ field, profile, index, nulls, keepsSpaces, emptyIsNull }) => {
+        const texts = records.map(({ cells, quoted, spaced }) => {
+          const cell = (keepsSpaces ? spaced?.[index] : undefined) ?? cells[index] ?? null;
           if (cell === "" && emptyIsNull) return null;
           return cell !== null && nulls?.has(cell) && (!quoted?.[index] || (statedNulls && quotesNulls)) ? null : cell;
         });

@@ -1,5 +1,5 @@
 import { concatBytes } from "@varve/columnar";
-import { markedEncoding } from "./encoding.ts";
+import { decoderFor } from "./encoding.ts";
 import { inputError } from "./input-error.ts";
 import { contentOf, type InputFile } from "./input-file.ts";
 import type { InputFormat } from "./options.ts";
@@ -43,14 +43,13 @@ export async function headOf(file: InputFile): Promise<Uint8Array> {
 }
 
 /** The content decides where it can, since names are often wrong and standard input has none. */
-export function detectFormat(name: string, head: Uint8Array): InputFormat {
+export function detectFormat(name: string, head: Uint8Array, encoding: string | undefined): InputFormat {
   const hex = Buffer.from(head.subarray(0, 16)).toString("hex");
   if (hex.startsWith("5041523115")) return "parquet";
   if (hex.startsWith("4152524f573100") || hex.startsWith("ffffffff")) return "arrow";
   const foreign = FOREIGN.find(([magic]) => magic.test(hex));
   if (foreign) throw inputError("UNSUPPORTED_FEATURE", { file: name }, foreign[1]);
-  const encoding = markedEncoding(head);
-  const text = new TextDecoder(encoding?.startsWith("utf-16") ? encoding : "utf-8").decode(head);
+  const text = decoderFor(head, encoding, false).decode(head);
   if (/^\s*(\{\s*["}]|\[\s*([{[\]"]|-?[\d.]+\s*,))/.test(text)) return "json";
   const extension = /\.(\w+)(\.gz)?$/.exec(name.toLowerCase())?.[1] ?? "";
   return Object.hasOwn(EXTENSIONS, extension) ? EXTENSIONS[extension]! : "csv";

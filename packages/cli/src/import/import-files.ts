@@ -3,6 +3,7 @@ import {
   type Field,
   findField,
   formatType,
+  markFresh,
   nullColumn,
   type Schema,
   sameType,
@@ -35,7 +36,7 @@ async function survey(file: InputFile, opened: InputFile[], options: ImportOptio
   const { signal, onProgress } = options;
   const head = await headOf(file);
   if (head.length === 0) throw inputError("CORRUPT_DATA", { file: file.name }, "the file is empty.");
-  const format = options.inputFormat ?? detectFormat(file.name, head);
+  const format = options.inputFormat ?? detectFormat(file.name, head, options.encoding);
   const pass: Pass = { signal, onProgress: (fraction) => onProgress?.(`Checking ${file.name}`, fraction) };
   if (format === "arrow") return arrowReader(file, options);
   if (format === "json" || format === "ndjson") return surveyJson(file, head, pass, options);
@@ -136,7 +137,7 @@ function rowsOf(readers: readonly FileReader[], close: () => Promise<void>, opti
     );
     return new VarveError(code, `${describePosition(position)}: ${reason}`, { ...position, cause: error });
   };
-  return { schema: { fields }, [Symbol.asyncIterator]: batches, locate, close };
+  return markFresh({ schema: { fields }, [Symbol.asyncIterator]: batches, locate, close });
 }
 
 /**
