@@ -84,6 +84,7 @@ export { batchFromRows, columnFromValues, type FromValuesOptions } from "./from-
 export { groupRows, hashColumns } from "./hash.ts";
 export { inferSchema } from "./infer.ts";
 export { isJsonObject, JsonNumber, type JsonObject, type JsonValue, parseJson, stringifyJson } from "./json.ts";
+export { charLengthAt, type LengthLimit, lengthLimits, padChars, paddedBounds, padText } from "./length-limits.ts";
 export { checkNotNull } from "./not-null.ts";
 export { type Comparator, comparator, compareBytes, compareText, rowComparator, sortIndices } from "./order.ts";
 export { isRecord } from "./place.ts";

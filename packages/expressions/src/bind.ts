@@ -1,19 +1,15 @@
 import { type ColumnPath, checkOptions, type DataType, formatType, type Schema, VarveError } from "@varve/columnar";
+import { withBoundDecimals } from "./bound-decimals.ts";
 import { cast } from "./cast.ts";
 import { checked } from "./cast-values.ts";
+import { withCharLength } from "./char-padding.ts";
 import { invalidArgument, unsupported } from "./errors.ts";
-import {
-  asFragment,
-  type CallExpression,
-  type Expression,
-  type ExpressionInput,
-  type IntervalExpression,
-  type LiteralValue,
-} from "./expression.ts";
+import type { CallExpression, Expression, ExpressionInput, IntervalExpression, LiteralValue } from "./expression.ts";
 import { findFunction } from "./functions/index.ts";
 import { member } from "./functions/nested.ts";
 import { toExpression } from "./parse.ts";
 import { type Context, columnNode, columnsOf, constant, type Node } from "./plan.ts";
+import { refuseQuotedNames, settleQuotes } from "./quoted-names.ts";
 import { resolveColumns } from "./resolve.ts";
 import { BINARY, BOOLEAN, DOUBLE, DURATION, INT, LONG, MONTHS, NULL, STRING, sparkType } from "./sql-types.ts";
 import { MICROS_PER_DAY, zoneOf } from "./zone.ts";
@@ -86,7 +82,10 @@ function compile(expression: Expression, schema: Schema, context: Context): Node
   switch (expression.kind) {
     case "column": {
       const table = columnNode([], { kind: "struct", fields: schema.fields });
-      return expression.path.reduce((node, name) => member(node, name, context), table);
+      return withCharLength(
+        expression.path.reduce((node, name) => member(node, name, context), table),
+        schema,
+      );
     }
     case "literal": {
       const node = literalNode(expression.value);
@@ -103,7 +102,7 @@ function compile(expression: Expression, schema: Schema, context: Context): Node
       return node.constant ? { ...node, isLiteral: false, wholeDays: Boolean(isWholeDays) } : node;
     }
     case "call":
-      return callNode(expression, schema, context);
+      return withCharLength(callNode(expression, schema, context), schema);
   }
 }
 
@@ -128,7 +127,9 @@ function bind(input: ExpressionInput, schema: Schema, options: PredicateOptions,
   if (!Number.isFinite(now))
     throw new VarveError("INVALID_OPTION", "now must be milliseconds from the epoch.", { option: "now" });
   const context = { zone: zoneOf(timeZone), now: BigInt(Math.round(now * 1000)) };
-  const expression = asFragment(resolveColumns(toExpression(input), schema, scopes));
+  const given = toExpression(input);
+  refuseQuotedNames(given, schema, scopes);
+  const expression = settleQuotes(withBoundDecimals(resolveColumns(given, schema, scopes), schema));
   const node = finish(compile(expression, schema, context), context);
   checkConstants(node);
   const bound = { type: node.type, columns: outermost(columnsOf(node).map(({ path }) => path!)), expression };

@@ -17,6 +17,8 @@ export interface LiteralExpression {
   readonly type?: DataType;
   /** The value came from a parameter, so `formatExpression` can hide it. */
   readonly bound?: boolean;
+  /** Text that was written in double quotes. Binding refuses it if it spells a column. */
+  readonly doubleQuoted?: boolean;
 }
 
 /** `count` is a whole number as text. As in Spark, a date plus days is a date, and plus microseconds a timestamp. */
@@ -67,6 +69,7 @@ export function asFragment(expression: Expression): Expression {
   return Object.defineProperty({ ...expression }, FRAGMENT, { value: true });
 }
 
+/** Whether a value is SQL that this package parsed or checked, and not data that looks like a tree. */
 export function isFragment(value: unknown): value is Expression {
   return typeof value === "object" && value !== null && FRAGMENT in value;
 }

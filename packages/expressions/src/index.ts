@@ -17,10 +17,12 @@ export type {
   LiteralExpression,
   LiteralValue,
 } from "./expression.ts";
-export { allOf, conjuncts, mapColumns } from "./expression.ts";
+export { allOf, conjuncts, isFragment, mapColumns } from "./expression.ts";
 export { type FormatOptions, formatExpression } from "./format.ts";
 export { parseExpression, sql, toExpression } from "./parse.ts";
 export { type ParseOptions, Parser } from "./parser.ts";
 export { type Pruning, prune } from "./prune.ts";
+export { refuseQuotedNames } from "./quoted-names.ts";
 export { type RequiredValues, requiredValues } from "./required-values.ts";
+export { parseStoredExpression, storedColumns } from "./stored.ts";
 export { type Token, tokenize } from "./tokenize.ts";

@@ -44,9 +44,9 @@ function refuse(problem: string): never {
 }
 
 function scalarLiteral(value: unknown): LiteralExpression | undefined {
-  if (value === null || typeof value === "boolean" || typeof value === "string" || value instanceof Uint8Array) {
-    return literal(value);
-  }
+  if (value === null || typeof value === "boolean" || typeof value === "string") return literal(value);
+  // A copy, since the caller may refill its buffer.
+  if (value instanceof Uint8Array) return literal(new Uint8Array(value));
   if (typeof value === "bigint") {
     if (BigInt.asIntN(64, value) === value) return literal(value);
     return decimalLiteral(String(value), 0) ?? refuse("has more than the 38 digits that a decimal holds.");

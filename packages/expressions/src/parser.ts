@@ -209,7 +209,10 @@ export class Parser extends TokenCursor {
 
   #primary(): Expression {
     const token = this.peek();
-    if (token.kind === "string") return literal(this.string());
+    if (token.kind === "string") {
+      const isDoubleQuoted = this.isDoubleQuoted(token) && this.peek(1).kind !== "string";
+      return { ...literal(this.string()), ...(isDoubleQuoted && { doubleQuoted: true }) };
+    }
     if (token.kind === "number" || this.at("-")) {
       const text = (this.accept("-") ? "-" : "") + this.next().text;
       return numberLiteral(text) ?? this.fail("The number does not fit its type", token);

@@ -58,6 +58,8 @@ export interface Node extends Traits {
   run(frame: Frame, active: Bitmap | null): Column;
   readonly kernel?: Kernel;
   readonly path?: ColumnPath;
+  /** The `n` of a column that is a `char(n)`. */
+  readonly charLength?: number;
   readonly constant?: Column;
   /** Written as a literal, rather than computed from some. */
   readonly isLiteral?: boolean;

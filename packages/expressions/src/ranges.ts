@@ -12,6 +12,7 @@ import {
   notBits,
   nullColumn,
   orBits,
+  paddedBounds,
   sameType,
 } from "@varve/columnar";
 import { compareColumns, EQUAL, GREATER, LESS } from "./compare-kernels.ts";
@@ -56,7 +57,7 @@ export class Ranges {
 
   of(node: Node): Range {
     if (node.constant) return this.#exactly(node.constant, this.all);
-    if (node.path) return this.#column(node.path, node.type);
+    if (node.path) return this.#column(node);
     return (node.monotone ? attempt(() => this.#mapped(node)) : undefined) ?? this.computed(node);
   }
 
@@ -83,8 +84,9 @@ export class Ranges {
     const { count } = this;
     const values = new Map<string, Column>();
     let known = this.all;
-    for (const { path, type } of columnsOf(node)) {
-      const { min, max, mayBeNull, mayHaveValue, mayBeNaN } = this.#column(path!, type);
+    for (const column of columnsOf(node)) {
+      const { path, type } = column;
+      const { min, max, mayBeNull, mayHaveValue, mayBeNaN } = this.#column(column);
       let single = andNotBits(this.proves(min, EQUAL, max), orBits(mayBeNull, mayBeNaN ?? this.none, count), count);
       // Bounds do not tell 0 from -0, but a cast to string does.
       if (isFloating(type))
@@ -109,9 +111,11 @@ export class Ranges {
     return { min: bound, max: bound, mayBeNull: this.all, mayHaveValue: this.all, mayBeNaN: null };
   }
 
-  #column(path: ColumnPath, type: DataType): Range {
+  #column({ path, type, charLength }: Node): Range {
     const key = JSON.stringify(path);
-    const range = this.#columns.get(key) ?? this.#read(this.#boundsOf(path), type);
+    const padded = (bounds: Bounds | undefined): Bounds | undefined =>
+      bounds && charLength !== undefined ? attempt(() => paddedBounds(bounds, charLength)) : bounds;
+    const range = this.#columns.get(key) ?? this.#read(padded(this.#boundsOf(path!)), type);
     this.#columns.set(key, range);
     return range;
   }

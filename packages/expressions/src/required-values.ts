@@ -13,6 +13,8 @@ export interface RequiredValues {
 
 function requirement(operand: Node, candidates: Column | undefined): RequiredValues[] {
   if (!operand.path || !candidates || !isAtomic(operand.type)) return [];
+  // A `char` may be stored with any part of its padding.
+  if (operand.charLength !== undefined) return [];
   const values = candidates.validity ? filterColumn(candidates, candidates.validity) : candidates;
   // Zero and NaN each have several encodings, so a filter of hashes could miss an equal value.
   if (isFloating(values.type) && !float64sOf(values).every(Boolean)) return [];

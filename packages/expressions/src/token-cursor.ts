@@ -49,9 +49,15 @@ export class TokenCursor {
     throw syntaxError(this.source, token.start, problem);
   }
 
+  isDoubleQuoted({ kind, start }: Token): boolean {
+    return kind === "string" && this.source[start] === '"';
+  }
+
   /** A bare or backquoted name. */
   identifier(): string {
-    const { kind } = this.peek();
+    const { kind, text } = this.peek();
+    if (this.isDoubleQuoted(this.peek()))
+      this.fail(`Double quotes make text, as '${text}' does. Write \`${text.replaceAll("`", "``")}\` for a name`);
     return kind === "word" || kind === "name" ? this.next().text : this.fail("Expected a name");
   }
 

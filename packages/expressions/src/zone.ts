@@ -36,7 +36,8 @@ export function findZone(name: string): Zone | undefined {
 }
 
 export function zoneOf(name: string): Zone {
-  const zone = findZone(name);
+  // An option takes any case, as it does where rows are converted. In SQL, a zone's case counts, as in Spark.
+  const zone = findZone(name) ?? findZone(name.toUpperCase());
   if (zone) return zone;
   const message = `There is no time zone "${name}". Use a name such as Europe/Oslo, UTC, or an offset such as +05:30.`;
   throw new VarveError("INVALID_OPTION", message, { option: "timeZone", timeZone: name });

@@ -27,7 +27,7 @@ export {
   type WritePlan,
   writeFiles,
 } from "./distributed/write-files.ts";
-export type { SetClause, SetValue } from "./edit/assignments.ts";
+export type { SetClause, SetValue, ValuesClause } from "./edit/assignments.ts";
 export type { DescribeOptions, LayoutHealth, TableDetail } from "./layout/describe.ts";
 export type { OptimizeOptions } from "./layout/optimize.ts";
 export type { OptimizeMetrics } from "./layout/rearrange.ts";

@@ -76,7 +76,7 @@ function define({ environment }: TableContext, schema: Schema, options: CreateOp
   }
   const properties = textMap("properties", options.properties);
   for (const [key, condition] of Object.entries(constraints))
-    properties.set(`delta.constraints.${key}`, storedSql(condition));
+    properties.set(`delta.constraints.${key}`, storedSql(condition, schema));
   const definition = {
     schema: withDefinitions(schema, options.columns),
     partitionBy,

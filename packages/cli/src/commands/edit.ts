@@ -3,9 +3,9 @@ import type { Terminal } from "../output/terminal.ts";
 import { counted } from "../output/units.ts";
 import type { Pair } from "../program/parsers.ts";
 import { UsageError } from "../usage-error.ts";
-import { type CommitFlags, commitOptions, open, type VersionFlags } from "./open.ts";
+import { type CommitFlags, commitOptions, type FilterFlags, open, type VersionFlags, withParams } from "./open.ts";
 
-interface EditFlags extends CommitFlags {
+interface EditFlags extends CommitFlags, FilterFlags {
   readonly where: string;
 }
 
@@ -13,7 +13,7 @@ const NO_MATCH = "No row of the table matches";
 
 export async function deleteRows(terminal: Terminal, location: string, flags: EditFlags): Promise<void> {
   const table = await open(terminal, location, flags);
-  const result = await table.delete({ where: flags.where, ...commitOptions(terminal, flags) });
+  const result = await table.delete({ where: withParams(flags.where, flags), ...commitOptions(terminal, flags) });
   await printCommit(terminal, flags, result, `Deleted ${counted(result.metrics.numDeletedRows, "row")}`, NO_MATCH);
 }
 
@@ -23,7 +23,8 @@ export async function update(
   flags: EditFlags & { readonly set: Pair[] },
 ): Promise<void> {
   const table = await open(terminal, location, flags);
-  const result = await table.update({ set: new Map(flags.set), where: flags.where, ...commitOptions(terminal, flags) });
+  const set = new Map(flags.set.map(([column, value]) => [column, withParams(value, flags)]));
+  const result = await table.update({ set, where: withParams(flags.where, flags), ...commitOptions(terminal, flags) });
   await printCommit(terminal, flags, result, `Updated ${counted(result.metrics.numUpdatedRows, "row")}`, NO_MATCH);
 }
 

@@ -1,13 +1,13 @@
 import { findField, formatPath, hasCode, type Schema, VarveError } from "@varve/columnar";
-import { tokenize } from "@varve/expressions";
+import { sql, tokenize } from "@varve/expressions";
 import type { MergeOptions, SetClause } from "@varve/table";
 import { printCommit } from "../output/report.ts";
 import type { Terminal } from "../output/terminal.ts";
 import { counted } from "../output/units.ts";
 import { type InputFlags, withInput } from "./input.ts";
-import { type CommitFlags, commitOptions, open, whereOption } from "./open.ts";
+import { type CommitFlags, commitOptions, type FilterFlags, open, whereOption, withParams } from "./open.ts";
 
-interface MergeFlags extends CommitFlags, InputFlags {
+interface MergeFlags extends CommitFlags, InputFlags, FilterFlags {
   readonly on: string;
   readonly updateWhere?: string;
   readonly deleteWhere?: string;
@@ -36,12 +36,13 @@ function clausesFor(
   const values: "*" | SetClause = partial
     ? new Map(written.map(({ name }) => [formatPath([name]), `source.${formatPath([name])}`]))
     : "*";
-  const update = { ...whereOption({ where: updateWhere }), update: values };
+  const update = { ...whereOption({ ...flags, where: updateWhere }), update: values };
   if (deleteWhere === undefined) return { whenMatched: [update], whenNotMatched: [{ insert: values }] };
+  const deletes = withParams(deleteWhere, flags);
   return {
-    whenMatched: [{ where: deleteWhere, delete: true }, update],
+    whenMatched: [{ where: deletes, delete: true }, update],
     // A row that asks for a deletion is not inserted when there is nothing to delete.
-    whenNotMatched: [{ where: `(${deleteWhere}\n) IS NOT TRUE`, insert: values }],
+    whenNotMatched: [{ where: sql`${deletes} IS NOT TRUE`, insert: values }],
   };
 }
 
@@ -59,7 +60,12 @@ export async function merge(terminal: Terminal, location: string, file: string, 
     checkColumns(rows.schema, target, flags);
     const clauses = clausesFor(rows.schema, target, flags);
     return table
-      .merge(rows, { on: flags.on, ...clauses, mergeSchema: flags.mergeSchema, ...commitOptions(terminal, flags) })
+      .merge(rows, {
+        on: withParams(flags.on, flags),
+        ...clauses,
+        mergeSchema: flags.mergeSchema,
+        ...commitOptions(terminal, flags),
+      })
       .catch(explainMissingColumn);
   });
   const { numTargetRowsUpdated, numTargetRowsInserted, numTargetRowsDeleted } = result.metrics;

@@ -1,7 +1,9 @@
+import { type Expression, parseExpression } from "@varve/expressions";
 import { type AppTransaction, type CommitOptions, openTable, type Table, type TableOptions } from "@varve/table";
 import { storageFor } from "../credentials.ts";
 import type { JsonFlag } from "../output/report.ts";
 import type { Terminal } from "../output/terminal.ts";
+import type { Pair } from "../program/parsers.ts";
 import { UsageError } from "../usage-error.ts";
 
 export interface TableFlags extends JsonFlag {
@@ -42,7 +44,17 @@ export function commitOptions({ signal, onProgress }: Terminal, { txn, userMetad
   return { signal, onProgress, txn, userMetadata };
 }
 
+export interface FilterFlags {
+  readonly where?: string | undefined;
+  readonly param?: readonly Pair[] | undefined;
+}
+
+/** A flag's SQL, with the values of --param bound in it. */
+export function withParams(text: string, { param }: FilterFlags): Expression {
+  return parseExpression(text, { parameters: new Map(param) });
+}
+
 /** The library takes `where: undefined` for a slip, so an absent flag must be an absent option. */
-export function whereOption({ where }: { readonly where?: string | undefined }): { where?: string } {
-  return where === undefined ? {} : { where };
+export function whereOption(flags: FilterFlags): { where?: Expression } {
+  return flags.where === undefined ? {} : { where: withParams(flags.where, flags) };
 }

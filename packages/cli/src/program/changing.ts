@@ -58,7 +58,10 @@ export const CHANGING_COMMANDS: readonly Definition[] = [
           .requiredOption("--set <column=sql>", "a column's new value; repeatable", parse.pairs)
           .requiredOption("--where <sql>", "which rows; true means all", parse.once),
       ),
-    examples: [`update ./orders --set "total = total * 1.1" --set "city = 'Oslo'" --where "id = 7"`],
+    examples: [
+      `update ./orders --set "total = total * 1.1" --set "city = 'Oslo'" --where "id = 7"`,
+      `update ./orders --set "phone = :phone" --where "id = :id" --param phone=555-0100 --param id=7`,
+    ],
     load: async () => (await import("../commands/edit.ts")).update,
   },
   {

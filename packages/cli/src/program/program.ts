@@ -4,6 +4,7 @@ import type { Terminal } from "../output/terminal.ts";
 import { CHANGING_COMMANDS } from "./changing.ts";
 import type { Definition } from "./define.ts";
 import { PARQUET_COMMANDS, READING_COMMANDS, SQL_COMMANDS } from "./reading.ts";
+import { paramFlag } from "./shared-flags.ts";
 import { UPKEEP_COMMANDS } from "./upkeep.ts";
 
 const GROUPS: readonly (readonly [heading: string, definitions: readonly Definition[]])[] = [
@@ -34,6 +35,7 @@ function addCommand(
     .summary(summary)
     .description(details ? `${summary}. ${details}` : `${summary}.`);
   flags(command);
+  if (command.options.some((option) => option.flags.endsWith("sql>"))) paramFlag(command);
   command
     .option("--time-zone <zone>", "the zone of times that state none (default: UTC)")
     .option("-q, --quiet", "no notices and no progress")

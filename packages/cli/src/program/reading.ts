@@ -1,7 +1,7 @@
 import { Option } from "commander";
 import type { Definition } from "./define.ts";
 import * as parse from "./parsers.ts";
-import { formatFlags, jsonFlag, versionFlags } from "./shared-flags.ts";
+import { formatFlags, jsonFlag, paramFlag, versionFlags } from "./shared-flags.ts";
 
 export const READING_COMMANDS: readonly Definition[] = [
   {
@@ -89,14 +89,13 @@ export const SQL_COMMANDS: readonly Definition[] = [
       "With no statement it reads a script from standard input, or prompts if that is a terminal. Queries need DuckDB.",
     flags: (command) =>
       formatFlags(
-        command
+        paramFlag(command)
           .option(
             "--table <name=location>",
             "name a Delta table, or a Parquet, CSV or JSON file; repeatable",
             parse.pairs,
           )
-          .option("-f, --file <script>", "run the statements in this file")
-          .option("--param <name=text>", "bind text to :name; repeatable", parse.pairs),
+          .option("-f, --file <script>", "run the statements in this file"),
       ),
     examples: [
       `sql "SELECT city, sum(total) FROM orders GROUP BY city" --table orders=./orders`,

@@ -7,6 +7,10 @@ export function versionFlags(command: Command): Command {
     .option("--timestamp <time>", "as of this time, such as 2026-03-01T12:00:00Z");
 }
 
+export function paramFlag(command: Command): Command {
+  return command.option("--param <name=text>", "bind text to :name; repeatable", parse.pairs);
+}
+
 export function jsonFlag(command: Command): Command {
   return command.option("--json", "print the result as JSON");
 }
@@ -50,7 +54,7 @@ export function inputFlags(command: Command): Command {
       ]),
     )
     .option("--types <ddl>", "types for some of the inferred columns, as in 'zip string, paid decimal(12,2)'")
-    .option("--encoding <name>", "such as windows-1251 or shift_jis")
+    .option("--encoding <name>", "if not UTF-8: such as windows-1252 or shift_jis")
     .option("--delimiter <mark>", "what separates cells, such as ; or tab", parse.delimiter)
     .option("--header <line>", "the line that holds the column names", parse.wholeNumber)
     .option("--no-header", "there are no names; cells come in the order of the table's columns")
@@ -65,7 +69,7 @@ export function inputFlags(command: Command): Command {
       "--keep-odd-rows",
       "a row of empty cells, or one that looks like units, totals or the header again, is data",
     )
-    .option("--keep-spaces", "keep spaces around text that is not in quotes")
+    .option("--keep-spaces", "keep spaces around text, though one follows every separator")
     .option("--ignore-extra-columns", "leave out columns that the table lacks")
     .optionsGroup("Options:");
 }

@@ -13,6 +13,7 @@ import {
   formatType,
   isValidUtf8,
   newBitmap,
+  padChars,
   parseDate,
   parseDecimal,
   parseInstant,
@@ -131,7 +132,7 @@ export function parsePartitionValues(
     return value;
   });
   try {
-    return columnFromValues(type, values);
+    return padChars(columnFromValues(type, values), field);
   } catch (cause) {
     throw invalid(undefined, cause);
   }

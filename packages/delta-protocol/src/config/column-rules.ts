@@ -1,15 +1,6 @@
-import {
-  type ColumnPath,
-  childFields,
-  type Field,
-  formatPath,
-  isJsonObject,
-  parseJson,
-  type Schema,
-} from "@varve/columnar";
+import { formatPath, isJsonObject, type LengthLimit, lengthLimits, parseJson, type Schema } from "@varve/columnar";
 import { flag, long, optional, text } from "../actions/fields.ts";
 import { corruptLog } from "../errors.ts";
-import { spellingOf } from "../schema/json.ts";
 import { FIELD_KEYS } from "../schema/keys.ts";
 import { allFields } from "../schema/walk.ts";
 
@@ -35,13 +26,7 @@ export interface IdentityColumn {
   readonly allowExplicitInsert: boolean;
 }
 
-/** The most code points that a string may hold. */
-export interface LengthLimit {
-  /** Steps into a list or a map are named "element", "key" and "value". */
-  readonly path: ColumnPath;
-  readonly kind: "char" | "varchar";
-  readonly length: number;
-}
+export type { LengthLimit };
 
 export function constraintsOf(configuration: ReadonlyMap<string, string>): Constraint[] {
   return [...configuration]
@@ -85,41 +70,6 @@ export function identityColumnsOf(schema: Schema): IdentityColumn[] {
   });
 }
 
-/** Splits the inside of `map<...>` or `struct<...>` at its own commas. */
-function splitTypes(inside: string): string[] {
-  const parts = [""];
-  let depth = 0;
-  for (const token of inside.match(/`[^`]*`|[^`]/g) ?? []) {
-    if (token === "<" || token === "(") depth++;
-    if (token === ">" || token === ")") depth--;
-    if (token === "," && depth === 0) parts.push("");
-    else parts[parts.length - 1] += token;
-  }
-  return parts;
-}
-
-/** Walks Spark's text for a type, such as `array<varchar(3)>`, beside the field that it describes. */
-function limitsIn(typeText: string, field: Field, path: ColumnPath): LengthLimit[] {
-  const limit = /^\s*(char|varchar)\(\s*(\d+)\s*\)/i.exec(typeText);
-  if (limit !== null && field.type.kind === "string") {
-    return [{ path, kind: limit[1]!.length === 4 ? "char" : "varchar", length: Number(limit[2]) }];
-  }
-  if (!/char\(/i.test(typeText)) return [];
-  const parts = splitTypes(/<(.*)>/s.exec(typeText)?.[1] ?? "");
-  const children = childFields(field.type);
-  if (parts.length !== children.length) {
-    throw corruptLog(`column ${formatPath(path)} does not match its declared type ${typeText}`);
-  }
-  return children.flatMap((child, index) => {
-    const part =
-      field.type.kind === "struct" ? parts[index]!.replace(/^\s*(?:(?:`[^`]*`)+|[^:]*):/, "") : parts[index]!;
-    return limitsIn(part, child, [...path, child.name]);
-  });
-}
-
 export function lengthLimitsOf(schema: Schema): LengthLimit[] {
-  return allFields(schema).flatMap(({ field, path }) => {
-    const declared = field.metadata?.get(FIELD_KEYS.charType) ?? spellingOf(field.type);
-    return typeof declared === "string" ? limitsIn(declared, field, path) : [];
-  });
+  return schema.fields.flatMap(lengthLimits);
 }

@@ -19,6 +19,7 @@ import {
   takeColumn,
 } from "@varve/columnar";
 import { cast, castValues } from "../cast.ts";
+import { alignChars, fitConstant } from "../char-padding.ts";
 import { leastCommonType } from "../coerce.ts";
 import { COMPARISONS, compareColumns, EQUAL } from "../compare-kernels.ts";
 import { mismatch } from "../errors.ts";
@@ -67,7 +68,7 @@ function widened(node: Node): Node | undefined {
 
 function comparable(name: string, nodes: readonly Node[], context: Context): Node[] {
   const type = comparisonType(name, nodes);
-  const sides = nodes.map((node) => cast(node, type, context));
+  const sides = alignChars(nodes).map((node) => cast(node, type, context));
   for (const side of [0, 1]) {
     const [inner, value] = [widened(sides[side]!), sides[1 - side]!.constant];
     const narrow = inner && value && narrowValues(value, inner.type, context);
@@ -172,7 +173,8 @@ function inConstants(operand: Node, constants: readonly Column[], context: Conte
 function inList(args: Node[], context: Context): Node {
   const type = comparisonType("IN", args);
   const operand = shared(cast(args[0]!, type, context));
-  const items = args.slice(1);
+  const { charLength } = operand;
+  const items = args.slice(1).map((item) => (charLength === undefined ? item : fitConstant(item, charLength)));
   const constants = items.flatMap((item) => item.constant ?? []);
   const tests = items
     .filter((item) => !item.constant)

@@ -1,13 +1,16 @@
 import {
   type Batch,
+  batchFromRows,
   type Column,
   type ColumnPath,
   childColumn,
   childFields,
+  field,
   fieldAt,
   findField,
   formatPath,
   isRecord,
+  repeatValue,
   type Schema,
   type StructColumn,
   VarveError,
@@ -18,12 +21,14 @@ import {
   bindExpression,
   type Expression,
   evaluate,
+  isFragment,
   sql,
   toExpression,
 } from "@varve/expressions";
 import { resolveColumn } from "../scan/projection.ts";
 import { invalidOption } from "../support/options.ts";
 import type { RowRules } from "../write/rules.ts";
+import { refuseMistakenText } from "./mistaken-text.ts";
 
 /** SQL text or an expression. A number, bigint, boolean, null, Date or Uint8Array stands for itself; bind text with `sql`. */
 export type SetValue = string | Expression | number | bigint | boolean | null | Date | Uint8Array;
@@ -34,6 +39,15 @@ export type SetClause = Readonly<Record<string, SetValue>> | ReadonlyMap<string,
 export interface Assignment {
   readonly path: ColumnPath;
   readonly value: BoundExpression;
+}
+
+/** New values by column, as a row would give them. None is SQL. */
+export type ValuesClause = Readonly<Record<string, unknown>> | ReadonlyMap<string, unknown>;
+
+export interface PlainAssignment {
+  readonly path: ColumnPath;
+  /** One row. */
+  readonly constant: Column;
 }
 
 function expressionOf(option: string, value: SetValue): Expression {
@@ -65,9 +79,39 @@ export function bindAssignments(
   const assignments = entries.map(([name, value]): Assignment => {
     const path = resolveColumn(rules.schema, name);
     const given = expressionOf(option, value);
-    const expression = isDefaultKeyword(given, input) ? rules.defaultOf(path) : given;
-    return { path, value: bindExpression(expression, input, { ...options, as: fieldAt(rules.schema, path)!.type }) };
+    const { type } = fieldAt(rules.schema, path)!;
+    const isDefault = isDefaultKeyword(given, input);
+    if (!isDefault) refuseMistakenText(given, type, path, (part) => bindExpression(part, input, options));
+    return { path, value: bindExpression(isDefault ? rules.defaultOf(path) : given, input, { ...options, as: type }) };
   });
+  checkDistinct(option, assignments);
+  return assignments;
+}
+
+/** Converts plain values as a write converts those of a row. */
+export function plainAssignments(
+  values: ValuesClause,
+  schema: Schema,
+  timeZone: string | undefined,
+): PlainAssignment[] {
+  if (!(values instanceof Map) && !isRecord(values)) throw invalidOption("values", "an object of values by column");
+  const entries: [string, unknown][] = values instanceof Map ? [...values] : Object.entries(values);
+  return entries.map(([name, value]) => {
+    if (value === undefined) throw invalidOption("values", "free of undefined values; use null for NULL");
+    const path = resolveColumn(schema, name);
+    if (isFragment(value)) {
+      const message = `values takes plain values, but ${name} is given SQL. Move it to set.`;
+      throw new VarveError("INVALID_VALUE", message, { column: formatPath(path) });
+    }
+    const column = field(path.join("."), fieldAt(schema, path)!.type);
+    return {
+      path,
+      constant: batchFromRows([{ [column.name]: value }], { fields: [column] }, { timeZone }).columns[0]!,
+    };
+  });
+}
+
+export function checkDistinct(option: string, assignments: readonly { readonly path: ColumnPath }[]): void {
   for (const { path } of assignments) {
     if (assignments.filter((other) => path.every((name, depth) => other.path[depth] === name)).length > 1) {
       const column = formatPath(path);
@@ -77,11 +121,10 @@ export function bindAssignments(
       });
     }
   }
-  return assignments;
 }
 
 /** The top-level columns that are assigned whole. */
-export function replacedBy(assignments: readonly Assignment[]): string[] {
+export function replacedBy(assignments: readonly (Assignment | PlainAssignment)[]): string[] {
   return assignments.flatMap(({ path }) => (path.length === 1 ? path : []));
 }
 
@@ -98,11 +141,18 @@ function assignWithin(column: Column, path: ColumnPath, value: Column): Column {
 }
 
 /** `target` with each assignment made. All are evaluated on `input`, so that none sees another's result. */
-export function applyAssignments(assignments: readonly Assignment[], target: Batch, input: Batch): Batch {
+export function applyAssignments(
+  assignments: readonly (Assignment | PlainAssignment)[],
+  target: Batch,
+  input: Batch,
+): Batch {
   const columns = [...target.columns];
-  for (const { path, value } of assignments) {
+  for (const assignment of assignments) {
+    const { path } = assignment;
+    const value =
+      "value" in assignment ? evaluate(assignment.value, input) : repeatValue(assignment.constant, 0, input.rowCount);
     const position = findField(target.schema.fields, path[0]!);
-    columns[position] = assignWithin(columns[position]!, path.slice(1), evaluate(value, input));
+    columns[position] = assignWithin(columns[position]!, path.slice(1), value);
   }
   return { ...target, columns };
 }

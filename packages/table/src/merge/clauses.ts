@@ -8,7 +8,7 @@ import {
   notBits,
   type Schema,
 } from "@varve/columnar";
-import { type BoundExpression, bindPredicate, matchRows } from "@varve/expressions";
+import { type BoundExpression, matchRows } from "@varve/expressions";
 import { type Assignment, bindAssignments, entriesOf, type SetClause, type SetValue } from "../edit/assignments.ts";
 import { allRows, pick } from "../edit/rows.ts";
 import { findColumn, project } from "../scan/projection.ts";
@@ -84,7 +84,7 @@ export function bindClauses(
         values === undefined || values === "*" ? undefined : withoutAlias(values, scopes.aliases.target, rules.schema);
       const assignments = entries ? bindAssignments(label, entries, rules, ...seen) : [];
       const assigned = star?.assigned ?? assignments.map(({ path }) => path);
-      return { action, where: where && bindPredicate(where, ...seen), star, assignments, assigned };
+      return { action, where: where && scopes.condition(where, ...sides), star, assignments, assigned };
     });
   const matched = bind(statement.matched, "target", "source");
   const notMatchedBySource = bind(statement.notMatchedBySource, "target");

@@ -52,7 +52,7 @@ export class JoinCondition {
     this.scopes = scopes;
     const both = scopes.seeing("target", "source");
     const terms = { target: [] as Expression[], source: [] as Expression[], both: [] as Expression[] };
-    for (const term of conjuncts(bindPredicate(on, ...both).expression)) {
+    for (const term of conjuncts(scopes.condition(on, "target", "source").expression)) {
       const side = this.#sideOf(term) ?? "target";
       const key = side === "both" ? this.#keyOf(term) : undefined;
       if (key) this.keys.push(key);

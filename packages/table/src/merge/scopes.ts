@@ -1,5 +1,6 @@
 import { type Batch, batchAsStruct, type ColumnPath, field, type Schema, structOf, takeColumn } from "@varve/columnar";
-import type { BindOptions, BoundExpression } from "@varve/expressions";
+import { type BindOptions, type BoundExpression, bindPredicate, type Expression } from "@varve/expressions";
+import { matchAsStored } from "./comparisons.ts";
 import type { Aliases } from "./options.ts";
 
 export type Side = keyof Aliases;
@@ -25,6 +26,12 @@ export class Scopes {
   seeing(...sides: Side[]): [Schema, BindOptions] {
     const fields = sides.map((side) => field(this.aliases[side], structOf(this.schemas[side].fields)));
     return [{ fields }, { ...this.#options, scopes: fields.map(({ name }) => name) }];
+  }
+
+  condition(where: Expression, ...sides: Side[]): BoundExpression {
+    const seen = this.seeing(...sides);
+    const bound = bindPredicate(where, ...seen);
+    return sides.length > 1 ? bindPredicate(matchAsStored(bound.expression, ...seen), ...seen) : bound;
   }
 
   /** What some expressions read of one side, without its alias. */

@@ -18,7 +18,7 @@ import { flag, invalidOption, type TextMap, textMap } from "../support/options.t
 import type { Draft } from "../transaction/draft.ts";
 import { COMMIT_OPTIONS, type CommitOptions, type CommitResult, transact } from "../transaction/transact.ts";
 import { bindCheck, enforce, enforceNotNull } from "../write/checks.ts";
-import { checkDefinitions, schemaOption, storedSql } from "./definition.ts";
+import { checkDefinitions, schemaOption, storedSql, storedValue } from "./definition.ts";
 
 interface Position {
   readonly first?: boolean | undefined;
@@ -150,7 +150,11 @@ export function alterColumn(
         comment === null ? undefined : text("comment", comment),
       );
     if (fallback !== undefined) {
-      draft.config = protocol.setColumnDefault(draft.config, path, fallback === null ? undefined : storedSql(fallback));
+      draft.config = protocol.setColumnDefault(
+        draft.config,
+        path,
+        fallback === null ? undefined : storedValue(fallback, path, draft.config.schema),
+      );
       checkDefinitions(draft.config, draft.bindOptions);
     }
     if (position !== undefined) draft.config = protocol.moveColumn(draft.config, path, position);
@@ -170,7 +174,7 @@ export function addConstraint(
   options: CommitOptions,
 ): Promise<CommitResult> {
   return alter(log, { call: "addConstraint", operation: "ADD CONSTRAINT" }, options, async (draft) => {
-    const expr = storedSql(condition);
+    const expr = storedSql(condition, draft.config.schema);
     draft.config = protocol.addConstraint(draft.config, text("name", name), expr);
     const check = bindCheck(draft.config, name, `the new constraint ${name}`, expr, draft.bindOptions);
     for await (const batch of readColumns(draft, check.predicate.columns)) enforce(check, batch, undefined);

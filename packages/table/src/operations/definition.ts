@@ -1,5 +1,7 @@
 import {
+  type ColumnPath,
   checkOptions,
+  fieldAt,
   findField,
   isRecord,
   type JsonValue,
@@ -14,8 +16,11 @@ import {
   bindExpression,
   type ExpressionInput,
   formatExpression,
+  parseStoredExpression,
+  refuseQuotedNames,
   toExpression,
 } from "@varve/expressions";
+import { readsClock, refuseMistakenText } from "../edit/mistaken-text.ts";
 import { flag, invalidOption, longOption } from "../support/options.ts";
 import { bindRule } from "../write/checks.ts";
 
@@ -33,9 +38,19 @@ export interface ColumnDefinition {
 }
 
 /** SQL as the log stores it: text as it was given, and a tree printed whole. */
-export function storedSql(expression: ExpressionInput): string {
+export function storedSql(expression: ExpressionInput, schema: Schema): string {
   const tree = toExpression(expression);
+  refuseQuotedNames(tree, schema);
   return typeof expression === "string" ? expression : formatExpression(tree);
+}
+
+/** The stored SQL of a column's default or generated value. */
+export function storedValue(expression: ExpressionInput, path: ColumnPath, schema: Schema): string {
+  const text = storedSql(expression, schema);
+  refuseMistakenText(toExpression(expression), fieldAt(schema, path)!.type, path, (part) =>
+    bindExpression(part, schema),
+  );
+  return text;
 }
 
 export function schemaOption(option: string, schema: string | Schema): Schema {
@@ -49,11 +64,13 @@ export function checkPartitionBy(partitionBy: readonly string[] = []): void {
     throw invalidOption("partitionBy", "a list of column names");
 }
 
-function definitionMetadata(definition: ColumnDefinition): [string, JsonValue][] {
+function definitionMetadata(definition: ColumnDefinition, column: string, schema: Schema): [string, JsonValue][] {
   checkOptions("A column's definition", definition, ["generatedAs", "default", "identity"]);
   const entries: [string, JsonValue][] = [];
-  if (definition.generatedAs !== undefined) entries.push([FIELD_KEYS.generation, storedSql(definition.generatedAs)]);
-  if (definition.default !== undefined) entries.push([FIELD_KEYS.default, storedSql(definition.default)]);
+  if (definition.generatedAs !== undefined)
+    entries.push([FIELD_KEYS.generation, storedValue(definition.generatedAs, [column], schema)]);
+  if (definition.default !== undefined)
+    entries.push([FIELD_KEYS.default, storedValue(definition.default, [column], schema)]);
   if (definition.identity === undefined) return entries;
   checkOptions("identity", definition.identity, ["start", "step", "allowExplicitInsert"]);
   const { start = 1, step = 1, allowExplicitInsert } = definition.identity;
@@ -72,7 +89,10 @@ export function withDefinitions(schema: Schema, columns: Readonly<Record<string,
     const position = findField(fields, name);
     const field = fields[position];
     if (field === undefined) throw unknownColumn([name], fields);
-    fields[position] = { ...field, metadata: new Map([...(field.metadata ?? []), ...definitionMetadata(definition)]) };
+    fields[position] = {
+      ...field,
+      metadata: new Map([...(field.metadata ?? []), ...definitionMetadata(definition, field.name, schema)]),
+    };
   }
   return { fields };
 }
@@ -88,12 +108,12 @@ export function checkDefinitions(config: TableConfig, options: BindOptions): voi
   const computed = [...config.generatedColumns, ...config.identityColumns].map(({ column }) => column);
   for (const { column, expression } of config.generatedColumns) {
     const bound = bindRule(`the generation of ${column}`, () =>
-      bindExpression(expression, config.schema, { ...options, as: typeOf(column) }),
+      bindExpression(parseStoredExpression(expression, config.schema), config.schema, {
+        ...options,
+        as: typeOf(column),
+      }),
     );
-    const readsClock = /"name":"(current_\w+|now|curdate|localtimestamp)"/.test(
-      JSON.stringify(bound.expression, (_, value) => (typeof value === "bigint" ? 0 : value)),
-    );
-    if (readsClock || bound.columns.some(([name]) => computed.includes(name!))) {
+    if (readsClock(bound.expression) || bound.columns.some(([name]) => computed.includes(name!))) {
       const message = `The generated column ${column} may depend only on columns that are not generated, and not on the clock.`;
       throw new VarveError("INVALID_SCHEMA", message, { column });
     }

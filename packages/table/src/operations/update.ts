@@ -1,6 +1,15 @@
-import { type Batch, bitsToIndices, checkOptions, concatBatches } from "@varve/columnar";
+import { type Batch, bitsToIndices, checkOptions, concatBatches, isRecord } from "@varve/columnar";
 import type { ExpressionInput } from "@varve/expressions";
-import { applyAssignments, bindAssignments, entriesOf, replacedBy, type SetClause } from "../edit/assignments.ts";
+import {
+  applyAssignments,
+  bindAssignments,
+  checkDistinct,
+  entriesOf,
+  plainAssignments,
+  replacedBy,
+  type SetClause,
+  type ValuesClause,
+} from "../edit/assignments.ts";
 import { OldRows } from "../edit/old-rows.ts";
 import { movesRows, patchRows } from "../edit/patch.ts";
 import type { RowGroupEdit } from "../edit/rewrite.ts";
@@ -21,7 +30,10 @@ import {
 import { RowRules } from "../write/rules.ts";
 
 export interface UpdateOptions extends CommitOptions {
-  readonly set: SetClause;
+  /** New values as SQL. */
+  readonly set?: SetClause | undefined;
+  /** New values as a row would give them, so that a string is text. */
+  readonly values?: ValuesClause | undefined;
   /** Rows for which this is TRUE are updated; `"true"` means all. */
   readonly where: ExpressionInput;
 }
@@ -31,18 +43,24 @@ export interface UpdateMetrics extends EditMetrics {
 }
 
 export async function updateRows(log: TableLog, options: UpdateOptions): Promise<CommitResult<UpdateMetrics>> {
-  checkOptions("update", options, ["set", "where", ...COMMIT_OPTIONS]);
+  checkOptions("update", options, ["set", "values", "where", ...COMMIT_OPTIONS]);
   const where = requiredWhere(options);
   return transact(log, options, async (draft) => {
     const { schema } = draft.config;
     const rules = new RowRules(draft);
     const editor = new RowEditor(draft);
-    const assignments = bindAssignments("set", entriesOf(options.set), rules, schema, draft.bindOptions);
+    const { set = {}, values = {} } = options;
+    const plain = plainAssignments(values, schema, draft.context.timeZone);
+    const isSetEmpty = (set instanceof Map || isRecord(set)) && entriesOf(set).length === 0;
+    const computed =
+      plain.length > 0 && isSetEmpty ? [] : bindAssignments("set", entriesOf(set), rules, schema, draft.bindOptions);
+    const assignments = [...computed, ...plain];
+    checkDistinct("values", assignments);
     const assigned = assignments.map(({ path }) => path);
     const changed = rules.changedByUpdate(assigned);
     const moves = movesRows(draft.config, changed);
 
-    const reads = assignments.flatMap(({ value }) => value.columns.map(([name]) => name!));
+    const reads = computed.flatMap(({ value }) => value.columns.map(([name]) => name!));
     const uses = [{ reads, replaces: replacedBy(assignments) }];
     const [toMove, toPatch] = [new OldRows(editor, rules, uses), new OldRows(editor, rules, uses, changed)];
 

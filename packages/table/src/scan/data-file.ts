@@ -10,6 +10,7 @@ import {
   findField,
   hasCode,
   notBits,
+  padChars,
   repeatValue,
   type Schema,
   VarveError,
@@ -53,7 +54,7 @@ async function openFooter(
   return file;
 }
 
-/** One data file, read as the table sees it: mapped and widened columns, partition values and deleted rows. */
+/** One data file, read as the table sees it: mapped, widened and padded columns, partition values and deleted rows. */
 export class DataFile {
   readonly add: AddFile;
   readonly parquet: ParquetFile;
@@ -138,7 +139,7 @@ export class DataFile {
       const columns = schema.fields.map((field, index) => {
         if (constants[index]) return repeatValue(constants[index], 0, rowCount);
         const column = built.shift()!;
-        if (field !== ROW_ID && field !== ROW_COMMIT_VERSION) return column;
+        if (field !== ROW_ID && field !== ROW_COMMIT_VERSION) return padChars(column, field);
         return withRowDefaults(field, column, this.add, this.#positions(rowGroup, selection, rowsBefore));
       });
       rowsBefore += rowCount;

@@ -18,6 +18,7 @@ import {
   type ExpressionInput,
   formatExpression,
   matchRows,
+  parseStoredExpression,
 } from "@varve/expressions";
 import { tooLongIn } from "./length-limits.ts";
 
@@ -39,6 +40,7 @@ export function bindRule<Bound>(description: string, bind: () => Bound): Bound {
   }
 }
 
+/** A `condition` in text is one that the log holds. */
 export function bindCheck(
   config: TableConfig,
   name: string,
@@ -49,7 +51,10 @@ export function bindCheck(
   return {
     name,
     description,
-    predicate: bindRule(description, () => bindPredicate(condition, config.schema, options)),
+    predicate: bindRule(description, () => {
+      const tree = typeof condition === "string" ? parseStoredExpression(condition, config.schema) : condition;
+      return bindPredicate(tree, config.schema, options);
+    }),
   };
 }
 

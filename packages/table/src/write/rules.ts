@@ -4,12 +4,14 @@ import {
   bitsToIndices,
   type Column,
   type ColumnPath,
+  charLengthAt,
   countBits,
   decodeDictionary,
   findField,
   fixedColumn,
   maskColumn,
   newBitmap,
+  padChars,
   type Schema,
   setBit,
   takeBatch,
@@ -22,7 +24,7 @@ import {
   bindExpression,
   type Expression,
   evaluate,
-  parseExpression,
+  parseStoredExpression,
   sql,
   toExpression,
 } from "@varve/expressions";
@@ -38,6 +40,8 @@ export interface RulesScope {
 
 /** The rows that give a column no value, not even null. */
 export type Omissions = (column: string) => Bitmap;
+
+const NO_COLUMNS: Schema = { fields: [] };
 
 interface Computed {
   readonly position: number;
@@ -76,15 +80,16 @@ export class RowRules {
     this.#identities = config.identityColumns;
     this.#generated = config.generatedColumns.map(({ column, expression }) => {
       const description = `the generation of ${column}`;
-      const computed = this.#bind(column, description, expression);
+      const computed = this.#bind(column, description, expression, this.schema);
       const { type } = this.schema.fields[computed.position]!;
+      const value = toExpression({ kind: "cast", operand: computed.value.expression, type });
+      const isChar = charLengthAt(this.schema.fields, [column]) !== undefined;
       const equal: Expression = {
         kind: "call",
         name: "<=>",
-        args: [
-          { kind: "column", path: [column] },
-          { kind: "cast", operand: computed.value.expression, type },
-        ],
+        args: [toExpression({ kind: "column", path: [column] }), value].map((side) =>
+          isChar ? sql`rtrim(${side})` : side,
+        ),
       };
       return { ...computed, check: bindCheck(config, column, description, toExpression(equal), bindOptions) };
     });
@@ -95,7 +100,7 @@ export class RowRules {
   /** What `DEFAULT` means for a column. */
   defaultOf(path: ColumnPath): Expression {
     const found = path.length === 1 && this.#config.defaultColumns.find(({ column }) => column === path[0]);
-    return found ? parseExpression(found.expression) : sql`NULL`;
+    return found ? parseStoredExpression(found.expression, NO_COLUMNS) : sql`NULL`;
   }
 
   /** Completes and checks new rows, which hold the table's columns. `firstRow` is their position in the caller's input. */
@@ -111,7 +116,7 @@ export class RowRules {
     for (const { column, expression } of this.#config.defaultColumns) {
       // Bound only when needed, so that a default that Varve cannot evaluate does not stop rows that give a value.
       fill(this.#positionOf(column), (rows) =>
-        evaluate(this.#bind(column, `the default of ${column}`, expression).value, on(rows)),
+        evaluate(this.#bind(column, `the default of ${column}`, expression, NO_COLUMNS).value, on(rows)),
       );
     }
     for (const identity of this.#identities) {
@@ -119,7 +124,7 @@ export class RowRules {
       if (given > 0 && !identity.allowExplicitInsert) throw alwaysGenerated(identity.column);
       fill(this.#positionOf(identity.column), (rows) => this.#nextIdentities(identity, rows.length));
     }
-    this.#normalizePartitions(columns);
+    this.#normalize(columns);
     const supplied = this.#generated.filter(
       ({ position, value }) => fill(position, (rows) => evaluate(value, on(rows))) < batch.rowCount,
     );
@@ -151,7 +156,7 @@ export class RowRules {
   admitUpdated(batch: Batch, assigned: readonly ColumnPath[]): Batch {
     const columns = [...batch.columns];
     const updated = { ...batch, columns };
-    this.#normalizePartitions(columns);
+    this.#normalize(columns);
     const supplied = this.#generated.filter(({ position }) =>
       assigned.some((path) => this.#positionOf(path[0]!) === position),
     );
@@ -169,15 +174,21 @@ export class RowRules {
     return findField(this.schema.fields, column);
   }
 
-  #bind(column: string, description: string, expression: string): Computed {
+  #bind(column: string, description: string, expression: string, readable: Schema): Computed {
     const position = this.#positionOf(column);
     const options = { ...this.#scope.bindOptions, as: this.schema.fields[position]!.type };
-    return { position, value: bindRule(description, () => bindExpression(expression, this.schema, options)) };
+    const bind = (): BoundExpression =>
+      bindExpression(parseStoredExpression(expression, readable), this.schema, options);
+    return { position, value: bindRule(description, bind) };
   }
 
-  #normalizePartitions(columns: Column[]): void {
+  /** Gives values the form in which they will be read. */
+  #normalize(columns: Column[]): void {
     for (const { name } of this.#config.partitionFields)
       columns[this.#positionOf(name)] = emptyToNull(columns[this.#positionOf(name)]!);
+    if (this.#lengthLimits.length === 0) return;
+    for (const [position, field] of this.schema.fields.entries())
+      columns[position] = padChars(columns[position]!, field);
   }
 
   #check(
@@ -186,7 +197,7 @@ export class RowRules {
     firstRow: number | undefined,
   ): Batch {
     for (const { check } of supplied) enforce(check, batch, firstRow);
-    if (this.#generated.length > 0) this.#normalizePartitions(batch.columns);
+    if (this.#generated.length > 0) this.#normalize(batch.columns);
     enforceNotNull(batch, firstRow);
     enforceLengths(this.#lengthLimits, batch, firstRow);
     for (const check of this.#checks) enforce(check, batch, firstRow);
