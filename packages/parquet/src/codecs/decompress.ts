@@ -17,7 +17,14 @@ function fromZlib(name: "gunzipSync" | "brotliDecompressSync" | "zstdDecompressS
 
 /** The reader's zstd, for other formats that use it, such as Arrow IPC. Each result is a new array. */
 export async function loadZstdDecompressor(): Promise<Decompress> {
-  return fromZlib("zstdDecompressSync") ?? (await import("./zstd/frames.ts")).decompressZstd;
+  const { decompressZstd } = await import("./zstd/frames.ts");
+  const fromNode = fromZlib("zstdDecompressSync");
+  if (fromNode === undefined) return decompressZstd;
+  return (input, length) => {
+    const output = fromNode(input, length);
+    // Node 22.15 stops after the first of several frames.
+    return output.length < length ? decompressZstd(input, length) : output;
+  };
 }
 
 /** Node's own decoders serve where they exist; the others are fetched on first use. */

@@ -5,7 +5,7 @@ import { decompressGzip } from "../../src/codecs/gzip.ts";
 import { decompressLz4Hadoop, decompressLz4Raw } from "../../src/codecs/lz4.ts";
 import { decompressSnappy } from "../../src/codecs/snappy.ts";
 import { decompressZstd } from "../../src/codecs/zstd/frames.ts";
-import { readParquet, writeParquet } from "../../src/index.ts";
+import { loadZstdDecompressor, readParquet, writeParquet } from "../../src/index.ts";
 import { Random, seeds } from "../write/random-files.ts";
 
 const text = (bytes) => Buffer.from(bytes).toString("latin1");
@@ -52,6 +52,13 @@ test("K6: gzip without Node reads every member, and no more than was promised", 
   const members = bytes(gzipSync(large), gzipSync("two"));
   expect(text(decompressGzip(members, 70_003))).toBe(`${text(large)}two`);
   expect(() => decompressGzip(members, 70_002)).toThrow();
+});
+
+test("K6: zstd reads every frame, though Node's decoder stops after the first", async () => {
+  const frame = bytes([0x28, 0xb5, 0x2f, 0xfd, 0x20, 3, (3 << 3) | 1, 0, 0], "abc");
+  const builtins = vi.spyOn(process, "getBuiltinModule").mockReturnValue({ zstdDecompressSync: () => bytes("abc") });
+  const decompress = await loadZstdDecompressor().finally(() => builtins.mockRestore());
+  expect(text(decompress(bytes(frame, frame), 6))).toBe("abcabc");
 });
 
 test("K6: zstd without Node reads every frame, and no more than was promised", () => {
