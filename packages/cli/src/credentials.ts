@@ -1,5 +1,6 @@
 import { hasCode, VarveError } from "@varve/columnar";
 import { isUrl, openStore, parseLocation, type StorageSettings } from "@varve/storage";
+import { awsProfileSettings } from "./aws-profile.ts";
 import type { Io } from "./io.ts";
 
 /** Gives an installed package's exports, or undefined. */
@@ -70,13 +71,14 @@ export async function storageFor(
 ): Promise<StorageSettings> {
   const cloud = isUrl(location) ? CLOUDS[parseLocation(location).scheme] : undefined;
   if (cloud === undefined) return {};
+  const settings = { env, ...(cloud === CLOUDS.s3 && (await awsProfileSettings(env))) };
   try {
-    await openStore(location, { env });
-    return { env };
+    await openStore(location, settings);
+    return settings;
   } catch (error) {
     if (!hasCode(error, "MISSING_CREDENTIALS")) throw error;
     const exports = await load(cloud.packageName);
-    if (exports !== undefined) return { env, credentials: cloud.provider(exports) } as StorageSettings;
+    if (exports !== undefined) return { ...settings, credentials: cloud.provider(exports) } as StorageSettings;
     const cause = error.message.replace(/,? or pass [^.]*| For other kinds, pass [^.]*\./g, "");
     const message = `${cause} For profiles, roles and sign-ins, install ${cloud.packageName} beside Varve.`;
     throw new VarveError("MISSING_CREDENTIALS", message, { packageName: cloud.packageName });

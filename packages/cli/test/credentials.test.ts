@@ -1,4 +1,7 @@
-import { expect, test } from "vitest";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
 import { storageFor } from "../src/credentials.ts";
 
 // Every package here is a mock. A real one would look for a metadata service.
@@ -37,4 +40,45 @@ test("with neither, the error names the variables and the package", async () => 
     code: "MISSING_CREDENTIALS",
     message: expect.stringMatching(/AWS_ACCESS_KEY_ID.*@aws-sdk\/credential-provider-node/),
   });
+});
+
+const CONFIG = `
+[default]
+endpoint_url = https://default.test # A comment
+[profile lab]
+region=auto
+services = stores
+endpoint_url = https://all-services.test
+s3 =
+  addressing_style = virtual
+[profile plain]
+region = eu-west-1
+[services stores]
+dynamodb =
+  endpoint_url = https://dynamodb.test
+s3 =
+  endpoint_url = https://s3.lab.test
+`;
+
+test.each([
+  [{}, { endpoint: "https://default.test" }],
+  [{ AWS_PROFILE: "lab" }, { endpoint: "https://s3.lab.test", region: "auto", pathStyle: false }],
+  [{ AWS_PROFILE: "plain" }, { region: "eu-west-1" }],
+  [{ AWS_PROFILE: "plain", AWS_REGION: "us-east-2" }, {}],
+  [{ AWS_ENDPOINT_URL: "https://variable.test" }, {}],
+  [{ AWS_IGNORE_CONFIGURED_ENDPOINT_URLS: "true" }, {}],
+  [{ AWS_CONFIG_FILE: "~/absent" }, {}],
+])("with %j, the AWS profile sets %j", async (variables, expected) => {
+  const HOME = mkdtempSync(join(tmpdir(), "varve-home-"));
+  onTestFinished(() => rmSync(HOME, { recursive: true }));
+  mkdirSync(join(HOME, ".aws"));
+  writeFileSync(join(HOME, ".aws", "config"), CONFIG);
+  for (const keys of [{}, { AWS_ACCESS_KEY_ID: "id", AWS_SECRET_ACCESS_KEY: "secret" }]) {
+    const {
+      env: _env,
+      credentials: _keys,
+      ...settings
+    } = await storageFor("s3://lake/t", { HOME, ...keys, ...variables }, load);
+    expect(settings).toEqual(expected);
+  }
 });
