@@ -15,3 +15,4 @@ export {
   type Store,
   type Upload,
 } from "./store.ts";
+export { hadoopUrl, namesStore } from "./store-urls.ts";

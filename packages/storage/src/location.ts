@@ -4,7 +4,7 @@ export type Scheme = "file" | "memory" | "s3" | "az" | "gs" | "http" | "https";
 
 export interface ParsedLocation {
   readonly scheme: Scheme;
-  /** The `url` of the store that holds the location. Spellings of one store give one `storeUrl`. */
+  /** The `url` of the store that holds the location, less any part of an Azure account that it leaves out. */
   readonly storeUrl: string;
   /** Unescaped, with no leading or trailing slash. */
   readonly key: string;
@@ -26,9 +26,9 @@ const SCHEMES = new Map<string, Scheme>([
   ["https", "https"],
 ]);
 
-/** Tells a URL from a plain path. "C:/data" is a path, and Hadoop's "file:/data" a URL. */
+/** Tells a URL from a plain path. "C:/data" is a path. Hadoop's "file:/data" and "dbfs:/mnt/data" are URLs. */
 export function isUrl(location: string): boolean {
-  return /^(?:[a-z][a-z0-9+.-]+:\/\/|file:\/)/i.test(location);
+  return /^[a-z][a-z0-9+.-]+:\//i.test(location);
 }
 
 // A location can hold a secret by mistake, so these messages never quote it.
@@ -42,11 +42,16 @@ function invalid(problem: string): StorageError {
  */
 export function parseLocation(location: string): ParsedLocation {
   if (typeof location !== "string" || !isUrl(location)) throw invalid("is not a URL such as s3://bucket/table");
-  const [, name = "", authority = "", path = ""] = /^([^:]+):(?:\/\/([^/]*))?(.*)$/s.exec(location)!;
+  const [, name = "", authority, path = ""] = /^([^:]+):(?:\/\/([^/]*))?(.*)$/s.exec(location)!;
   const scheme = SCHEMES.get(name.toLowerCase());
   if (!scheme) {
-    const message = `No store serves ${name}:// URLs. Use ${[...SCHEMES.keys()].join(", ")}, or pass your own store.`;
+    const message =
+      `No store serves ${name}: URLs. Use ${[...SCHEMES.keys()].join(", ")}, or pass your own store.` +
+      (authority === undefined ? ` For a local folder named "${name}:", start the path with "./".` : "");
     throw new StorageError("UNSUPPORTED_FEATURE", message, { scheme: name });
+  }
+  if (scheme !== "file" && authority === undefined) {
+    throw invalid(`has one slash after "${name}:", as path.join leaves a URL. Write ${name}:// with two`);
   }
   if (scheme !== "file" && /[?&](?:sig|signature|x-amz-signature|x-goog-signature)=/i.test(location)) {
     throw invalid("holds a signature. Pass credentials in the storage settings");
@@ -54,7 +59,7 @@ export function parseLocation(location: string): ParsedLocation {
   if ((scheme === "http" || scheme === "https") && /[?#]/.test(location)) {
     throw invalid('has a query or a fragment. Escape "?" and "#" in names, and pass a query as the "query" setting');
   }
-  return { scheme, storeUrl: storeUrlOf(scheme, authority), key: keyOf(scheme, path) };
+  return { scheme, storeUrl: storeUrlOf(scheme, authority ?? ""), key: keyOf(scheme, path) };
 }
 
 function storeUrlOf(scheme: Scheme, authority: string): string {
@@ -63,7 +68,7 @@ function storeUrlOf(scheme: Scheme, authority: string): string {
     throw invalid("names a host. A local URL has three slashes: file:///data/table");
   }
   if (scheme === "az" && /^[\w$-]+(?:@[\w.-]+)?$/.test(authority)) {
-    return `az://${authority.toLowerCase().replace(/(@[^.]+)\.dfs\./, "$1.blob.")}`;
+    return `az://${authority.toLowerCase().replace(/(@[^.]+(?:\.z[0-9a-f]+|\.privatelink)?)\.dfs\./, "$1.blob.")}`;
   }
   if (authority.includes("@")) throw invalid("holds a user or password. Pass credentials in the storage settings");
   if (scheme === "http" || scheme === "https") {

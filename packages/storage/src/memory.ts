@@ -76,7 +76,7 @@ export class MemoryStore implements ListableStore {
     checkKey(key);
     const chunks: Uint8Array[] = [];
     const sink: Upload = {
-      write: async (bytes) => void chunks.push(bytes),
+      write: async (bytes) => void chunks.push(new Uint8Array(bytes)),
       finish: async () => this.#write(key, chunks.splice(0)),
       abort: async () => void chunks.splice(0),
     };

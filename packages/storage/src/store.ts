@@ -3,6 +3,8 @@ export interface ObjectInfo {
   readonly size: number;
   /** Whole milliseconds since the epoch. */
   readonly modifiedAt: number;
+  /** Differs when the content does, and is the same from `list` and `head`. Absent where the service gives none. */
+  readonly tag?: string;
   /** Marks the file of an unfinished write, which only a listing with `temporary` shows. */
   readonly isTemporary?: true;
   /** Marks a link to a folder, which only a listing with `folderLinks` shows. */
@@ -27,7 +29,7 @@ export interface ListOptions extends CallOptions {
 
 /** A streaming write. Nothing shows under the key until `finish` resolves; a failed call discards the upload. */
 export interface Upload {
-  /** The store may keep `bytes` until the upload ends, so leave them unchanged. */
+  /** Leave `bytes` unchanged until this resolves. They may then be filled again. */
   write(bytes: Uint8Array): Promise<void>;
   /** Publishes the object, replacing any other under its key. */
   finish(): Promise<void>;
@@ -54,7 +56,7 @@ export interface Store {
    * Not every service lists in order, so sort the result if order matters. Absent on a store that cannot list.
    */
   list?(prefix: string, options?: ListOptions): AsyncIterable<ObjectInfo[]>;
-  /** Creates or replaces an object atomically. */
+  /** Creates or replaces an object atomically. Like `putIfAbsent` and `delete`, it takes its input as it is at the call. */
   put(key: string, bytes: Uint8Array, options?: CallOptions): Promise<void>;
   /**
    * Creates an object atomically, or returns false if the key was taken before this call.

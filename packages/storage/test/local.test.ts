@@ -124,3 +124,38 @@ test("reads of ranges hold few files open, however many are asked for and throug
   );
   expect(most).toBeLessThanOrEqual(32);
 });
+
+test("any number of uploads can be under way at once, with few files open", async () => {
+  const { store, key } = open({});
+  const [opened, closed] = [vi.spyOn(fs, "openSync"), vi.spyOn(fs, "closeSync")];
+  const held = () => opened.mock.results.filter(({ type }) => type === "return").length - closed.mock.calls.length;
+  let most = 0;
+  vi.spyOn(fs, "fsync").mockImplementation((_fd, done) => {
+    most = Math.max(most, held());
+    setImmediate(done, null);
+  });
+  // Every upload has written to its file before any of them ends.
+  const uploads = Array.from({ length: 100 }, (_, index) => store.upload(`${key}/${index % 12}/${index}`));
+  const large = new Uint8Array(1 << 20).fill(7);
+  await Promise.all(uploads.map((upload) => upload.write(large)));
+  expect(held()).toBe(16);
+  await Promise.all(uploads.map((upload, index) => upload.write(Uint8Array.of(index))));
+  await Promise.all(uploads.map((upload, index) => (index % 10 === 0 ? upload.abort() : upload.finish())));
+  expect([most <= 48, held()]).toEqual([true, 0]);
+  for (const index of [1, 55, 99])
+    expect([...(await store.getRange(`${key}/${index % 12}/${index}`, large.length - 1, 2))]).toEqual([7, index]);
+});
+
+test.each(["EPERM", "ENOTSUP", "EISDIR", "EINVAL"])(
+  "a disk whose link fails with %s has no hard links",
+  async (code) => {
+    const { store, key, folder } = open();
+    vi.spyOn(fs, "linkSync").mockImplementation(() => {
+      throw Object.assign(new Error(code), { code, syscall: "link" });
+    });
+    await expect(store.putIfAbsent(`${key}/0`, new Uint8Array(1))).rejects.toMatchObject({
+      code: "UNSUPPORTED_FEATURE",
+    });
+    expect(fs.readdirSync(folder)).toEqual([]);
+  },
+);

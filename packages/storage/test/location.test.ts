@@ -36,3 +36,25 @@ test("keeps Azure credentials to their own account and cloud", async () => {
   await expect(openStore("az://c@other/t", { env })).rejects.toMatchObject({ code: "MISSING_CREDENTIALS" });
   await expect(openStore("abfss://c@mine.example.test/t", { env })).rejects.toMatchObject({ code: "INVALID_LOCATION" });
 });
+
+test.each([
+  ["dbfs:/mnt/x", "UNSUPPORTED_FEATURE"],
+  ["HDFS:/x", "UNSUPPORTED_FEATURE"],
+  ["s3:/b/k", "INVALID_LOCATION"],
+  ["abfss:/c@a.dfs.core.windows.net/t", "INVALID_LOCATION"],
+  ["memory:/t", "INVALID_LOCATION"],
+  ["https:/host.test/t", "INVALID_LOCATION"],
+  ["s3:b/k", "INVALID_LOCATION"],
+  ["s3:\\b\\k", "INVALID_LOCATION"],
+  [" s3://b/k", "INVALID_LOCATION"],
+  ["jdbc:hive2://host/t", "INVALID_LOCATION"],
+])("%j is refused, and is no local folder", async (location, code) => {
+  await expect(openStore(location)).rejects.toMatchObject({ code });
+});
+
+test.each(["file:/x", "C:/data", "c://data", "C:\\data", "./dbfs:/x", "/mnt/s3:/x", "day=12:30/t", "backup:1"])(
+  "%j is local",
+  async (location) => {
+    expect((await openStore(location)).store.url).toBe("file://");
+  },
+);

@@ -1,11 +1,13 @@
 import { timeZoneOf, VarveError } from "@varve/columnar";
-import { decodePath, type IsolationLevel } from "@varve/delta-protocol";
+import { decodePath, encodePath, type IsolationLevel } from "@varve/delta-protocol";
 import { loadNative, type NativeKernels } from "@varve/native";
 import type { ByteSource } from "@varve/parquet";
 import {
   encodeKey,
+  hadoopUrl,
   isStore,
   isUrl,
+  namesStore,
   type OpenedStore,
   openStore,
   parseLocation,
@@ -54,6 +56,8 @@ export interface TableContext {
   /** The table's URL, without a trailing slash. */
   readonly location: string;
   readonly store: Store;
+  /** The store's URL as Spark must be given it. */
+  readonly hadoopUrl: string;
   /** Whether the caller gave the store, so that a location that is no URL is a key in it. */
   readonly isCallersStore: boolean;
   /** What the key of everything in the table starts with: empty, or ending in a slash. */
@@ -97,10 +101,12 @@ export async function createContext(location: string | URL, options: TableOption
   timeZoneOf(timeZone);
   flag("fsync", options.fsync);
   const kernels = chooseKernels(options.native);
-  const { store, key } = await openLocation(location instanceof URL ? location.href : location, options, kernels);
+  const text = location instanceof URL ? location.href : location;
+  const { store, key } = await openLocation(text, options, kernels);
   return {
     location: key === "" ? store.url : `${store.url}/${encodeKey(key)}`,
     store,
+    hadoopUrl: hadoopUrl(store.url, text),
     isCallersStore: store === options.storage,
     root: key === "" ? "" : `${key}/`,
     isRemote: !/^(file|memory):/.test(store.url),
@@ -131,9 +137,20 @@ export function addressOf(
   loggedPath: string,
   base = context.root,
 ): { storeUrl: string; key: string } {
-  if (isUrl(loggedPath)) return parseLocation(loggedPath);
+  if (isUrl(loggedPath)) {
+    const { storeUrl, key } = parseLocation(loggedPath);
+    return { storeUrl: namesStore(storeUrl, context.store.url) ? context.store.url : storeUrl, key };
+  }
   const path = decodePath(loggedPath);
   return { storeUrl: context.store.url, key: normalize(path.startsWith("/") ? path : base + path) };
+}
+
+/** A path in the log as a whole URL that Spark can open. */
+export function absoluteUrl(context: TableContext, loggedPath: string): string {
+  // Spark has no az:// scheme. Any other URL stays as its writer spelled it.
+  if (isUrl(loggedPath) && !/^az(?:ure)?:/i.test(loggedPath)) return loggedPath;
+  const { storeUrl, key } = addressOf(context, loggedPath);
+  return (storeUrl === context.store.url ? context.hadoopUrl : hadoopUrl(storeUrl)) + encodePath(`/${key}`);
 }
 
 /** Finds a file that the log names, which may lie outside the table. */

@@ -21,7 +21,10 @@ export interface AzureOptions extends CloudOptions {
 export interface Account {
   readonly name: string;
   readonly endpoint: string;
+  /** Identifies the account, whatever endpoint reaches it. */
+  readonly host: string;
   readonly isOfficial: boolean;
+  readonly isOneLake: boolean;
   readonly credentials: CredentialSource<AzureCredentials>;
 }
 
@@ -31,8 +34,15 @@ interface Profile {
   readonly credentials?: CredentialSource<AzureCredentials> | undefined;
 }
 
-const AZURE_HOST =
-  /^[a-z0-9-]+\.blob\.(?:core\.(?:windows\.net|chinacloudapi\.cn|usgovcloudapi\.net)|fabric\.microsoft\.com)$/;
+/** An account's own host, or that of its private link or its DNS zone. */
+const STORAGE_HOST =
+  /^[a-z0-9-]+(?:(?:\.privatelink)?\.blob\.core\.(?:windows\.net|chinacloudapi\.cn|usgovcloudapi\.net)|\.z\d+\.blob\.storage\.azure\.net)$/;
+/** OneLake's global, regional and API hosts, and a workspace's private link. */
+const FABRIC_HOST = /^[a-z0-9-]+(?:\.z[0-9a-f]{2})?\.(?:blob|onelake)\.fabric\.microsoft\.com$/;
+
+function isAzureHost(host: string): boolean {
+  return STORAGE_HOST.test(host) || FABRIC_HOST.test(host);
+}
 
 /** Settles the account, its endpoint and its credentials. `host` is what follows "@" in the location, if anything. */
 export function resolveAccount(storeUrl: string, host: string | undefined, options: AzureOptions): Account {
@@ -54,13 +64,17 @@ export function resolveAccount(storeUrl: string, host: string | undefined, optio
   if (credentials === undefined) {
     throw missingCredentials(storeUrl, "AZURE_STORAGE_ACCOUNT_KEY or AZURE_STORAGE_SAS_TOKEN", "AZURE_SKIP_SIGNATURE");
   }
-  const isOfficial = endpoint.startsWith("https://") && AZURE_HOST.test(new URL(endpoint).host);
-  return { name, endpoint, isOfficial, credentials };
+  const reached = new URL(endpoint).host;
+  const isOfficial = endpoint.startsWith("https://") && isAzureHost(reached);
+  const implied = isAzureHost(reached) && reached.startsWith(`${name}.`) ? reached : `${name}.blob.core.windows.net`;
+  const ownHost = host?.includes(".") ? host : implied;
+  const isOneLake = name === "onelake" || FABRIC_HOST.test(ownHost) || FABRIC_HOST.test(reached);
+  return { name, endpoint, host: ownHost, isOfficial, isOneLake, credentials };
 }
 
 function publicEndpoint(name: string, host: string | undefined): string {
   if (!host?.includes(".")) return `https://${name}.blob.core.windows.net`;
-  if (AZURE_HOST.test(host)) return `https://${host}`;
+  if (isAzureHost(host)) return `https://${host}`;
   const message = `${host} is not an Azure host, so no credentials go to it. If it is yours, set it as the "endpoint".`;
   throw new StorageError("INVALID_LOCATION", message, { host });
 }

@@ -4,7 +4,7 @@ import { parseLocationOf } from "../location.ts";
 import { deleteBatch, type Subrequest, unconfirmedKeys } from "../remote/batch.ts";
 import { Client } from "../remote/client.ts";
 import { CloudStore } from "../remote/cloud-store.ts";
-import { type Call, type Purpose, type Reply, serviceCodeOf, textOf, utf8 } from "../remote/messages.ts";
+import { type Call, type Purpose, type Query, type Reply, serviceCodeOf, textOf, utf8 } from "../remote/messages.ts";
 import { CLOUD_OPTIONS, partSizeOf } from "../remote/options.ts";
 import { infoFromHeaders, parseInfo } from "../remote/reads.ts";
 import type { Page, PartSession, Service } from "../remote/service.ts";
@@ -28,6 +28,15 @@ function pathOf(key: string): string {
   throw new StorageError("INVALID_KEY", message, { key });
 }
 
+/**
+ * Where to start a listing of the keys after one. An account with a hierarchical namespace sorts "/" first and starts
+ * only at a name directly in the folder, so the key is cut before any character that could sort differently.
+ */
+function startOf(prefix: string, after: string | undefined): string | undefined {
+  const name = after?.startsWith(prefix) ? /^[0-~]+/.exec(after.slice(prefix.length))?.[0] : undefined;
+  return name && prefix + name;
+}
+
 /** A user's metadata becomes elements too, which could pass for the listing's own. Only Hadoop's folder mark stays. */
 function withoutMetadata(xml: string): string {
   return xml.replace(/<Metadata>.*?<\/Metadata>/gs, (metadata) =>
@@ -40,13 +49,16 @@ class AzureService implements Service {
   readonly isOfficial: boolean;
   readonly limits = { parts: 50_000, partsInFlight: 4, keysPerDelete: 256 };
   readonly #signer: AzureSigner;
+  /** Whether to ask for listings that start at a name. OneLake answers those with nothing, and Azurite with everything. */
+  #startsAtName: boolean;
 
   constructor(storeUrl: string, authority: string, options: AzureOptions) {
     const [container = "", host] = authority.split("@");
     const account = resolveAccount(storeUrl, host, options);
     this.#signer = new AzureSigner(account, container);
-    this.client = new Client(storeUrl, this.#signer, options);
+    this.client = new Client(`az://${container}@${account.host}`, this.#signer, options);
     this.isOfficial = account.isOfficial && !options.fetch;
+    this.#startsAtName = !account.isOneLake;
   }
 
   getCall(key: string): Call {
@@ -59,7 +71,8 @@ class AzureService implements Service {
   }
 
   deleteCall(key: string): Call {
-    return { method: "DELETE", path: pathOf(key) };
+    // Azure refuses to delete a blob and leave its snapshots.
+    return { method: "DELETE", path: pathOf(key), headers: { "x-ms-delete-snapshots": "include" } };
   }
 
   /** A lease or an immutability policy also answers 409 or 412, and is no lost race. */
@@ -78,10 +91,22 @@ class AzureService implements Service {
     return infoFromHeaders(this.client.store, purpose, reply);
   }
 
-  /** This version of the service cannot start at a key, so the store drops what comes before `after`. */
-  async listPage({ shallow }: ListOptions, marker: string | undefined, purpose: Purpose): Promise<Page> {
+  /** A listing may start before `after`, since the store drops what does not follow it. */
+  async listPage({ after, shallow }: ListOptions, marker: string | undefined, purpose: Purpose): Promise<Page> {
+    const startFrom = this.#startsAtName && !marker ? startOf(purpose.key, after) : undefined;
+    if (startFrom === undefined) return this.#list(shallow, { marker }, purpose);
+    const page = await this.#list(shallow, { startFrom }, purpose).catch((error) => {
+      if (!(error instanceof StorageError && error.status === 400)) throw error;
+      this.#startsAtName = false;
+    });
+    if (page && (page.objects.length > 0 || page.token)) return page;
+    // Behind an endpoint of the caller's there may be OneLake, and a listing that is falsely empty would hide commits.
+    return page && this.isOfficial ? page : this.#list(shallow, {}, purpose);
+  }
+
+  async #list(shallow: boolean | undefined, position: Query, purpose: Purpose): Promise<Page> {
     const scope = { prefix: purpose.key || undefined, delimiter: shallow ? "/" : undefined };
-    const query = { restype: "container", comp: "list", include: "metadata", ...scope, marker };
+    const query = { restype: "container", comp: "list", include: "metadata", ...scope, ...position };
     const flaw = (reply: Reply): string | undefined =>
       isDocument(textOf(reply), "EnumerationResults") ? undefined : "the listing is cut short";
     const xml = withoutMetadata(textOf(await this.client.expect({ method: "GET", path: "", query, flaw }, purpose)));
@@ -91,7 +116,14 @@ class AzureService implements Service {
         const name = elementText(entry, "Name");
         const key = name !== undefined && entry.includes('<Name Encoded="true">') ? decodeURIComponent(name) : name;
         const size = elementText(entry, "Content-Length");
-        return parseInfo(this.client.store, purpose, key, size, elementText(entry, "Last-Modified"));
+        return parseInfo(
+          this.client.store,
+          purpose,
+          key,
+          size,
+          elementText(entry, "Last-Modified"),
+          elementText(entry, "Etag"),
+        );
       });
     return { objects, token: elementText(xml, "NextMarker") };
   }

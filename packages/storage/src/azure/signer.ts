@@ -62,13 +62,15 @@ function stringToSign(account: string, call: Call, path: string, own: Readonly<R
   const headers: Record<string, string> = { ...own, "content-length": String(call.body?.length || "") };
   const query = call.query ?? {};
   const extensions = Object.keys(headers).filter((name) => name.startsWith("x-ms-"));
-  const parameters = Object.keys(query).filter((name) => query[name] !== undefined);
+  const parameters = Object.keys(query)
+    .filter((name) => query[name] !== undefined)
+    .sort();
   return [
     call.method,
     ...SIGNED_HEADERS.map((name) => headers[name] ?? ""),
     ...extensions.sort().map((name) => `${name}:${headers[name]}`),
     `/${account}${path}`,
-    ...parameters.sort().map((name) => `${name}:${query[name]}`),
+    ...parameters.map((name) => `${name.toLowerCase()}:${query[name]}`),
   ].join("\n");
 }
 

@@ -141,6 +141,38 @@ const WRITING: Readonly<Record<string, Check>> = {
       sameBytes(await store.get(at(`u${size}`)), bytes, "the upload");
     }
   },
+  async "stores what it was given, though the caller then reuses its buffer or its array"(store, at) {
+    const bytes = sample(10);
+    const writes = [store.put(at("put"), bytes), store.putIfAbsent(at("created"), bytes)];
+    bytes.fill(0);
+    await Promise.all(writes);
+    for (const name of ["put", "created"]) sameBytes(await store.get(at(name)), sample(10), name);
+    for (const step of [1000, 3 << 20]) {
+      const [whole, buffer, upload] = [sample(3 * step), new Uint8Array(step), store.upload(at("u"))];
+      for (let start = 0; start < whole.length; start += step) {
+        buffer.set(whole.subarray(start, start + step));
+        await upload.write(buffer);
+      }
+      buffer.fill(0);
+      await upload.finish();
+      sameBytes(await store.get(at("u")), whole, "the upload");
+    }
+    const keys = Array.from({ length: 40 }, (_, i) => at(i === 39 ? "put" : `missing${i}`));
+    const deleted = store.delete(keys);
+    keys.fill(at("u"));
+    await deleted;
+    same(await namesIn(store, at("")), ["created", "u"], "what is left");
+  },
+  async "tags an object alike in a listing and in head, and anew when it changes"(store, at) {
+    const tags: (string | undefined)[] = [];
+    for (const seed of [1, 2]) {
+      await store.put(at("k"), sample(8, seed));
+      const { tag } = (await store.head(at("k")))!;
+      for await (const [listed] of store.list!(at(""))) same(listed?.tag, tag, "the listed tag");
+      tags.push(tag);
+    }
+    same(tags[0] === undefined || tags[0] !== tags[1], true, "whether the tag changed");
+  },
   async "O5: leaves nothing of an aborted upload"(store, at) {
     const upload = store.upload(at("u"));
     await upload.write(sample(9 << 20));

@@ -18,7 +18,7 @@ export interface GcsOptions extends CloudOptions {
 }
 
 const GOOGLE_ENDPOINT = "https://storage.googleapis.com";
-const OBJECT_FIELDS = "name,size,timeCreated";
+const OBJECT_FIELDS = "name,size,timeCreated,generation";
 
 /** Opens the bucket of a `gs://` URL, through the JSON API. Makes no request. */
 export function openGcs(location: string, options: GcsOptions = {}): { store: ListableStore; key: string } {
@@ -107,7 +107,7 @@ class GcsService implements Service {
   }
 
   /** `updated` also moves when only metadata or the storage class changes, so the time of creation is used. */
-  #infoOf({ name, size, timeCreated }: ObjectResource, purpose: Purpose): ObjectInfo {
-    return parseInfo(this.client.store, purpose, name, size, timeCreated);
+  #infoOf({ name, size, timeCreated, generation }: ObjectResource, purpose: Purpose): ObjectInfo {
+    return parseInfo(this.client.store, purpose, name, size, timeCreated, generation);
   }
 }

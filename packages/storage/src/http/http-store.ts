@@ -5,7 +5,7 @@ import { Client, fetchOf, type Signer } from "../remote/client.ts";
 import { Credentials, type Expiring } from "../remote/credentials.ts";
 import { type Call, formatQuery, isSuccess, purposeOf, refused } from "../remote/messages.ts";
 import { type Fetch, parseHeaders, REQUEST_OPTIONS, type RequestOptions } from "../remote/options.ts";
-import { isEncoded, readRange, readWhole } from "../remote/reads.ts";
+import { isEncoded, readRange, readWhole, tagOf } from "../remote/reads.ts";
 import type { CallOptions, ObjectInfo, OpenedStore, Store } from "../store.ts";
 
 type HeaderValues = Readonly<Record<string, string>>;
@@ -100,7 +100,8 @@ class HttpStore implements Store {
     }
     if (reply.status === 404) return undefined;
     if (!isSuccess(reply)) throw refused(this.url, purpose, reply);
-    return { key, size, modifiedAt: Date.parse(reply.headers.get("last-modified") ?? "") || 0 };
+    const modifiedAt = Date.parse(reply.headers.get("last-modified") ?? "") || 0;
+    return { key, size, modifiedAt, ...tagOf(reply.headers.get("etag")) };
   }
 
   put(): Promise<never> {

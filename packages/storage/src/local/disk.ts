@@ -2,6 +2,7 @@ import type * as Fs from "node:fs";
 import type * as Path from "node:path";
 import { StorageError } from "../errors.ts";
 import { checkKey } from "../keys.ts";
+import { inWriteSlot } from "./descriptors.ts";
 
 /** Up to this size, a system call costs less than the trip to the thread pool that would avoid it. */
 export const INLINE_BYTES = 256 << 10;
@@ -79,8 +80,8 @@ export class Disk {
     if (this.#windows) return;
     const unsynced: string[] = [];
     for (let at = folder; at !== "/" && !this.#durable.has(at); at = this.path.dirname(at)) unsynced.push(at);
-    const parents = unsynced.map((child) => this.#syncOne(this.path.dirname(child), true));
-    for (const result of await Promise.allSettled([this.#syncOne(folder, false), ...parents])) {
+    const parents = unsynced.map((child) => inWriteSlot(() => this.#syncOne(this.path.dirname(child), true)));
+    for (const result of await Promise.allSettled([inWriteSlot(() => this.#syncOne(folder, false)), ...parents])) {
       if (result.status === "rejected") throw result.reason;
     }
     if (this.#durable.size > REMEMBERED_FOLDERS) this.#durable.clear();

@@ -3,8 +3,8 @@ import { checkBytes, checkKey, checkKeys, checkPrefix, checkRange } from "../key
 import { isUrl, parseLocation } from "../location.ts";
 import type { CallOptions, ListableStore, ListOptions, ObjectInfo, Upload } from "../store.ts";
 import { guardUpload } from "../upload.ts";
+import { inReadSlot } from "./descriptors.ts";
 import { Disk, errnoOf, INLINE_BYTES, isMissing, MAX_CALL_BYTES } from "./disk.ts";
-import { inReadSlot } from "./read-slots.ts";
 import { StagedFile } from "./staged-file.ts";
 import { infoOf, walk } from "./walk.ts";
 
@@ -16,6 +16,8 @@ export interface LocalOptions {
 }
 
 const PARALLEL_DELETES = 32;
+/** A URL after a space, a quote or a second scheme, or one that has lost its slashes or had them turned round. */
+const MANGLED_URL = /^(?![a-z]:)[^./\\][^/\\]*:\/\/|^\s*(?:s3a?|gs|az|abfss?|wasbs?|dbfs|hdfs|https?):/i;
 
 /** Opens the local file system at a plain path, absolute or relative, or at a `file:` URL. Touches no file. */
 export function openLocal(location: string | URL, options: LocalOptions = {}): { store: ListableStore; key: string } {
@@ -26,6 +28,10 @@ export function openLocal(location: string | URL, options: LocalOptions = {}): {
   const text = location instanceof URL ? location.href : location;
   if (typeof text !== "string" || text === "" || (isUrl(text) && parseLocation(text).scheme !== "file")) {
     throw new StorageError("INVALID_LOCATION", "A local location is a path or a file: URL.");
+  }
+  if (!isUrl(text) && MANGLED_URL.test(text)) {
+    const message = 'The location looks like a mistyped URL. If it is a local folder, start its path with "./".';
+    throw new StorageError("INVALID_LOCATION", message);
   }
   const disk = new Disk();
   return {
@@ -57,7 +63,7 @@ class LocalStore implements ListableStore {
 
   async getRange(key: string, offset: number, length: number, options?: CallOptions): Promise<Uint8Array> {
     checkRange(offset, length);
-    return await inReadSlot(() => this.#read(key, offset, length, options?.signal));
+    return await this.#read(key, offset, length, options?.signal);
   }
 
   pathOf(key: string): string {
@@ -110,8 +116,9 @@ class LocalStore implements ListableStore {
     return guardUpload(key, sink, options?.signal);
   }
 
-  async delete(keys: readonly string[], options?: CallOptions): Promise<void> {
-    checkKeys(keys);
+  async delete(given: readonly string[], options?: CallOptions): Promise<void> {
+    checkKeys(given);
+    const keys = [...given];
     for (let start = 0; start < keys.length; start += PARALLEL_DELETES) {
       options?.signal?.throwIfAborted();
       const group = keys.slice(start, start + PARALLEL_DELETES);
@@ -128,6 +135,16 @@ class LocalStore implements ListableStore {
   async #read(key: string, offset: number, length: number | undefined, signal?: AbortSignal): Promise<Uint8Array> {
     checkKey(key);
     await this.#disk.shareTurn();
+    signal?.throwIfAborted();
+    return await inReadSlot(() => this.#readInSlot(key, offset, length, signal));
+  }
+
+  async #readInSlot(
+    key: string,
+    offset: number,
+    length: number | undefined,
+    signal?: AbortSignal,
+  ): Promise<Uint8Array> {
     signal?.throwIfAborted();
     const { fs } = this.#disk;
     let fd: number | undefined;
@@ -179,11 +196,12 @@ class LocalStore implements ListableStore {
   ): Promise<T> {
     checkKey(key);
     checkBytes(bytes);
+    const copy = new Uint8Array(bytes);
     await this.#disk.shareTurn();
     signal?.throwIfAborted();
     const file = new StagedFile(this.#disk, key, this.#fsync);
     try {
-      await file.write(bytes);
+      await file.write(copy);
       return await publish(file);
     } catch (error) {
       await file.discard();

@@ -1,18 +1,23 @@
 import { outcomeUnknown, StorageError } from "../errors.ts";
+import { inWriteSlot, stopKeepingOpen, tryToKeepOpen } from "./descriptors.ts";
 import { type Disk, errnoOf, INLINE_BYTES, isMissing, MAX_CALL_BYTES } from "./disk.ts";
 
 const FLUSH_BYTES = 1 << 20;
 const FLUSH_CHUNKS = 1024;
 /** A large file starts on its way to the disk in steps of this size, so that little is left to wait for at its end. */
 const EARLY_SYNC_BYTES = 16 << 20;
-const NO_HARD_LINKS = ["EPERM", "ENOTSUP", "ENOSYS"];
-const REFUSALS = ["EACCES", "ENOENT", "ENOTDIR", "ENOSPC", "EDQUOT", "EROFS", "ENAMETOOLONG", "EMLINK", "EXDEV"];
+/** EISDIR is what Node makes of the answer of FAT and exFAT on Windows. */
+const NO_HARD_LINKS = ["EPERM", "ENOTSUP", "EOPNOTSUPP", "ENOSYS", "EINVAL", "EISDIR", "EXDEV", "EMLINK"];
+const REFUSALS = ["EACCES", "ENOENT", "ENOTDIR", "ENOSPC", "EDQUOT", "EROFS", "ENAMETOOLONG", "ELOOP", "ENOMEM"];
 
 export function isStagedName(name: string): boolean {
   return name.startsWith(".varve-") && name.endsWith(".tmp");
 }
 
-/** A file written under a hidden name beside its final one, so that no reader sees a part of it. */
+/**
+ * A file written under a hidden name beside its final one, so that no reader sees a part of it. Only a few stay open
+ * between writes. The others are opened again for each, so any number can be under way.
+ */
 export class StagedFile {
   readonly #disk: Disk;
   readonly #key: string;
@@ -20,6 +25,7 @@ export class StagedFile {
   readonly #target: string;
   readonly #folder: string;
   #staged: string | undefined;
+  /** Set only while the file is one of those kept open. */
   #fd: number | undefined;
   #pending: Uint8Array[] = [];
   #pendingBytes = 0;
@@ -38,10 +44,13 @@ export class StagedFile {
   async write(bytes: Uint8Array): Promise<void> {
     for (let at = 0; at < bytes.length; at += MAX_CALL_BYTES) {
       const chunk = bytes.subarray(at, at + MAX_CALL_BYTES);
-      this.#pending.push(chunk);
       this.#pendingBytes += chunk.length;
-      if (this.#pendingBytes >= FLUSH_BYTES || this.#pending.length >= FLUSH_CHUNKS)
-        this.#syncEarly(await this.#flush());
+      const isDue = this.#pendingBytes >= FLUSH_BYTES || this.#pending.length >= FLUSH_CHUNKS - 1;
+      // What is not written by the time this resolves is copied, since the caller may then fill its buffer again.
+      this.#pending.push(isDue ? chunk : new Uint8Array(chunk));
+      if (!isDue) continue;
+      await this.#withDescriptor(true, (fd) => this.#flush(fd));
+      this.#syncEarly();
     }
   }
 
@@ -74,10 +83,10 @@ export class StagedFile {
     // A descriptor that is closed under a running call could pass to another file.
     if (this.#earlySync) await this.#earlySync.catch(() => {});
     const { fs } = this.#disk;
-    const [fd, staged] = [this.#fd, this.#staged];
-    this.#fd = this.#staged = undefined;
+    const staged = this.#staged;
+    this.#staged = undefined;
     this.#pending = [];
-    ignoreFailure(() => fd !== undefined && fs.closeSync(fd));
+    ignoreFailure(() => this.#close());
     ignoreFailure(() => staged !== undefined && fs.unlinkSync(staged));
   }
 
@@ -102,21 +111,44 @@ export class StagedFile {
 
   #open(): number {
     const { fs, path } = this.#disk;
+    // Without O_CREAT, a file that has been removed meanwhile fails rather than start again from the middle.
+    if (this.#staged !== undefined) return fs.openSync(this.#staged, fs.constants.O_WRONLY | fs.constants.O_APPEND);
     const staged = `${this.#folder}${path.sep}.varve-${crypto.randomUUID()}.tmp`;
+    let fd: number;
     try {
-      this.#fd = fs.openSync(staged, "wx");
+      fd = fs.openSync(staged, "wx");
     } catch (error) {
       if (!isMissing(error)) throw error;
       this.#disk.makeFolder(this.#folder);
-      this.#fd = fs.openSync(staged, "wx");
+      fd = fs.openSync(staged, "wx");
     }
     this.#staged = staged;
-    return this.#fd;
+    return fd;
   }
 
-  async #flush(): Promise<number> {
+  #close(): void {
+    const fd = this.#fd;
+    if (fd === undefined) return;
+    this.#fd = undefined;
+    stopKeepingOpen();
+    this.#disk.fs.closeSync(fd);
+  }
+
+  #withDescriptor(mayKeep: boolean, use: (fd: number) => Promise<void>): Promise<void> {
+    if (this.#fd !== undefined) return use(this.#fd);
+    return inWriteSlot(async () => {
+      const fd = this.#open();
+      if (mayKeep && tryToKeepOpen()) this.#fd = fd;
+      try {
+        await use(fd);
+      } finally {
+        if (this.#fd === undefined) this.#disk.fs.closeSync(fd);
+      }
+    });
+  }
+
+  async #flush(fd: number): Promise<void> {
     const { fs } = this.#disk;
-    const fd = this.#fd ?? this.#open();
     while (this.#pendingBytes > 0) {
       const written =
         this.#pendingBytes <= INLINE_BYTES
@@ -128,24 +160,24 @@ export class StagedFile {
       this.#unsyncedBytes += written;
       this.#pending = this.#pendingBytes === 0 ? [] : dropBytes(this.#pending, written);
     }
-    return fd;
   }
 
-  #syncEarly(fd: number): void {
-    if (!this.#fsync || this.#earlySync || this.#unsyncedBytes < EARLY_SYNC_BYTES) return;
+  #syncEarly(): void {
+    if (this.#fd === undefined || !this.#fsync || this.#earlySync || this.#unsyncedBytes < EARLY_SYNC_BYTES) return;
     this.#unsyncedBytes = 0;
-    this.#earlySync = this.#disk.sync(fd).then(() => {
+    this.#earlySync = this.#disk.sync(this.#fd).then(() => {
       this.#earlySync = undefined;
     });
     this.#earlySync.catch(() => {});
   }
 
   async #seal(): Promise<string> {
-    const fd = await this.#flush();
-    await this.#earlySync;
-    if (this.#fsync) await this.#disk.sync(fd);
-    this.#fd = undefined;
-    this.#disk.fs.closeSync(fd);
+    await this.#withDescriptor(false, async (fd) => {
+      await this.#flush(fd);
+      await this.#earlySync;
+      if (this.#fsync) await this.#disk.sync(fd);
+    });
+    this.#close();
     return this.#staged!;
   }
 }

@@ -1,6 +1,7 @@
 import type { Stats } from "node:fs";
 import { compareKeys } from "../keys.ts";
 import type { ListOptions, ObjectInfo } from "../store.ts";
+import { inReadSlot } from "./descriptors.ts";
 import { type Disk, isMissing } from "./disk.ts";
 import { isStagedName } from "./staged-file.ts";
 
@@ -35,10 +36,12 @@ async function childrenOf(
   prefix: string,
   { after, shallow, temporary, signal }: ListOptions,
 ): Promise<string[]> {
-  const entries = await disk.fs.promises.readdir(disk.pathOf(prefix), { withFileTypes: true }).catch((error) => {
-    if (isMissing(error)) return [];
-    throw error;
-  });
+  const entries = await inReadSlot(() => disk.fs.promises.readdir(disk.pathOf(prefix), { withFileTypes: true })).catch(
+    (error) => {
+      if (isMissing(error)) return [];
+      throw error;
+    },
+  );
   signal?.throwIfAborted();
   // Comparing names alone spares a long common prefix for each file of a large log.
   const inside = after?.startsWith(prefix) ? after.slice(prefix.length) : undefined;

@@ -1,9 +1,11 @@
 import { invalidOption } from "../errors.ts";
+import { abortable, Slots, sleep } from "../waiting.ts";
 import { exchange, networkCodeOf, neverConnected } from "./exchange.ts";
 import {
   type Call,
   describeReply,
   failed,
+  isBareRefusal,
   isDenial,
   isSuccess,
   type Purpose,
@@ -13,14 +15,13 @@ import {
   serviceCodeOf,
 } from "./messages.ts";
 import { type Fetch, type RequestOptions, wholeNumber } from "./options.ts";
-import { abortable, Slots, sleep } from "./waiting.ts";
 
 /** Addresses and signs requests for one service. */
 export interface Signer {
   sign(call: Call): Promise<Signed>;
   /** Drops credentials that the service has turned down, and says whether new ones can be had. */
   renew?(): boolean;
-  /** Learns from a refusal where requests should go, and says whether it did. */
+  /** Learns from a refusal where requests should go or what they must carry, and says whether it did. */
   reroute?(reply: Reply): boolean;
 }
 
@@ -86,8 +87,8 @@ export class Client {
         }
         const backoff = Math.min(MAX_BACKOFF_MS, this.#backoffMs * 2 ** retried++);
         await sleep(Math.max(waitMs, backoff * (0.5 + Math.random() / 2)), signal);
-      } else if (!renewed && isDenial(outcome) && this.#signer.renew?.()) renewed = true;
-      else if (!rerouted && !isSuccess(outcome) && this.#signer.reroute?.(outcome)) rerouted = true;
+      } else if (!rerouted && !isSuccess(outcome) && this.#signer.reroute?.(outcome)) rerouted = true;
+      else if (!renewed && (isDenial(outcome) || isBareRefusal(outcome)) && this.#signer.renew?.()) renewed = true;
       else return outcome;
     }
   }

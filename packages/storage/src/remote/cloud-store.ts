@@ -2,12 +2,12 @@ import { outcomeUnknown, StorageError } from "../errors.ts";
 import { checkBytes, checkKey, checkKeys, checkPrefix, checkRange, compareKeys } from "../keys.ts";
 import type { CallOptions, ListableStore, ListOptions, ObjectInfo, Upload } from "../store.ts";
 import { guardUpload } from "../upload.ts";
+import { forEachInParallel } from "../waiting.ts";
 import { ConditionProof, PROBE_NAME } from "./condition.ts";
 import { failed, isSuccess, type Purpose, purposeOf, refused } from "./messages.ts";
 import { PartUpload } from "./part-upload.ts";
 import { isAbsent, readRange, readWhole } from "./reads.ts";
 import type { Service } from "./service.ts";
-import { forEachInParallel } from "./waiting.ts";
 
 const PARALLEL_BULK_DELETES = 4;
 
@@ -60,7 +60,8 @@ export class CloudStore implements ListableStore {
 
   async put(key: string, bytes: Uint8Array, options?: CallOptions): Promise<void> {
     const upload = this.upload(key, options);
-    await upload.write(bytes);
+    checkBytes(bytes);
+    await upload.write(new Uint8Array(bytes));
     await upload.finish();
   }
 
@@ -72,7 +73,7 @@ export class CloudStore implements ListableStore {
     const purpose = purposeOf("write", key, options);
     checkBytes(bytes);
     const service = this.#service;
-    const call = service.putCall(key, bytes, true);
+    const call = service.putCall(key, new Uint8Array(bytes), true);
     await this.#proof.require(purpose);
     const doubts: string[] = [];
     try {

@@ -1,7 +1,7 @@
 import { StorageError } from "../errors.ts";
+import { abortable } from "../waiting.ts";
 import { isSuccess, type Purpose, refused } from "./messages.ts";
 import type { Service } from "./service.ts";
-import { abortable } from "./waiting.ts";
 
 /** An empty object that stays beside the first key written, so that later proofs take one request. */
 export const PROBE_NAME = ".varve-probe";

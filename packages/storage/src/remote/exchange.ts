@@ -1,5 +1,5 @@
 import { joinBytes } from "../upload.ts";
-import { type Call, isSuccess, type Reply, type Signed } from "./messages.ts";
+import { type Call, isSuccess, type Reply, type Signed, unshared } from "./messages.ts";
 import type { Fetch } from "./options.ts";
 
 const MAX_ERROR_BYTES = 64 << 10;
@@ -54,11 +54,6 @@ async function readPart(
   }
   await reader.cancel();
   return joinBytes(chunks);
-}
-
-function unshared(bytes: Uint8Array): Uint8Array<ArrayBuffer> {
-  const { buffer, byteOffset, length } = bytes;
-  return buffer instanceof ArrayBuffer ? new Uint8Array(buffer, byteOffset, length) : new Uint8Array(bytes);
 }
 
 /** A failure's code, such as ECONNRESET. Its message can quote a URL or a header, so it is never shown. */

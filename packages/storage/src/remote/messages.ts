@@ -32,7 +32,7 @@ export interface Reply {
 
 /** What a request is for, as an error should put it. */
 export interface Purpose {
-  readonly verb: "read" | "write" | "list" | "delete";
+  readonly verb: "read" | "write" | "list" | "delete" | "start a session with";
   readonly key: string;
   readonly signal: AbortSignal | undefined;
   /** Called for each attempt that failed in a way that does not rule out its effect. */
@@ -54,6 +54,11 @@ export function textOf(reply: Reply): string {
 
 export function utf8(text: string): Uint8Array<ArrayBuffer> {
   return new TextEncoder().encode(text);
+}
+
+export function unshared(bytes: Uint8Array): Uint8Array<ArrayBuffer> {
+  const { buffer, byteOffset, length } = bytes;
+  return buffer instanceof ArrayBuffer ? new Uint8Array(buffer, byteOffset, length) : new Uint8Array(bytes);
 }
 
 export function toBase64(bytes: ArrayBuffer): string {
@@ -107,13 +112,50 @@ export function refused(store: string, purpose: Purpose, reply: Reply): StorageE
   const facts = { store, key: purpose.key, status, serviceCode };
   const what = `Could not ${purpose.verb} ${describeObject(store, purpose.key)}: ${describeReply(reply)}.`;
   if (isDenial(reply)) {
-    return new StorageError("ACCESS_DENIED", `${what} Check the credentials and what they are allowed to do.`, facts);
+    // A web server's requests are not signed, and its Date may come from a cache.
+    const clockSkewMs = store.startsWith("http") ? undefined : clockSkewOf(reply);
+    if (clockSkewMs === undefined) return new StorageError("ACCESS_DENIED", `${what} ${adviceFor(serviceCode)}`, facts);
+    const minutes = `${Math.round(Math.abs(clockSkewMs) / 60_000)} minutes ${clockSkewMs > 0 ? "ahead of" : "behind"}`;
+    const message = `${what} This machine's clock is ${minutes} the service's, and signatures depend on it. Set the clock.`;
+    return new StorageError("ACCESS_DENIED", message, { ...facts, clockSkewMs });
   }
   if (status === 404 && serviceCode !== "NoSuchUpload") {
     return new StorageError("NOT_FOUND", `${what} Check the name, and that the bucket or container exists.`, facts);
   }
-  const advice = isRedirect(status) ? " Credentials do not follow redirects: set the right endpoint or region." : "";
-  return new StorageError("STORAGE_FAILED", what + advice, facts);
+  let advice = ADVICE.get(serviceCode ?? "");
+  if (isRedirect(status)) advice = "Credentials do not follow redirects: set the right endpoint or region.";
+  if (isBareRefusal(reply))
+    advice = "The service gave no cause. A session token may have expired, or an encryption key be missing.";
+  return new StorageError("STORAGE_FAILED", advice ? `${what} ${advice}` : what, facts);
+}
+
+const ADVICE = new Map([
+  ["RequestTimeTooSkewed", "This machine's clock is too far from the service's. Set the clock."],
+  ["ExpiredToken", "The session token has expired. Get a new one, or pass a function as the credentials."],
+  ["InvalidObjectState", "The object is archived. Restore it first."],
+  ["BlobArchived", "The blob is archived. Rehydrate it first."],
+  ["BlobImmutableDueToPolicy", "The container's immutability policy forbids it."],
+]);
+
+function adviceFor(serviceCode: string | undefined): string {
+  return ADVICE.get(serviceCode ?? "") ?? "Check the credentials and what they are allowed to do.";
+}
+
+/** S3 and Azure refuse a signature that is 15 minutes out, and Google a token that is issued a few minutes ahead. */
+const NOTABLE_SKEW_MS = 5 * 60_000;
+
+/** How far this machine's clock is ahead of the service's, if that could explain a refusal. */
+function clockSkewOf(reply: Reply): number | undefined {
+  // These say that the signature was good.
+  if (/^(?:AccessDenied|Authorization\w+|forbidden|InvalidObjectState)$/.test(serviceCodeOf(reply) ?? ""))
+    return undefined;
+  const skew = Date.now() - Date.parse(reply.headers.get("date") ?? "");
+  return Math.abs(skew) >= NOTABLE_SKEW_MS ? skew : undefined;
+}
+
+/** The reply to a HEAD has no body, so S3's 400 for an expired token comes with no code. */
+export function isBareRefusal(reply: Reply): boolean {
+  return reply.status === 400 && reply.body.length === 0 && serviceCodeOf(reply) === undefined;
 }
 
 const EXPIRY_CODES = ["ExpiredToken", "InvalidToken", "TokenRefreshRequired"];

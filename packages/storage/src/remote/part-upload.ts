@@ -1,6 +1,5 @@
 import { describeObject, StorageError } from "../errors.ts";
 import type { Upload } from "../store.ts";
-import { joinBytes } from "../upload.ts";
 import type { Purpose } from "./messages.ts";
 import type { PartSession, Service } from "./service.ts";
 
@@ -16,7 +15,8 @@ export class PartUpload implements Upload {
   readonly #inFlight = new Set<Promise<void>>();
   readonly #failures: unknown[] = [];
   #session: PartSession | undefined;
-  #chunks: Uint8Array[] = [];
+  /** The next part, copied here since the caller may fill its buffer again. */
+  #part = new Uint8Array(0);
   #buffered = 0;
   #partCount = 0;
 
@@ -31,7 +31,8 @@ export class PartUpload implements Upload {
       // A full part waits for the byte after it, so that the last part is known and is never empty.
       if (this.#buffered === this.#partSize) await this.#sendPart(false);
       const chunk = bytes.subarray(at, at + this.#partSize - this.#buffered);
-      this.#chunks.push(chunk);
+      this.#makeRoom(this.#buffered + chunk.length);
+      this.#part.set(chunk, this.#buffered);
       this.#buffered += chunk.length;
       at += chunk.length;
     }
@@ -48,16 +49,24 @@ export class PartUpload implements Upload {
   }
 
   async abort(): Promise<void> {
-    this.#chunks = [];
+    this.#take();
     this.#cancel.abort();
     await Promise.all(this.#inFlight);
     await this.#session?.abort({ verb: "delete", key: this.#purpose.key, signal: AbortSignal.timeout(CLEAN_UP_MS) });
   }
 
+  #makeRoom(length: number): void {
+    if (length <= this.#part.length) return;
+    const larger = new Uint8Array(Math.min(this.#partSize, Math.max(length, 2 * this.#part.length)));
+    larger.set(this.#part.subarray(0, this.#buffered));
+    this.#part = larger;
+  }
+
   #take(): Uint8Array {
-    const chunks = this.#chunks.splice(0);
+    const part = this.#part.subarray(0, this.#buffered);
+    this.#part = new Uint8Array(0);
     this.#buffered = 0;
-    return chunks.length === 1 ? chunks[0]! : joinBytes(chunks);
+    return part;
   }
 
   async #sendPart(isLast: boolean): Promise<void> {

@@ -62,6 +62,12 @@ function rangeFlaw(reply: Reply, offset: number, length: number): string | undef
   return `the reply does not hold bytes ${offset} to ${offset + length - 1}`;
 }
 
+/** Listings and headers quote an ETag differently, and a proxy may mark it as weak. */
+export function tagOf(text: string | null | undefined): Pick<ObjectInfo, "tag"> {
+  const tag = text?.replace(/^W\/|"/g, "");
+  return tag ? { tag } : {};
+}
+
 /** Builds an object's facts from a service's text for them, refusing any that is missing. */
 export function parseInfo(
   store: string,
@@ -69,10 +75,11 @@ export function parseInfo(
   key: string | undefined,
   size: string | null | undefined,
   modified: string | null | undefined,
+  tag: string | null | undefined,
 ): ObjectInfo {
   const modifiedAt = Date.parse(modified ?? "");
   if (key !== undefined && /^\d+$/.test(size ?? "") && !Number.isNaN(modifiedAt)) {
-    return { key, size: Number(size), modifiedAt };
+    return { key, size: Number(size), modifiedAt, ...tagOf(tag) };
   }
   throw failed(store, purpose, "the reply lacks an object's name, size or time");
 }
@@ -82,5 +89,12 @@ export function infoFromHeaders(store: string, purpose: Purpose, reply: Reply): 
   if (reply.status === 404) return undefined;
   if (!isSuccess(reply)) throw refused(store, purpose, reply);
   const { headers } = reply;
-  return parseInfo(store, purpose, purpose.key, headers.get("content-length"), headers.get("last-modified"));
+  return parseInfo(
+    store,
+    purpose,
+    purpose.key,
+    headers.get("content-length"),
+    headers.get("last-modified"),
+    headers.get("etag"),
+  );
 }

@@ -3,27 +3,17 @@ import { encodeKey } from "../keys.ts";
 import { parseLocationOf } from "../location.ts";
 import { Client } from "../remote/client.ts";
 import { CloudStore } from "../remote/cloud-store.ts";
-import {
-  type Call,
-  describeReply,
-  failed,
-  isSuccess,
-  type Purpose,
-  type Reply,
-  refused,
-  textOf,
-  toBase64,
-  utf8,
-} from "../remote/messages.ts";
+import { type Call, failed, isSuccess, type Purpose, type Reply, textOf, utf8 } from "../remote/messages.ts";
 import { CLOUD_OPTIONS, parseHeaders, partSizeOf } from "../remote/options.ts";
 import { infoFromHeaders, parseInfo } from "../remote/reads.ts";
 import type { Page, PartSession, Service } from "../remote/service.ts";
-import { element, elements, elementText, isDocument } from "../remote/xml.ts";
+import { element, elements, elementText } from "../remote/xml.ts";
 import type { ListableStore, ListOptions, ObjectInfo } from "../store.ts";
+import { CHECKSUM_HEADER, checksumOf } from "./checksums.ts";
+import { NAMESPACE, startMultipart, unlessDocument } from "./multipart.ts";
 import { type S3Options, S3Signer } from "./signer.ts";
 
-const NAMESPACE = 'xmlns="http://s3.amazonaws.com/doc/2006-03-01/"';
-const UPLOAD_MARK = "x-amz-meta-varve-upload";
+const CUSTOMER_KEY_HEADERS = "x-amz-server-side-encryption-customer-";
 
 /** Opens the bucket of an `s3://` or `s3a://` URL. Makes no request. */
 export function openS3(location: string, options: S3Options = {}): { store: ListableStore; key: string } {
@@ -36,26 +26,28 @@ function pathOf(key: string): string {
   return `/${encodeKey(key)}`;
 }
 
-/** S3 can answer 200 and then put an error, or nothing, in the body. */
-function unlessDocument(root: string): (reply: Reply) => string | undefined {
-  return (reply) => (isDocument(textOf(reply), root) ? undefined : `${describeReply(reply)} with no ${root}`);
-}
-
 class S3Service implements Service {
   readonly client: Client;
   readonly isOfficial: boolean;
   readonly limits = { parts: 10_000, partsInFlight: 4, keysPerDelete: 1000 };
   readonly #writeHeaders: Readonly<Record<string, string>>;
+  /** S3 does not keep a customer's encryption key (SSE-C), so each read and each part must bring it. */
+  readonly #keyHeaders: Readonly<Record<string, string>>;
+  readonly #signer: S3Signer;
 
   constructor(storeUrl: string, bucket: string, options: S3Options) {
     const signer = new S3Signer(bucket, options);
+    this.#signer = signer;
     this.client = new Client(storeUrl, signer, options);
     this.isOfficial = !signer.endpoint && !options.fetch;
     this.#writeHeaders = parseHeaders("writeHeaders", options.writeHeaders);
+    this.#keyHeaders = Object.fromEntries(
+      Object.entries(this.#writeHeaders).filter(([name]) => name.startsWith(CUSTOMER_KEY_HEADERS)),
+    );
   }
 
   getCall(key: string): Call {
-    return { method: "GET", path: pathOf(key) };
+    return { method: "GET", path: pathOf(key), headers: this.#keyHeaders };
   }
 
   putCall(key: string, body: Uint8Array, ifAbsent: boolean): Call {
@@ -72,7 +64,7 @@ class S3Service implements Service {
   }
 
   async head(purpose: Purpose): Promise<ObjectInfo | undefined> {
-    const reply = await this.client.send({ method: "HEAD", path: pathOf(purpose.key) }, purpose);
+    const reply = await this.client.send({ ...this.getCall(purpose.key), method: "HEAD" }, purpose);
     return infoFromHeaders(this.client.store, purpose, reply);
   }
 
@@ -83,8 +75,8 @@ class S3Service implements Service {
       "encoding-type": "url",
       prefix: purpose.key,
       delimiter: shallow ? "/" : undefined,
-      // MinIO refuses to start outside the prefix.
-      "start-after": !token && after?.startsWith(purpose.key) ? after : undefined,
+      // MinIO refuses to start outside the prefix, and a directory bucket, which has no order, anywhere.
+      "start-after": !token && this.#signer.zone === undefined && after?.startsWith(purpose.key) ? after : undefined,
       "continuation-token": token,
     };
     const flaw = unlessDocument("ListBucketResult");
@@ -93,7 +85,14 @@ class S3Service implements Service {
     const objects = elements(xml, "Contents").map((entry) => {
       const text = elementText(entry, "Key");
       const key = isEscaped && text !== undefined ? decodeURIComponent(text.replaceAll("+", " ")) : text;
-      return parseInfo(this.client.store, purpose, key, elementText(entry, "Size"), elementText(entry, "LastModified"));
+      return parseInfo(
+        this.client.store,
+        purpose,
+        key,
+        elementText(entry, "Size"),
+        elementText(entry, "LastModified"),
+        elementText(entry, "ETag"),
+      );
     });
     if (elementText(xml, "IsTruncated") === "false") return { objects, token: undefined };
     const next = elementText(xml, "NextContinuationToken");
@@ -109,7 +108,7 @@ class S3Service implements Service {
     const body = utf8(`<Delete ${NAMESPACE}>${objects.join("")}</Delete>`);
     const headers = {
       "x-amz-sdk-checksum-algorithm": "SHA256",
-      "x-amz-checksum-sha256": toBase64(await crypto.subtle.digest("SHA-256", body)),
+      [CHECKSUM_HEADER]: await checksumOf(body),
     };
     const reply = await this.client.send({ method: "POST", path: "/", query: { delete: "" }, headers, body }, purpose);
     const deleted = isSuccess(reply) ? elements(textOf(reply), "Deleted") : [];
@@ -117,37 +116,13 @@ class S3Service implements Service {
     return keys.filter((key) => !gone.has(key));
   }
 
-  async startParts(start: Purpose): Promise<PartSession> {
-    const { client } = this;
-    const path = pathOf(start.key);
-    const mark = crypto.randomUUID();
-    const headers = { ...this.#writeHeaders, [UPLOAD_MARK]: mark };
-    const flaw = unlessDocument("InitiateMultipartUploadResult");
-    const started = await client.expect({ method: "POST", path, query: { uploads: "" }, headers, flaw }, start);
-    const uploadId = elementText(textOf(started), "UploadId");
-    if (!uploadId) throw failed(client.store, start, "the service started an upload without giving its id");
-    const parts: string[] = [];
-    return {
-      async send(index, body, _isLast, purpose) {
-        const partNumber = String(index + 1);
-        const reply = await client.expect({ method: "PUT", path, query: { partNumber, uploadId }, body }, purpose);
-        const etag = reply.headers.get("etag");
-        if (!etag) throw failed(client.store, purpose, "a part has no ETag. In a browser, let CORS expose that header");
-        parts[index] = `<Part>${element("PartNumber", partNumber)}${element("ETag", etag)}</Part>`;
-      },
-      async complete(_partCount, purpose) {
-        const body = utf8(`<CompleteMultipartUpload ${NAMESPACE}>${parts.join("")}</CompleteMultipartUpload>`);
-        const flaw = unlessDocument("CompleteMultipartUploadResult");
-        const reply = await client.send({ method: "POST", path, query: { uploadId }, body, flaw }, purpose);
-        if (isSuccess(reply)) return;
-        // An attempt whose reply was lost may have completed the upload, which makes its id unknown.
-        const object = reply.status === 404 ? await client.send({ method: "HEAD", path }, purpose) : undefined;
-        if (object?.headers.get(UPLOAD_MARK) !== mark) throw refused(client.store, purpose, reply);
-      },
-      async abort(purpose) {
-        const reply = await client.send({ method: "DELETE", path, query: { uploadId } }, purpose);
-        if (!isSuccess(reply) && reply.status !== 404) throw refused(client.store, purpose, reply);
-      },
+  startParts(start: Purpose): Promise<PartSession> {
+    const target = {
+      client: this.client,
+      path: pathOf(start.key),
+      writeHeaders: this.#writeHeaders,
+      keyHeaders: this.#keyHeaders,
     };
+    return startMultipart(target, this.#signer.sendsChecksums, start);
   }
 }

@@ -1,7 +1,14 @@
 import { checkOptions, VarveError } from "@varve/columnar";
-import { type AddFile, CLUSTERING_DOMAIN, encodePath, setProperties, TableConfig } from "@varve/delta-protocol";
-import { isUrl, parseLocation, type Store } from "@varve/storage";
-import { addressOf, createContext, TABLE_OPTIONS, type TableContext, type TableOptions } from "../context.ts";
+import { type AddFile, CLUSTERING_DOMAIN, setProperties, TableConfig } from "@varve/delta-protocol";
+import { isUrl, namesStore, parseLocation, type Store } from "@varve/storage";
+import {
+  absoluteUrl,
+  addressOf,
+  createContext,
+  TABLE_OPTIONS,
+  type TableContext,
+  type TableOptions,
+} from "../context.ts";
 import { checkFilesExist } from "../log/present-files.ts";
 import type { TableState } from "../log/state.ts";
 import { TableLog } from "../log/table-log.ts";
@@ -26,7 +33,9 @@ async function targetContext(source: TableContext, target: string | URL, options
   const location = target instanceof URL ? target.href : target;
   const { store, isCallersStore, kernels, timeZone, isolation, memoryBudget, environment } = source;
   const inSameStore =
-    typeof location === "string" && isUrl(location) ? parseLocation(location).storeUrl === store.url : isCallersStore;
+    typeof location === "string" && isUrl(location)
+      ? namesStore(parseLocation(location).storeUrl, store.url)
+      : isCallersStore;
   const inherited: TableOptions = {
     storage: inSameStore ? store : undefined,
     native: kernels ? "auto" : "off",
@@ -41,7 +50,7 @@ async function targetContext(source: TableContext, target: string | URL, options
   if (context.store.url === store.url) return { ...context, resolveStore: others };
   // The handle that comes back can read the source's files at once; one opened later needs resolveStore.
   const resolveStore = (storeUrl: string): Store | Promise<Store> => {
-    if (storeUrl === store.url) return store;
+    if (namesStore(storeUrl, store.url)) return store;
     if (others) return others(storeUrl);
     throw new VarveError(
       "PATH_OUTSIDE_TABLE",
@@ -52,22 +61,31 @@ async function targetContext(source: TableContext, target: string | URL, options
   return { ...context, resolveStore };
 }
 
-function absolute(context: TableContext, path: string): string {
-  if (isUrl(path)) return path;
-  const { storeUrl, key } = addressOf(context, path);
-  // Spark finds a file for a deletion vector by the text of its URL, and writes a local one with a single slash.
-  return `${storeUrl === "file://" ? "file:" : storeUrl}${encodePath(`/${key}`)}`;
-}
-
 function borrowed({ context, config }: TableState, add: AddFile): AddFile {
   const vector = vectorPath(add.deletionVector);
   const deletionVector =
     add.deletionVector && vector
-      ? { ...add.deletionVector, storageType: "p", pathOrInlineDv: absolute(context, vector) }
+      ? { ...add.deletionVector, storageType: "p", pathOrInlineDv: absoluteUrl(context, vector) }
       : add.deletionVector;
   // Until tracking is enabled only some files have row ids, and fresh ones for the rest would collide with those.
   const rowIds = config.isEnabled("rowTracking") ? {} : { baseRowId: undefined, defaultRowCommitVersion: undefined };
-  return { ...add, ...rowIds, path: absolute(context, add.path), deletionVector };
+  return { ...add, ...rowIds, path: absoluteUrl(context, add.path), deletionVector };
+}
+
+/** Two services can each have a bucket of one name. A log has only the name, so its reader would look in the wrong one. */
+async function requireSameService(
+  source: TableContext,
+  target: TableContext,
+  add: AddFile,
+  signal: AbortSignal | undefined,
+): Promise<void> {
+  const { storeUrl, key } = addressOf(source, add.path);
+  if (target.store === source.store || storeUrl !== target.store.url || (await target.store.head(key, { signal })))
+    return;
+  const message =
+    `The source and the clone are in different stores that are both named ${storeUrl}, so the clone could not name its files. ` +
+    "Clone it within its own store or to one of another name, or copy its rows.";
+  throw new VarveError("INVALID_LOCATION", message, { storeUrl });
 }
 
 function clonedConfig({ config }: TableState, { environment }: TableContext): TableConfig {
@@ -104,7 +122,12 @@ export async function clone(
       if (domainMetadata) draft.apply({ config: draft.config, actions: [{ domainMetadata }] });
       if (properties.size > 0) draft.config = setProperties(draft.config, properties, draft.changeContext);
       const { files, bytes } = await checkFilesExist(source, "cloned", options);
-      for await (const { add } of planFiles(source, { signal })) draft.addFiles([borrowed(source, add)]);
+      let isChecked = false;
+      for await (const { add } of planFiles(source, { signal })) {
+        if (!isChecked) await requireSameService(source.context, log.context, add, signal);
+        isChecked = true;
+        draft.addFiles([borrowed(source, add)]);
+      }
       return {
         operation: "CLONE",
         parameters: { source: source.context.location, sourceVersion: String(source.version), isShallow: "true" },

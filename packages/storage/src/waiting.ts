@@ -52,6 +52,17 @@ export class Slots {
     }
   }
 
+  /** Runs `work` in a slot. Where one is free, it starts at once. */
+  async run<Result>(work: () => Promise<Result>): Promise<Result> {
+    if (this.#free > 0) this.#free--;
+    else await new Promise<void>((admit) => this.#waiting.add(admit));
+    try {
+      return await work();
+    } finally {
+      this.release();
+    }
+  }
+
   release(): void {
     const [next] = this.#waiting;
     if (!next) {
