@@ -62,7 +62,7 @@ function observeType(shape: Shape, value: unknown, place: Place): void {
 function observe(shape: Shape, value: unknown, place: Place): void {
   if (value === null) shape.hasNull = true;
   if (value === null || value === undefined) return;
-  if (place.path.length > MAX_DEPTH)
+  if (place.path.length - 1 > MAX_DEPTH)
     throw errorAt(place, 0, "LIMIT_EXCEEDED", `The value is nested more than ${MAX_DEPTH} deep.`);
   if (!shape.given) observeType(shape, value, place);
   const kind = shape.type?.kind;

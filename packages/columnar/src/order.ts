@@ -72,16 +72,40 @@ function fixedComparator(a: FixedColumn, b: FixedColumn): Comparator {
   return (i, j) => compareNumbers(left[i]!, right[j]!);
 }
 
+const LONG_VALUE_BYTES = 256;
+const REMEMBERED_PAIRS = 1024;
+
+/** Keeps recent answers, since many rows may point at the same two long entries of their dictionaries. */
+function remembering(compare: Comparator): Comparator {
+  let known: Int32Array | undefined;
+  return (x, y) => {
+    known ??= new Int32Array(3 * REMEMBERED_PAIRS).fill(-1);
+    const at = 3 * ((Math.imul(x, 37) + y) & (REMEMBERED_PAIRS - 1));
+    if (known[at] !== x || known[at + 1] !== y) {
+      known[at] = x;
+      known[at + 1] = y;
+      known[at + 2] = compare(x, y);
+    }
+    return known[at + 2]!;
+  };
+}
+
 function bytesComparator(a: BytesColumn | DictionaryColumn, b: BytesColumn | DictionaryColumn): Comparator {
   const { offsets: left, data: leftData } = a.layout === "bytes" ? a : a.dictionary;
   const { offsets: right, data: rightData } = b.layout === "bytes" ? b : b.dictionary;
   const leftIndices = a.layout === "bytes" ? null : a.indices;
   const rightIndices = b.layout === "bytes" ? null : b.indices;
-  return (i, j) => {
-    const x = leftIndices === null ? i : leftIndices[i]!;
-    const y = rightIndices === null ? j : rightIndices[j]!;
-    return compareRanges(leftData, left[x]!, left[x + 1]!, rightData, right[y]!, right[y + 1]!);
-  };
+  const compare: Comparator = (x, y) =>
+    compareRanges(leftData, left[x]!, left[x + 1]!, rightData, right[y]!, right[y + 1]!);
+  if (leftIndices !== null && rightIndices !== null) {
+    const compareLong = remembering(compare);
+    return (i, j) => {
+      const x = leftIndices[i]!;
+      const y = rightIndices[j]!;
+      return left[x + 1]! - left[x]! > LONG_VALUE_BYTES ? compareLong(x, y) : compare(x, y);
+    };
+  }
+  return (i, j) => compare(leftIndices === null ? i : leftIndices[i]!, rightIndices === null ? j : rightIndices[j]!);
 }
 
 function listComparator(a: ListColumn, b: ListColumn): Comparator {

@@ -369,20 +369,19 @@ describe("a source larger than the budget", () => {
     async (on) => {
       const { table, folder } = await setUp();
       const source = range(1000, (index) => row(index * 2, 1));
-      let spilled = 0;
-      const onProgress = () => {
-        spilled = Math.max(spilled, readdirSync(folder).length);
-      };
+      const opened = vi.spyOn(process.getBuiltinModule("node:fs").promises, "open");
+      onTestFinished(() => opened.mockRestore());
       await table.merge(stream(source), {
         ...upsert,
         on,
-        onProgress,
         whenNotMatchedBySource: [{ where: "id % 3 = 0", delete: true }],
       });
       const kept = range(1200).filter((id) => id % 2 === 1 && id % 3 !== 0);
       const { table: expected } = await memoryTable({ schema, data: [...source, ...kept.map((id) => row(id, 0))] });
       expect(await rowsOf(table)).toEqual(await rowsOf(expected));
-      expect(spilled).toBeGreaterThan(0);
+      expect(opened.mock.calls.filter(([path]) => path.startsWith(folder)).length).toBeGreaterThan(0);
+      // A handle that has been closed has no descriptor.
+      for (const { value } of opened.mock.results) expect((await value).fd).toBe(-1);
       expect(readdirSync(folder)).toEqual([]);
     },
   );

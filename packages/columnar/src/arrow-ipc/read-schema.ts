@@ -42,7 +42,8 @@ export interface ArrowField extends Storage {
   readonly dictionary: { readonly id: bigint; readonly indexType: DataType } | undefined;
 }
 
-const MAX_DEPTH = 128;
+/** Room for 100 maps, which take two levels each. */
+const MAX_DEPTH = 256;
 const CAST_FIRST = "Cast the column to another type first.";
 
 function integerType(table: FlatTable): DataType {

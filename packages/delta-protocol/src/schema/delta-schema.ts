@@ -3,6 +3,9 @@ import { invalidSchema } from "../errors.ts";
 import { isPrimitiveKind } from "./json.ts";
 import { allFields, withChildren } from "./walk.ts";
 
+/** As in schema text. Data files have room for this much. */
+const MAX_DEPTH = 100;
+
 /** A field made by hand may lack a part, and other engines cannot open a table whose logged schema does. */
 function checkField(field: Field, parent: ColumnPath): void {
   const isNamed = typeof field?.name === "string";
@@ -26,6 +29,13 @@ function toDeltaField(field: Field, name: string, parent: ColumnPath): Field {
 }
 
 function toDeltaType(type: DataType, path: ColumnPath): DataType {
+  if (path.length - 1 > MAX_DEPTH)
+    throw invalidSchema(
+      `The type of ${formatPath(path.slice(0, 1))} is nested more than ${MAX_DEPTH} deep. Flatten it.`,
+      {
+        column: formatPath(path.slice(0, 1)),
+      },
+    );
   switch (type.kind) {
     case "uint8":
       return { kind: "int16" };

@@ -21,7 +21,7 @@ const LIMITS: Readonly<Record<keyof ReadLimits, readonly [number, number]>> = {
   footerBytes: [256 << 20, 2 ** 32],
   pageBytes: [2 ** 31 - 1, 2 ** 31 - 1],
   decodedBytes: [2 ** 32, Number.MAX_SAFE_INTEGER],
-  nestingDepth: [100, 120],
+  nestingDepth: [202, 250],
 };
 
 export function demand(holds: boolean, option: string, expected: string): void {

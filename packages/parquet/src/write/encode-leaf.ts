@@ -31,8 +31,13 @@ export async function encodeLeaf(
   plan: LeafPlan,
   position: number,
   source: readonly FieldPiece[],
+  leastDictionaryBytes: number,
 ): Promise<ReadyChunk> {
-  const settings = all.chunks.get(plan)!;
+  const usual = all.chunks.get(plan)!;
+  const settings = {
+    ...usual,
+    dictionaryBytes: usual.dictionaryBytes && Math.max(usual.dictionaryBytes, leastDictionaryBytes),
+  };
   const parts = source.map((piece) => ("layout" in piece ? pieceOf(piece, plan.route) : piece[position]!));
   let pieces = parts.filter((part): part is ChunkPiece => !("stored" in part));
   if (pieces.length < parts.length) {

@@ -35,8 +35,8 @@ export interface FieldPlan {
 
 type Position = Pick<LeafPlan, "path" | "pathInSchema" | "route" | "inVariant"> & { ancestors: readonly Ancestor[] };
 
-/** Keeps levels within a byte, and files within what the reader takes by default. */
-const MAX_DEPTH = 100;
+/** Room for 100 lists or maps, which take two groups each. It keeps levels within a byte, and is the reader's default. */
+const MAX_DEPTH = 202;
 const BINARY: DataType = { kind: "binary" };
 const VARIANT_FIELDS: readonly Field[] = [
   { name: "metadata", type: BINARY, nullable: false },

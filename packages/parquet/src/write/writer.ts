@@ -6,7 +6,9 @@ import {
   copyColumn,
   type Field,
   isRecord,
+  LONG_ENTRY_BYTES,
   type Schema,
+  spelledOutBytes,
   VarveError,
 } from "@varve/columnar";
 import { checkSignal } from "../errors.ts";
@@ -15,7 +17,7 @@ import { describeCopied, type ReadyChunk } from "./chunk-metadata.ts";
 import { encodeLeaf } from "./encode-leaf.ts";
 import { type ByteSink, FileLayout } from "./file-layout.ts";
 import { flag, type Settings, settle, WRITER_OPTIONS, type WriterOptions } from "./options.ts";
-import { checkColumn, mismatch, rangeBytes } from "./pieces.ts";
+import { checkColumn, mismatch, newDictionaryBytes, rangeBytes } from "./pieces.ts";
 import { type FieldPiece, RowGroupBuffer } from "./row-group-buffer.ts";
 import { type FieldPlan, isCopyable, matchesSchema, planSchema } from "./schema.ts";
 import { type RowGroupSummary, summarize, type WrittenFile } from "./summary.ts";
@@ -36,6 +38,13 @@ const ASSUMED_RATIO = 0.5;
 
 function isRaw(field: Column | FieldPiece[] | RawField): field is RawField {
   return "chunks" in field;
+}
+
+/** `writeRowGroup` cannot cut its rows short, so a column that is too large spelled out keeps its whole dictionary. */
+function keptDictionaryBytes([only, ...others]: readonly FieldPiece[], { rowGroupBytes }: Settings): number {
+  if (others.length > 0 || !("layout" in only!)) return 0;
+  const isTooLarge = spelledOutBytes(only, 0, only.length, LONG_ENTRY_BYTES) > 2 * rowGroupBytes;
+  return isTooLarge ? Math.ceil(newDictionaryBytes(only, new Set())) : 0;
 }
 
 function sum<T>(items: Iterable<T>, size: (item: T) => number): number {
@@ -292,7 +301,7 @@ export class ParquetWriter {
           return [
             isRaw(source)
               ? describeCopied(plan, source.chunks[leaf]!)
-              : await encodeLeaf(this.#settings, plan, leaf, source),
+              : await encodeLeaf(this.#settings, plan, leaf, source, keptDictionaryBytes(source, this.#settings)),
           ];
         } catch (error) {
           this.#fail(error);

@@ -14,6 +14,7 @@ import { Feed, FeedFunction, type Relation } from "./feed.ts";
 import { type DuckDb, loadDuckDb, nodeModules } from "./load.ts";
 import { bindParameters } from "./parameters.ts";
 import { readVector } from "./read-vector.ts";
+import { newScratchPath } from "./scratch.ts";
 import { Turns, withPoolThread } from "./turns.ts";
 import { outbound, storedAs } from "./types.ts";
 
@@ -93,9 +94,8 @@ export class Engine {
 
   static async open(given: EngineOptions): Promise<Engine> {
     const duckdb = await loadDuckDb();
-    const { os, path } = nodeModules();
     const options = { ...given, timeZone: given.timeZone && zoneName(given.timeZone) };
-    const scratch = path.join(os.tmpdir(), `varve-${crypto.randomUUID()}`);
+    const scratch = await newScratchPath();
     const { connection, file } = options;
     if (connection instanceof duckdb.api.DuckDBConnection)
       return new Engine(duckdb, connection, undefined, options, scratch);

@@ -1,17 +1,19 @@
 import {
   type Batch,
-  batchBytes,
   concatBatches,
   type Field,
   field,
   fixedColumn,
   hashColumns,
+  plainBytes,
   rowComparator,
+  splitBatch,
   takeBatch,
 } from "@varve/columnar";
 import type { TableContext } from "../context.ts";
 import { spelledOut } from "../layout/packed-rows.ts";
 import { Spill } from "../support/spill.ts";
+import { stepBytes } from "../support/steps.ts";
 import { type AnyIterable, pacer } from "../support/streams.ts";
 
 /** The last column of a counted batch: how many times a row was added, less how many times it was removed. */
@@ -51,6 +53,10 @@ function collapse(batches: readonly Batch[]): Batch {
   return takeBatch({ ...all, columns: [...keys, fixedColumn(NET_COUNT.type, sums)] }, slots.subarray(0, kept));
 }
 
+async function* inPieces(batches: AnyIterable<Batch>, maxBytes: number): AsyncGenerator<Batch> {
+  for await (const batch of batches) yield* splitBatch(batch, maxBytes);
+}
+
 /** Deals rows into buckets by their hash's high bits, which leaves the low ones to `collapse`. */
 async function deal(spill: Spill, prefix: string, depth: number, batch: Batch): Promise<void> {
   const shift = 32 - BUCKET_BITS * (depth + 1);
@@ -81,9 +87,9 @@ export async function* cancelRows(
     let held: Batch[] = [];
     let bytes = 0;
     let isDealt = false;
-    for await (const batch of batches) {
+    for await (const batch of inPieces(batches, stepBytes(context.memoryBudget))) {
       held.push(batch);
-      bytes += batchBytes(batch) + batch.rowCount * ROW_OVERHEAD;
+      bytes += plainBytes(batch) + batch.rowCount * ROW_OVERHEAD;
       await pace();
       if (bytes <= limit) continue;
       if (depth === MAX_DEPTH) {

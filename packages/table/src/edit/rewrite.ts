@@ -40,7 +40,7 @@ async function copyable(
  */
 export async function copyRowGroup(
   scope: WriteScope,
-  writer: FileWriter,
+  openWriter: () => FileWriter,
   file: DataFile,
   rowGroup: number,
   { drop, patch }: RowGroupEdit,
@@ -50,6 +50,7 @@ export async function copyRowGroup(
   const live = file.liveRows(rowGroup);
   const kept = drop ? andNotBits(live ?? newBitmap(rowCount, true), drop, rowCount) : live;
   if ((kept ? countBits(kept, rowCount) : rowCount) === 0) return;
+  const writer = openWriter();
   const { positions, schema } = writer.form;
   const fields = positions.map((position) => writer.fields[position]!);
   const decode = (wanted: readonly Field[]): Promise<Batch[]> => file.read(rowGroup, { fields: wanted }, kept, signal);
@@ -77,14 +78,18 @@ export async function copyRowGroup(
   }
 }
 
-/** Writes a file's live rows, edited, to a new file in the same partition. */
+/** Writes a file's live rows, edited, to a new file in the same partition; or, if the edit leaves none, to no file. */
 export async function rewriteFile(
   scope: WriteScope,
   file: DataFile,
   editOf: (rowGroup: number) => RowGroupEdit | Promise<RowGroupEdit>,
-): Promise<AddFile> {
-  const writer = new FileWriter(scope, file.add.partitionValues, { extraFields: trackingFields(scope.config) });
+): Promise<AddFile[]> {
+  let writer: FileWriter | undefined;
+  const openWriter = (): FileWriter => {
+    writer ??= new FileWriter(scope, file.add.partitionValues, { extraFields: trackingFields(scope.config) });
+    return writer;
+  };
   for (const rowGroup of file.parquet.rowGroups.keys())
-    await copyRowGroup(scope, writer, file, rowGroup, await editOf(rowGroup));
-  return writer.close();
+    await copyRowGroup(scope, openWriter, file, rowGroup, await editOf(rowGroup));
+  return writer ? [await writer.close()] : [];
 }

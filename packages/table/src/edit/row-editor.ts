@@ -108,7 +108,7 @@ export class RowEditor {
     editOf: (rowGroup: number) => RowGroupEdit | Promise<RowGroupEdit>,
   ): Promise<void> {
     this.#remove(file.add);
-    this.#add([await rewriteFile(this.#draft, file, editOf)]);
+    this.#add(await rewriteFile(this.#draft, file, editOf));
     this.#metrics.numCopiedRows += file.liveRowCount - changedRows;
   }
 

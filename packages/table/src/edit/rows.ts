@@ -1,5 +1,7 @@
 import {
+  type Batch,
   type Bitmap,
+  bitsToIndices,
   bytesOf,
   byteWidth,
   type Column,
@@ -11,6 +13,8 @@ import {
   newBitmap,
   newValues,
   setBit,
+  sliceBatch,
+  takeBatch,
   takeColumn,
 } from "@varve/columnar";
 
@@ -38,11 +42,32 @@ export function maskOf(rowCount: number, ...lists: Int32Array[]): Bitmap {
 /** Where each of `some` stands in `all`. Both ascend. */
 export function ranksIn(all: Int32Array, some: Int32Array): Int32Array {
   const ranks = new Int32Array(some.length);
-  for (let index = 0, rank = 0; index < some.length; index++) {
+  let rank = 0;
+  // A piece of a long list may start anywhere in it.
+  for (let high = all.length; some.length > 0 && rank < high; ) {
+    const middle = (rank + high) >>> 1;
+    if (all[middle]! < some[0]!) rank = middle + 1;
+    else high = middle;
+  }
+  for (let index = 0; index < some.length; index++) {
     while (all[rank]! < some[index]!) rank++;
     ranks[index] = rank;
   }
   return ranks;
+}
+
+/** The indices of the values that lie from `start` up to `end`. */
+export function indicesWithin(values: Int32Array, start: number, end: number): Int32Array {
+  const bits = newBitmap(values.length);
+  for (let index = 0; index < values.length; index++)
+    if (values[index]! >= start && values[index]! < end) setBit(bits, index);
+  return bitsToIndices(bits, values.length);
+}
+
+/** Some distinct rows, given in ascending order. Consecutive ones are not copied. */
+export function rowsAt(batch: Batch, rows: Int32Array): Batch {
+  const [first = 0, last = -1] = [rows[0], rows.at(-1)];
+  return last - first + 1 === rows.length ? sliceBatch(batch, first, last + 1) : takeBatch(batch, rows);
 }
 
 function overwriteRows(column: FixedColumn, rows: Int32Array, values: FixedColumn): Column {

@@ -81,7 +81,7 @@ export async function compactFiles(
     const { byteLength, rowCount } = candidate.file.parquet.rowGroups[candidate.rowGroup]!;
     if (raw) await put(byteLength, (to) => to.parquet.recode(raw));
     else if (batches === undefined)
-      await put(byteLength, (to) => copyRowGroup(scope, to, candidate.file, candidate.rowGroup, {}));
+      await put(byteLength, (to) => copyRowGroup(scope, () => to, candidate.file, candidate.rowGroup, {}));
     for (const batch of batches ?? []) {
       // Steps of a fraction of the target keep a file from running far past it.
       const step = Math.ceil((batch.rowCount * targetSize) / 4 / Math.max(1, batchBytes(batch)));

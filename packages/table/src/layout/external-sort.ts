@@ -1,14 +1,14 @@
-import { type Batch, type Column, columnAt, concatBatches, sliceBatch } from "@varve/columnar";
+import { type Batch, batchBytes, type Column, columnAt, concatBatches, sliceBatch, splitBatch } from "@varve/columnar";
 import type { AddFile } from "@varve/delta-protocol";
-import { gatherBatch } from "../support/gather.ts";
-import { type Spill, withSpill } from "../support/spill.ts";
-import { collect, mapAhead, pacer } from "../support/streams.ts";
+import { withSpill } from "../support/spill.ts";
+import { mapAhead, pacer } from "../support/streams.ts";
 import type { WriteScope } from "../write/file-writer.ts";
 import { CellCounts } from "./cell-counts.ts";
 import { CubeWriter, type Destination } from "./cube-writer.ts";
-import { packedBytes, RowPacker } from "./packed-rows.ts";
+import { RowPacker } from "./packed-rows.ts";
 import { fitOrder } from "./row-order.ts";
 import { sampleColumns } from "./sample.ts";
+import { type Grouped, groupByBucket, SortBuckets } from "./sort-buckets.ts";
 import { Splitters } from "./splitters.ts";
 import { type Layout, tagAsCube } from "./tags.ts";
 
@@ -26,6 +26,12 @@ export interface SortSource {
     | undefined;
 }
 
+/** Consecutive rows, as they came and as `RowPacker.share` gives them. */
+interface Run {
+  readonly rows: Batch;
+  readonly shared: Batch;
+}
+
 /** Small buckets sort within the processor's cache, but each batch is cut into as many pieces as there are buckets. */
 const IDEAL_BUCKET_BYTES = 4 << 20;
 const IDEAL_BUCKET_COUNT = 32;
@@ -37,26 +43,33 @@ function sum(batches: readonly Batch[], measure: (batch: Batch) => number): numb
   return batches.reduce((total, batch) => total + measure(batch), 0);
 }
 
-/** Joins and splits batches into runs of about `bytes`. */
-async function* inRuns({ held, rest }: SortSource, bytes: number): AsyncGenerator<Batch> {
+function* cutIntoRuns(batches: readonly Batch[], packer: RowPacker, bytes: number): Generator<Run> {
+  const rows = concatBatches(batches[0]!.schema, batches);
+  const evenRows = Math.ceil(rows.rowCount / Math.max(1, Math.round(packer.weigh(rows) / bytes)));
+  let start = 0;
+  for (const shared of splitBatch(packer.share(rows), bytes * 2, evenRows)) {
+    yield { rows: sliceBatch(rows, start, start + shared.rowCount), shared };
+    start += shared.rowCount;
+  }
+}
+
+/** Joins and splits batches into runs that take about `bytes` once packed. */
+async function* inRuns({ held, rest }: SortSource, packer: RowPacker, bytes: number): AsyncGenerator<Run> {
   async function* all(): AsyncGenerator<Batch> {
     held.reverse();
     while (held.length > 0) yield held.pop()!;
     if (rest) yield* rest.rows;
   }
-  const run: Batch[] = [];
-  let runBytes = 0;
+  const waiting: Batch[] = [];
+  let waitingBytes = 0;
   for await (const batch of all()) {
-    run.push(batch);
-    runBytes += packedBytes(batch);
-    if (runBytes < bytes) continue;
-    const joined = concatBatches(batch.schema, run.splice(0));
-    const step = Math.ceil(joined.rowCount / Math.round(runBytes / bytes));
-    for (let start = 0; start < joined.rowCount; start += step)
-      yield sliceBatch(joined, start, Math.min(joined.rowCount, start + step));
-    runBytes = 0;
+    waiting.push(batch);
+    waitingBytes += Math.max(packer.weigh(batch), batchBytes(batch));
+    if (waitingBytes < bytes) continue;
+    yield* cutIntoRuns(waiting.splice(0), packer, bytes);
+    waitingBytes = 0;
   }
-  if (run.length > 0) yield concatBatches(run[0]!.schema, run);
+  if (waiting.length > 0) yield* cutIntoRuns(waiting, packer, bytes);
 }
 
 /**
@@ -71,56 +84,43 @@ export async function writeCube(
   onRows?: (rows: number) => void,
 ): Promise<AddFile[]> {
   const { held, rest } = source;
-  const { memoryBudget, kernels } = scope.context;
+  const { signal, context } = scope;
+  const { memoryBudget, kernels } = context;
   const heldRows = sum(held, (batch) => batch.rowCount);
   if (heldRows === 0) return [];
-  const packer = new RowPacker(held[0]!.schema);
-  const sample = await sampleColumns(rest?.keys ?? held, layout.columns, rest?.expectedRows ?? heldRows);
-  const totalBytes = (sum(held, packedBytes) / heldRows) * sample.rowCount;
+  const keyColumns = (batch: Batch): Column[] => layout.columns.map((path) => columnAt(batch, path));
+  const packer = new RowPacker(held[0]!.schema, memoryBudget / 8);
+  const sample = await sampleColumns(rest?.keys ?? held, keyColumns, rest?.expectedRows ?? heldRows);
+  const totalBytes = (sum(held, (batch) => packer.weigh(batch)) / heldRows) * sample.rowCount;
   const mostBytes = Math.max(MIN_BUCKET_BYTES, memoryBudget / 8);
   const bucketBytes = Math.min(mostBytes, Math.max(IDEAL_BUCKET_BYTES, totalBytes / IDEAL_BUCKET_COUNT));
   const order = fitOrder(layout.kind, sample.columns, kernels);
   const splitters = await Splitters.fit(order, sample, Math.ceil(totalBytes / bucketBytes));
   const runBytes = Math.min(mostBytes, Math.max(IDEAL_BUCKET_BYTES, splitters.bucketCount * PIECE_BYTES));
-  const keyColumns = (batch: Batch): Column[] => layout.columns.map((path) => columnAt(batch, path));
 
-  const pace = pacer(scope.signal);
+  const pace = pacer(signal);
   const cells = new CellCounts(order.cellBits, sample.rowCount);
   const writer = new CubeWriter(scope, destination, cells);
   // Two at once let the addon gather the rows of one while this thread works out the order of the next.
-  const ahead = { width: kernels ? 2 : 1, signal: scope.signal };
-  const group = async (run: Batch): Promise<{ grouped: Batch; ends: Int32Array }> => {
-    const keys = order.keysOf(keyColumns(run));
-    const { rows, ends } = splitters.divide(keys, cells.rowCount);
+  const ahead = { width: kernels ? 2 : 1, signal };
+  const group = async ({ rows, shared }: Run): Promise<Grouped> => {
+    const keys = order.keysOf(keyColumns(rows));
+    const division = splitters.divide(keys, cells.rowCount);
     cells.add(keys.cells);
-    const packed = packer.pack(run, order.derivesKeys ? keys.columns : []);
+    const packed = packer.pack(shared, order.derivesKeys ? keys.columns : []);
     await pace();
-    return { grouped: await gatherBatch(kernels, [packed], rows), ends };
+    return groupByBucket(packed, division, kernels);
   };
-  const sortBucket = async (spill: Spill, bucket: number): Promise<Batch> => {
-    const pieces = await collect(spill.read(bucket));
-    await spill.drop(bucket);
-    await pace();
-    const keys = order.derivesKeys
-      ? packer.derived(pieces)
-      : layout.columns.map((path) => packer.columnAt(pieces, path));
-    return packer.unpack(pieces, await order.sort(keys), kernels);
-  };
-  const sortThrough = async (spill: Spill): Promise<AddFile[]> => {
-    for await (const { grouped, ends } of mapAhead(inRuns(source, runBytes), ahead, group)) {
-      for (const [bucket, end] of ends.entries())
-        await spill.append(bucket, sliceBatch(grouped, ends[bucket - 1] ?? 0, end));
-    }
-    const buckets = [...Array(splitters.bucketCount).keys()].filter((bucket) => spill.bytes(bucket) > 0);
-    for await (const rows of mapAhead(buckets, ahead, (bucket) => sortBucket(spill, bucket))) {
+  // Rows that were all in memory to begin with need no disk, unless packing makes them far larger.
+  const holdBytes = rest || totalBytes > memoryBudget ? memoryBudget / 2 : Number.POSITIVE_INFINITY;
+  const files = await withSpill(context, { holdBytes, segmentBytes: bucketBytes, signal }, async (spill) => {
+    const buckets = new SortBuckets({ spill, packer, order, layout, kernels, bucketBytes, mostBytes, pace });
+    for await (const grouped of mapAhead(inRuns(source, packer, runBytes), ahead, group)) await buckets.add(grouped);
+    for await (const rows of mapAhead(buckets.inOrder(), ahead, (bucket) => buckets.sort(bucket))) {
       await writer.write(rows);
       onRows?.(rows.rowCount);
     }
     return writer.finish();
-  };
-  // Rows that were all in memory to begin with need no disk.
-  const holdBytes = rest ? memoryBudget / 2 : Number.POSITIVE_INFINITY;
-  const options = { holdBytes, segmentBytes: bucketBytes, signal: scope.signal };
-  const files = await withSpill(scope.context, options, sortThrough).finally(() => writer.stop());
+  }).finally(() => writer.stop());
   return tagAsCube(scope, files, layout, destination.targetSize);
 }

@@ -24,7 +24,8 @@ import { settleAll } from "../support/streams.ts";
 const INDEX_TYPE: DataType = { kind: "int32" };
 const MAX_SHARED_ENTRIES = 1 << 14;
 const MAX_SHARED_BYTES = 1 << 19;
-const MAX_VALUE_BYTES = 1 << 10;
+/** Values longer than this draw on an allowance of their own, since sharing one saves so much. */
+const LONG_VALUE_BYTES = 256;
 /** With fewer rows to an entry, looking the entries up costs more than sharing them saves. */
 const MIN_ROWS_PER_ENTRY = 4;
 
@@ -35,23 +36,40 @@ function translated(indices: Int32Array, length: number, table: Int32Array): Int
   return values;
 }
 
+/** Bytes as text that a Map can look up. */
+function keyOf(bytes: Uint8Array): string {
+  let key = "";
+  for (let at = 0; at < bytes.length; at += 4096) key += String.fromCharCode(...bytes.subarray(at, at + 4096));
+  return key;
+}
+
 /** One dictionary for a column's values in all batches, for as long as they are few. */
 class SharedDictionary {
   readonly #builder: BytesBuilder;
   readonly #entries = new Map<string, number>();
   /** Slices of one row group have the same dictionary. */
-  readonly #translations = new WeakMap<BytesColumn, Int32Array>();
+  readonly #translations = new WeakMap<BytesColumn, Int32Array | undefined>();
+  readonly #longValues: { bytesLeft: number };
   #bytes = 0;
   #finished: BytesColumn | undefined;
 
-  constructor(type: DataType) {
+  constructor(type: DataType, longValues: { bytesLeft: number }) {
     this.#builder = new BytesBuilder(type);
+    this.#longValues = longValues;
   }
 
-  /** The column as integers, unless its values would not fit. */
-  indicesOf({ dictionary, indices, length, nullCount, validity }: DictionaryColumn): Column | undefined {
+  /** The shared entry for each of the column's own, unless its values would not fit. */
+  translationOf({ dictionary, length }: DictionaryColumn): Int32Array | undefined {
     const isWorthIt = dictionary.length > 0 && dictionary.length * MIN_ROWS_PER_ENTRY <= length;
-    const shared = this.#translations.get(dictionary) ?? (isWorthIt ? this.#translate(dictionary) : undefined);
+    if (isWorthIt && !this.#translations.has(dictionary))
+      this.#translations.set(dictionary, this.#translate(dictionary));
+    return this.#translations.get(dictionary);
+  }
+
+  /** The column as integers, if it has a translation. */
+  indicesOf(column: DictionaryColumn): Column | undefined {
+    const { indices, length, nullCount, validity } = column;
+    const shared = this.translationOf(column);
     if (shared === undefined) return undefined;
     const values = translated(indices, length, shared);
     return { layout: "fixed", type: INDEX_TYPE, length, nullCount, validity, values };
@@ -79,17 +97,18 @@ class SharedDictionary {
       if (found === undefined) return undefined;
       shared[entry] = found;
     }
-    this.#translations.set(dictionary, shared);
     return shared;
   }
 
   #find(bytes: Uint8Array): number | undefined {
-    if (bytes.length > MAX_VALUE_BYTES) return undefined;
-    const key = String.fromCharCode(...bytes);
-    if (!this.#entries.has(key) && this.#entries.size < MAX_SHARED_ENTRIES && this.#bytes < MAX_SHARED_BYTES) {
+    const key = keyOf(bytes);
+    const isLong = bytes.length > LONG_VALUE_BYTES;
+    const hasRoom = isLong ? bytes.length <= this.#longValues.bytesLeft : this.#bytes < MAX_SHARED_BYTES;
+    if (!this.#entries.has(key) && this.#entries.size < MAX_SHARED_ENTRIES && hasRoom) {
       this.#entries.set(key, this.#entries.size);
       this.#builder.append(bytes);
-      this.#bytes += bytes.length;
+      if (isLong) this.#longValues.bytesLeft -= bytes.length;
+      else this.#bytes += bytes.length;
     }
     return this.#entries.get(key);
   }
@@ -99,11 +118,6 @@ class SharedDictionary {
 export function spelledOut(column: Column): Column {
   if (column.layout === "struct") return { ...column, children: column.children.map(spelledOut) };
   return column.layout === "list" ? { ...column, child: spelledOut(column.child) } : decodeDictionary(column);
-}
-
-/** About the most that a batch takes once packed, which is when none of its dictionaries can be shared. */
-export function packedBytes(batch: Batch): number {
-  return batch.columns.reduce((sum, column) => sum + spelledOutBytes(column, 0, column.length), batchBytes(batch));
 }
 
 /**
@@ -116,17 +130,35 @@ export class RowPacker {
   /** By the types of their columns. The spill joins small batches only if they have the same schema object. */
   readonly #packedSchemas = new Map<string, Schema>();
 
-  constructor(schema: Schema) {
+  readonly #longValues: { bytesLeft: number };
+
+  /** @param longValueBytes How much the shared values that are long may take, in all columns together. */
+  constructor(schema: Schema, longValueBytes: number) {
     this.#schema = schema;
+    this.#longValues = { bytesLeft: Math.max(MAX_SHARED_BYTES, longValueBytes) };
   }
 
+  /** About how much memory a batch takes once packed. */
+  weigh(batch: Batch): number {
+    const gain = (column: Column, position: number): number =>
+      column.layout === "dictionary" && this.#dictionaryAt(position).translationOf(column)
+        ? 0
+        : spelledOutBytes(column, 0, column.length);
+    return batch.columns.reduce((sum, column, position) => sum + gain(column, position), batchBytes(batch));
+  }
+
+  /** The first half of packing, which makes nothing larger: text whose values can be shared becomes integers. */
+  share(batch: Batch): Batch {
+    const columns = batch.columns.map(
+      (column, position) =>
+        (column.layout === "dictionary" && this.#dictionaryAt(position).indicesOf(column)) || column,
+    );
+    return { ...batch, columns };
+  }
+
+  /** The second half, for some rows of what `share` gave. */
   pack(batch: Batch, derived: readonly Column[]): Batch {
-    const own = batch.columns.map((column, position) => {
-      if (column.layout !== "dictionary") return spelledOut(column);
-      if (!this.#dictionaries.has(position)) this.#dictionaries.set(position, new SharedDictionary(column.type));
-      return this.#dictionaries.get(position)!.indicesOf(column) ?? spelledOut(column);
-    });
-    const columns = [...own, ...derived];
+    const columns = [...batch.columns.map(spelledOut), ...derived];
     const shape = columns.map(({ type }) => type.kind).join();
     if (!this.#packedSchemas.has(shape))
       this.#packedSchemas.set(shape, { fields: columns.map(({ type }, position) => field(`c${position}`, type)) });
@@ -157,6 +189,12 @@ export class RowPacker {
     };
     const columns = await settleAll(this.#schema.fields.map((_, position) => gather(position)));
     return { schema: this.#schema, rowCount: order.length, columns };
+  }
+
+  #dictionaryAt(position: number): SharedDictionary {
+    if (!this.#dictionaries.has(position))
+      this.#dictionaries.set(position, new SharedDictionary(this.#schema.fields[position]!.type, this.#longValues));
+    return this.#dictionaries.get(position)!;
   }
 
   #restore(column: Column, position: number): Column {

@@ -1,4 +1,4 @@
-import { type Column, decodeDictionary, type FixedColumn, fixedColumn, rowComparator } from "@varve/columnar";
+import { type Column, type FixedColumn, fixedColumn, rowComparator } from "@varve/columnar";
 import type { NativeKernels } from "@varve/native";
 import { Curve, type Column as CurveColumn, type Keys, orderKeys, RankBuckets, sortKeys } from "@varve/zorder";
 import type { Layout } from "./tags.ts";
@@ -53,11 +53,14 @@ function curveOrder(kind: "zorder" | "hilbert", sample: readonly Column[], sort:
 /** A column's radix keys, and whether rows with equal keys have equal values. */
 function radixKeys(column: Column): { keys: Keys; isExact: boolean } {
   const keys = orderKeys(flat(column));
-  const plain = decodeDictionary(column);
-  if (plain.layout !== "bytes")
-    return { keys, isExact: plain.type.kind !== "decimal" || plain.type.precision <= MAX_DIGITS_IN_KEY };
+  if (column.layout !== "bytes" && column.layout !== "dictionary")
+    return { keys, isExact: column.type.kind !== "decimal" || column.type.precision <= MAX_DIGITS_IN_KEY };
+  const [{ offsets }, indices] = column.layout === "bytes" ? [column] : [column.dictionary, column.indices];
   // Keys pad short values with zero bytes, which only the length tells from real ones.
-  const lengths = keys[0]!.map((isPresent, row) => isPresent * (plain.offsets[row + 1]! - plain.offsets[row]!));
+  const lengths = keys[0]!.map((isPresent, row) => {
+    const entry = indices ? indices[row]! : row;
+    return isPresent && offsets[entry + 1]! - offsets[entry]!;
+  });
   const isExact = lengths.every((length) => length <= KEY_BYTES);
   return { keys: isExact ? [...keys, lengths] : keys, isExact };
 }

@@ -6,6 +6,12 @@ import type { Sample } from "./sample.ts";
 const MIN_SAMPLED_ROWS = 8;
 const GUIDE_BITS = 12;
 
+/** Rows grouped by bucket, and where each group ends. */
+export interface Division {
+  readonly rows: Int32Array;
+  readonly ends: Int32Array;
+}
+
 /** Divides an order into ranges of about equal rows. Equal rows go by their place in the stream, so no skew overfills one. */
 export class Splitters {
   readonly bucketCount: number;
@@ -34,8 +40,8 @@ export class Splitters {
     for (let slot = 1; slot < this.#guide.length; slot++) this.#guide[slot]! += this.#guide[slot - 1]!;
   }
 
-  /** The rows grouped by bucket, and where each group ends. `firstPosition` is the first row's place in the stream. */
-  divide({ cells, columns }: RowKeys, firstPosition: number): { rows: Int32Array; ends: Int32Array } {
+  /** `firstPosition` is the first row's place in the stream. */
+  divide({ cells, columns }: RowKeys, firstPosition: number): Division {
     const [guide, shift, positions, firstCells] = [this.#guide, this.#shift, this.#positions, this.#keys.cells];
     const compare = rowComparator(this.#keys.columns, columns);
     const buckets = new Int32Array(cells.length);

@@ -4,6 +4,7 @@ import {
   bitsToIndices,
   getBit,
   newBitmap,
+  plainBytes,
   rowComparator,
   setBit,
   VarveError,
@@ -18,8 +19,9 @@ export interface Pairs {
   readonly sourceRows: Int32Array;
 }
 
-/** How many pairs of rows the residual condition sees at once. */
-const PAIRS_AT_ONCE = 1 << 14;
+/** How many pairs of rows the residual condition sees at once: fewer if the rows are large. */
+const MAX_PAIRS_AT_ONCE = 1 << 14;
+const MAX_BYTES_AT_ONCE = 8 << 20;
 
 export function multipleMatches(): VarveError {
   const message =
@@ -162,10 +164,12 @@ export class HashJoin {
   ): Promise<Pairs> {
     const { scopes, residual } = this.#condition;
     const pairs = new PairList();
-    const [left, right] = [new Int32Array(PAIRS_AT_ONCE), new Int32Array(PAIRS_AT_ONCE)];
+    const pairBytes = [target, this.#source].reduce((sum, side) => sum + plainBytes(side) / (side.rowCount || 1), 1);
+    const atOnce = Math.min(MAX_PAIRS_AT_ONCE, Math.ceil(MAX_BYTES_AT_ONCE / pairBytes));
+    const [left, right] = [new Int32Array(atOnce), new Int32Array(atOnce)];
     for (let index = 0, entry = firstEntries[0] ?? -1; index < targetRows.length; ) {
       let count = 0;
-      while (count < PAIRS_AT_ONCE && index < targetRows.length) {
+      while (count < atOnce && index < targetRows.length) {
         left[count] = targetRows[index]!;
         right[count++] = entry;
         entry = this.#next[entry]!;

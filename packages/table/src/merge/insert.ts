@@ -1,5 +1,7 @@
-import { type Batch, type Bitmap, newBitmap, nullColumn, takeBatch } from "@varve/columnar";
+import { type Batch, type Bitmap, newBitmap, nullColumn } from "@varve/columnar";
 import { applyAssignments } from "../edit/assignments.ts";
+import { rowsAt } from "../edit/rows.ts";
+import { Steps } from "../support/steps.ts";
 import { type BoundClause, chooseClauses } from "./clauses.ts";
 import { omittedRows } from "./source.ts";
 import type { MergeRun } from "./target-editor.ts";
@@ -31,14 +33,12 @@ export async function insertUnmatched(run: MergeRun, unmatched: Batch): Promise<
     scopes.join({ source: scopes.take("source", unmatched, rows, [where]) }),
   );
   for (const [index, rows] of chosen.entries()) {
-    if (rows.length === 0) continue;
-    const batch = newRows(
-      run,
-      clauses.notMatched[index]!,
-      rows.length === unmatched.rowCount ? unmatched : takeBatch(unmatched, rows),
-    );
-    await editor.insert(batch);
-    await changes?.record("insert", batch);
+    const make = (start: number, end: number): Batch =>
+      newRows(run, clauses.notMatched[index]!, rowsAt(unmatched, rows.subarray(start, end)));
+    for (const { made } of new Steps(run.draft.context.memoryBudget).over(rows.length, make)) {
+      await editor.insert(made);
+      await changes?.record("insert", made);
+    }
     counts.numTargetRowsInserted += rows.length;
   }
 }

@@ -15,9 +15,9 @@ export interface Join {
   /** The files that may have rows to change, and the filter that they passed. */
   readonly files: AnyIterable<PlannedFile>;
   readonly filter: Filter | undefined;
-  /** Positions in the row group, paired with rows of `sourceOf(candidate)`. */
+  /** Positions in the row group, paired with rows of `sourceOf(candidate)`, counted through its blocks. */
   pairs(candidate: Candidate): Promise<Pairs>;
-  sourceOf(candidate: Candidate): Promise<Batch>;
+  sourceOf(candidate: Candidate): AnyIterable<Batch>;
   /** The source rows that matched nothing, in order. Call it once every candidate has been paired. */
   unmatched(): AnyIterable<Batch>;
 }
@@ -54,7 +54,7 @@ export async function joinInMemory(
       const { targetRows, sourceRows } = await table.probe(batch, pace);
       return { targetRows: pick(positions, targetRows), sourceRows };
     },
-    sourceOf: async () => rows,
+    sourceOf: () => [rows],
     unmatched: () => [filterBatch(rows, notBits(table.matched, rows.rowCount))],
   };
 }

@@ -4,13 +4,13 @@ import {
   type Bitmap,
   type BooleanColumn,
   batchAsStruct,
-  batchBytes,
   batchFromRows,
   booleanColumn,
   childColumn,
   clearBit,
   concatBatches,
   conformBatch,
+  copyBatch,
   countBits,
   type Field,
   field,
@@ -21,6 +21,7 @@ import {
   newBitmap,
   notBits,
   nullColumn,
+  plainBytes,
   type Schema,
   type StructColumn,
   structOf,
@@ -28,6 +29,7 @@ import {
 import type { Spill } from "../support/spill.ts";
 import { pacer } from "../support/streams.ts";
 import type { Draft } from "../transaction/draft.ts";
+import { BorrowedBatches } from "../write/borrow.ts";
 import { type Chunk, chunksOf, statedSchema, type WriteInput } from "../write/input.ts";
 import { InferredNumbers } from "./inferred-numbers.ts";
 
@@ -97,13 +99,16 @@ export class Source {
   static async read(draft: Draft, spill: Spill, data: WriteInput, declared: Schema | undefined): Promise<Source> {
     const source = new Source(draft, spill, declared, await statedSchema(data));
     const pace = pacer(draft.signal);
+    const borrowed = new BorrowedBatches();
     for await (const chunk of chunksOf(data, draft.signal)) {
-      const batch = source.#convert(chunk);
+      // The source is in use until the end, so none of it may stay in the caller's buffers.
+      const batch = source.#convert(borrowed.note(chunk) ? { ...chunk, batch: copyBatch(chunk.batch) } : chunk);
       await spill.append(BUCKET, batch);
       source.rowCount += batch.rowCount;
       draft.onProgress?.({ phase: "read", rows: source.rowCount, files: 0 });
       await pace();
     }
+    await borrowed.checkUnchanged(pace);
     return source;
   }
 
@@ -224,7 +229,7 @@ export async function* inBlocks(
   let bytes = 0;
   for await (const batch of batches) {
     held.push(batch);
-    bytes += batchBytes(batch);
+    bytes += plainBytes(batch);
     if (bytes < blockBytes) continue;
     const block = concatBatches(schema, held);
     held = [];

@@ -11,6 +11,7 @@ import {
   fixedColumn,
   newBitmap,
   notBits,
+  plainBytes,
   type Schema,
   setBit,
   takeBatch,
@@ -19,6 +20,7 @@ import { allRows, pick } from "../edit/rows.ts";
 import { mapCandidates, openFiles, type PlannedFile } from "../scan/read-files.ts";
 import type { Candidate, Filter } from "../scan/skipping.ts";
 import type { Spill } from "../support/spill.ts";
+import { Steps } from "../support/steps.ts";
 import { collect, pacer } from "../support/streams.ts";
 import type { Draft } from "../transaction/draft.ts";
 import type { BoundClauses } from "./clauses.ts";
@@ -35,6 +37,8 @@ const PLACE = [field("_metadata.part", INT), field("_metadata.position", INT)];
 const LINKS: Schema = { fields: [field("sourceRow", INT), ...PLACE] };
 const POSITIONS: Schema = { fields: [PLACE[1]!] };
 const MAX_BUCKETS = 1024;
+/** A row's place, and its share of a hash table. */
+const HASH_BYTES_PER_ROW = 32;
 
 const ints = (batch: Batch, index: number): Int32Array => (batch.columns.at(index) as FixedColumn).values as Int32Array;
 
@@ -67,7 +71,6 @@ export class SpilledJoin implements Join {
   readonly #clauses: BoundClauses;
   readonly #spill: Spill;
   readonly #blockBytes: number;
-  readonly #bucketCount: number;
   readonly #schemas: Readonly<Record<Side, Schema>>;
   readonly #pace: () => Promise<void>;
   /** For each source block, its rows that have matched. */
@@ -75,6 +78,7 @@ export class SpilledJoin implements Join {
   /** The number of each file's first row group, among those of all files. */
   readonly #firstGroups = new Map<string, number>();
   #groupCount = 0;
+  #bucketCount = 1;
 
   private constructor(
     draft: Draft,
@@ -90,7 +94,6 @@ export class SpilledJoin implements Join {
     this.#clauses = clauses;
     this.#spill = spill;
     this.#blockBytes = blockBytes;
-    this.#bucketCount = condition.keys.length === 0 ? 1 : Math.min(MAX_BUCKETS, Math.ceil(source.bytes / blockBytes));
     const { target, source: sourceKeys } = condition.schemas;
     this.#schemas = {
       target: { fields: [...target.fields, ...PLACE] },
@@ -117,7 +120,8 @@ export class SpilledJoin implements Join {
   }
 
   async pairs(candidate: Candidate): Promise<Pairs> {
-    const positions = ints(await this.#load(`positions ${this.#groupOf(candidate)}`, POSITIONS), 0);
+    const pieces = await collect(this.#spill.read(`positions ${this.#groupOf(candidate)}`));
+    const positions = ints(concatBatches(POSITIONS, pieces), 0);
     if (positions.length === 0) return { targetRows: positions, sourceRows: positions };
     const { rowCount } = candidate.file.parquet.rowGroups[candidate.rowGroup]!;
     const taken = newBitmap(rowCount);
@@ -131,8 +135,13 @@ export class SpilledJoin implements Join {
     return { targetRows, sourceRows: pick(sourceRowAt, targetRows) };
   }
 
-  sourceOf(candidate: Candidate): Promise<Batch> {
-    return this.#load(`rows ${this.#groupOf(candidate)}`, this.#source.blockSchema);
+  sourceOf(candidate: Candidate): AsyncIterable<Batch> {
+    // Several files are edited at once, each with a block of its own.
+    return inBlocks(
+      this.#spill.read(`rows ${this.#groupOf(candidate)}`),
+      this.#source.blockSchema,
+      this.#blockBytes / 2,
+    );
   }
 
   async *unmatched(): AsyncGenerator<Batch> {
@@ -150,10 +159,6 @@ export class SpilledJoin implements Join {
 
   #groupOf({ file, rowGroup }: Candidate): number {
     return this.#firstGroups.get(file.add.path)! + rowGroup;
-  }
-
-  async #load(bucket: string, schema: Schema): Promise<Batch> {
-    return concatBatches(schema, await collect(this.#spill.read(bucket)));
   }
 
   async #shuffle(
@@ -175,6 +180,13 @@ export class SpilledJoin implements Join {
     }
   }
 
+  /** Only keys are shuffled, so the size of the first ones says how many buckets they need. */
+  #bucketsFor(keys: Batch): number {
+    if (this.#condition.keys.length === 0) return 1;
+    const rowBytes = plainBytes(keys) / keys.rowCount + HASH_BYTES_PER_ROW;
+    return Math.min(MAX_BUCKETS, Math.ceil((rowBytes * this.#source.rowCount) / this.#blockBytes));
+  }
+
   async #shuffleSource(): Promise<void> {
     const ranges = new KeyRanges(this.#condition);
     for await (const [index, block] of this.#blocks()) {
@@ -184,6 +196,7 @@ export class SpilledJoin implements Join {
       const columns = this.#condition.schemas.source.fields.map(
         ({ name }) => block.columns[findField(block.schema.fields, name)]!,
       );
+      if (index === 0) this.#bucketCount = this.#bucketsFor({ ...block, columns });
       await this.#shuffle("source", columns, index, allRows(block.rowCount), keyed);
     }
     this.filter = ranges.filter(this.#draft, this.#clauses.notMatchedBySource);
@@ -254,12 +267,16 @@ export class SpilledJoin implements Join {
   async #sendMatches(): Promise<void> {
     if (!this.#clauses.changesTarget) return;
     const spill = this.#spill;
+    const steps = new Steps(this.#draft.context.memoryBudget);
     for await (const [index, block] of this.#blocks()) {
       for await (const links of inBlocks(spill.read(`links ${index}`), LINKS, this.#blockBytes / 4)) {
         for (const [group, entries] of byLabel(ints(links, 1), this.#groupCount)) {
           await spill.append(`positions ${group}`, intBatch(POSITIONS, pick(ints(links, 2), entries)));
-          if (this.#clauses.readsMatchedSource)
-            await spill.append(`rows ${group}`, takeBatch(block, pick(ints(links, 0), entries)));
+          if (!this.#clauses.readsMatchedSource) continue;
+          // One source row may match any number of target rows.
+          const rows = pick(ints(links, 0), entries);
+          for (const { made } of steps.over(rows.length, (start, end) => takeBatch(block, rows.subarray(start, end))))
+            await spill.append(`rows ${group}`, made);
         }
       }
       await spill.drop(`links ${index}`);

@@ -5,17 +5,19 @@ import {
   concatBatches,
   newBitmap,
   type Schema,
+  setBit,
   takeBatch,
 } from "@varve/columnar";
 import { applyAssignments, replacedBy } from "../edit/assignments.ts";
-import { OldRows } from "../edit/old-rows.ts";
-import { movesRows, patchRows } from "../edit/patch.ts";
-import type { RowGroupEdit } from "../edit/rewrite.ts";
+import type { OldRows } from "../edit/old-rows.ts";
+import { movesRows } from "../edit/patch.ts";
 import { countRowSets, type RowEditor } from "../edit/row-editor.ts";
-import { maskOf, pick, ranksIn } from "../edit/rows.ts";
+import { type ChangedRows, RowUpdater } from "../edit/row-updater.ts";
+import { allRows, indicesWithin, maskOf, pick, ranksIn, rowsAt } from "../edit/rows.ts";
 import type { DataFile } from "../scan/data-file.ts";
 import { project } from "../scan/projection.ts";
 import type { Candidate } from "../scan/skipping.ts";
+import { Steps } from "../support/steps.ts";
 import type { Draft } from "../transaction/draft.ts";
 import type { RowRules } from "../write/rules.ts";
 import { type BoundClause, type BoundClauses, chooseClauses, valuesOf } from "./clauses.ts";
@@ -42,6 +44,12 @@ interface Taken {
   readonly sourceRows: Int32Array | undefined;
 }
 
+/** Rows that one clause updates, with the place of each among the old rows that were read. */
+interface Update extends Pick<Taken, "clause" | "positions"> {
+  readonly ranks: Int32Array;
+  readonly steps: Steps;
+}
+
 /** A row group, narrowed to the rows that change. */
 interface Decided extends Candidate {
   readonly taken: readonly Taken[];
@@ -53,28 +61,23 @@ const groupSize = ({ file, rowGroup }: Candidate): number => file.parquet.rowGro
 export class TargetEditor {
   readonly #run: MergeRun;
   readonly #join: Join;
-  /** The positions of the columns that some update may change. */
-  readonly #changed: readonly number[];
-  readonly #toMove: OldRows;
-  readonly #toPatch: OldRows | undefined;
+  readonly #updater: RowUpdater;
+  readonly #mayPatch: boolean;
 
   constructor(run: MergeRun, join: Join) {
     const { draft, clauses, rules, editor, scopes } = run;
     this.#run = run;
     this.#join = join;
     const updates = [...clauses.matched, ...clauses.notMatchedBySource].filter(({ action }) => action === "update");
-    this.#changed = updates.length > 0 ? rules.changedByUpdate(updates.flatMap(({ assigned }) => assigned)) : [];
+    const changed = updates.length > 0 ? rules.changedByUpdate(updates.flatMap(({ assigned }) => assigned)) : [];
     // Splicing values in costs more than writing the rows elsewhere, and pays only if most columns are copied as bytes.
-    const mayPatch =
-      !editor.usesVectors &&
-      !movesRows(draft.config, this.#changed) &&
-      this.#changed.length * 2 <= rules.schema.fields.length;
+    this.#mayPatch =
+      !editor.usesVectors && !movesRows(draft.config, changed) && changed.length * 2 <= rules.schema.fields.length;
     const uses = updates.map((clause) => ({
       reads: scopes.paths("target", valuesOf(clause)).map(([name]) => name!),
       replaces: clause.star?.replaced(run.sourceHasOmissions) ?? replacedBy(clause.assignments),
     }));
-    this.#toMove = new OldRows(editor, rules, uses);
-    this.#toPatch = mayPatch ? new OldRows(editor, rules, uses, this.#changed) : undefined;
+    this.#updater = new RowUpdater(draft, editor, rules, uses, changed);
   }
 
   /** Says how many rows it changed. */
@@ -91,11 +94,13 @@ export class TargetEditor {
     const actions = new Set(groups.flatMap(({ taken }) => taken.map(({ clause }) => clause.action)));
     if (count === file.liveRowCount && !actions.has("update")) {
       editor.deleteFile(file.add);
-    } else if (this.#toPatch && !actions.has("delete")) {
-      await editor.rewrite(file, count, (rowGroup) => this.#patch(groups.find((group) => group.rowGroup === rowGroup)));
+    } else if (this.#mayPatch && !actions.has("delete")) {
+      await editor.rewrite(file, count, (rowGroup) => {
+        const group = groups.find((group) => group.rowGroup === rowGroup);
+        return group ? this.#updater.patch(group, (old) => this.#apply(group, old)) : {};
+      });
     } else {
-      for (const group of groups)
-        for await (const { after } of this.#apply(group, this.#toMove)) await editor.insert(after);
+      for (const group of groups) await this.#updater.move((old) => this.#apply(group, old));
       await editor.removeRows(file, groups);
     }
     return count;
@@ -141,13 +146,12 @@ export class TargetEditor {
       project(scopes.schemas.target, scopes.paths("target", conditions)),
       positions,
     );
-    const source = scopes.paths("source", conditions).length > 0 ? await this.#join.sourceOf(candidate) : undefined;
-    const chosen = chooseClauses(clauses, positions.length, (rows, where) =>
-      scopes.join({
-        target: scopes.take("target", target, rows, [where]),
-        source: source && scopes.take("source", source, pick(sourceRows, rows), [where]),
-      }),
-    );
+    const chosen =
+      sourceRows && scopes.paths("source", conditions).length > 0
+        ? await this.#chooseBySource(candidate, clauses, target, sourceRows)
+        : chooseClauses(clauses, positions.length, (rows, where) =>
+            scopes.join({ target: scopes.take("target", target, rows, [where]) }),
+          );
     return chosen.flatMap((rows, index) =>
       rows.length === 0
         ? []
@@ -161,6 +165,44 @@ export class TargetEditor {
     );
   }
 
+  /** `chooseClauses` for conditions that read the source, which comes a block at a time. */
+  async #chooseBySource(
+    candidate: Candidate,
+    clauses: readonly BoundClause[],
+    target: Batch,
+    sourceRows: Int32Array,
+  ): Promise<Int32Array[]> {
+    const { scopes, draft } = this.#run;
+    const conditions = clauses.map(({ where }) => where);
+    const chosen = clauses.map(() => newBitmap(sourceRows.length));
+    const steps = new Steps(draft.context.memoryBudget);
+    for await (const { block, firstRow } of this.#sourceBlocks(candidate)) {
+      const pairs = indicesWithin(sourceRows, firstRow, firstRow + block.rowCount);
+      const inBlock = pick(sourceRows, pairs).map((row) => row - firstRow);
+      const take = (start: number, end: number): Batch =>
+        scopes.take("source", block, inBlock.subarray(start, end), conditions);
+      for (const { start, end, made: source } of steps.over(pairs.length, take)) {
+        const step = pairs.subarray(start, end);
+        const lists = chooseClauses(clauses, step.length, (rows, where) =>
+          scopes.join({
+            target: scopes.take("target", target, pick(step, rows), [where]),
+            source: scopes.take("source", source, rows, [where]),
+          }),
+        );
+        for (const [index, rows] of lists.entries()) for (const pair of pick(step, rows)) setBit(chosen[index]!, pair);
+      }
+    }
+    return chosen.map((bits) => bitsToIndices(bits, sourceRows.length));
+  }
+
+  async *#sourceBlocks(candidate: Candidate): AsyncGenerator<{ block: Batch; firstRow: number }> {
+    let firstRow = 0;
+    for await (const block of this.#join.sourceOf(candidate)) {
+      yield { block, firstRow };
+      firstRow += block.rowCount;
+    }
+  }
+
   async #read(candidate: Candidate, schema: Schema, positions: Int32Array): Promise<Batch> {
     if (schema.fields.length === 0) return { schema, rowCount: positions.length, columns: [] };
     const selection = positions.length === groupSize(candidate) ? undefined : maskOf(groupSize(candidate), positions);
@@ -170,45 +212,60 @@ export class TargetEditor {
     );
   }
 
-  /** Records a row group's changes, and yields the updated rows of each clause. */
-  async *#apply(group: Decided, oldRows: OldRows): AsyncGenerator<{ positions: Int32Array; after: Batch }> {
-    const { draft, editor, scopes, rules, clauses } = this.#run;
+  /** Records a row group's deleted rows, and yields its updated ones. */
+  async *#apply(group: Decided, oldRows: OldRows): AsyncGenerator<ChangedRows> {
+    const { draft, editor, clauses } = this.#run;
     const wanted = group.taken.filter(({ clause }) => editor.changes || clause.action === "update");
     if (wanted.length === 0) return;
     const rowCount = groupSize(group);
-    const read =
-      wanted.length === 1
-        ? wanted[0]!.positions
-        : bitsToIndices(maskOf(rowCount, ...wanted.map(({ positions }) => positions)), rowCount);
-    const batches = await oldRows.read(group.file, group.rowGroup, maskOf(rowCount, read), read.length, draft.signal);
+    const selection = maskOf(rowCount, ...wanted.map(({ positions }) => positions));
+    const read = wanted.length === 1 ? wanted[0]!.positions : bitsToIndices(selection, rowCount);
+    const batches = await oldRows.read(group.file, group.rowGroup, selection, read.length, draft.signal);
     const old = concatBatches(batches[0]!.schema, batches);
-    const needsSource =
-      clauses.readsMatchedSource && wanted.some(({ clause, sourceRows }) => sourceRows && clause.action === "update");
-    const source = needsSource ? await this.#join.sourceOf(group) : undefined;
+    const fromSource: (Update & { sourceRows: Int32Array })[] = [];
     for (const { clause, positions, sourceRows } of wanted) {
-      const before = wanted.length === 1 ? old : takeBatch(old, ranksIn(read, positions));
-      await editor.changes?.record(clause.action === "delete" ? "delete" : "update_preimage", before);
-      if (clause.action === "delete") continue;
+      const ranks = wanted.length === 1 ? allRows(positions.length) : ranksIn(read, positions);
+      const update = { clause, positions, ranks, steps: new Steps(draft.context.memoryBudget) };
+      if (clause.action === "delete") await editor.changes?.record("delete", rowsAt(old, ranks));
+      else if (sourceRows && clauses.readsMatchedSource) fromSource.push({ ...update, sourceRows });
+      else yield* this.#update(update, old);
+    }
+    if (fromSource.length === 0) return;
+    for await (const { block, firstRow } of this.#sourceBlocks(group)) {
+      for (const { sourceRows, positions, ranks, ...update } of fromSource) {
+        const pairs = indicesWithin(sourceRows, firstRow, firstRow + block.rowCount);
+        const rows = pick(sourceRows, pairs).map((row) => row - firstRow);
+        yield* this.#update({ ...update, positions: pick(positions, pairs), ranks: pick(ranks, pairs) }, old, {
+          block,
+          rows,
+        });
+      }
+    }
+  }
+
+  *#update(
+    { clause, positions, ranks, steps }: Update,
+    old: Batch,
+    source?: { readonly block: Batch; readonly rows: Int32Array },
+  ): Generator<ChangedRows> {
+    const { scopes, rules } = this.#run;
+    let before = old;
+    const make = (start: number, end: number): Batch => {
+      before = rowsAt(old, ranks.subarray(start, end));
+      const rows = source?.rows.subarray(start, end);
       const assigned = clause.star
-        ? clause.star.update(before, takeBatch(source!, sourceRows!))
+        ? clause.star.update(before, takeBatch(source!.block, rows!))
         : applyAssignments(
             clause.assignments,
             before,
             scopes.join({
               target: before,
-              source: source && sourceRows && scopes.take("source", source, sourceRows, valuesOf(clause)),
+              source: source && scopes.take("source", source.block, rows!, valuesOf(clause)),
             }),
           );
-      const after = rules.admitUpdated(assigned, clause.assigned);
-      await editor.changes?.record("update_postimage", after);
-      yield { positions, after };
-    }
-  }
-
-  async #patch(group: Decided | undefined): Promise<RowGroupEdit> {
-    if (group === undefined) return {};
-    const updates: { positions: Int32Array; after: Batch }[] = [];
-    for await (const update of this.#apply(group, this.#toPatch!)) updates.push(update);
-    return patchRows(this.#run.draft.config, group, this.#changed, updates);
+      return rules.admitUpdated(assigned, clause.assigned);
+    };
+    for (const { start, end, made } of steps.over(positions.length, make))
+      yield { positions: positions.subarray(start, end), before, after: made };
   }
 }

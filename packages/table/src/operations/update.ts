@@ -1,4 +1,4 @@
-import { type Batch, bitsToIndices, checkOptions, concatBatches, isRecord } from "@varve/columnar";
+import { type Batch, bitsToIndices, checkOptions, isRecord, sliceBatch } from "@varve/columnar";
 import type { ExpressionInput } from "@varve/expressions";
 import {
   applyAssignments,
@@ -10,16 +10,16 @@ import {
   type SetClause,
   type ValuesClause,
 } from "../edit/assignments.ts";
-import { OldRows } from "../edit/old-rows.ts";
-import { movesRows, patchRows } from "../edit/patch.ts";
-import type { RowGroupEdit } from "../edit/rewrite.ts";
+import type { OldRows } from "../edit/old-rows.ts";
+import { movesRows } from "../edit/patch.ts";
 import { countRowSets, type EditMetrics, RowEditor } from "../edit/row-editor.ts";
+import { type ChangedRows, RowUpdater } from "../edit/row-updater.ts";
 import { allRows } from "../edit/rows.ts";
 import { editMatches } from "../edit/touched-files.ts";
 import type { TableLog } from "../log/table-log.ts";
 import { bindFilter, type Candidate } from "../scan/skipping.ts";
 import { requiredWhere } from "../support/options.ts";
-import { collect } from "../support/streams.ts";
+import { Steps } from "../support/steps.ts";
 import {
   COMMIT_OPTIONS,
   type CommitOptions,
@@ -62,27 +62,26 @@ export async function updateRows(log: TableLog, options: UpdateOptions): Promise
 
     const reads = computed.flatMap(({ value }) => value.columns.map(([name]) => name!));
     const uses = [{ reads, replaces: replacedBy(assignments) }];
-    const [toMove, toPatch] = [new OldRows(editor, rules, uses), new OldRows(editor, rules, uses, changed)];
+    const updater = new RowUpdater(draft, editor, rules, uses, changed);
 
     async function* updated(
       { file, rowGroup, selection, selectedRows }: Candidate,
       old: OldRows,
-    ): AsyncGenerator<Batch> {
-      for (const before of await old.read(file, rowGroup, selection, selectedRows, draft.signal)) {
-        const after = rules.admitUpdated(applyAssignments(assignments, before, before), assigned);
-        await editor.changes?.record("update_preimage", before);
-        await editor.changes?.record("update_postimage", after);
-        yield after;
+    ): AsyncGenerator<ChangedRows> {
+      const steps = new Steps(draft.context.memoryBudget);
+      let left = selection
+        ? bitsToIndices(selection, file.parquet.rowGroups[rowGroup]!.rowCount)
+        : allRows(selectedRows);
+      for (const batch of await old.read(file, rowGroup, selection, selectedRows, draft.signal)) {
+        const make = (start: number, end: number): Batch => {
+          const before = sliceBatch(batch, start, end);
+          return rules.admitUpdated(applyAssignments(assignments, before, before), assigned);
+        };
+        for (const { start, end, made } of steps.over(batch.rowCount, make))
+          yield { positions: left.subarray(start, end), before: sliceBatch(batch, start, end), after: made };
+        left = left.subarray(batch.rowCount);
       }
     }
-
-    const editInPlace = async (match: Candidate | undefined): Promise<RowGroupEdit> => {
-      if (match === undefined) return {};
-      const { rowCount } = match.file.parquet.rowGroups[match.rowGroup]!;
-      const positions = match.selection ? bitsToIndices(match.selection, rowCount) : allRows(rowCount);
-      const after = concatBatches(editor.rowSchema, await collect(updated(match, toPatch)));
-      return patchRows(draft.config, match, changed, [{ positions, after }]);
-    };
 
     let numUpdatedRows = 0;
     const filter = bindFilter(draft, where, draft.bindOptions.now);
@@ -91,12 +90,13 @@ export async function updateRows(log: TableLog, options: UpdateOptions): Promise
       numUpdatedRows += count;
       // Where every row changes, a vector saves nothing, while a rewrite still copies the other columns as bytes.
       if (moves || (editor.usesVectors && count < file.liveRowCount)) {
-        for (const match of matches) for await (const batch of updated(match, toMove)) await editor.insert(batch);
+        for (const match of matches) await updater.move((old) => updated(match, old));
         await editor.removeRows(file, matches);
       } else {
-        await editor.rewrite(file, count, (rowGroup) =>
-          editInPlace(matches.find((match) => match.rowGroup === rowGroup)),
-        );
+        await editor.rewrite(file, count, (rowGroup) => {
+          const match = matches.find((match) => match.rowGroup === rowGroup);
+          return match ? updater.patch(match, (old) => updated(match, old)) : {};
+        });
       }
       return count;
     });

@@ -9,10 +9,14 @@ import {
   nextSetBit,
   type Schema,
   setBit,
+  splitBatch,
 } from "@varve/columnar";
 import { matchRows } from "@varve/expressions";
 import { project } from "./projection.ts";
 import type { Candidate, Filter } from "./skipping.ts";
+
+/** A filter may spell out the values of a dictionary, so long ones are tested some rows at a time. */
+const MAX_TESTED_BYTES = 32 << 20;
 
 /** Turns one bit for each selected row into one bit for each row of the group. */
 export function spreadBits(bits: Bitmap, selection: Bitmap | undefined, rowCount: number): Bitmap {
@@ -49,7 +53,7 @@ async function test(
   const batches = await file.read(rowGroup, schema, selection, signal);
   const bits = newBitmap(selectedRows);
   let at = 0;
-  for (const batch of batches) {
+  for (const batch of batches.flatMap((whole) => [...splitBatch(whole, MAX_TESTED_BYTES)])) {
     copyBits(matchRows(filter.predicate, batch), 0, bits, at, batch.rowCount);
     at += batch.rowCount;
   }

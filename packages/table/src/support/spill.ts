@@ -1,8 +1,8 @@
-import { type Batch, batchBytes, conformColumn, fromArrow, type Schema, toArrow } from "@varve/columnar";
-import { openStore, type Store } from "@varve/storage";
+import { type Batch, batchBytes, conformColumn, fromArrow, plainBytes, type Schema, toArrow } from "@varve/columnar";
 import type { TableContext } from "../context.ts";
 import { gatherBatch } from "./gather.ts";
-import { mapAhead, Turns } from "./streams.ts";
+import { openScratchFile, type ScratchFile } from "./scratch-file.ts";
+import { mapAhead, settleAll, Turns } from "./streams.ts";
 import { batchOverhead } from "./weight.ts";
 
 export type Bucket = number | string;
@@ -15,21 +15,15 @@ export interface SpillOptions {
   readonly signal?: AbortSignal | undefined;
 }
 
-interface Scratch {
-  readonly store: Store;
-  readonly prefix: string;
-  /** Removes what is left once the files are gone. */
-  remove(): Promise<void>;
-}
-
-interface ScratchFile {
-  readonly key: string;
+interface SpillFile {
+  readonly scratch: ScratchFile;
+  length: number;
   liveSegments: number;
 }
 
 /** One batch in a file, as an Arrow stream. */
 interface Segment {
-  readonly file: ScratchFile;
+  readonly file: SpillFile;
   readonly offset: number;
   readonly length: number;
   readonly schema: Schema;
@@ -44,25 +38,11 @@ interface Contents {
 
 const DEFAULT_SEGMENT_BYTES = 1 << 20;
 
-async function openScratch(context: TableContext): Promise<Scratch> {
-  const fs = globalThis.process?.getBuiltinModule?.("node:fs/promises");
-  const os = globalThis.process?.getBuiltinModule?.("node:os");
-  // A runtime may have these modules and yet no folder that it can write to.
-  const folder = os && (await fs?.mkdtemp(`${os.tmpdir()}/varve-scratch-`).catch(() => undefined));
-  if (fs && folder) {
-    const { store, key } = await openStore(folder, { fsync: false, allocate: context.kernels?.allocate });
-    return { store, prefix: `${key}/`, remove: () => fs.rm(folder, { recursive: true, force: true }) };
-  }
-  // The name is not a hidden one, so VACUUM clears what a crash leaves.
-  const prefix = `${context.root}varve-scratch-${context.environment.uuid()}/`;
-  return { store: context.store, prefix, remove: async () => {} };
-}
-
 function* smallRuns(batches: readonly Batch[], segmentBytes = DEFAULT_SEGMENT_BYTES): Generator<Batch[]> {
   let run: Batch[] = [];
   let bytes = 0;
   for (const batch of batches) {
-    const size = batchBytes(batch);
+    const size = plainBytes(batch);
     if (run.length > 0 && (bytes + size > segmentBytes || batch.schema !== run[0]!.schema)) {
       yield run;
       run = [];
@@ -83,10 +63,11 @@ export class Spill {
   readonly #context: TableContext;
   readonly #options: SpillOptions;
   readonly #buckets = new Map<Bucket, Contents>();
-  readonly #files = new Set<ScratchFile>();
+  readonly #files = new Set<SpillFile>();
   readonly #turns = new Turns();
-  #scratch: Scratch | undefined;
-  #fileCount = 0;
+  /** The file that the next flush adds to. */
+  #growing: SpillFile | undefined;
+  #hasSpilled = false;
   #heldBytes = 0;
 
   constructor(context: TableContext, options: SpillOptions) {
@@ -96,10 +77,10 @@ export class Spill {
 
   /** Whether anything has left memory. */
   get hasSpilled(): boolean {
-    return this.#fileCount > 0;
+    return this.#hasSpilled;
   }
 
-  /** About how much memory a bucket's rows take; 0 if it has none. */
+  /** About how much memory a bucket's rows take when read back; 0 if it has none. */
   bytes(bucket: Bucket): number {
     return this.#buckets.get(bucket)?.bytes ?? 0;
   }
@@ -109,24 +90,24 @@ export class Spill {
       if (batch.rowCount === 0) return;
       const contents = this.#buckets.get(bucket) ?? { segments: [], held: [], heldBytes: 0, bytes: 0 };
       this.#buckets.set(bucket, contents);
-      const bytes = Math.max(1, batchBytes(batch));
-      const weight = bytes + batchOverhead(batch);
+      const weight = batchBytes(batch) + batchOverhead(batch);
       contents.held.push(batch);
-      contents.bytes += bytes;
+      contents.bytes += Math.max(1, plainBytes(batch));
       contents.heldBytes += weight;
       this.#heldBytes += weight;
       if (this.#heldBytes > this.#options.holdBytes) await this.#flush();
     });
   }
 
-  /** A bucket's rows in the order appended, as often as asked. Batches may have been joined, but none is split. */
+  /** A bucket's rows in the order appended, as often as asked. Batches may have been joined or split. */
   async *read(bucket: Bucket): AsyncGenerator<Batch> {
     const { signal } = this.#options;
     const contents = this.#buckets.get(bucket);
     if (contents === undefined) return;
     const [segments, held] = await this.#turns.take(async () => [[...contents.segments], [...contents.held]] as const);
     for (const { file, offset, length, schema } of segments) {
-      const bytes = await this.#scratch!.store.getRange(file.key, offset, length, { signal });
+      signal?.throwIfAborted();
+      const bytes = await file.scratch.read(offset, length);
       for (const { rowCount, columns } of fromArrow(bytes)) {
         yield {
           schema,
@@ -146,8 +127,7 @@ export class Spill {
       this.#buckets.delete(bucket);
       this.#heldBytes -= contents.heldBytes;
       const unused = contents.segments.map(({ file }) => file).filter((file) => --file.liveSegments === 0);
-      if (unused.length > 0) await this.#scratch!.store.delete(unused.map(({ key }) => key));
-      for (const file of unused) this.#files.delete(file);
+      await this.#remove(unused);
     });
   }
 
@@ -155,43 +135,40 @@ export class Spill {
   close(): Promise<void> {
     return this.#turns.take(async () => {
       this.#buckets.clear();
-      const keys = [...this.#files].map(({ key }) => key);
-      this.#files.clear();
-      try {
-        if (keys.length > 0) await this.#scratch?.store.delete(keys);
-      } finally {
-        await this.#scratch?.remove();
-      }
+      await this.#remove([...this.#files]);
     });
   }
 
-  async #flush(): Promise<void> {
-    this.#scratch ??= await openScratch(this.#context);
-    const file = { key: `${this.#scratch.prefix}${this.#fileCount++}.arrows`, liveSegments: 0 };
-    this.#files.add(file);
-    const upload = this.#scratch.store.upload(file.key, { signal: this.#options.signal });
-    const join = (run: readonly Batch[]): Promise<Batch> => gatherBatch(this.#context.kernels, run);
-    try {
-      let offset = 0;
-      for (const contents of this.#buckets.values()) {
-        for await (const batch of mapAhead(smallRuns(contents.held, this.#options.segmentBytes), { width: 2 }, join)) {
-          const start = offset;
-          for await (const chunk of toArrow([batch])) {
-            await upload.write(chunk);
-            offset += chunk.length;
-          }
-          contents.segments.push({ file, offset: start, length: offset - start, schema: batch.schema });
-          file.liveSegments++;
-        }
-        contents.held = [];
-        contents.heldBytes = 0;
-      }
-      this.#heldBytes = 0;
-      await upload.finish();
-    } catch (error) {
-      await Promise.allSettled([upload.abort()]);
-      throw error;
+  async #remove(files: readonly SpillFile[]): Promise<void> {
+    for (const file of files) {
+      this.#files.delete(file);
+      if (file === this.#growing) this.#growing = undefined;
     }
+    await settleAll(files.map(({ scratch }) => scratch.remove()));
+  }
+
+  async #flush(): Promise<void> {
+    const { signal, segmentBytes } = this.#options;
+    const file = this.#growing ?? { scratch: await openScratchFile(this.#context, signal), length: 0, liveSegments: 0 };
+    this.#files.add(file);
+    this.#hasSpilled = true;
+    const join = (run: readonly Batch[]): Promise<Batch> => gatherBatch(this.#context.kernels, run);
+    for (const contents of this.#buckets.values()) {
+      if (contents.held.length === 0) continue;
+      for await (const batch of mapAhead(smallRuns(contents.held, segmentBytes), { width: 2, signal }, join)) {
+        const offset = file.length;
+        for await (const chunk of toArrow([batch])) {
+          await file.scratch.append(chunk);
+          file.length += chunk.length;
+        }
+        contents.segments.push({ file, offset, length: file.length - offset, schema: batch.schema });
+        file.liveSegments++;
+      }
+      contents.held = [];
+      contents.heldBytes = 0;
+    }
+    this.#heldBytes = 0;
+    this.#growing = (await file.scratch.settle()) ? file : undefined;
   }
 }
 

@@ -36,11 +36,14 @@ function changedInput(): VarveError {
   return new VarveError("INPUT_CHANGED", message);
 }
 
-/** A batch on the caller's own buffers, with a way to learn whether they still hold what they hold now. */
-export function borrowBatch(
-  given: Batch,
-  kernels: NativeKernels | undefined,
-): { batch: Batch; checkUnchanged(): void } {
+/** A batch on the caller's own buffers. */
+export interface Borrowed {
+  readonly batch: Batch;
+  /** Throws unless the buffers still hold what they held when they were borrowed. */
+  readonly checkUnchanged: () => void;
+}
+
+export function borrowBatch(given: Batch, kernels: NativeKernels | undefined): Borrowed {
   const measure = kernels?.fingerprint ?? fingerprint;
   const borrowed: { bytes: Uint8Array; length: number; print: number }[] = [];
   const batch = copyBatch(given, (bytes) => {
@@ -53,4 +56,24 @@ export function borrowBatch(
       throw changedInput();
   };
   return { batch, checkUnchanged };
+}
+
+/** The borrowed batches that a write has met. */
+export class BorrowedBatches {
+  readonly #checks = new Set<() => void>();
+
+  /** Says whether the part is borrowed. */
+  note<Part extends object>(part: Part): part is Part & Borrowed {
+    const { checkUnchanged } = part as Partial<Borrowed>;
+    if (checkUnchanged) this.#checks.add(checkUnchanged);
+    return checkUnchanged !== undefined;
+  }
+
+  /** Call it once nothing reads them any more, and before the commit. */
+  async checkUnchanged(pace: () => Promise<void>): Promise<void> {
+    for (const check of this.#checks) {
+      check();
+      await pace();
+    }
+  }
 }

@@ -9,11 +9,14 @@ import {
   newBitmap,
   type Schema,
   setBit,
+  sliceBatch,
 } from "@varve/columnar";
 import type { AddFile } from "@varve/delta-protocol";
 import { ClusteredSink } from "../layout/clustered-sink.ts";
+import { Steps } from "../support/steps.ts";
 import { pacer } from "../support/streams.ts";
 import type { Draft } from "../transaction/draft.ts";
+import { BorrowedBatches } from "./borrow.ts";
 import { DataWriter, type DataWriterOptions } from "./data-writer.ts";
 import type { Chunk } from "./input.ts";
 import { RowRules } from "./rules.ts";
@@ -59,6 +62,17 @@ function admitChunk(chunk: Chunk, rules: RowRules, timeZone: string, ignoreEmpty
   return rules.admit(batch, (name) => rowsOmitting(chunk, name), firstRow);
 }
 
+function* inSteps(chunk: Chunk, steps: Steps, admit: (part: Chunk) => Batch): Generator<Batch> {
+  const count = "batch" in chunk ? chunk.batch.rowCount : chunk.rows.length;
+  if (count === 0) return yield admit(chunk);
+  const admitRange = (start: number, end: number): Batch => {
+    const part =
+      "batch" in chunk ? { batch: sliceBatch(chunk.batch, start, end) } : { rows: chunk.rows.slice(start, end) };
+    return admit({ ...part, firstRow: chunk.firstRow + start });
+  };
+  for (const { made } of steps.over(count, admitRange)) yield made;
+}
+
 /** Writes input to new data files, which it leaves to the caller to stage. */
 export async function ingest(
   draft: Draft,
@@ -70,26 +84,28 @@ export async function ingest(
   let files: AddFile[] = [];
   let rows = 0;
   let stage: { rules: RowRules; sink: RowSink } | undefined;
-  const checks = new Set<() => void>();
+  const steps = new Steps(draft.context.memoryBudget);
+  const borrowed = new BorrowedBatches();
   for await (const chunk of chunks) {
-    if ("batch" in chunk && chunk.checkUnchanged) checks.add(chunk.checkUnchanged);
+    borrowed.note(chunk);
     evolve?.(schemaOfChunk(chunk, draft.config.schema));
     if (stage?.rules.schema !== draft.config.schema) {
       // Files written before the schema grew stay valid: the new columns read as null in them.
       files = files.concat((await stage?.sink.finish()) ?? []);
       stage = { rules: new RowRules(draft), sink: new Sink(draft, options) };
     }
-    const batch = admitChunk(chunk, stage.rules, draft.context.timeZone, ignoreEmpty);
-    inspect?.(batch, chunk.firstRow);
-    await stage.sink.write(batch);
-    rows += batch.rowCount;
+    const { rules, sink } = stage;
+    const admit = (part: Chunk): Batch => admitChunk(part, rules, draft.context.timeZone, ignoreEmpty);
+    // A generated column can make rows of any size.
+    for (const batch of draft.config.generatedColumns.length > 0 ? inSteps(chunk, steps, admit) : [admit(chunk)]) {
+      inspect?.(batch, rows);
+      await sink.write(batch);
+      rows += batch.rowCount;
+    }
     draft.onProgress?.({ phase: "write", rows, files: draft.createdFileCount });
     await pace();
   }
   files = files.concat((await stage?.sink.finish()) ?? []);
-  for (const checkUnchanged of checks) {
-    checkUnchanged();
-    await pace();
-  }
+  await borrowed.checkUnchanged(pace);
   return { files, rows };
 }

@@ -11,18 +11,12 @@ import {
 } from "@varve/columnar";
 import type { NativeKernels } from "@varve/native";
 import { type AnyIterable, abortable } from "../support/streams.ts";
-import { borrowBatch, isWorthBorrowing } from "./borrow.ts";
+import { type Borrowed, borrowBatch, isWorthBorrowing } from "./borrow.ts";
 
 /** Rows or batches: one batch, or an array or (async) iterable of rows, batches or arrays of rows. A scan is one. */
 export type WriteInput = Batch | AnyIterable<object>;
 
-type Part =
-  | { readonly rows: readonly unknown[] }
-  | {
-      readonly batch: Batch;
-      /** Present where the caller's own buffers are in use. Call it once they no longer are: it throws if they changed. */
-      readonly checkUnchanged?: (() => void) | undefined;
-    };
+type Part = { readonly rows: readonly unknown[] } | { readonly batch: Batch } | Borrowed;
 
 /** Some of the input, with the position of its first row in the whole. */
 export type Chunk = Part & { readonly firstRow: number };
