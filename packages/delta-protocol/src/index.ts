@@ -58,6 +58,7 @@ export {
   type StagedTransaction,
 } from "./commit/conflicts.ts";
 export { type CommitAttempt, type FinishedCommit, finishCommit } from "./commit/finish.ts";
+export { MANIFEST_PROPERTY, manifestCannotExpress } from "./commit/obligations.ts";
 export type { ColumnFormula, Constraint, IdentityColumn, LengthLimit } from "./config/column-rules.ts";
 export { CLUSTERING_DOMAIN, clusteringColumns, ROW_TRACKING_DOMAIN, rowIdHighWaterMark } from "./config/domains.ts";
 export { type Feature, featuresOf, supportedFeatures } from "./config/features.ts";
@@ -73,6 +74,7 @@ export {
 } from "./log/checksum.ts";
 export { type CleanupPlan, expiredSidecars, planLogCleanup } from "./log/cleanup.ts";
 export { compactCommits, isReconciled } from "./log/compaction.ts";
+export { isEvidentlyCut, mayBeCut } from "./log/cut-commits.ts";
 export { type LastCheckpoint, parseLastCheckpoint, serializeLastCheckpoint } from "./log/last-checkpoint.ts";
 export {
   checkpointName,

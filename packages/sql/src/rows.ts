@@ -1,10 +1,19 @@
 import { type Batch, batchFromRows, field, parseSchema, type Schema } from "@varve/columnar";
-import type { CommitResult } from "@varve/table";
+import type { Expression } from "@varve/expressions";
+import type { CommitResult, Scan, Snapshot } from "@varve/table";
+
+export type TableRead = Awaited<ReturnType<Scan["tablesRead"]>>[number];
+
+export function readOf({ metadata, version }: Snapshot, where?: Expression): TableRead {
+  return { tableId: metadata.id, version, where };
+}
 
 /** Batches of one schema. Each call of `read` starts again. */
 export interface Rows {
   readonly schema: Schema;
   read(): AsyncIterable<Batch> | Iterable<Batch>;
+  /** The latest versions of Delta tables that the rows depend on, which a write to one of them counts as read. */
+  readonly reads?: readonly TableRead[] | undefined;
   readonly warnings?: CommitResult["warnings"];
 }
 
@@ -29,7 +38,7 @@ export function commitRows({ version, committed, metrics, warnings }: CommitResu
  * Rows as input for a write, which are not looked for until the write asks. By then it has its snapshot, so a commit
  * that the rows did not see is one that the write conflicts with.
  */
-export function lazyInput(load: () => Promise<Rows>): AsyncIterable<Batch> & { readonly schema: Promise<Schema> } {
+export function lazyInput(load: () => Promise<Rows>): AsyncIterable<Batch> & Pick<Scan, "schema" | "tablesRead"> {
   let loading: Promise<Rows> | undefined;
   const rows = (): Promise<Rows> => {
     loading ??= load();
@@ -39,6 +48,7 @@ export function lazyInput(load: () => Promise<Rows>): AsyncIterable<Batch> & { r
     get schema() {
       return rows().then(({ schema }) => schema);
     },
+    tablesRead: async () => (await rows()).reads ?? [],
     async *[Symbol.asyncIterator]() {
       yield* (await rows()).read();
     },
@@ -48,6 +58,7 @@ export function lazyInput(load: () => Promise<Rows>): AsyncIterable<Batch> & { r
 export function mapRows(rows: Rows, schema: Schema, change: (batch: Batch) => Batch["columns"]): Rows {
   return {
     schema,
+    reads: rows.reads,
     async *read() {
       for await (const batch of rows.read()) yield { schema, rowCount: batch.rowCount, columns: change(batch) };
     },

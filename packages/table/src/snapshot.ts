@@ -7,7 +7,7 @@ import {
   type Protocol,
 } from "@varve/delta-protocol";
 import type { ExpressionInput } from "@varve/expressions";
-import { planWrite, type WritePlan } from "./distributed/write-files.ts";
+import { planWrite, type WritePlan, type WritePlanOptions } from "./distributed/write-files.ts";
 import type { TableState } from "./log/state.ts";
 import { planFiles } from "./scan/plan.ts";
 import { Scan, type ScanOptions } from "./scan/scan.ts";
@@ -71,7 +71,7 @@ export class Snapshot {
   }
 
   /** What `writeFiles` needs, in any process, to write files that `table.commitFiles` then appends in one commit. */
-  writePlan(options: Abortable = {}): Promise<WritePlan> {
+  writePlan(options: WritePlanOptions = {}): Promise<WritePlan> {
     return planWrite(this.#state, options);
   }
 

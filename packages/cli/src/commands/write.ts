@@ -26,6 +26,7 @@ import { counted, formatBytes } from "../output/units.ts";
 import type { Pair } from "../program/parsers.ts";
 import { UsageError } from "../usage-error.ts";
 import { type InputFlags, withInput } from "./input.ts";
+import { matchingRows } from "./matching-rows.ts";
 import { type CommitFlags, commitOptions, tableOptions, whereOption } from "./open.ts";
 
 interface WriteFlags extends CommitFlags, InputFlags {
@@ -126,13 +127,14 @@ async function create(
       `The name ${JSON.stringify(unusual.name)} needs column mapping, so the table has it. Some older readers cannot open such a table.`,
     );
   }
+  const { where } = whereOption(flags);
   const definition = { schema: stated, partitionBy, clusterBy, properties, mergeSchema, targetSize };
   const table = await createTable(location, {
     ...options,
     ...commitOptions(terminal, flags),
     onProgress: undefined,
     ...definition,
-    data,
+    data: where === undefined ? data : matchingRows(data, stated, where, options.timeZone),
   });
   return table.creation!;
 }

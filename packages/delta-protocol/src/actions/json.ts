@@ -14,6 +14,10 @@ import { readRow } from "./read.ts";
 import type { Action, CommitInfo } from "./types.ts";
 
 const NEWLINE = 10;
+const QUOTE = 34;
+const BACKSLASH = 92;
+const OPEN_BRACE = 123;
+const CLOSE_BRACE = 125;
 /** Text is decoded this many bytes at a time, since a commit can be longer than the longest string. */
 const CHUNK_BYTES = 1 << 22;
 
@@ -68,30 +72,59 @@ function decodeLines(bytes: Uint8Array, start: number, end: number, file: string
   }
 }
 
+function parseText(text: string, line: number, file: string, actions: Action[]): void {
+  try {
+    parseLine(text, actions);
+  } catch (cause) {
+    const field = hasCode(cause, "CORRUPT_DATA") && typeof cause.field === "string" ? cause.field : undefined;
+    const problem = field === undefined ? "is not valid JSON" : `has no valid ${field}`;
+    throw corruptLog(`line ${line} of ${file} ${problem}`, { file, line, field, cause });
+  }
+}
+
+function parseByLine(bytes: Uint8Array, from: number, file: string): Action[] {
+  const actions: Action[] = [];
+  let lineNumber = 0;
+  for (let start = from; start < bytes.length; ) {
+    const newline = bytes.indexOf(NEWLINE, start + CHUNK_BYTES);
+    const end = newline < 0 ? bytes.length : newline;
+    for (const line of decodeLines(bytes, start, end, file).split("\n")) parseText(line, ++lineNumber, file, actions);
+    start = end + 1;
+  }
+  return actions;
+}
+
+/** Spark takes objects one after another however they are laid out: indented, or several to a line. */
+function parseByObject(bytes: Uint8Array, from: number, file: string): Action[] {
+  const actions: Action[] = [];
+  let [start, depth, line, firstLine, inString] = [from, 0, 1, 1, false];
+  for (let at = from; at < bytes.length; at++) {
+    const byte = bytes[at];
+    if (byte === NEWLINE) line++;
+    if (byte === QUOTE) inString = !inString;
+    else if (inString) at += Number(byte === BACKSLASH);
+    else if (byte === OPEN_BRACE) depth++;
+    else if (byte === CLOSE_BRACE) depth--;
+    if (depth > 0 || (byte !== CLOSE_BRACE && byte !== NEWLINE)) continue;
+    parseText(decodeLines(bytes, start, at + 1, file), firstLine, file, actions);
+    [start, firstLine] = [at + 1, line];
+  }
+  parseText(decodeLines(bytes, start, bytes.length, file), firstLine, file, actions);
+  return actions;
+}
+
 /**
  * Parses a commit, a compacted log or a JSON checkpoint. Unknown actions and fields are ignored.
  * @param file Names the file in errors.
  */
 export function parseActions(bytes: Uint8Array, file = "a log file"): Action[] {
-  const actions: Action[] = [];
-  let lineNumber = 0;
-  let start = bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0;
-  while (start < bytes.length) {
-    const newline = bytes.indexOf(NEWLINE, start + CHUNK_BYTES);
-    const end = newline < 0 ? bytes.length : newline;
-    for (const line of decodeLines(bytes, start, end, file).split("\n")) {
-      lineNumber++;
-      try {
-        parseLine(line, actions);
-      } catch (cause) {
-        const field = hasCode(cause, "CORRUPT_DATA") && typeof cause.field === "string" ? cause.field : undefined;
-        const problem = field === undefined ? "is not valid JSON" : `has no valid ${field}`;
-        throw corruptLog(`line ${lineNumber} of ${file} ${problem}`, { file, line: lineNumber, field, cause });
-      }
-    }
-    start = end + 1;
+  const start = bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0;
+  try {
+    return parseByLine(bytes, start, file);
+  } catch (error) {
+    if (!hasCode(error, "CORRUPT_DATA") || error.field !== undefined) throw error;
+    return parseByObject(bytes, start, file);
   }
-  return actions;
 }
 
 /** JSON for actions and their parts: a Map is an object, a bigint a number, and absent fields are left out. */

@@ -1,4 +1,5 @@
 import { formatPath, type Schema, VarveError } from "@varve/columnar";
+import { isIdleObligation } from "../commit/obligations.ts";
 import { CONSTRAINT_PREFIX } from "../config/column-rules.ts";
 import { type Feature, featureNamed, type MinimumVersions, supportedFeatures } from "../config/features.ts";
 import { propertyNamed, readProperty } from "../config/properties.ts";
@@ -31,7 +32,7 @@ export interface AppliedProperties {
 function storedName(key: string, value: string): string {
   const name = propertyNamed(key);
   if (name === undefined) {
-    if (/^delta\./i.test(key))
+    if (/^delta\./i.test(key) && !isIdleObligation(key, value))
       throw invalidProperty(
         key,
         'is not one that Varve supports. Check its spelling; your own must not start with "delta."',

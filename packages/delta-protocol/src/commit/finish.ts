@@ -7,6 +7,7 @@ import { TableConfig } from "../config/table-config.ts";
 import type { Facts } from "../errors.ts";
 import { LogTail } from "../log/tail.ts";
 import { recordCountOf } from "../stats/counts.ts";
+import { checkObligations } from "./obligations.ts";
 
 /** One attempt to commit. All but `actions`, `txnId` and `commitInfo` change after a lost race. */
 export interface CommitAttempt {
@@ -76,6 +77,7 @@ function checkAdd(add: AddFile, partitionKeys: readonly string[], config: TableC
 }
 
 function checkActions({ actions, config: before }: CommitAttempt, config: TableConfig): void {
+  checkObligations(config, actions);
   const partitionKeys = config.partitionFields.map(({ name }) => config.physicalPath([name])[0]!);
   // As in Spark, the table as it was decides, so that one commit cannot both lift the guard and remove rows.
   const appendOnly = (before ?? config).property("delta.appendOnly");

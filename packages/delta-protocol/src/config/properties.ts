@@ -90,8 +90,10 @@ function define<T>(kind: Kind<T>, fallback?: T): Definition<T | undefined> {
 
 const DEFINITIONS = {
   "delta.appendOnly": define(BOOLEAN, false),
+  "delta.autoOptimize": define(BOOLEAN),
   "delta.autoOptimize.autoCompact": define(oneOf("true", "false", "auto", "legacy"), "false"),
   "delta.autoOptimize.optimizeWrite": define(BOOLEAN, false),
+  "delta.castIcebergTimeType": define(BOOLEAN),
   "delta.checkpoint.writeStatsAsJson": define(BOOLEAN, true),
   "delta.checkpoint.writeStatsAsStruct": define(BOOLEAN, false),
   "delta.checkpointInterval": define(integerFrom(1), 10),
@@ -99,31 +101,52 @@ const DEFINITIONS = {
   "delta.checkpointRetentionDuration": define(INTERVAL, 2 * DAY),
   "delta.columnMapping.maxColumnId": define(integerFrom(0), 0),
   "delta.columnMapping.mode": define(oneOf("none", "name", "id"), "none"),
+  "delta.compatibility.symlinkFormatManifest.enabled": define(BOOLEAN, false),
   "delta.dataSkippingNumIndexedCols": define(integerFrom(-1), 32),
   "delta.dataSkippingStatsColumns": define(COLUMNS),
   "delta.dataSkippingStringPrefixLength": define(integerFrom(0), 32),
   "delta.deletedFileRetentionDuration": define(INTERVAL, 7 * DAY),
+  "delta.dropFeatureTruncateHistory.retentionDuration": define(INTERVAL),
+  "delta.enableChangeDataCapture": define(BOOLEAN, false),
   "delta.enableChangeDataFeed": define(BOOLEAN, false),
   "delta.enableDeletionVectors": define(BOOLEAN, false),
   "delta.enableExpiredLogCleanup": define(BOOLEAN, true),
+  "delta.enableFullRetentionRollback": define(BOOLEAN),
   "delta.enableInCommitTimestamps": define(BOOLEAN, false),
   "delta.enableRowTracking": define(BOOLEAN, false),
   "delta.enableTypeWidening": define(BOOLEAN, false),
   "delta.enableVariantShredding": define(BOOLEAN, false),
+  "delta.ignoreIcebergBucketPartition": define(BOOLEAN),
+  "delta.ignoreProtocolDefaults": define(BOOLEAN),
   "delta.inCommitTimestampEnablementTimestamp": define(integerFrom(0)),
   "delta.inCommitTimestampEnablementVersion": define(integerFrom(0)),
   "delta.isolationLevel": define(oneOf("Serializable", "WriteSerializable", "SnapshotIsolation"), "Serializable"),
+  "delta.logCompactionInterval": define(integerFrom(2)),
   "delta.logRetentionDuration": define(INTERVAL, 30 * DAY),
   "delta.parquet.compression.codec": define(oneOf("uncompressed", "none", "snappy", "gzip", "lz4", "lz4_raw", "zstd")),
   "delta.parquet.format.version": define(PAGE_VERSION, 1),
+  "delta.parquet.vorder.default": define(BOOLEAN),
+  "delta.parquet.vorder.enabled": define(BOOLEAN),
   "delta.randomPrefixLength": define(integerFrom(1), 2),
   "delta.randomizeFilePrefixes": define(BOOLEAN, false),
   "delta.requireCheckpointProtectionBeforeVersion": define(integerFrom(0), 0),
   "delta.rowTracking.materializedRowCommitVersionColumnName": define(TEXT),
   "delta.rowTracking.materializedRowIdColumnName": define(TEXT),
   "delta.rowTrackingSuspended": define(BOOLEAN, false),
+  "delta.sampleRetentionDuration": define(INTERVAL),
   "delta.setTransactionRetentionDuration": define(INTERVAL),
   "delta.targetFileSize": define(BYTES),
+  "delta.targetFileSize.adaptive.enabled": define(BOOLEAN),
+  "delta.tuneFileSizesForRewrites": define(BOOLEAN),
+  "delta.writePartitionColumnsToParquet": define(BOOLEAN),
+};
+
+/** What earlier releases of Spark called a property. That counts where today's name is not set. */
+const OLD_NAMES: Partial<Record<PropertyName, string>> = {
+  "delta.enableChangeDataFeed": "delta.enableChangeDataCapture",
+  "delta.enableInCommitTimestamps": "delta.enableInCommitTimestamps-preview",
+  "delta.inCommitTimestampEnablementTimestamp": "delta.inCommitTimestampEnablementTimestamp-preview",
+  "delta.inCommitTimestampEnablementVersion": "delta.inCommitTimestampEnablementVersion-preview",
 };
 
 export type PropertyName = keyof typeof DEFINITIONS;
@@ -146,9 +169,10 @@ export function readProperty<Name extends PropertyName>(
   name: Name,
 ): PropertyValue<Name> {
   const { parse, fallback, expected } = DEFINITIONS[name];
-  const text = configuration.get(name);
+  const key = configuration.has(name) ? name : (OLD_NAMES[name] ?? name);
+  const text = configuration.get(key);
   if (text === undefined) return fallback;
   const value = parse(text);
-  if (value === undefined) throw invalidProperty(name, `is ${JSON.stringify(text)}, but must be ${expected}`);
+  if (value === undefined) throw invalidProperty(key, `is ${JSON.stringify(text)}, but must be ${expected}`);
   return value;
 }

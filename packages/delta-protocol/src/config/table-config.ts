@@ -1,5 +1,5 @@
 import { type ColumnPath, type Field, findField, type Schema, VarveError } from "@varve/columnar";
-import type { MetaData, Protocol } from "../actions/types.ts";
+import type { MetaData, PartitionValues, Protocol } from "../actions/types.ts";
 import { corruptLog } from "../errors.ts";
 import { withoutVoid } from "../schema/delta-schema.ts";
 import { parseSchemaString } from "../schema/json.ts";
@@ -55,6 +55,7 @@ export class TableConfig {
   readonly #features: ReadonlySet<Feature>;
   #statsColumns: readonly StatsColumn[] | undefined;
   #fileSchema: Schema | undefined;
+  #partitionKeys: readonly string[] | undefined;
   #writable = false;
 
   /** @throws {VarveError} UNSUPPORTED_FEATURE if Varve cannot read the table. */
@@ -106,6 +107,17 @@ export class TableConfig {
       const physicalName = this.mappingMode === "none" ? name : metadata?.get(FIELD_KEYS.physicalName);
       return typeof physicalName === "string" ? physicalName : name;
     });
+  }
+
+  /** A file with one partition value under each column's own key. Some writers use another case, or leave out a null. */
+  withPartitionKeys<File extends { readonly partitionValues: PartitionValues }>(file: File): File {
+    this.#partitionKeys ??= this.partitionFields.map(({ name }) => this.physicalPath([name])[0]!);
+    const logged = file.partitionValues;
+    if (this.#partitionKeys.every((key) => logged.has(key))) return file;
+    const spelling = (key: string): string =>
+      logged.has(key) ? key : ([...logged.keys()].find((other) => other.toLowerCase() === key.toLowerCase()) ?? key);
+    const partitionValues = new Map(this.#partitionKeys.map((key) => [key, logged.get(spelling(key)) ?? null]));
+    return { ...file, partitionValues };
   }
 
   /** The column that a physical path stands for, unless it was dropped. */

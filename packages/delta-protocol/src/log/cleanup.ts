@@ -11,7 +11,7 @@ function midnightBefore(millis: number): number {
 }
 
 export interface CleanupPlan {
-  /** Names to delete, oldest first. */
+  /** Names to delete, oldest first; but under `checkpointProtection`, no checkpoint before all the commits. */
   readonly expired: readonly string[];
   /** The checkpoints that stay, newest first. If anything has expired, the last becomes the start of the history. */
   readonly checkpoints: readonly Checkpoint[];
@@ -39,6 +39,7 @@ export function* planLogCleanup(
   const expired = files.filter((file) =>
     file.kind === "compacted" ? file.firstVersion <= first : file.version < first,
   );
+  if (isProtected) expired.sort((a, b) => Number(a.kind === "checkpoint") - Number(b.kind === "checkpoint"));
   return {
     expired: expired.map(({ name }) => name),
     checkpoints: checkpoints.filter(({ version }) => version >= first),

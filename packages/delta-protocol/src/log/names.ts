@@ -11,6 +11,8 @@ export interface ListedFile {
   readonly size: number;
   /** Milliseconds since the epoch. */
   readonly modifiedAt: number;
+  /** Differs when the content does, where the store has such a thing. */
+  readonly tag?: string | undefined;
 }
 
 export interface LogFileName {
@@ -78,9 +80,9 @@ function parseLogFileName(name: string): LogFileName | undefined {
 /** The log's own files in a listing, ordered by name. */
 export function logFiles(listing: Iterable<ListedFile>): LogFile[] {
   const files = new Map<string, LogFile>();
-  for (const { name, size, modifiedAt } of listing) {
+  for (const { name, size, modifiedAt, tag } of listing) {
     const parsed = parseLogFileName(name);
-    if (parsed !== undefined) files.set(name, { name, size, modifiedAt, ...parsed });
+    if (parsed !== undefined) files.set(name, { name, size, modifiedAt, ...(tag && { tag }), ...parsed });
   }
   return [...files.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
 }

@@ -11,6 +11,7 @@ import { FileKeys } from "../files/file-keys.ts";
 /** Tails share their links, so the links hold nothing derived: that would keep every old version's results alive. */
 interface Link {
   readonly previous: Link | undefined;
+  readonly version: number;
   readonly actions: readonly Action[];
   readonly protocol: Protocol | undefined;
   readonly metaData: MetaData | undefined;
@@ -46,7 +47,7 @@ export class LogTail {
       protocol = action.protocol ?? protocol;
       metaData = action.metaData ?? metaData;
     }
-    return new LogTail(version, { previous: this.#last, actions, protocol, metaData });
+    return new LogTail(version, { previous: this.#last, version, actions, protocol, metaData });
   }
 
   /** The latest in the tail. While either is undefined, `config` needs a base. */
@@ -72,11 +73,17 @@ export class LogTail {
     return new TableConfig(protocol, metaData);
   }
 
+  /** What it was extended by, oldest first. */
+  commits(): Commit[] {
+    const commits: Commit[] = [];
+    for (let link = this.#last; link !== undefined; link = link.previous)
+      commits.push({ version: link.version, actions: link.actions });
+    return commits.reverse();
+  }
+
   /** Every action, oldest first. */
   *actions(): Generator<Action, void> {
-    const commits: (readonly Action[])[] = [];
-    for (let link = this.#last; link !== undefined; link = link.previous) commits.push(link.actions);
-    for (const actions of commits.reverse()) yield* actions;
+    for (const { actions } of this.commits()) yield* actions;
   }
 
   #latest(matches: (action: Action) => boolean): Action | undefined {

@@ -6,7 +6,7 @@ import type { Context } from "../context.ts";
 import type { Engine } from "../duckdb/engine.ts";
 import { NO_COLUMN, type Relation } from "../duckdb/feed.ts";
 import { outbound } from "../duckdb/types.ts";
-import type { Rows } from "../rows.ts";
+import { type Rows, readOf, type TableRead } from "../rows.ts";
 import { foldName, quoteName } from "../text/lexer.ts";
 import { directReadSql } from "./direct-read.ts";
 import { parquetRelation, textFileSql } from "./files.ts";
@@ -54,7 +54,7 @@ async function defineTables(
   query: PlainQuery,
   engine: Engine,
   context: Context,
-): Promise<{ clause: string; relations: Relation[] }> {
+): Promise<{ clause: string; relations: Relation[]; reads: TableRead[] }> {
   const { catalog, timeZone, signal } = context;
   const nodes = await parseQuery(engine, query.sql, signal);
   const constants = { parameters: query.parameters, timeZone, comparesBytes: await comparesBytes(engine) };
@@ -66,6 +66,7 @@ async function defineTables(
     return snapshot;
   };
   const relations: Relation[] = [];
+  const reads: TableRead[] = [];
   const fed = (relation: Relation): string => engine.feeds.sql(relations.push(relation) - 1, relation.schema);
   const define = async (name: string, { table, at, changes }: Mention): Promise<string> => {
     const source = await (at || changes ? catalog.openDelta(table, signal) : catalog.open(table, signal));
@@ -76,10 +77,12 @@ async function defineTables(
     const filter = (schema: Schema): Expression | undefined => nodes && filterFor(nodes, name, schema, constants);
     if (changes) {
       const { from, to = (await latest(source)).version } = changes;
+      if (changes.to === undefined) reads.push(readOf(await latest(source)));
       return fed(await changesRelation(source, { from, to }, filter, signal));
     }
     const snapshot = await (at ? source.snapshot({ ...at, signal }) : latest(source));
     const where = filter(snapshot.schema);
+    if (!at) reads.push(readOf(snapshot, where));
     const direct = await directReadSql(engine, source.location, snapshot, where, signal);
     if (direct) return direct;
     const estimatedRows = hasJoin ? await estimateRows(snapshot, where, signal) : undefined;
@@ -90,13 +93,13 @@ async function defineTables(
     refuseAtClause(query, nodes, name);
     definitions.push(`${quoteName(name)} AS NOT MATERIALIZED (${await define(name, mention)})`);
   }
-  return { clause: definitions.length > 0 ? `WITH ${definitions.join(", ")}` : "", relations };
+  return { clause: definitions.length > 0 ? `WITH ${definitions.join(", ")}` : "", relations, reads };
 }
 
 /** Binds a query and finds its schema. No row is read until the result is. */
 export async function prepareQuery(query: PlainQuery, context: Context): Promise<Rows> {
   const engine = await context.engine();
-  const { clause, relations } = await defineTables(query, engine, context);
+  const { clause, relations, reads } = await defineTables(query, engine, context);
   const request = { relations, parameters: query.parameters, signal: context.signal };
   const select = (columns: string): string => `${clause} SELECT ${columns} FROM (\n${query.sql}\n)`;
   const found = await engine.run({ ...request, sql: `${select("*")} LIMIT 0` }, (result) =>
@@ -108,5 +111,5 @@ export async function prepareQuery(query: PlainQuery, context: Context): Promise
   const schema = query.prefix
     ? parseSchema(PLAN_SCHEMA)
     : { fields: columns.map(({ name, type }) => field(name, type)) };
-  return { schema, read: () => engine.stream({ ...request, sql }, schema) };
+  return { schema, reads, read: () => engine.stream({ ...request, sql }, schema) };
 }

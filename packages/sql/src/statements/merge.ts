@@ -6,7 +6,7 @@ import type { Context } from "../context.ts";
 import { parquetRelation } from "../query/files.ts";
 import { prepareQuery } from "../query/query.ts";
 import { type AsOf, type PlainQuery, queryForAll } from "../query/rewrite.ts";
-import { commitRows, lazyInput, mapRows, type Rows } from "../rows.ts";
+import { commitRows, lazyInput, mapRows, type Rows, readOf } from "../rows.ts";
 import { quoteName } from "../text/lexer.ts";
 import { type Assignments, qualifierOf, readAssignments, setClause, unqualifier } from "./change-rows.ts";
 import type { Action, StatementParser } from "./statement-parser.ts";
@@ -67,7 +67,7 @@ async function sourceRows(source: Source, context: Context): Promise<Rows> {
   const opened = await (at ? catalog.openDelta(table, signal) : catalog.open(table, signal));
   if (isTable(opened)) {
     const snapshot = await opened.snapshot({ ...at, signal });
-    return { schema: snapshot.schema, read: () => snapshot.scan({ signal }) };
+    return { schema: snapshot.schema, reads: at ? [] : [readOf(snapshot)], read: () => snapshot.scan({ signal }) };
   }
   if (opened.format !== "parquet") return prepareQuery(queryForAll(table), context);
   const { schema, read } = await parquetRelation(opened, context);

@@ -83,18 +83,27 @@ async function describeRemoved(
       });
     }
     const size = remove.size || (await sizeOf(path, signal));
-    return { path, partitionValues, size, deletionVector, modificationTime: 0, dataChange: true };
+    return before.withPartitionKeys({
+      path,
+      partitionValues,
+      size,
+      deletionVector,
+      modificationTime: 0,
+      dataChange: true,
+    });
   };
   return collect(mapAhead(removes, { width: 16, signal }, describe));
 }
 
 /** Where a commit's changed rows are: in its change files if it has any, and else in the files it adds and removes. */
 export async function sourcesOfCommit(log: TableLog, commit: TimedCommit, signal: Signal): Promise<ChangeSource[]> {
-  const { actions } = commit;
-  const recorded = actions.flatMap(({ cdc }) => (cdc ? { add: { ...cdc, modificationTime: 0 }, type: undefined } : []));
+  const { actions, config } = commit;
+  const recorded = actions.flatMap(({ cdc }) =>
+    cdc ? { add: config.withPartitionKeys({ ...cdc, modificationTime: 0 }), type: undefined } : [],
+  );
   if (recorded.length > 0) return recorded;
   if (isIdleMerge(commit)) return [];
   const removes = actions.flatMap(({ remove }) => (remove?.dataChange ? remove : []));
-  const adds = actions.flatMap(({ add }) => (add?.dataChange ? add : []));
+  const adds = actions.flatMap(({ add }) => (add?.dataChange ? config.withPartitionKeys(add) : []));
   return sourcesOfFiles(await describeRemoved(log, commit, removes, signal), adds);
 }

@@ -8,19 +8,19 @@ import {
   formatStats,
   TableConfig,
 } from "@varve/delta-protocol";
-import { openParquet } from "@varve/parquet";
+import { openParquet, type ParquetFile } from "@varve/parquet";
 import { byteSource, createContext, locate, TABLE_OPTIONS, type TableContext, type TableOptions } from "../context.ts";
 import { TableLog } from "../log/table-log.ts";
 import { schemaOption } from "../operations/definition.ts";
 import { DataFile, type ReadScope } from "../scan/data-file.ts";
 import { footerBounds } from "../scan/skipping.ts";
-import { flag, invalidOption, type LongOptions, type TextMap, textMap } from "../support/options.ts";
+import { flag, invalidOption, type LongOptions, type TextMap, takeOptions, textMap } from "../support/options.ts";
 import { mapAhead } from "../support/streams.ts";
 import { Table } from "../table.ts";
 import { requireNoTable } from "../transaction/commit.ts";
 import { Draft } from "../transaction/draft.ts";
 import { finish } from "../transaction/transact.ts";
-import { withFileSchema } from "./file-schemas.ts";
+import { hasShreddedVariant, withFileSchema } from "./file-schemas.ts";
 import { listDataFiles } from "./hive-folder.ts";
 
 export interface ConvertToDeltaOptions extends TableOptions, LongOptions {
@@ -40,15 +40,18 @@ async function mergedSchema(
   files: readonly AddFile[],
   partitionFields: readonly Field[],
   signal: AbortSignal | undefined,
-): Promise<Schema> {
-  const read = async ({ path, size }: AddFile, signal: AbortSignal): Promise<[Schema, string]> => {
+): Promise<{ schema: Schema; isShredded: boolean }> {
+  const read = async ({ path, size }: AddFile, signal: AbortSignal): Promise<[ParquetFile, string]> => {
     const name = decodePath(path);
-    return [(await openParquet(byteSource(await locate(context, path), size), { name, signal })).schema, name];
+    return [await openParquet(byteSource(await locate(context, path), size), { name, signal }), name];
   };
   let schema: Schema = { fields: [] };
-  for await (const [stored, name] of mapAhead(files, { width: FOOTERS_AT_ONCE, signal }, read))
-    schema = withFileSchema(schema, stored, partitionFields, name);
-  return { fields: [...schema.fields, ...partitionFields] };
+  let isShredded = false;
+  for await (const [file, name] of mapAhead(files, { width: FOOTERS_AT_ONCE, signal }, read)) {
+    schema = withFileSchema(schema, file.schema, partitionFields, name);
+    isShredded ||= hasShreddedVariant(file);
+  }
+  return { schema: { fields: [...schema.fields, ...partitionFields] }, isShredded };
 }
 
 function storedUnderOwnName(field: Field): Field {
@@ -94,7 +97,8 @@ async function describe(
 }
 
 /** Makes a folder of Parquet files a Delta table where it is. It reads their footers, and changes none of them. */
-export async function convertToDelta(location: string | URL, options: ConvertToDeltaOptions = {}): Promise<Table> {
+export async function convertToDelta(location: string | URL, given: ConvertToDeltaOptions = {}): Promise<Table> {
+  const options = takeOptions(given);
   checkOptions("convertToDelta", options, CONVERT_OPTIONS);
   const { partitionBy, signal, onProgress } = options;
   const collectStats = flag("statistics", options.statistics ?? true);
@@ -110,12 +114,10 @@ export async function convertToDelta(location: string | URL, options: ConvertToD
       location: context.location,
     });
   }
-  const config = define(
-    context,
-    await mergedSchema(context, files, partitionFields, signal),
-    partitionFields,
-    properties,
-  );
+  const { schema, isShredded } = await mergedSchema(context, files, partitionFields, signal);
+  // Without the feature, an engine that cannot read shredded fields would leave them out in silence.
+  if (isShredded) properties.set("delta.feature.variantShredding", "supported");
+  const config = define(context, schema, partitionFields, properties);
   const creation = await finish(log, new Draft(context, undefined, config, options), options, async (draft) => {
     const done = { rows: 0, files: 0 };
     for await (const [add, rows] of mapAhead(files, { width: FOOTERS_AT_ONCE, signal }, (add, signal) =>

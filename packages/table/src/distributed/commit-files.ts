@@ -13,7 +13,7 @@ import { checkMessage, configOf, unpackActions } from "./portable.ts";
 import { RESULT_FORMAT, type WriteFilesResult } from "./write-files.ts";
 
 export interface CommitFilesOptions extends CommitOptions {
-  /** How many tasks the job has. With it, a task whose result was lost stops the commit. */
+  /** How many tasks the job has; by default, as its plan says. Without either, only a gap in their numbers shows a loss. */
   readonly expectedTasks?: number | undefined;
 }
 
@@ -40,6 +40,18 @@ function attemptsByTask(results: readonly WriteFilesResult[]): Attempt[][] {
     tasks.set(task, [...(tasks.get(task) ?? []), { files, rows: metrics.numOutputRows }]);
   }
   return [...tasks.values()];
+}
+
+/** Tasks that are given numbers have 0, 1, 2 and so on, unless one was lost. */
+function refuseGaps(results: readonly WriteFilesResult[]): void {
+  const numbers = new Set(results.filter(({ isNumbered }) => isNumbered).map(({ task }) => Number(task)));
+  for (let task = 0; task < numbers.size; task++) {
+    if (numbers.has(task)) continue;
+    const message =
+      `The results have no task ${task}, though others are numbered. Nothing was changed; run any lost task again. ` +
+      "If the tasks are not numbered 0, 1, 2 and so on, pass expectedTasks.";
+    throw new VarveError("INVALID_VALUE", message, { task: String(task) });
+  }
 }
 
 /** Stops a second commit of one plan. `isRepeat` says that the first holds an attempt at each of these tasks. */
@@ -73,12 +85,12 @@ export async function commitFiles(
 ): Promise<CommitResult<WriteMetrics>> {
   checkOptions("commitFiles", options, ["expectedTasks", ...COMMIT_OPTIONS]);
   const tasks = attemptsByTask(results);
-  const expected = wholeNumber("expectedTasks", options.expectedTasks) ?? tasks.length;
-  if (tasks.length !== expected) {
+  const [plan] = results;
+  const expected = wholeNumber("expectedTasks", options.expectedTasks) ?? plan?.tasks;
+  if (expected !== undefined && tasks.length !== expected) {
     const message = `The results cover ${tasks.length} tasks, not the expected ${expected}. Nothing was changed; run any lost task again.`;
     throw new VarveError("INVALID_VALUE", message, { expected, found: tasks.length });
   }
-  const [plan] = results;
   const files = tasks.flatMap(([first]) => first!.files);
   const rows = tasks.reduce((sum, [first]) => sum + first!.rows, 0);
   const inspectWinner = plan && ((winner: Commit): void => refuseRepeat(plan.planId, tasks, winner));
@@ -89,6 +101,7 @@ export async function commitFiles(
         const append = { reads: {}, actions: files.map((add) => ({ add })) };
         await checkWinners(log, planned, draft.base, append, { inspectWinner, signal: draft.signal });
       }
+      if (expected === undefined) refuseGaps(results);
       draft.addFiles(files.map((file) => checkOwnFile(draft, file)));
       await checkPresent(draft, files);
       const parameters = { mode: "Append", partitionBy: partitionParameter(draft), planId: plan?.planId };

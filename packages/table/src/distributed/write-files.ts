@@ -1,10 +1,11 @@
 import { type ColumnPath, checkOptions, VarveError } from "@varve/columnar";
 import type { TableConfig } from "@varve/delta-protocol";
+import { chooseKernels } from "../context.ts";
 import type { TableState } from "../log/state.ts";
 import { stageInput, type WriteMetrics, type WriteOptions } from "../operations/append.ts";
-import { type Abortable, invalidOption, type LongOptions } from "../support/options.ts";
+import { type Abortable, invalidOption, type LongOptions, takeOptions, wholeNumber } from "../support/options.ts";
 import { Draft } from "../transaction/draft.ts";
-import type { WriteInput } from "../write/input.ts";
+import { takeInput, type WriteInput } from "../write/input.ts";
 import { RowRules } from "../write/rules.ts";
 import {
   checkMessage,
@@ -23,6 +24,8 @@ export const RESULT_FORMAT = "varve.result.1";
 export interface WritePlan {
   readonly format: typeof PLAN_FORMAT;
   readonly id: string;
+  /** How many tasks the job has, if the plan was told. */
+  readonly tasks?: number | undefined;
   /** @internal */
   readonly table: PortableTable;
   /** @internal */
@@ -34,6 +37,10 @@ export interface WriteFilesResult {
   readonly format: typeof RESULT_FORMAT;
   readonly planId: string;
   readonly task: string;
+  /** @internal Whether `task` was given as a number. */
+  readonly isNumbered?: boolean | undefined;
+  /** @internal From the plan. */
+  readonly tasks?: number | undefined;
   /** @internal */
   readonly table: PortableTable;
   /** @internal The `add` actions, as lines of the log. */
@@ -41,8 +48,16 @@ export interface WriteFilesResult {
   readonly metrics: WriteMetrics;
 }
 
+export interface WritePlanOptions extends Abortable {
+  /** How many tasks the job has. `commitFiles` then refuses results that lack any of them. */
+  readonly tasks?: number | undefined;
+}
+
 export interface WriteFilesOptions extends WorkerOptions, Omit<WriteOptions, "mergeSchema">, LongOptions {
-  /** Names this share of the work. Every attempt at it must use the same name, and only one of them is committed. */
+  /**
+   * Names this share of the work. Every attempt at it must use the same name, and only one of them is committed.
+   * Numbers run from 0, so that a gap shows a lost task.
+   */
   readonly task: string | number;
 }
 
@@ -52,14 +67,21 @@ function refuseIdentities({ identityColumns: [identity] }: TableConfig): void {
   throw new VarveError("UNSUPPORTED_FEATURE", message, { feature: "identityColumns", column: identity.column });
 }
 
-export async function planWrite(state: TableState, options: Abortable): Promise<WritePlan> {
-  checkOptions("writePlan", options, ["signal"]);
+export async function planWrite(state: TableState, options: WritePlanOptions): Promise<WritePlan> {
+  checkOptions("writePlan", options, ["tasks", "signal"]);
+  const tasks = wholeNumber("tasks", options.tasks, 1);
   const draft = await Draft.begin(state, options);
   refuseIdentities(draft.config);
   // A rule that cannot be evaluated fails here, once, rather than on every worker.
   new RowRules(draft);
   const id = state.context.environment.uuid();
-  return { format: PLAN_FORMAT, id, table: packTable(state), clusterBy: draft.clusteringColumns };
+  return {
+    format: PLAN_FORMAT,
+    id,
+    ...(tasks && { tasks }),
+    table: packTable(state),
+    clusterBy: draft.clusteringColumns,
+  };
 }
 
 /**
@@ -68,14 +90,16 @@ export async function planWrite(state: TableState, options: Abortable): Promise<
  */
 export async function writeFiles(
   plan: WritePlan,
-  data: WriteInput,
-  options: WriteFilesOptions,
+  input: WriteInput,
+  given: WriteFilesOptions,
 ): Promise<WriteFilesResult> {
+  const options = takeOptions(given);
   checkOptions("writeFiles", options ?? {}, ["task", "targetSize", "compression", "onProgress", ...WORKER_OPTIONS]);
   checkMessage(plan, PLAN_FORMAT, "snapshot.writePlan()", { id: "string", clusterBy: "array" });
   const task = options?.task;
   if (typeof task === "string" ? task === "" : !Number.isSafeInteger(task))
     throw invalidOption("task", "text or a whole number, the same for every attempt at this share of the work");
+  const data = takeInput(input, chooseKernels(options.native));
   const { context, config } = await unpackTable(plan.table, options);
   refuseIdentities(config);
   const draft = new Draft(context, undefined, config, options, plan.table.now);
@@ -83,7 +107,12 @@ export async function writeFiles(
   try {
     const { metrics } = await stageInput(draft, data, options);
     const actions = packActions(draft.actions);
-    return { format: RESULT_FORMAT, planId: plan.id, task: String(task), table: plan.table, actions, metrics };
+    const place = {
+      task: String(task),
+      isNumbered: typeof task === "number",
+      ...(plan.tasks && { tasks: plan.tasks }),
+    };
+    return { format: RESULT_FORMAT, planId: plan.id, ...place, table: plan.table, actions, metrics };
   } catch (error) {
     await draft.discard();
     throw error;

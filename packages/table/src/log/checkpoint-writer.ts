@@ -37,6 +37,7 @@ class Output {
     // Some engines refuse a checkpoint with dictionaries. For a small one, the addon's threads cost more than they save.
     const options = {
       dictionary: false,
+      borrow: true,
       pageIndex: isLarge,
       rowGroupRows: ROW_GROUP_ROWS,
       kernels: isLarge ? context.kernels : undefined,
@@ -196,6 +197,7 @@ class CheckpointWriter {
 /** Checkpoints a version, and gives its state as read from that checkpoint. */
 export async function writeCheckpoint(state: TableState, signal: Signal): Promise<TableState> {
   const { context, version } = state;
+  await state.requireWhole(signal);
   await prepareToReplace(context, checkpointName(version), signal);
   const { size, actionCount } = await state.withReplay(signal, (replay) =>
     new CheckpointWriter(state, replay, signal).write(),

@@ -1,4 +1,3 @@
-import { bitsToIndices } from "@varve/columnar";
 import {
   checksumName,
   commitInfoOf,
@@ -7,6 +6,7 @@ import {
   serializeChecksum,
   type VersionChecksum,
 } from "@varve/delta-protocol";
+import { FileTotals } from "./integrity.ts";
 import { liveFiles } from "./live-files.ts";
 import { logKey } from "./log-files.ts";
 import type { TableState } from "./state.ts";
@@ -26,13 +26,9 @@ export async function continueChecksums(previous: TableState | undefined, state:
 
 /** Writes a version's checksum by counting its files, so that later commits can continue from it. */
 export async function restartChecksums(state: TableState, signal: AbortSignal | undefined): Promise<void> {
-  let numFiles = 0;
-  let tableSizeBytes = 0;
-  for await (const files of liveFiles(state, { fields: ["size"], signal })) {
-    const sizes = files.sizes();
-    numFiles += files.liveCount;
-    for (const row of bitsToIndices(files.live, files.length)) tableSizeBytes += sizes[row]!;
-  }
+  const totals = new FileTotals();
+  for await (const files of liveFiles(state, { fields: ["size"], signal })) totals.add(files);
+  const { numFiles, tableSizeBytes } = totals.sums;
   if (Number.isNaN(tableSizeBytes)) return;
   const actions = await state.commitActions(signal);
   const txnId = commitInfoOf(actions)?.txnId;

@@ -7,6 +7,7 @@ import {
 } from "@varve/delta-protocol";
 import type { TableContext } from "../context.ts";
 import { CheckpointReader } from "./checkpoint-reader.ts";
+import { requireWholeLog } from "./commit-check.ts";
 import { searchTimes } from "./commit-times.ts";
 import { liveFiles } from "./live-files.ts";
 import { listed, logKey, withListing } from "./log-files.ts";
@@ -36,30 +37,41 @@ async function proveReadable(
   return state.checkpointVersion === version;
 }
 
-async function expiredKeys(
-  { context, config }: TableState,
-  listing: readonly ListedFile[],
-  signal: Signal,
-): Promise<string[]> {
+/**
+ * The names to delete, in stages of which each must end before the next begins. A protected checkpoint must outlive the
+ * commits that it stands for, and a sidecar its checkpoint.
+ */
+async function expiredNames(state: TableState, listing: readonly ListedFile[], signal: Signal): Promise<string[][]> {
+  const { context, config } = state;
   const now = context.environment.now();
   const { expired, checkpoints } = await searchTimes(context, planLogCleanup(listing, config, now), signal);
-  if (expired.length === 0 || !(await proveReadable(context, listing, checkpoints.at(-1)!.version, signal))) return [];
+  if (expired.length === 0) return [];
+  await requireWholeLog(state, listing, signal);
+  if (!(await proveReadable(context, listing, checkpoints.at(-1)!.version, signal))) return [];
   const sidecars = await listSidecars(context, signal);
   const referenced: Sidecar[] = [];
   for (const checkpoint of sidecars.length > 0 ? checkpoints : []) {
     for (const { sidecar } of await new CheckpointReader(context, checkpoint).actions(["sidecar"], signal))
       referenced.push(sidecar!);
   }
-  return [...expired, ...expiredSidecars(sidecars, referenced, now)].map((name) => logKey(context, name));
+  const isCheckpoint = (name: string): boolean => name.includes(".checkpoint.");
+  return [
+    expired.filter((name) => !isCheckpoint(name)),
+    expired.filter(isCheckpoint),
+    expiredSidecars(sidecars, referenced, now),
+  ];
 }
 
 /** Deletes the log files that have outlived the retention, and says how many. */
 export async function deleteExpiredLogs(state: TableState, signal: Signal): Promise<number> {
   const { context } = state;
-  const keys = await withListing(context, signal, (listing) => expiredKeys(state, listing, signal));
-  // Oldest first, so that an interruption can leave gaps only within one group.
-  for (let start = 0; start < keys.length; start += DELETES_AT_ONCE) {
-    await context.store.delete(keys.slice(start, start + DELETES_AT_ONCE), { signal });
+  const stages = await withListing(context, signal, (listing) => expiredNames(state, listing, signal));
+  for (const names of stages) {
+    // Oldest first, so that an interruption can leave gaps only within one group.
+    for (let start = 0; start < names.length; start += DELETES_AT_ONCE) {
+      const keys = names.slice(start, start + DELETES_AT_ONCE).map((name) => logKey(context, name));
+      await context.store.delete(keys, { signal });
+    }
   }
-  return keys.length;
+  return stages.flat().length;
 }

@@ -1,71 +1,29 @@
-import { type Bitmap, type ColumnPath, childFields, copyBits, fieldAt, newBitmap } from "@varve/columnar";
-import { type AddFile, FileBatch } from "@varve/delta-protocol";
-import type { ParquetFile } from "@varve/parquet";
-import { readRows, rowGroupsWith, SMALL_GROUP_ROWS } from "./checkpoint-reader.ts";
+import type { Bitmap } from "@varve/columnar";
+import type { FileBatch } from "@varve/delta-protocol";
+import { FileTotals } from "./integrity.ts";
 import type { Replay } from "./replay.ts";
+import { type LiveFilesOptions, replayFiles } from "./replay-files.ts";
 import type { TableState } from "./state.ts";
 
-type FileField = keyof AddFile | "stats_parsed";
+export type { LiveFilesOptions, Sieve } from "./replay-files.ts";
 
-/** A first, cheap test of a large checkpoint's files, so that the rest is decoded only for those that pass. */
-export interface Sieve {
-  readonly fields: readonly FileField[];
-  keep(files: FileBatch): Bitmap;
-}
-
-export interface LiveFilesOptions {
-  /** The fields of `add` that are needed beyond its identity. All of them by default. */
-  readonly fields?: readonly FileField[] | undefined;
-  readonly sieve?: Sieve | undefined;
-  readonly signal?: AbortSignal | undefined;
-}
-
-async function sift(
-  parquet: ParquetFile,
-  rowGroup: number,
-  { fields, keep }: Sieve,
-  signal: AbortSignal | undefined,
-): Promise<Bitmap | undefined> {
-  const { rowCount } = parquet.rowGroups[rowGroup]!;
-  const paths = fields.map((name) => ["add", name]).filter((path) => fieldAt(parquet.schema, path));
-  if (rowCount <= SMALL_GROUP_ROWS || paths.length === 0) return undefined;
-  const selection = newBitmap(rowCount);
-  let at = 0;
-  for await (const { columns, rowCount: length } of readRows(parquet, rowGroup, paths, undefined, signal)) {
-    const add = columns[0]!;
-    copyBits(keep(FileBatch.fromColumn(add, add.validity ?? newBitmap(length, true))), 0, selection, at, length);
-    at += length;
+async function* checkedFiles(state: TableState, replay: Replay, options: LiveFilesOptions): AsyncGenerator<FileBatch> {
+  const { fields, sieve } = options;
+  const { context, version, knownChecksum } = state;
+  // Where every file streams by anyway, their totals are checked for next to nothing.
+  let totals = knownChecksum && (fields?.includes("size") ?? true) ? new FileTotals() : undefined;
+  const keep = (files: FileBatch): Bitmap => {
+    totals = undefined;
+    return sieve!.keep(files);
+  };
+  for await (const files of replayFiles(replay, { ...options, sieve: sieve && { ...sieve, keep } })) {
+    totals?.add(files);
+    if (files === replay.tail.files()) totals?.check(context, version, knownChecksum!);
+    yield files;
   }
-  return selection;
-}
-
-function pathsOf(parquet: ParquetFile, fields: readonly string[] | undefined): ColumnPath[] {
-  const stored = childFields(fieldAt(parquet.schema, ["add"])!.type).map(({ name }) => name);
-  const isWanted = (name: string): boolean =>
-    fields ? ["path", "deletionVector", ...fields].includes(name) : name !== "partitionValues_parsed";
-  return stored.filter(isWanted).map((name) => ["add", name]);
-}
-
-async function* replayFiles(
-  { checkpoint, tail }: Replay,
-  { fields, sieve, signal }: LiveFilesOptions,
-): AsyncGenerator<FileBatch> {
-  for (const part of (await checkpoint?.parts(signal)) ?? []) {
-    if ("actions" in part) {
-      yield tail.checkpointFiles(part.actions);
-      continue;
-    }
-    const { parquet } = part;
-    for (const rowGroup of rowGroupsWith(parquet, "add")) {
-      const selection = sieve && (await sift(parquet, rowGroup, sieve, signal));
-      for await (const batch of readRows(parquet, rowGroup, pathsOf(parquet, fields), selection, signal))
-        yield tail.checkpointFiles(batch);
-    }
-  }
-  yield tail.files();
 }
 
 /** The table's data files as columns, oldest first. */
 export function liveFiles(state: TableState, options: LiveFilesOptions): AsyncGenerator<FileBatch> {
-  return state.streamReplay(options.signal, (replay) => replayFiles(replay, options));
+  return state.streamReplay(options.signal, (replay) => checkedFiles(state, replay, options));
 }

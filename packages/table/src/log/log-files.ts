@@ -1,4 +1,4 @@
-import { hasCode } from "@varve/columnar";
+import { hasCode, VarveError } from "@varve/columnar";
 import {
   type Action,
   checkpointName,
@@ -29,8 +29,11 @@ export async function prepareToReplace(context: TableContext, name: string, sign
   if (context.store.url === "file://") await context.store.delete([logKey(context, `.${name}.crc`)], { signal });
 }
 
-export function listed(context: TableContext, { key, size, modifiedAt }: ObjectInfo): ListedFile {
-  return { name: key.slice(logKey(context, "").length), size, modifiedAt };
+export function listed(
+  context: TableContext,
+  { key, size, modifiedAt, tag }: ObjectInfo & { tag?: string | undefined },
+): ListedFile {
+  return { name: key.slice(logKey(context, "").length), size, modifiedAt, tag };
 }
 
 /** A web server need not say when a file was written, and its time is then 0. */
@@ -71,11 +74,25 @@ export async function readCheckpointHint(context: TableContext, signal: Signal):
 }
 
 const MAX_PROBES = 16;
+/** These find 14 commits, which is more than usually follow a checkpoint. */
+const ROUNDS_BEFORE_DOUBT = 3;
+
+/** Asks for a commit that no table has, since a host that claims to have every one would be asked for ever. */
+async function refuseCatchAll(context: TableContext, signal: Signal): Promise<void> {
+  if (!(await statLogFile(context, commitName(Number.MAX_SAFE_INTEGER), signal))) return;
+  const { location } = context;
+  const message =
+    `The server of ${location} answers every path with success, even for files that cannot exist, so no Delta log can be found there. ` +
+    "Check the URL, or have the server answer 404 for a missing file rather than with a default page.";
+  throw new VarveError("STORAGE_FAILED", message, { location });
+}
 
 /** The commits that exist from a version on, in one direction, up to the first that does not. */
 async function probeCommits(context: TableContext, from: number, step: 1 | -1, signal: Signal): Promise<ListedFile[]> {
   const found: ListedFile[] = [];
-  for (let width = 2; ; width = Math.min(MAX_PROBES, width * 2)) {
+  for (let round = 0; ; round++) {
+    const width = Math.min(MAX_PROBES, 2 ** (round + 1));
+    if (round === ROUNDS_BEFORE_DOUBT) await refuseCatchAll(context, signal);
     const versions = Array.from({ length: width }, (_, index) => from + (found.length + index) * step);
     const files = await settleAll(
       versions.map((version) => (version < 0 ? undefined : statLogFile(context, commitName(version), signal))),

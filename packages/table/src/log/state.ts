@@ -1,18 +1,19 @@
-import { hasCode, VarveError } from "@varve/columnar";
+import { compareBytes, hasCode, VarveError } from "@varve/columnar";
 import {
   type Action,
   type Checkpoint,
   type Commit,
   checksumActions,
-  checksumName,
   commitInfoOf,
   commitName,
   type DomainMetadata,
   inCommitTimestampOf,
+  isEvidentlyCut,
   type ListedFile,
   type LogSegment,
   LogTail,
-  parseChecksum,
+  mayBeCut,
+  serializeActions,
   type TableConfig,
   type Txn,
   type VersionChecksum,
@@ -21,18 +22,20 @@ import type { TableContext } from "../context.ts";
 import type { ReadScope } from "../scan/data-file.ts";
 import { settleAll } from "../support/streams.ts";
 import { CheckpointReader, isUnreadable } from "./checkpoint-reader.ts";
-import { readActions, readLogFileIfPresent } from "./log-files.ts";
+import { belongsTo, checkReplay, cutShort, readChecksum } from "./integrity.ts";
+import { readActions } from "./log-files.ts";
 import { type Replay, replaySegment, withSegment } from "./replay.ts";
 
 type Signal = AbortSignal | undefined;
 
-async function readChecksum(
-  context: TableContext,
-  version: number,
-  signal: Signal,
-): Promise<VersionChecksum | undefined> {
-  const bytes = await readLogFileIfPresent(context, checksumName(version), signal);
-  return bytes && parseChecksum(bytes);
+/** Opening parses the commitInfo of only this many commits. Of earlier ones, it looks into those that hold no file. */
+const COMMITS_LOOKED_INTO = 16;
+
+function hasDoubtfulCommit(tail: LogTail): boolean {
+  return tail
+    .commits()
+    .reverse()
+    .some(({ actions }, age) => (age < COMMITS_LOOKED_INTO || !actions.some(({ add }) => add)) && mayBeCut(actions));
 }
 
 /** What is known of a version's own commit. */
@@ -73,6 +76,8 @@ export class TableState implements ReadScope {
   readonly #last: LastCommit;
   #replay: Replay;
   #checksum: VersionChecksum | undefined;
+  /** Whether it has been checked, or is made of nothing but a checked state and this process's own commits. */
+  #isWhole = false;
 
   private constructor(
     context: TableContext,
@@ -89,16 +94,23 @@ export class TableState implements ReadScope {
     this.#checksum = checksum;
   }
 
-  /** The latest version by default. `listing` is a part of the log that the caller has just listed. */
+  /**
+   * The latest version by default. `listing` is a part of the log that the caller has just listed.
+   * `unchecked` takes the commits as they are, even where a checksum contradicts them.
+   */
   static async load(
     context: TableContext,
-    options: { version?: number; listing?: readonly ListedFile[]; signal: Signal },
+    options: { version?: number; listing?: readonly ListedFile[]; unchecked?: boolean; signal: Signal },
   ): Promise<TableState> {
     try {
       const read = (segment: LogSegment): Promise<Opened> => openSegment(context, segment, options.signal);
       const { replay, base, last, checksum } = await withSegment(context, options, read);
       // Outside the search for a readable checkpoint: as in Spark, one that reads but lacks these is an error.
-      return new TableState(context, replay.tail.config(base), replay, last, checksum);
+      const config = replay.tail.config(base);
+      const own = checksum?.metadata.id === config.metaData.id && !options.unchecked ? checksum : undefined;
+      const state = new TableState(context, config, replay, last, own);
+      if (!options.unchecked && hasDoubtfulCommit(replay.tail)) await state.checkAgainstChecksum(options.signal);
+      return state;
     } catch (cause) {
       const { location } = context;
       if (hasCode(cause, "TABLE_NOT_FOUND")) {
@@ -129,15 +141,33 @@ export class TableState implements ReadScope {
     );
   }
 
+  /** Like `after`, for a commit that this process has just written, and so knows whole. */
+  static afterOwn(...args: Parameters<typeof TableState.after>): TableState {
+    const [, previous] = args;
+    const state = TableState.after(...args);
+    state.#isWhole = previous === undefined || previous.#isWhole;
+    return state;
+  }
+
   /** The same version, read from a checkpoint of it from now on. */
   onCheckpoint(checkpoint: Checkpoint): TableState {
     const replay = { checkpoint: new CheckpointReader(this.context, checkpoint), tail: LogTail.after(this.version) };
-    return new TableState(this.context, this.config, replay, this.#last, this.#checksum);
+    const state = new TableState(this.context, this.config, replay, this.#last, this.#checksum);
+    state.#isWhole = this.#isWhole;
+    return state;
   }
 
   /** Whether this latest state is of another table, put where the one that `known` is a version of was. */
   replaces(known: Pick<TableState, "version" | "config">): boolean {
     return this.version < known.version || this.config.metaData.id !== known.config.metaData.id;
+  }
+
+  /** Whether these are the actions of this version's own commit, as far as it knows them. */
+  isMadeBy(actions: readonly Action[]): boolean {
+    const own = this.#last.actions;
+    const txnId = own ? commitInfoOf(own)?.txnId : this.#checksum?.txnId;
+    if (txnId !== undefined) return txnId === commitInfoOf(actions)?.txnId;
+    return own !== undefined && compareBytes(serializeActions(own), serializeActions(actions)) === 0;
   }
 
   get commitFile(): Promise<ListedFile | undefined> {
@@ -163,8 +193,32 @@ export class TableState implements ReadScope {
   }
 
   async checksum(signal: Signal): Promise<VersionChecksum | undefined> {
-    this.#checksum ??= await readChecksum(this.context, this.version, signal);
+    if (this.#checksum) return this.#checksum;
+    const stored = await readChecksum(this.context, this.version, signal);
+    if (stored && belongsTo(stored, this.config.metaData.id, this.#last.actions)) this.#checksum = stored;
     return this.#checksum;
+  }
+
+  /** The version's checksum, if that takes no request. */
+  get knownChecksum(): VersionChecksum | undefined {
+    return this.#checksum;
+  }
+
+  /** Throws CORRUPT_DATA if a checksum contradicts the log. Gives the version up to which one bears it out, or -1. */
+  async checkAgainstChecksum(signal: Signal): Promise<number> {
+    const known = { tableId: this.config.metaData.id, checksum: await this.checksum(signal) };
+    return this.withReplay(signal, (replay) => checkReplay(this.context, replay, known, signal));
+  }
+
+  /** For work that would make a loss final: also refuses a commit that looks cut, where no checksum clears it. */
+  async requireWhole(signal: Signal): Promise<void> {
+    if (this.#isWhole) return;
+    const confirmed = await this.checkAgainstChecksum(signal);
+    const cut = this.#replay.tail
+      .commits()
+      .find(({ version, actions }) => version > confirmed && isEvidentlyCut(actions));
+    if (cut) throw cutShort(this.context, cut);
+    this.#isWhole = true;
   }
 
   rememberChecksum(checksum: VersionChecksum): void {

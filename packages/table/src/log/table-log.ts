@@ -6,10 +6,12 @@ import {
   completeCheckpoints,
   type ListedFile,
   logFiles,
+  mayBeCut,
 } from "@varve/delta-protocol";
 import type { TableContext } from "../context.ts";
 import { Turns } from "../support/streams.ts";
 import { isUnreadable } from "./checkpoint-reader.ts";
+import { checkCommit } from "./commit-check.ts";
 import { hasTime, listLog, readActions, readCheckpointHint, statLogFile } from "./log-files.ts";
 import { readCommits } from "./replay.ts";
 import { TableState } from "./state.ts";
@@ -27,6 +29,8 @@ const DAY = 86_400_000;
 const CLOCK_SLACK = 60_000;
 /** A first call that follows this closely counts as a part of opening, and so needs no listing of its own. */
 const JUST_OPENED_MILLISECONDS = 5;
+/** Two writes this far apart have different times in any store. */
+const TIME_RESOLUTION = 2000;
 
 /** Commits through every handle in this process, whose callers hear of them with no round trip. */
 let commitsMade = 0;
@@ -41,6 +45,7 @@ export class TableLog {
   #latest: TableState | undefined;
   #refreshedAt = Number.NaN;
   #opened: { readonly at: number; readonly commitsMade: number } | undefined;
+  #watched: { readonly version: number; readonly since: number; readonly isSettled?: boolean } | undefined;
   readonly #recent = new Map<number, Commit>();
 
   constructor(context: TableContext) {
@@ -69,6 +74,7 @@ export class TableLog {
     } else {
       state = await TableState.load(this.context, { signal });
       this.#recent.clear();
+      this.#watched = undefined;
       this.#latest = state;
     }
     this.#refreshedAt = startedAt;
@@ -107,9 +113,11 @@ export class TableLog {
 
   /** One commit. Throws NOT_FOUND if log cleanup has taken it. */
   async commit(version: number, signal: Signal): Promise<Commit> {
-    return (
-      this.#recent.get(version) ?? { version, actions: await readActions(this.context, commitName(version), signal) }
-    );
+    const known = this.#recent.get(version);
+    if (known) return known;
+    const commit = { version, actions: await readActions(this.context, commitName(version), signal) };
+    if (mayBeCut(commit.actions)) await checkCommit(this.context, commit, signal);
+    return commit;
   }
 
   #remember(commit: Commit): void {
@@ -154,6 +162,23 @@ export class TableLog {
     return own && [own, ...files];
   }
 
+  /**
+   * Remote stores give times in whole seconds, so a table that is made again at once can have a commit of the same name,
+   * size and time. The store's tag tells them apart. Without one, the commit is read again until that second is past.
+   */
+  async #isSameCommit(known: TableState, before: ListedFile, now: ListedFile, signal: Signal): Promise<boolean> {
+    const { context } = this;
+    if (!context.isRemote) return true;
+    if (before.tag !== undefined && now.tag !== undefined) return before.tag === now.tag;
+    const askedAt = context.environment.now();
+    const watch = this.#watched?.version === known.version ? this.#watched : { version: known.version, since: askedAt };
+    if (watch.isSettled) return true;
+    const actions = await readActions(context, before.name, signal);
+    if (!known.isMadeBy(actions)) return false;
+    this.#watched = { ...watch, isSettled: askedAt - watch.since > TIME_RESOLUTION };
+    return true;
+  }
+
   async #advance(known: TableState, listing: readonly ListedFile[], signal: Signal): Promise<TableState | undefined> {
     const { context } = this;
     const before = await known.commitFile;
@@ -162,14 +187,17 @@ export class TableLog {
     const tolerance = context.isRemote ? 999 : 0;
     if (!before || !now || before.size !== now.size || Math.abs(before.modifiedAt - now.modifiedAt) > tolerance)
       return undefined;
-    if (listing.length === 1) return known;
     try {
+      if (!(await this.#isSameCommit(known, before, now, signal))) return undefined;
+      if (listing.length === 1) return known;
       const [newest] = completeCheckpoints(logFiles(listing));
       if (newest && newest.version - known.checkpointVersion > MAX_NEW_COMMITS)
         return await TableState.load(context, { listing, signal });
       const files = commitsAfter(listing, known.version);
       let state = known;
       for await (const commit of readCommits(context, files, signal)) {
+        // A fresh load checks it against the checksums.
+        if (mayBeCut(commit.actions)) return undefined;
         state = TableState.after(context, state, commit, Promise.resolve(files[commit.version - known.version - 1]));
         this.#remember(commit);
       }

@@ -7,6 +7,7 @@ import { flag, invalidOption } from "../support/options.ts";
 import { withSpill } from "../support/spill.ts";
 import { pacer } from "../support/streams.ts";
 import type { Draft } from "../transaction/draft.ts";
+import { countInputReads } from "../transaction/input-reads.ts";
 import { COMMIT_OPTIONS, type CommitResult, describePredicate, transact } from "../transaction/transact.ts";
 import type { WriteInput } from "../write/input.ts";
 import { RowRules } from "../write/rules.ts";
@@ -121,6 +122,7 @@ export async function merge(
     const holdBytes = sourceBytes(context.memoryBudget);
     return withSpill(context, { holdBytes, signal }, async (kept) => {
       const source = await Source.read(draft, kept, data, declared);
+      await countInputReads(draft, data);
       const run = prepare(draft, statement, source, evolves);
       const { condition, clauses } = run;
       if (source.bytes <= holdBytes) {

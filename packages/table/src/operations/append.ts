@@ -4,6 +4,7 @@ import { totalSize } from "../log/file-difference.ts";
 import type { TableLog } from "../log/table-log.ts";
 import { flag, oneOf, wholeNumber } from "../support/options.ts";
 import type { Draft } from "../transaction/draft.ts";
+import { countInputReads } from "../transaction/input-reads.ts";
 import { COMMIT_OPTIONS, type CommitOptions, type CommitResult, transact } from "../transaction/transact.ts";
 import type { DataWriterOptions } from "../write/data-writer.ts";
 import { type IngestOptions, ingest } from "../write/ingest.ts";
@@ -63,13 +64,15 @@ async function stageChunks(
 }
 
 /** Writes input to new files and stages them. */
-export function stageInput(
+export async function stageInput(
   draft: Draft,
   data: WriteInput,
   options: WriteOptions,
   inspect?: IngestOptions["inspect"],
 ): Promise<Staged> {
-  return stageChunks(draft, chunksOf(data, draft.signal), options, { inspect });
+  const staged = await stageChunks(draft, chunksOf(data, draft.signal), options, { inspect });
+  await countInputReads(draft, data);
+  return staged;
 }
 
 /** The same, for input whose schema the table has just taken. */

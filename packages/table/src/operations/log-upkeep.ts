@@ -2,6 +2,7 @@ import { checkOptions, hasCode, VarveError } from "@varve/columnar";
 import { compactCommits, compactedName, serializeActions } from "@varve/delta-protocol";
 import { writeCheckpoint } from "../log/checkpoint-writer.ts";
 import { deleteExpiredLogs } from "../log/cleanup.ts";
+import { checkCommit, requireWholeCommit } from "../log/commit-check.ts";
 import { logKey, prepareToReplace } from "../log/log-files.ts";
 import { commitRange, readCommits } from "../log/replay.ts";
 import type { TableState } from "../log/state.ts";
@@ -27,6 +28,7 @@ export async function checkpoint(log: TableLog, options: Abortable): Promise<{ v
   // Opening its parts finds a damaged checkpoint of this version, which is then written again.
   await state.withReplay(options.signal, async (replay) => replay.checkpoint?.parts(options.signal));
   if (state.checkpointVersion < state.version) log.adopt(await writeCheckpoint(state, options.signal));
+  else await state.requireWhole(options.signal);
   return { version: state.version };
 }
 
@@ -34,7 +36,8 @@ export async function compactLog(log: TableLog, options: CompactLogOptions): Pro
   checkOptions("compactLog", options, ["from", "to", "signal"]);
   const { from, to, signal } = options;
   if (!(wholeNumber("from", from) < wholeNumber("to", to))) throw invalidOption("to", "a version after from");
-  const { context, version: latest } = await latestWritable(log, signal);
+  const state = await latestWritable(log, signal);
+  const { context, version: latest } = state;
   const missing = (cause?: unknown): VarveError =>
     new VarveError(
       "VERSION_NOT_FOUND",
@@ -45,6 +48,10 @@ export async function compactLog(log: TableLog, options: CompactLogOptions): Pro
   const commits = await collect(readCommits(context, commitRange(from, to), signal)).catch((error) =>
     Promise.reject(hasCode(error, "NOT_FOUND") ? missing(error) : error),
   );
+  await state.requireWhole(signal);
+  // Readers of the compacted log will not see its commits, so none of them may be in doubt.
+  if (from <= state.checkpointVersion) await checkCommit(context, commits.at(-1)!, signal);
+  for (const commit of commits) await requireWholeCommit(context, commit, signal);
   await prepareToReplace(context, compactedName(from, to), signal);
   await context.store.put(logKey(context, compactedName(from, to)), serializeActions(compactCommits(commits)), {
     signal,

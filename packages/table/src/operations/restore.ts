@@ -1,11 +1,13 @@
 import { checkOptions, formatTimestamp, VarveError } from "@varve/columnar";
-import { CLUSTERING_DOMAIN, restoreMetadata } from "@varve/delta-protocol";
+import { type AddFile, CLUSTERING_DOMAIN, restoreMetadata } from "@varve/delta-protocol";
 import { differingFiles, totalSize } from "../log/file-difference.ts";
-import { checkFilesExist } from "../log/present-files.ts";
+import { checkFilesExist, filesGone, missingFiles } from "../log/present-files.ts";
+import type { TableState } from "../log/state.ts";
 import type { TableLog } from "../log/table-log.ts";
 import { planFiles } from "../scan/plan.ts";
 import { epochMilliseconds, invalidOption } from "../support/options.ts";
-import { COMMIT_OPTIONS, type CommitOptions, type CommitResult, transact } from "../transaction/transact.ts";
+import { Draft } from "../transaction/draft.ts";
+import { COMMIT_OPTIONS, type CommitOptions, type CommitResult, finish } from "../transaction/transact.ts";
 import { loadVersion, type VersionOptions } from "./time-travel.ts";
 
 /** One of `version` and `timestamp` is required. */
@@ -20,12 +22,24 @@ export interface RestoreMetrics {
   restoredFilesSize: number;
 }
 
-export async function restore(log: TableLog, options: RestoreOptions): Promise<CommitResult<RestoreMetrics>> {
-  checkOptions("restore", options, ["version", "timestamp", ...COMMIT_OPTIONS]);
+interface Restored {
+  readonly result: CommitResult<RestoreMetrics>;
+  /** The version that came back, and those of its files that the table had let go. Undefined for a repeat. */
+  readonly revived: { readonly version: number; readonly files: readonly AddFile[] } | undefined;
+}
+
+function goneOf({ context }: TableLog, files: readonly AddFile[], signal?: AbortSignal): Promise<string[]> {
+  return missingFiles(
+    context,
+    files.map((add) => ({ add })),
+    { signal },
+  );
+}
+
+async function restoreOver(log: TableLog, base: TableState, options: RestoreOptions): Promise<Restored> {
   const { version, timestamp, signal } = options;
-  if (version === undefined && timestamp === undefined) throw invalidOption("version", "given, or else timestamp");
-  return transact(log, options, async (draft) => {
-    const { base, context } = draft;
+  let revived: Restored["revived"];
+  const result = await finish(log, await Draft.begin(base, options), options, async (draft) => {
     const old = await loadVersion(log, { version, timestamp, signal });
     const change = restoreMetadata(base.config, old.config, (await old.domains(signal)).get(CLUSTERING_DOMAIN));
     const { removed, added } = await differingFiles(() => draft.files(), planFiles(old, { signal }));
@@ -36,11 +50,13 @@ export async function restore(log: TableLog, options: RestoreOptions): Promise<C
       throw new VarveError("APPEND_ONLY", message, { path: removed[0]!.path });
     }
     const total = await checkFilesExist(old, "restored", options);
+    revived = { version: old.version, files: added };
     draft.apply(change);
     draft.removeFiles(removed);
     draft.addFiles(added);
+    const { timeZone } = draft.context;
     const time =
-      timestamp && formatTimestamp(BigInt(epochMilliseconds("timestamp", timestamp, context.timeZone)), "milli", true);
+      timestamp && formatTimestamp(BigInt(epochMilliseconds("timestamp", timestamp, timeZone)), "milli", true);
     return {
       operation: "RESTORE",
       parameters: { version: version?.toString(), timestamp: time },
@@ -53,6 +69,44 @@ export async function restore(log: TableLog, options: RestoreOptions): Promise<C
         removedFilesSize: totalSize(removed),
         restoredFilesSize: totalSize(added),
       },
+      // A VACUUM may be at work, and nothing in the log need show it.
+      beforeAttempt: async () => {
+        const gone = await goneOf(log, added, signal);
+        if (gone.length > 0) throw filesGone(old.version, "restored", gone);
+      },
     };
   });
+  return { result, revived };
+}
+
+/** Takes back a restore whose files went as it landed, unless others have changed rows since. Says what became of it. */
+async function undo(log: TableLog, version: number): Promise<string> {
+  const lost = `A VACUUM ran while the restore was committed as version ${version}`;
+  try {
+    const { result } = await restoreOver(log, await log.at(version, undefined), { version: version - 1 });
+    return `${lost}, and version ${result.version} has taken it back; choose a later version`;
+  } catch (error) {
+    return `${lost}, and it could not be taken back (${error instanceof Error ? error.message : error}). Restore version ${version - 1}`;
+  }
+}
+
+export async function restore(log: TableLog, options: RestoreOptions): Promise<CommitResult<RestoreMetrics>> {
+  checkOptions("restore", options, ["version", "timestamp", ...COMMIT_OPTIONS]);
+  if (options.version === undefined && options.timestamp === undefined)
+    throw invalidOption("version", "given, or else timestamp");
+  const { result, revived } = await restoreOver(log, await log.latest(options.signal), options);
+  if (revived === undefined) return result;
+  const { version } = result;
+  let gone: string[];
+  try {
+    gone = await goneOf(log, revived.files);
+  } catch (cause) {
+    const message = `Version ${version} is committed, but the check that no VACUUM took its files meanwhile failed. Run verify.`;
+    return {
+      ...result,
+      warnings: [...result.warnings, new VarveError("RESTORE_UNCONFIRMED", message, { version, cause })],
+    };
+  }
+  if (gone.length > 0) throw filesGone(revived.version, "restored", gone, await undo(log, version));
+  return result;
 }

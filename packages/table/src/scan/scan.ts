@@ -11,6 +11,7 @@ import type { Expression, ExpressionInput } from "@varve/expressions";
 import { planSplits, type Split, type SplitOptions } from "../distributed/splits.ts";
 import type { TableState } from "../log/state.ts";
 import { flag, LONG_OPTIONS, type LongOptions, optionalWhere, wholeNumber } from "../support/options.ts";
+import type { DerivedInput, TableRead } from "../transaction/input-reads.ts";
 import { BatchStream } from "./batch-stream.ts";
 import { countRows } from "./count.ts";
 import { planFiles } from "./plan.ts";
@@ -59,7 +60,7 @@ function bindScan(state: TableState, { columns, rowIds }: ScanOptions, where: Ex
 }
 
 /** The rows of one version of a table. It can be iterated again, and always gives them in the same order. */
-export class Scan<Shape = Row> extends BatchStream<Shape> {
+export class Scan<Shape = Row> extends BatchStream<Shape> implements DerivedInput {
   readonly #options: ScanOptions;
   readonly #bind: () => Promise<BoundScan>;
 
@@ -94,6 +95,16 @@ export class Scan<Shape = Row> extends BatchStream<Shape> {
       signal,
       onProgress,
     });
+  }
+
+  override rows(): AsyncGenerator<Shape> {
+    return Object.assign(super.rows(), { tablesRead: () => this.tablesRead() });
+  }
+
+  /** What it reads. A write of its rows to the same table conflicts with a rival that changes that. */
+  async tablesRead(): Promise<readonly TableRead[]> {
+    const { state, filter } = await this.#bind();
+    return [{ tableId: state.config.metaData.id, version: state.version, where: filter?.predicate.expression }];
   }
 
   /** How many rows it would give. The log alone answers for each file where that is exact. */

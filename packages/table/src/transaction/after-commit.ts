@@ -3,6 +3,7 @@ import { autoCompact } from "../layout/auto-compact.ts";
 import { writeCheckpoint } from "../log/checkpoint-writer.ts";
 import { continueChecksums, restartChecksums } from "../log/checksums.ts";
 import { deleteExpiredLogs } from "../log/cleanup.ts";
+import { updateManifests } from "../log/manifests.ts";
 import type { TableState } from "../log/state.ts";
 import type { TableLog } from "../log/table-log.ts";
 import type { Description, Landed } from "./commit.ts";
@@ -47,6 +48,7 @@ export async function afterCommit(
     !description.isStagedByHand &&
     (await attempt("CHECKSUM_FAILED", "its checksum", () => continueChecksums(previous, state)));
   await state.commitFile;
+  await attempt("MANIFEST_FAILED", "its symlink manifest", () => updateManifests(log, state));
   const checkpointed = await attempt("CHECKPOINT_FAILED", "its checkpoint", async () =>
     version > 0 && version % state.config.property("delta.checkpointInterval") === 0
       ? writeCheckpoint(state, signal)

@@ -31,6 +31,8 @@ export interface Description {
   readonly isStagedByHand?: boolean | undefined;
   /** Sees each rival commit before the conflict rules do, and may throw. */
   readonly inspectWinner?: ((winner: Commit) => void) | undefined;
+  /** Runs as late as it can before each try at a version, and may throw. */
+  readonly beforeAttempt?: (() => Promise<void>) | undefined;
 }
 
 export interface Landed {
@@ -136,11 +138,12 @@ export function commit(log: TableLog, draft: Draft, description: Description): P
       }
       const version = (base?.version ?? -1) + 1;
       const actions = await completeActions(draft, base, transaction.actions, txnId, commitInfo);
+      await description.beforeAttempt?.();
       signal?.throwIfAborted();
       if (await putCommit(context, version, serializeActions(actions))) {
         // Without the file's time, the next refresh just loads the table afresh.
         const file = statLogFile(context, commitName(version), undefined).catch(() => undefined);
-        const state = TableState.after(context, base, { version, actions }, file);
+        const state = TableState.afterOwn(context, base, { version, actions }, file);
         log.adopt(state, { version, actions });
         return { previous: base, state };
       }

@@ -162,7 +162,7 @@ export class Draft implements WriteScope {
     const inRange = (files: FileBatch, { filter, accepts }: Range): boolean => {
       // As in Spark, partition values alone can excuse a rival's file; its statistics cannot.
       const rows = bitsToIndices(pruneFiles(this, files, filter?.onPartitions).mayMatch, files.length);
-      return rows.some((row) => accepts?.(files.addAt(row)) ?? true);
+      return rows.some((row) => accepts?.(this.config.withPartitionKeys(files.addAt(row))) ?? true);
     };
     const reads = {
       wholeTable: this.#ranges.some(({ filter, accepts }) => !filter && !accepts),

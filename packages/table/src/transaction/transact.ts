@@ -1,4 +1,5 @@
 import { hasCode, type VarveError } from "@varve/columnar";
+import { fileKey, MANIFEST_PROPERTY, manifestCannotExpress } from "@varve/delta-protocol";
 import { type Expression, formatExpression } from "@varve/expressions";
 import type { TableState } from "../log/state.ts";
 import type { TableLog } from "../log/table-log.ts";
@@ -43,6 +44,16 @@ function changesAnything({ actions, base, config }: Draft): boolean {
   return actions.length > 0 || config !== base?.config;
 }
 
+/** Manifests cannot begin while a file has a vector. The commit itself is checked only for those that it adds. */
+async function checkManifestsCanBegin(draft: Draft): Promise<void> {
+  const { base, config } = draft;
+  if (config === base?.config || !base?.config.supports("deletionVectors")) return;
+  if (!config.property(MANIFEST_PROPERTY) || base.config.property(MANIFEST_PROPERTY)) return;
+  const removed = new Set(draft.actions.flatMap(({ remove }) => (remove ? fileKey(remove) : [])));
+  for await (const { add } of draft.files())
+    if (add.deletionVector && !removed.has(fileKey(add))) throw manifestCannotExpress("deletion vectors");
+}
+
 /** Runs `work` on a draft and commits what it stages. If it does not commit, the files that it wrote are removed. */
 export async function finish<Metrics extends object>(
   log: TableLog,
@@ -62,6 +73,7 @@ export async function finish<Metrics extends object>(
     const lastUpdated = draft.context.environment.now();
     for (const { appId, version } of txns) draft.stage({ txn: { appId, version, lastUpdated } });
     if (!outcome.always && !changesAnything(draft)) return { ...skipped, metrics: outcome.metrics };
+    await checkManifestsCanBegin(draft);
     landed = { ...(await commit(log, draft, { ...outcome, userMetadata })), outcome };
   } catch (error) {
     mayHaveLanded = hasCode(error, "COMMIT_OUTCOME_UNKNOWN");

@@ -7,11 +7,13 @@ import {
   decodePath,
   inCommitTimestampOf,
   isAbsolutePath,
+  type ListedFile,
   logFiles,
   type RemoveFile,
 } from "@varve/delta-protocol";
 import { addressOf, type TableContext } from "../context.ts";
 import { readRows, rowGroupsWith } from "../log/checkpoint-reader.ts";
+import { requireWholeCommit, requireWholeLog } from "../log/commit-check.ts";
 import { liveFiles } from "../log/live-files.ts";
 import { listLog, readActions } from "../log/log-files.ts";
 import type { Replay } from "../log/replay.ts";
@@ -84,15 +86,18 @@ async function* tombstonesOf({ checkpoint, tail }: Replay, signal: Signal): Asyn
 async function addRecentlyUsed(
   needed: NeededFiles,
   context: TableContext,
+  listing: readonly ListedFile[],
   cutoff: number,
   signal: Signal,
 ): Promise<void> {
-  const commits = logFiles(await listLog(context, 0, signal)).filter(({ kind }) => kind === "commit");
+  const commits = logFiles(listing).filter(({ kind }) => kind === "commit");
   const first = commits.findIndex(({ modifiedAt }) => modifiedAt > cutoff);
   if (first < 0) return;
   const read = async ({ version }: { version: number }, signal: AbortSignal): Promise<Action[]> => {
     try {
-      return await readActions(context, commitName(version), signal);
+      const actions = await readActions(context, commitName(version), signal);
+      await requireWholeCommit(context, { version, actions }, signal);
+      return actions;
     } catch (error) {
       // Log cleanup took it since the listing, and with it the versions that needed its files.
       if (hasCode(error, "NOT_FOUND")) return [];
@@ -114,6 +119,8 @@ async function addRecentlyUsed(
 /** The files of the latest version, and of every version that was the latest at some time after the cutoff. */
 export async function findNeededFiles(latest: TableState, cutoff: number, signal: Signal): Promise<NeededFiles> {
   const needed = new NeededFiles(latest.context);
+  const listing = await listLog(latest.context, 0, signal);
+  await requireWholeLog(latest, listing, signal);
   const pace = pacer(signal);
   for await (const files of liveFiles(latest, { fields: ["size"], signal })) {
     let count = 0;
@@ -126,6 +133,6 @@ export async function findNeededFiles(latest: TableState, cutoff: number, signal
     for (const remove of removes) if ((remove.deletionTimestamp ?? cutoff) > cutoff) needed.add(remove);
     await pace();
   }
-  await addRecentlyUsed(needed, latest.context, cutoff, signal);
+  await addRecentlyUsed(needed, latest.context, listing, cutoff, signal);
   return needed;
 }

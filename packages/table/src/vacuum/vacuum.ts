@@ -63,6 +63,7 @@ async function catchUp(
     );
   }
   latest.config.checkWritable();
+  if (latest.version > known.version) await latest.requireWhole(signal);
   for (let version = known.version + 1; version <= latest.version; version++) {
     for (const { add, cdc } of (await log.commit(version, signal)).actions) {
       const file = add ?? cdc;
@@ -70,6 +71,16 @@ async function catchUp(
     }
   }
   return latest;
+}
+
+/** With no lock, a commit can bring a file back in the moment before it is deleted. That must not pass in silence. */
+function reportLostRace({ context, version }: TableState, revived: readonly UnneededFile[]): void {
+  if (revived.length === 0) return;
+  const path = revived[0]!.name;
+  const message =
+    `While VACUUM deleted the expired file ${path}, a commit such as RESTORE brought it back into the table at ${context.location}. ` +
+    "Run verify, and if files are missing, restore the version before that commit.";
+  throw new VarveError("FILE_NOT_FOUND", message, { version, path, count: revived.length });
 }
 
 export async function vacuum(log: TableLog, options: VacuumOptions): Promise<VacuumResult> {
@@ -96,6 +107,13 @@ export async function vacuum(log: TableLog, options: VacuumOptions): Promise<Vac
       );
     removed.push(...group);
     onProgress?.({ phase: "delete", rows: 0, files: removed.length, totalFiles: unneeded.length });
+  }
+  if (!dryRun && removed.length > 0) {
+    latest = await catchUp(log, latest, needed, signal);
+    reportLostRace(
+      latest,
+      removed.filter(({ name }) => needed.has(name)),
+    );
   }
   return {
     files: removed.map(({ name }) => name),

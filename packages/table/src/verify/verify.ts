@@ -35,7 +35,7 @@ export async function verifyTable(location: string | URL, given: VerifyOptions =
   const listing = await checkLog(inspection);
   let version: number | undefined;
   try {
-    const state = await TableState.load(context, { listing, signal });
+    const state = await TableState.load(context, { listing, unchecked: true, signal });
     await checkFiles(inspection, state, { deep, onProgress });
     version = state.version;
   } catch (error) {
