@@ -1,8 +1,6 @@
 import { type Batch, batchFromRows, field, parseSchema, type Schema } from "@varve/columnar";
 import type { Expression } from "@varve/expressions";
-import type { CommitResult, Scan, Snapshot } from "@varve/table";
-
-export type TableRead = Awaited<ReturnType<Scan["tablesRead"]>>[number];
+import type { CommitResult, Scan, Snapshot, TableRead } from "@varve/table";
 
 export function readOf({ metadata, version }: Snapshot, where?: Expression): TableRead {
   return { tableId: metadata.id, version, where };

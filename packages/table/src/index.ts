@@ -25,6 +25,7 @@ export {
   type WriteFilesOptions,
   type WriteFilesResult,
   type WritePlan,
+  type WritePlanOptions,
   writeFiles,
 } from "./distributed/write-files.ts";
 export type { SetClause, SetValue, ValuesClause } from "./edit/assignments.ts";
@@ -54,6 +55,7 @@ export type { Environment } from "./support/environment.ts";
 export type { Progress } from "./support/options.ts";
 export type { Table } from "./table.ts";
 export type { AppTransaction } from "./transaction/app-transactions.ts";
+export type { TableRead } from "./transaction/input-reads.ts";
 export type { CommitOptions, CommitResult } from "./transaction/transact.ts";
 export type { StageOptions, Transaction, TransactionCommitOptions } from "./transaction/transaction.ts";
 export type { VacuumOptions, VacuumResult } from "./vacuum/vacuum.ts";

@@ -1,7 +1,7 @@
 import { MemoryStore } from "@varve/storage";
 import { describe, expect, test } from "vitest";
 import { createTable, openTable } from "../src/index.ts";
-import { failure, ids, intercept, manualClock, memoryTable } from "./helpers.ts";
+import { byId, failure, ids, intercept, manualClock, memoryTable } from "./helpers.ts";
 
 const encode = (text) => new TextEncoder().encode(text);
 
@@ -163,4 +163,61 @@ test.each([false, true])("a remote table made again within a second is seen (tag
   commitReads = 0;
   await old.count();
   expect(commitReads).toBe(0);
+});
+
+test("a wrong size in the log is blamed on the log, and a cut file on the file", async () => {
+  for (const change of [(size) => size + 1, (size) => size - 1, () => 0]) {
+    const made = await memoryTable({ data: [{ id: 1 }] });
+    const [{ path, size }] = await made.actionsOf(0, "add");
+    await respell(made, 0, (text) => text.replace(`"size":${size}`, `"size":${change(size)}`));
+    const loggedSize = change(size);
+    await expect(ids(await made.open())).rejects.toEqual(failure("CORRUPT_DATA", { path, size, loggedSize }));
+  }
+  const made = await memoryTable({ data: [{ id: 1 }] });
+  const [{ path }] = await made.actionsOf(0, "add");
+  await made.store.put(`t/${path}`, (await made.store.get(`t/${path}`)).slice(0, -9));
+  await expect(ids(made.table)).rejects.toThrow("is shorter than the log says");
+});
+
+describe.each([false, true])("P4: partition values under a name in another case (checkpoint: %s)", (isCheckpointed) => {
+  const rows = [
+    { id: 1, Zone: "north" },
+    { id: 2, Zone: "north" },
+    { id: 3, Zone: "south" },
+    { id: 4, Zone: null },
+    { id: 5, Zone: null },
+  ];
+  const all = async (table) => byId(await table.scan().toArray());
+
+  async function foreign(properties = {}) {
+    const made = await memoryTable({ schema: "id int, Zone string", partitionBy: ["Zone"], data: rows, properties });
+    await respell(made, 0, (text) => text.replace('{"Zone":null}', "{}").replaceAll('{"Zone":', '{"zONE":'));
+    if (isCheckpointed) await (await made.open()).checkpoint();
+    return made.open();
+  }
+
+  test("are read, filtered and given as changes", async () => {
+    const table = await foreign({ "delta.enableChangeDataFeed": "true" });
+    expect(await all(table)).toEqual(rows);
+    expect(await ids(table, { where: "Zone = 'north' OR id = 9" })).toEqual([1, 2]);
+    expect(byId(await table.changes({ from: 0 }).toArray())).toMatchObject(rows);
+  });
+
+  test.each(["false", "true"])("survive deletes (vectors: %s), compaction and a restore", async (vectors) => {
+    const table = await foreign({ "delta.enableDeletionVectors": vectors });
+    await table.delete({ where: "id IN (1, 4)" });
+    await table.append([{ id: 6, Zone: "south" }]);
+    await table.optimize();
+    expect(await all(table)).toEqual([rows[1], rows[2], rows[4], { id: 6, Zone: "south" }]);
+    expect(await (await table.snapshot()).files().toArray()).toHaveLength(3);
+    await table.restore({ version: 0 });
+    expect(await all(table)).toEqual(rows);
+  });
+
+  test("decide which partitions an overwrite replaces", async () => {
+    const table = await foreign();
+    await table.overwrite([{ id: 7, Zone: null }], { partitions: "dynamic" });
+    await table.overwrite([{ id: 8, Zone: "south" }], { partitions: "dynamic" });
+    expect(await ids(table)).toEqual([1, 2, 7, 8]);
+  });
 });

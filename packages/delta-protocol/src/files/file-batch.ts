@@ -53,18 +53,21 @@ export class FileBatch {
   readonly liveCount: number;
   readonly #source: Column | readonly AddFile[];
   readonly #fields: Map<string, Column | undefined>;
+  readonly #config: TableConfig | undefined;
   #converted: Bitmap | undefined;
 
   private constructor(
     source: Column | readonly AddFile[],
     live: Bitmap,
     fields = new Map<string, Column | undefined>(),
+    config?: TableConfig,
   ) {
     this.length = source.length;
     this.live = live;
     this.liveCount = countBits(live, source.length);
     this.#source = source;
     this.#fields = fields;
+    this.#config = config;
   }
 
   /** Wraps a checkpoint's `add` struct column. By default, each row that has a path is live. */
@@ -79,7 +82,12 @@ export class FileBatch {
 
   /** The same files with other rows live, such as those that a filter left. */
   withLive(live: Bitmap): FileBatch {
-    return new FileBatch(this.#source, live, this.#fields);
+    return new FileBatch(this.#source, live, this.#fields, this.#config);
+  }
+
+  /** The same files, whose actions have their partition values under this table's own keys. */
+  spelledAs(config: TableConfig): FileBatch {
+    return config.partitionFields.length === 0 ? this : new FileBatch(this.#source, this.live, this.#fields, config);
   }
 
   /** A field of `add`, or undefined if it is null throughout. */
@@ -107,6 +115,12 @@ export class FileBatch {
   }
 
   #addsAt(rows: Int32Array): AddFile[] {
+    const config = this.#config;
+    const adds = this.#loggedAt(rows);
+    return config ? adds.map((add) => config.withPartitionKeys(add)) : adds;
+  }
+
+  #loggedAt(rows: Int32Array): AddFile[] {
     const source = this.#source;
     if (!("layout" in source)) return Array.from(rows, (row) => source[row]!);
     const fields = actionFields("add").flatMap(({ name }) => {

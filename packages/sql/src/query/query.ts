@@ -1,12 +1,12 @@
 import { field, parseSchema, type Schema, VarveError } from "@varve/columnar";
 import type { Expression } from "@varve/expressions";
-import type { Snapshot, Table } from "@varve/table";
+import type { Snapshot, Table, TableRead } from "@varve/table";
 import { isTable } from "../catalog.ts";
 import type { Context } from "../context.ts";
 import type { Engine } from "../duckdb/engine.ts";
 import { NO_COLUMN, type Relation } from "../duckdb/feed.ts";
 import { outbound } from "../duckdb/types.ts";
-import { type Rows, readOf, type TableRead } from "../rows.ts";
+import { type Rows, readOf } from "../rows.ts";
 import { foldName, quoteName } from "../text/lexer.ts";
 import { directReadSql } from "./direct-read.ts";
 import { parquetRelation, textFileSql } from "./files.ts";

@@ -11,7 +11,8 @@ async function* checkedFiles(state: TableState, replay: Replay, options: LiveFil
   const { fields, sieve } = options;
   const { context, version, knownChecksum } = state;
   // Where every file streams by anyway, their totals are checked for next to nothing.
-  let totals = knownChecksum && (fields?.includes("size") ?? true) ? new FileTotals() : undefined;
+  // A first commit cannot have lost a removal, and its own metrics show a lost file when it is opened.
+  let totals = knownChecksum && version > 0 && (fields?.includes("size") ?? true) ? new FileTotals() : undefined;
   const keep = (files: FileBatch): Bitmap => {
     totals = undefined;
     return sieve!.keep(files);
@@ -19,7 +20,7 @@ async function* checkedFiles(state: TableState, replay: Replay, options: LiveFil
   for await (const files of replayFiles(replay, { ...options, sieve: sieve && { ...sieve, keep } })) {
     totals?.add(files);
     if (files === replay.tail.files()) totals?.check(context, version, knownChecksum!);
-    yield files;
+    yield (fields?.includes("partitionValues") ?? true) ? files.spelledAs(state.config) : files;
   }
 }
 

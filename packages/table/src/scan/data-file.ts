@@ -22,6 +22,7 @@ import { byteSource, locate, type TableContext } from "../context.ts";
 import { settleAll } from "../support/streams.ts";
 import { explainFileError, readDeletedRows } from "./deleted-rows.ts";
 import { findStored, type Matching, planFields, type WantedField } from "./file-columns.ts";
+import { wrongLoggedSize } from "./logged-size.ts";
 import { ROW_COMMIT_VERSION, ROW_ID, storedExtraField, withRowDefaults } from "./row-ids.ts";
 
 /** A table at one version, as far as reading its files needs. */
@@ -46,7 +47,10 @@ async function openFooter(
   };
   // On local disk a gap is cheaper to skip than to read.
   const coalesceBytes = context.isRemote ? undefined : 8 << 10;
-  const file = await openParquet(source, { name: add.path, kernels: context.kernels, coalesceBytes, signal });
+  const options = { name: add.path, kernels: context.kernels, coalesceBytes, signal };
+  const file = await openParquet(source, options).catch(async (error: unknown) => {
+    throw (await wrongLoggedSize(context, place, add, error, signal)) ?? error;
+  });
   if (config.mappingMode === "id" && !file.schema.fields.some((field) => field.fieldId !== undefined)) {
     const message = `The table maps columns by id, but the file ${add.path} has no field ids.`;
     throw new VarveError("CORRUPT_DATA", message, { path: add.path });

@@ -53,6 +53,8 @@ export async function putCommit(context: TableContext, version: number, bytes: U
       "MISSING_CREDENTIALS",
       "INVALID_KEY",
       "NOT_FOUND",
+      "UNSUPPORTED_FEATURE",
+      "INVALID_OPTION",
     );
     if (surelyFailed) throw error;
     // Any other error, from a caller's own store too, may have come after the write.

@@ -29,9 +29,12 @@ interface LoggedFile {
   readonly deletionVector?: DeletionVectorDescriptor | undefined;
 }
 
-/** Some file systems list a name in another case or Unicode form than it was written in. */
+/** Some stores list a name in another case or Unicode form than it was written in, or without a last dot or space. */
 function folded(name: string): string {
-  return name.normalize().toLowerCase();
+  return name
+    .normalize()
+    .toLowerCase()
+    .replace(/[. ]+(?=\/|$)/g, "");
 }
 
 function anywhere(path: string): string {
