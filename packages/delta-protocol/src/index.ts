@@ -64,7 +64,8 @@ export { CLUSTERING_DOMAIN, clusteringColumns, ROW_TRACKING_DOMAIN, rowIdHighWat
 export { type Feature, featuresOf, supportedFeatures } from "./config/features.ts";
 export { type PropertyName, type PropertyValue, parseInterval } from "./config/properties.ts";
 export { type StatsColumn, TableConfig } from "./config/table-config.ts";
-export { FileBatch } from "./files/file-batch.ts";
+export { firstHandFields } from "./files/converted-files.ts";
+export { type BoundsOptions, FileBatch } from "./files/file-batch.ts";
 export {
   checksumActions,
   nextChecksum,
@@ -109,4 +110,5 @@ export type { MappingMode } from "./schema/mapping.ts";
 export { canWiden } from "./schema/widening.ts";
 export { recordCountOf, statsWithDeletions } from "./stats/counts.ts";
 export type { LoggedStats, StatsTarget } from "./stats/read.ts";
+export { markVetted, withVettedStats } from "./stats/vet.ts";
 export { formatStats } from "./stats/write.ts";

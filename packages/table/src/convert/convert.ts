@@ -6,6 +6,7 @@ import {
   FIELD_KEYS,
   formatSchemaString,
   formatStats,
+  markVetted,
   TableConfig,
 } from "@varve/delta-protocol";
 import { openParquet, type ParquetFile } from "@varve/parquet";
@@ -93,7 +94,7 @@ async function describe(
   const stats = formatStats(scope.config, rowCount, (path) =>
     withBounds ? footerBounds(file, scope.config.schema, path) : undefined,
   );
-  return [{ ...add, stats }, rowCount];
+  return [markVetted({ ...add, stats }), rowCount];
 }
 
 /** Makes a folder of Parquet files a Delta table where it is. It reads their footers, and changes none of them. */

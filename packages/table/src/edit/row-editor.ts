@@ -1,6 +1,6 @@
 import { type Batch, newBitmap, nullColumn, type Schema } from "@varve/columnar";
 import { DeletionVectorFileBuilder, Roaring64 } from "@varve/deletion-vectors";
-import { type AddFile, statsWithDeletions } from "@varve/delta-protocol";
+import { type AddFile, statsWithDeletions, withVettedStats } from "@varve/delta-protocol";
 import type { DataFile } from "../scan/data-file.ts";
 import { ROW_COMMIT_VERSION, ROW_ID } from "../scan/row-ids.ts";
 import type { Candidate } from "../scan/skipping.ts";
@@ -90,9 +90,8 @@ export class RowEditor {
     this.#vectors ??= new DeletionVectorFileBuilder(this.#draft.context.environment.uuid());
     const deletionVector = this.#vectors.add(deleted);
     this.#draft.removeFiles([file.add]);
-    this.#draft.addFiles([
-      { ...file.add, dataChange: true, deletionVector, stats: statsWithDeletions(file.add, rowCount) },
-    ]);
+    const stats = statsWithDeletions(withVettedStats(this.#draft.config, file.add), rowCount);
+    this.#draft.addFiles([{ ...file.add, dataChange: true, deletionVector, stats }]);
     this.#metrics.numDeletionVectorsAdded++;
     if (file.deleted) {
       this.#metrics.numDeletionVectorsRemoved++;

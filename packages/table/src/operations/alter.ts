@@ -202,7 +202,7 @@ async function backfillRowIds(draft: Draft): Promise<void> {
     if (add.baseRowId !== undefined) continue;
     const isCounted = protocol.recordCountOf(add) !== undefined;
     const stats = isCounted
-      ? add.stats
+      ? protocol.withVettedStats(draft.config, add).stats
       : JSON.stringify({ numRecords: (await DataFile.open(draft, add, draft.signal)).parquet.rowCount });
     draft.addFiles([{ ...add, stats }], false);
   }

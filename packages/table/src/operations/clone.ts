@@ -1,5 +1,5 @@
 import { checkOptions, VarveError } from "@varve/columnar";
-import { type AddFile, CLUSTERING_DOMAIN, setProperties, TableConfig } from "@varve/delta-protocol";
+import { type AddFile, CLUSTERING_DOMAIN, setProperties, TableConfig, withVettedStats } from "@varve/delta-protocol";
 import { isUrl, namesStore, parseLocation, type Store } from "@varve/storage";
 import {
   absoluteUrl,
@@ -69,7 +69,7 @@ function borrowed({ context, config }: TableState, add: AddFile): AddFile {
       : add.deletionVector;
   // Until tracking is enabled only some files have row ids, and fresh ones for the rest would collide with those.
   const rowIds = config.isEnabled("rowTracking") ? {} : { baseRowId: undefined, defaultRowCommitVersion: undefined };
-  return { ...add, ...rowIds, path: absoluteUrl(context, add.path), deletionVector };
+  return { ...withVettedStats(config, add), ...rowIds, path: absoluteUrl(context, add.path), deletionVector };
 }
 
 /** Two services can each have a bucket of one name. A log has only the name, so its reader would look in the wrong one. */

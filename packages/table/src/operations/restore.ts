@@ -1,5 +1,5 @@
 import { checkOptions, formatTimestamp, VarveError } from "@varve/columnar";
-import { type AddFile, CLUSTERING_DOMAIN, restoreMetadata } from "@varve/delta-protocol";
+import { type AddFile, CLUSTERING_DOMAIN, restoreMetadata, withVettedStats } from "@varve/delta-protocol";
 import { differingFiles, totalSize } from "../log/file-difference.ts";
 import { checkFilesExist, filesGone, missingFiles } from "../log/present-files.ts";
 import type { TableState } from "../log/state.ts";
@@ -53,7 +53,7 @@ async function restoreOver(log: TableLog, base: TableState, options: RestoreOpti
     revived = { version: old.version, files: added };
     draft.apply(change);
     draft.removeFiles(removed);
-    draft.addFiles(added);
+    draft.addFiles(added.map((add) => withVettedStats(old.config, add)));
     const { timeZone } = draft.context;
     const time =
       timestamp && formatTimestamp(BigInt(epochMilliseconds("timestamp", timestamp, timeZone)), "milli", true);

@@ -8,7 +8,7 @@ import {
   takeColumn,
   valueAt,
 } from "@varve/columnar";
-import type { FileBatch } from "@varve/delta-protocol";
+import { type FileBatch, firstHandFields } from "@varve/delta-protocol";
 import { type BoundExpression, prune } from "@varve/expressions";
 import { type LiveFilesOptions, liveFiles, type Sieve } from "../log/live-files.ts";
 import type { TableState } from "../log/state.ts";
@@ -31,7 +31,7 @@ export function pruneFiles(
 ): { mayMatch: Bitmap; allMatch: Bitmap } {
   if (predicate === undefined || files.liveCount === 0) return { mayMatch: files.live, allMatch: files.live };
   const { mayMatch, allMatch } = prune(predicate, files.length, (path) =>
-    files.bounds(config, path, { timeZone: context.timeZone }),
+    files.firstHandBounds(config, path, { timeZone: context.timeZone }),
   );
   return { mayMatch: andBits(mayMatch, files.live, files.length), allMatch };
 }
@@ -41,7 +41,7 @@ export function sieveOf(scope: ReadScope, filter: Filter | undefined): Sieve | u
   if (filter === undefined) return undefined;
   const fields: LiveFilesOptions["fields"] = filter.onPartitions
     ? ["partitionValues"]
-    : ["partitionValues", "stats", "stats_parsed"];
+    : ["partitionValues", "stats", "stats_parsed", ...firstHandFields(scope.config, filter.predicate.columns)];
   return { fields, keep: (files) => pruneFiles(scope, files, filter.onPartitions ?? filter.predicate).mayMatch };
 }
 
