@@ -33,8 +33,14 @@ export function judgeResult(
   }
   attempt.isDisowned = true;
   if (version !== undefined) throw new Violation("failed writes leave no trace", `${label} is version ${version}`);
-  const outcome = history.outcome(attempt, result.version);
-  if (result.version < startVersion || !outcome || !sameContents(outcome, history.contents(result.version)))
+  const changesNothingAt = (at: number): boolean => {
+    const outcome = history.outcome(attempt, at);
+    return outcome !== undefined && sameContents(outcome, history.contents(at));
+  };
+  // A copy's scan starts after its write, and so may have found nothing in a later version.
+  const last = attempt.operation.kind === "copy" ? history.latest : result.version;
+  const isIdle = history.versions.some((_, at) => at >= result.version && at <= last && changesNothingAt(at));
+  if (result.version < startVersion || !isIdle)
     throw new Violation("the history is serializable", `${label} did nothing at version ${result.version}`);
 }
 

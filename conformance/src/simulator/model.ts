@@ -67,6 +67,10 @@ function changeOf(before: Contents, operation: Operation, restored: Contents): P
       return { rows: rows.filter((row) => !matches(operation.where, row)) };
     case "increment":
       return { rows: rows.map((row) => (matches(operation.where, row) ? { ...row, val: row.val + 7 } : row)) };
+    case "copy": {
+      const copied = rows.filter((row) => matches(operation.where, row));
+      return { rows: [...rows, ...copied.map(({ id, part, val }) => ({ id, part, val }))] };
+    }
     case "move":
       return { rows: rows.map((row) => (matches(operation.where, row) ? { ...row, part: operation.to } : row)) };
     case "upsert":

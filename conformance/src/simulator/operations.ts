@@ -136,6 +136,12 @@ export async function perform(client: Client, attempt: Attempt): Promise<CommitR
       return table.delete({ where: sqlOf(operation.where), ...options });
     case "increment":
       return table.update({ where: sqlOf(operation.where), set: { val: "val + 7" }, ...options });
+    case "copy": {
+      const scan = table.scan({ columns: ["id", "part", "val"], where: sqlOf(operation.where), signal });
+      return table.append(scan, options);
+    }
+    case "note":
+      return (await table.transaction({ signal })).commit({ operation: "NOTE", userMetadata: attempt.label });
     case "move":
       return table.update({ where: sqlOf(operation.where), set: { part: `'${operation.to}'` }, ...options });
     case "upsert":

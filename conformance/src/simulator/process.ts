@@ -10,6 +10,8 @@ export interface World {
   readonly objects: MemoryStore;
   readonly isRemote: boolean;
   readonly trace: string[];
+  /** Runs the end of an upload, which decides the time that its object has. */
+  finishing(key: string, finish: () => Promise<void>): Promise<void>;
   /** Told of each object as it is stored. */
   onWrite(key: string, bytes: Uint8Array | undefined): void;
 }
@@ -27,6 +29,7 @@ const CALL_KINDS: Record<CallKind, (method: string, key: string) => boolean> = {
   delete: (method) => method === "delete",
 };
 const OUTAGE_CALLS = 16;
+const DAWDLE_MILLISECONDS = 30_000;
 const NEVER = (): Promise<never> => new Promise(() => {});
 
 /** One program that uses the table: its own view of the store, its own clock, and its own death. */
@@ -43,6 +46,7 @@ export class Process {
   readonly #armed = new Set<Armed>();
   #timing: Random;
   #outage = 0;
+  #dawdles = false;
   #die: () => void = () => {};
 
   constructor(world: World, name: string, seed: number) {
@@ -65,8 +69,9 @@ export class Process {
   }
 
   /** Takes a step's timing and its fault. Gives the function that withdraws the fault. */
-  begin({ timing, fault }: Step, abort: () => void): () => void {
+  begin({ timing, fault, dawdles = false }: Step, abort: () => void): () => void {
     this.#timing = new Random(timing);
+    this.#dawdles = dawdles;
     const armed = fault && { fault, abort, left: fault.after };
     if (armed) this.#armed.add(armed);
     return () => void (armed && this.#armed.delete(armed));
@@ -95,7 +100,9 @@ export class Process {
     if (this.isDead) return NEVER();
     const fault = this.#faultFor(method, key);
     this.callsInFlight++;
-    await scheduler.wait(this.#latency());
+    const dawdles = this.#dawdles && CALL_KINDS.write(method, key);
+    if (dawdles) this.#dawdles = false;
+    await scheduler.wait(dawdles ? DAWDLE_MILLISECONDS : this.#latency());
     this.callsInFlight--;
     trace.push(`  ${this.name} ${method} ${key.replace(/0{10,}(?=\d)/g, "")}${fault ? ` [${fault}]` : ""}`);
     if (fault === undefined || fault === "abort") {
@@ -133,7 +140,7 @@ export class Process {
   }
 
   #makeStore(): Store {
-    const { objects, isRemote, onWrite } = this.#world;
+    const { objects, isRemote, onWrite, finishing } = this.#world;
     return {
       url: isRemote ? "simulated://bucket" : objects.url,
       get: (key, options) => this.#call("get", key, () => objects.get(key, options)),
@@ -152,7 +159,8 @@ export class Process {
         const upload = objects.upload(key, options);
         return {
           write: (bytes) => upload.write(bytes),
-          finish: () => this.#call("upload", key, () => upload.finish().then(() => onWrite(key, undefined))),
+          finish: () =>
+            this.#call("upload", key, () => finishing(key, () => upload.finish()).then(() => onWrite(key, undefined))),
           abort: () => upload.abort(),
         };
       },

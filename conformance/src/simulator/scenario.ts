@@ -21,7 +21,7 @@ export type Operation =
   | { readonly kind: "appendNewColumn"; readonly rows: readonly Row[]; readonly column: string }
   | { readonly kind: "overwrite" | "overwritePartitions"; readonly rows: readonly Row[] }
   | { readonly kind: "overwriteWhere"; readonly rows: readonly Row[]; readonly where: Condition }
-  | { readonly kind: "delete" | "increment"; readonly where: Condition }
+  | { readonly kind: "delete" | "increment" | "copy"; readonly where: Condition }
   | { readonly kind: "move"; readonly where: Condition; readonly to: string }
   | { readonly kind: "upsert" | "insertMissing" | "synchronize"; readonly rows: readonly Row[] }
   | { readonly kind: "addColumn" | "dropColumn"; readonly column: string }
@@ -32,7 +32,7 @@ export type Operation =
   | { readonly kind: "optimize"; readonly mode: "compact" | "purge" | "order" }
   | { readonly kind: "restore" | "readVersion" | "readAtTime" | "changes" | "compactLog"; readonly back: number }
   | { readonly kind: "read"; readonly where?: Condition }
-  | { readonly kind: "dropConstraint" | "vacuum" | "checkpoint" | "cleanupLog" | "reopen" };
+  | { readonly kind: "note" | "dropConstraint" | "vacuum" | "checkpoint" | "cleanupLog" | "reopen" };
 
 export type CallKind = "any" | "write" | "commit" | "delete";
 
@@ -51,6 +51,8 @@ export interface Step {
   /** Decides how long each of its calls takes. */
   readonly timing: number;
   readonly fault?: Fault | undefined;
+  /** Its first write takes so long that the other lanes get through all their steps meanwhile. */
+  readonly dawdles?: boolean | undefined;
 }
 
 /** Days pass only between rounds, since no table is safe from an operation that outlasts its retention. */
@@ -69,6 +71,8 @@ export const TRAITS = [
   "rowTracking",
   "inCommitTimestamps",
   "v2Checkpoints",
+  // Data files are a day older than their commit, as after a long write.
+  "longWrites",
 ] as const;
 
 export type Trait = (typeof TRAITS)[number];
@@ -92,7 +96,9 @@ export function matches(condition: Condition, row: Row): boolean {
   return "valAbove" in condition ? row.val > condition.valAbove : row.id % 3 === condition.idModulo3;
 }
 
-function operationMakers(random: Random, traits: readonly Trait[]): (() => Operation)[] {
+type Weighted = [weight: number, make: () => Operation];
+
+function operationMakers(random: Random, traits: readonly Trait[]): Weighted[] {
   const rows = (): Row[] => {
     const parts = random.list(2, () => (random.chance(0.1) ? null : random.pick(PARTS)));
     const ids = random.shuffled(IDS).slice(0, random.between(1, 5));
@@ -108,7 +114,7 @@ function operationMakers(random: Random, traits: readonly Trait[]): (() => Opera
   const column = (): string => random.pick(ADDED_COLUMNS);
   const back = (): number => random.below(7);
   const ifTable = (trait: Trait): number => Number(traits.includes(trait));
-  const weighted: [number, () => Operation][] = [
+  return [
     [4, () => ({ kind: "append", rows: rows() })],
     [2, () => ({ kind: "append", rows: rows(), txn: random.below(4) })],
     [1, () => ({ kind: "appendNewColumn", rows: rows(), column: column() })],
@@ -123,6 +129,7 @@ function operationMakers(random: Random, traits: readonly Trait[]): (() => Opera
     ],
     [4, () => ({ kind: "delete", where: where() })],
     [2, () => ({ kind: "increment", where: where() })],
+    [1, () => ({ kind: "copy", where: where() })],
     [1, () => ({ kind: "move", where: where(), to: random.pick(PARTS) })],
     [3, () => ({ kind: random.pick(["upsert", "upsert", "insertMissing", "synchronize"]), rows: rows() })],
     [1, () => ({ kind: "addColumn", column: column() })],
@@ -140,7 +147,10 @@ function operationMakers(random: Random, traits: readonly Trait[]): (() => Opera
     [2, () => ({ kind: random.pick(["readVersion", "readAtTime", "changes"]), back: back() })],
     [1, () => ({ kind: "reopen" })],
   ];
-  // Each seed leaves some operations out, and favours others, so that rare meetings happen.
+}
+
+/** Each seed leaves some operations out, and favours others, so that rare meetings happen. */
+function favoured(random: Random, weighted: readonly Weighted[]): (() => Operation)[] {
   return weighted.flatMap(([weight, make], index) =>
     random.list(weight * (index === 0 ? 1 : random.pick([0, 0, 0, 1, 1, 1, 1, 4])), () => make),
   );
@@ -152,11 +162,39 @@ function randomFault(random: Random): Fault {
   return { effect, on, after: random.below({ any: 20, write: 4, commit: 1, delete: 8 }[on]) };
 }
 
+const CHANGES_ROWS = ["delete", "increment", "move", "upsert", "synchronize", "overwriteWhere"];
+
+/** Rounds that set up meetings which chance alone would take thousands of seeds to bring about. */
+function setPieces(random: Random, weighted: readonly Weighted[]): (() => Round[])[] {
+  const step = (lane: number, operation: Operation): Step => ({ lane, operation, timing: random.word() });
+  const oneOf = (kinds: readonly string[]): Operation => {
+    for (;;) {
+      const operation = random.pick(weighted)[1]();
+      if (kinds.includes(operation.kind)) return operation;
+    }
+  };
+  const fill = (): Round => ({ hoursBefore: 0, steps: [step(0, oneOf(["append"]))] });
+  // A write is overtaken by several commits, of which any one may be the only one that it conflicts with.
+  const overtaken = (): Round[] => {
+    const rival = step(1, oneOf([...CHANGES_ROWS, "append", "optimize", "addConstraint"]));
+    const notes = (): Step[] => random.list(random.pick([0, 1, 1, 1, 2]), () => step(1, { kind: "note" }));
+    const slow = { ...step(0, oneOf([...CHANGES_ROWS, "copy", "optimize"])), dawdles: true };
+    return [fill(), { hoursBefore: 0, steps: [slow, ...notes(), rival, ...notes()] }];
+  };
+  // VACUUM comes when a change is still within the retention, though the files that it wrote may not be.
+  const vacuumed = (): Round[] => [
+    { hoursBefore: 0, steps: [...fill().steps, step(0, oneOf(CHANGES_ROWS))] },
+    { hoursBefore: 30, steps: [step(1, { kind: "vacuum" })] },
+  ];
+  return [overtaken, overtaken, vacuumed];
+}
+
 export function scenarioOf(seed: number): Scenario {
   const random = new Random(seed);
   const drawn = TRAITS.filter((trait) => random.chance(trait === "clustered" ? 0.25 : 0.5));
   const traits = drawn.filter((trait) => trait !== "clustered" || !drawn.includes("partitioned"));
-  const makers = operationMakers(random, traits);
+  const weighted = operationMakers(random, traits);
+  const makers = favoured(random, weighted);
   const lanes = random.between(2, 4);
   const faultRate = random.pick([0, 0.15, 0.4]);
   const step = (): Step => ({
@@ -164,15 +202,17 @@ export function scenarioOf(seed: number): Scenario {
     operation: random.pick(makers)(),
     timing: random.word(),
     fault: random.chance(faultRate) ? randomFault(random) : undefined,
+    dawdles: random.chance(0.1) || undefined,
   });
+  const round = (): Round[] => [
+    { hoursBefore: random.pick([0, 30, 60, 120]), steps: random.list(random.between(2, 6), step) },
+  ];
+  const parts = [random.pick(setPieces(random, weighted)), ...random.list(random.between(1, 3), () => round)];
   return {
     seed,
     traits,
     checkpointInterval: random.pick([2, 3, 5, 100]),
     processes: random.between(2, lanes),
-    rounds: random.list(random.between(2, 4), () => ({
-      hoursBefore: random.pick([0, 30, 60, 120]),
-      steps: random.list(random.between(2, 6), step),
-    })),
+    rounds: random.shuffled(parts).flatMap((make) => make()),
   };
 }

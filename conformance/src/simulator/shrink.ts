@@ -4,6 +4,7 @@ import { type Report, type SimulateOptions, simulate } from "./simulate.ts";
 function* simplerSteps(step: Step): Generator<Step> {
   const { operation } = step;
   if (step.fault) yield { ...step, fault: undefined };
+  if (step.dawdles) yield { ...step, dawdles: undefined };
   if ("rows" in operation && operation.rows.length > 1) {
     for (const row of operation.rows)
       yield { ...step, operation: { ...operation, rows: operation.rows.filter((other) => other !== row) } };
@@ -58,7 +59,9 @@ export function describeFailure({ scenario: { rounds, ...table }, report }: Fail
     JSON.stringify(table),
     ...rounds.flatMap(({ hoursBefore, steps }) => [
       `After ${hoursBefore} hours:`,
-      ...steps.map(({ lane, operation, fault }) => `  lane ${lane}: ${JSON.stringify({ ...operation, fault })}`),
+      ...steps.map(
+        ({ lane, operation, fault, dawdles }) => `  lane ${lane}: ${JSON.stringify({ ...operation, fault, dawdles })}`,
+      ),
     ]),
     `See every call with: npm run simulate -- --from ${table.seed} --seeds 1 --trace`,
   ].join("\n");

@@ -49,9 +49,16 @@ class Simulation {
     this.#scenario = scenario;
     this.#options = options;
     const scheduler = this.#scheduler;
+    let backdated = 0;
     this.#world = {
       scheduler,
-      objects: new MemoryStore({ clock: () => scheduler.now }),
+      objects: new MemoryStore({ clock: () => scheduler.now - backdated }),
+      finishing: async (key, finish) => {
+        if (scenario.traits.includes("longWrites") && !key.includes("/_delta_log/")) backdated = 24 * HOUR;
+        await finish().finally(() => {
+          backdated = 0;
+        });
+      },
       isRemote: scenario.traits.includes("remote"),
       trace: this.trace,
       onWrite: (key, bytes) => {

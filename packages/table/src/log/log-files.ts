@@ -29,10 +29,7 @@ export async function prepareToReplace(context: TableContext, name: string, sign
   if (context.store.url === "file://") await context.store.delete([logKey(context, `.${name}.crc`)], { signal });
 }
 
-export function listed(
-  context: TableContext,
-  { key, size, modifiedAt, tag }: ObjectInfo & { tag?: string | undefined },
-): ListedFile {
+export function listed(context: TableContext, { key, size, modifiedAt, tag }: ObjectInfo): ListedFile {
   return { name: key.slice(logKey(context, "").length), size, modifiedAt, tag };
 }
 

@@ -4,12 +4,11 @@ import {
   type Action,
   canonicalPath,
   decodePath,
-  isAbsolutePath,
   MANIFEST_PROPERTY,
   type PartitionValues,
   type TableConfig,
 } from "@varve/delta-protocol";
-import type { TableContext } from "../context.ts";
+import { absoluteUrl, type TableContext } from "../context.ts";
 import { collect, mapAhead } from "../support/streams.ts";
 import { liveFiles } from "./live-files.ts";
 import type { TableState } from "./state.ts";
@@ -34,8 +33,8 @@ function folderOf(config: TableConfig, partitionValues: PartitionValues): string
 }
 
 /** A file as Hadoop prints its path: absolute, and not percent-encoded. */
-function lineOf({ location }: TableContext, path: string): string {
-  const absolute = canonicalPath(isAbsolutePath(path) ? path : `${location}/${path}`);
+function lineOf(context: TableContext, path: string): string {
+  const absolute = canonicalPath(absoluteUrl(context, path));
   return `${absolute.startsWith("/") ? "file:" : ""}${decodePath(absolute)}\n`;
 }
 
