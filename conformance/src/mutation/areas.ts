@@ -12,27 +12,37 @@ const within = (folder: string, names: string): string[] => names.split(" ").map
 export const AREAS: Readonly<Record<string, Area>> = {
   conflicts: {
     sources: ["delta-protocol/src/commit/conflicts.ts", "table/src/transaction/app-transactions.ts"],
-    tests: [...within("delta-protocol/test", "changes"), ...within("table/test", "conflicts transactions distributed")],
+    tests: [
+      ...within("delta-protocol/test", "changes conflict-rules"),
+      ...within("table/test", "conflicts transactions distributed commit-loop"),
+    ],
     isSimulated: true,
   },
   commit: {
     sources: within("table/src/transaction", "commit.ts put-commit.ts transact.ts"),
-    tests: within("table/test", "conflicts transactions stale-handles log distributed"),
+    tests: within("table/test", "conflicts transactions stale-handles log distributed commit-loop manifests races"),
     isSimulated: true,
   },
   vacuum: {
     sources: within("table/src/vacuum", "vacuum.ts needed-files.ts unneeded-files.ts"),
-    tests: within("table/test", "vacuum restore"),
+    tests: within("table/test", "vacuum vacuum-edges restore races"),
     isSimulated: true,
   },
   cleanup: {
     sources: ["delta-protocol/src/log/cleanup.ts", "table/src/log/cleanup.ts"],
-    tests: [...within("delta-protocol/test", "log features"), ...within("table/test", "log stale-handles transactions")],
+    tests: [
+      ...within("delta-protocol/test", "log features"),
+      ...within("table/test", "log log-cleanup stale-handles transactions"),
+    ],
     isSimulated: true,
   },
   pruning: {
     sources: [...within("expressions/src", "prune.ts ranges.ts"), "delta-protocol/src/stats/safe-bounds.ts"],
-    tests: ["expressions/test/prune", "delta-protocol/test/files", "table/test/filter"],
+    tests: [
+      "expressions/test/prune",
+      ...within("delta-protocol/test", "files safe-bounds"),
+      ...within("table/test", "filter foreign-statistics char"),
+    ],
     isSimulated: false,
   },
 };

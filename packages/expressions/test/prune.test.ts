@@ -160,6 +160,14 @@ test.each([
   ["a function of a partition value is computed", "month(dt) = 3", ["dt", "2024-03-10", "2024-03-10"], "all"],
   ["a year is bounded", "year(dt) = 2020", ["dt", "2023-01-01", "2024-03-10"], "none"],
   ["a bound that overflows keeps the file", "i + 1 < 0", ["i", 1, 2147483647], "some"],
+  ["AND skips by either side", "i > 20 and l = 1", ["i", 1, 9], "none"],
+  ["OR skips by both sides, and proves by one", "i > 20 or i < 0", ["i", 1, 9], "none"],
+  ["OR proves by one side", "i > 0 or l = 1", ["i", 1, 9], "all"],
+  ["NOT of a conjunction proves", "not (i > 20 and l = 1)", ["i", 1, 9], "all"],
+  ["IS NULL skips where there is none", "i is null", ["i", 1, 9], "none"],
+  ["IS NOT NULL proves there", "i is not null", ["i", 1, 9], "all"],
+  ["null-safe equality skips", "i <=> 20", ["i", 1, 9, { nulls: 1 }], "none"],
+  ["S5: a column is no cap on NaN", "d > 5 and d <= f", ["d", 1, 2, { nan: true }], "some"],
 ])("%s", (_, text, bounds, expected) => {
   expect(judge(text, ...bounds)).toBe(expected);
 });
