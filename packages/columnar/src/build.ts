@@ -118,13 +118,14 @@ export function checkOffset(total: number): number {
 export class BytesBuilder {
   readonly #type: DataType;
   #offsets: Int32Array;
-  #data = new Uint8Array(256);
+  #data: Uint8Array;
   #validity: Bitmap | null = null;
   #length = 0;
   #size = 0;
 
-  constructor(type: DataType, expectedRows = 16) {
+  constructor(type: DataType, expectedRows = 16, expectedBytes = 256) {
     this.#type = type;
+    this.#data = new Uint8Array(Math.min(expectedBytes, MAX_OFFSET));
     this.#offsets = new Int32Array(expectedRows + 1);
   }
 

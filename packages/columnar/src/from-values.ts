@@ -54,8 +54,20 @@ function visit(
   throw errorAt(place, row, "INVALID_VALUE", `${describeValue(values[row])} is not ${target}. Expected ${expected}.`);
 }
 
+/** Enough bytes for the values if their text is ASCII, so that the buffer need not grow. */
+function roomFor(values: readonly unknown[]): number {
+  let [total, longest] = [0, 0];
+  for (const value of values) {
+    const length = typeof value === "string" || value instanceof Uint8Array ? value.length : 0;
+    total += length;
+    if (length > longest) longest = length;
+  }
+  // The builder asks for three bytes a character before it encodes a text.
+  return total + 2 * longest;
+}
+
 function buildBytes(source: Source): Column {
-  const builder = new BytesBuilder(source.type, source.values.length);
+  const builder = new BytesBuilder(source.type, source.values.length, roomFor(source.values));
   const isText = source.type.kind === "string";
   const store = (value: unknown): boolean => {
     if (isText && typeof value === "string") builder.appendText(value);

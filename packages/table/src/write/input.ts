@@ -23,7 +23,7 @@ export type Chunk = Part & { readonly firstRow: number };
 
 /** Small enough that converting a chunk leaves the event loop responsive, and takes little memory. */
 const ROWS_PER_CHUNK = 8192;
-const ROW_BYTES_PER_CHUNK = 4 << 20;
+const ROW_BYTES_PER_CHUNK = 2 << 20;
 const BATCH_ROWS_PER_CHUNK = 1 << 18;
 const BATCH_BYTES_PER_CHUNK = 32 << 20;
 
