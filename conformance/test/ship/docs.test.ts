@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { mkdir, symlink, writeFile } from "node:fs/promises";
+import { writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { exec, project, repository, tool } from "./projects.ts";
+import { compile, exec, linkedProject, programIn, repository } from "./projects.ts";
 
 const read = (page) => readFileSync(join(repository, page), "utf8");
 const packages = readdirSync(join(repository, "packages")).filter((name) =>
@@ -14,27 +14,12 @@ const manual = [
     .filter((name) => name.endsWith(".md"))
     .map((name) => `docs/${name}`),
 ];
-const codeOf = (page) => [...read(page).matchAll(/^```js\n([\s\S]*?)^```$/gm)].map(([, code]) => code).join("\n");
+const codeOf = (page) => programIn(read(page));
 
 test.each(manual.filter(codeOf))("the code in %s compiles and runs", async (page) => {
-  const app = await project();
-  await mkdir(join(app, "node_modules"));
-  await symlink(repository, join(app, "node_modules", "varve"));
+  const app = await linkedProject();
   await writeFile(join(app, "main.js"), codeOf(page));
-  const types = ["--types", "node", "--typeRoots", join(repository, "node_modules", "@types")];
-  const options = [
-    "--noEmit",
-    "--allowJs",
-    "--checkJs",
-    "--strict",
-    "false",
-    "--skipLibCheck",
-    "--module",
-    "nodenext",
-    "--target",
-    "es2023",
-  ];
-  await exec(app, tool("tsc"), [...options, ...types, "main.js"]);
+  await compile(app, ["main.js"]);
   await expect(exec(app, process.execPath, ["main.js"])).resolves.toBeTypeOf("string");
 });
 

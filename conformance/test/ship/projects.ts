@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, rm, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -28,6 +28,25 @@ export async function project(manifest = {}) {
   onTestFinished(() => rm(folder, { recursive: true, force: true }));
   await writeFile(join(folder, "package.json"), JSON.stringify({ private: true, type: "module", ...manifest }));
   return folder;
+}
+
+/** A project in which `varve` and `@varve/NAME` are this checkout's built packages. */
+export async function linkedProject() {
+  const app = await project();
+  await mkdir(join(app, "node_modules"));
+  await symlink(repository, join(app, "node_modules", "varve"));
+  await symlink(join(repository, "packages"), join(app, "node_modules", "@varve"));
+  return app;
+}
+
+/** A page's `js` blocks, in order. */
+export const programIn = (page) => [...page.matchAll(/^```js\n([\s\S]*?)^```$/gm)].map(([, code]) => code).join("\n");
+
+/** Checks JavaScript files against the packages' declarations. */
+export function compile(app, files) {
+  const types = ["--types", "node", "--typeRoots", join(repository, "node_modules", "@types")];
+  const options = "--noEmit --allowJs --checkJs --strict false --skipLibCheck --module nodenext --target es2023";
+  return exec(app, tool("tsc"), [...options.split(" "), ...types, ...files]);
 }
 
 export function install(folder, specs, variables = {}) {
