@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { writeFiles } from "../src/index.ts";
+import { readSplit, writeFiles } from "../src/index.ts";
 import { failure, ids, intercept, memoryTable } from "./helpers.ts";
 
 const DAY = 86_400_000;
@@ -104,6 +104,24 @@ describe("a job that lost a task", () => {
   test("is refused when it is the first, one in between, or the last of a stated number", async () => {
     for (const job of [[[1, 2]], [[2, 0]], [[0, 0, 2]], [[0, 1], { tasks: 3 }], [["a"], { tasks: 2 }]])
       expect(await commit(...job)).toEqual(["INVALID_VALUE", 0]);
+  });
+
+  test.each([
+    ["batches", (stream) => stream],
+    ["rows", (stream) => stream.rows()],
+  ])("is refused when it is the last of a scan's splits, written as %s", async (_, inputOf) => {
+    const { table, store: storage, actionsOf } = await memoryTable({ schema: "id int" });
+    for (const id of [1, 2, 3]) await table.append([{ id }]);
+    const [{ size }] = await actionsOf(1, "add");
+    const splits = JSON.parse(JSON.stringify(await table.scan().splits({ maxBytes: size })));
+    const plan = await (await table.snapshot()).writePlan();
+    const results = await Promise.all(
+      splits.map((split) => writeFiles(plan, inputOf(readSplit(split, { storage })), { task: split.index, storage })),
+    );
+    const task = String(splits.length - 1);
+    await expect(table.commitFiles(results.slice(0, -1))).rejects.toEqual(failure("INVALID_VALUE", { task }));
+    await table.commitFiles(results);
+    expect(await table.count()).toBe(6);
   });
 
   test("is not suspected of names, of any order, or of other numbers with their count", async () => {

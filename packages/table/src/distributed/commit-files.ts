@@ -13,7 +13,7 @@ import { checkMessage, configOf, unpackActions } from "./portable.ts";
 import { RESULT_FORMAT, type WriteFilesResult } from "./write-files.ts";
 
 export interface CommitFilesOptions extends CommitOptions {
-  /** How many tasks the job has; by default, as its plan says. Without either, only a gap in their numbers shows a loss. */
+  /** How many tasks the job has; by default, as its plan says. Without either, their numbers and splits must show a loss. */
   readonly expectedTasks?: number | undefined;
 }
 
@@ -42,14 +42,15 @@ function attemptsByTask(results: readonly WriteFilesResult[]): Attempt[][] {
   return [...tasks.values()];
 }
 
-/** Tasks that are given numbers have 0, 1, 2 and so on, unless one was lost. */
+/** Tasks that are given numbers have 0, 1, 2 and so on, up to the last of their scan's splits, unless one was lost. */
 function refuseGaps(results: readonly WriteFilesResult[]): void {
   const numbers = new Set(results.filter(({ isNumbered }) => isNumbered).map(({ task }) => Number(task)));
-  for (let task = 0; task < numbers.size; task++) {
+  const count = results.reduce((most, { splits = 0 }) => Math.max(most, splits), numbers.size);
+  for (let task = 0; task < count; task++) {
     if (numbers.has(task)) continue;
     const message =
       `The results have no task ${task}, though others are numbered. Nothing was changed; run any lost task again. ` +
-      "If the tasks are not numbered 0, 1, 2 and so on, pass expectedTasks.";
+      "If the job never had that task, pass expectedTasks.";
     throw new VarveError("INVALID_VALUE", message, { task: String(task) });
   }
 }

@@ -18,6 +18,15 @@ function schemaOf(whole: Schema, { columns, rowIds }: Split): Schema {
   return rowIds ? { fields: [...schema.fields, ROW_ID, ROW_COMMIT_VERSION] } : schema;
 }
 
+/** The split behind each stream that `readSplit` has given. */
+const sources = new WeakMap<object, Split>();
+
+/** How many splits a scan has, if `input` reads the one numbered `index`. */
+export function splitCountOf(input: object, index: unknown): number | undefined {
+  const split = sources.get(input);
+  return split && split.index === index ? split.count : undefined;
+}
+
 class SplitReader<Shape> extends BatchStream<Shape> {
   readonly #split: Split;
   readonly #options: ReadSplitOptions;
@@ -26,6 +35,13 @@ class SplitReader<Shape> extends BatchStream<Shape> {
     super(checkConvert(options.convert));
     this.#split = takeOptions(split);
     this.#options = takeOptions(options);
+    sources.set(this, this.#split);
+  }
+
+  override rows(): AsyncGenerator<Shape> {
+    const rows = super.rows();
+    sources.set(rows, this.#split);
+    return rows;
   }
 
   override get schema(): Promise<Schema> {

@@ -16,6 +16,8 @@ export interface Split {
   readonly format: typeof SPLIT_FORMAT;
   /** Its place in the scan's order. It also serves as a task's id. */
   readonly index: number;
+  /** How many splits the scan has. */
+  readonly count: number;
   /** About how many stored bytes it covers. */
   readonly bytes: number;
   /** @internal */
@@ -76,5 +78,5 @@ export async function planSplits(
       group.files.push(file);
     }
   }
-  return groups.map((group, index) => ({ ...shared, index, ...group }));
+  return groups.map((group, index) => ({ ...shared, index, count: groups.length, ...group }));
 }

@@ -16,6 +16,7 @@ import {
   WORKER_OPTIONS,
   type WorkerOptions,
 } from "./portable.ts";
+import { splitCountOf } from "./read-split.ts";
 
 const PLAN_FORMAT = "varve.plan.1";
 export const RESULT_FORMAT = "varve.result.1";
@@ -39,6 +40,8 @@ export interface WriteFilesResult {
   readonly task: string;
   /** @internal Whether `task` was given as a number. */
   readonly isNumbered?: boolean | undefined;
+  /** @internal If the task wrote the split of its own number, how many splits there are. */
+  readonly splits?: number | undefined;
   /** @internal From the plan. */
   readonly tasks?: number | undefined;
   /** @internal */
@@ -107,9 +110,11 @@ export async function writeFiles(
   try {
     const { metrics } = await stageInput(draft, data, options);
     const actions = packActions(draft.actions);
+    const splits = splitCountOf(input, task);
     const place = {
       task: String(task),
       isNumbered: typeof task === "number",
+      ...(splits && { splits }),
       ...(plan.tasks && { tasks: plan.tasks }),
     };
     return { format: RESULT_FORMAT, planId: plan.id, ...place, table: plan.table, actions, metrics };
