@@ -55,3 +55,19 @@ test("nested JSON keeps its digits, and the rest of the record stays as it is", 
   });
   expect(await read("a.json", "[0.12345678901234567891]", "*")).toEqual([{ json: "0.12345678901234567891" }]);
 });
+
+test("a # starts no comment in a CSV file, and apostrophes are no quotes", async () => {
+  expect(await read("a.csv", "a,b\n#1,x\n2,y\n3,z\n", "a")).toEqual([{ a: "#1" }, { a: "2" }, { a: "3" }]);
+  expect(await read("a.csv", "a,b\n'x',1\n'y',2\n", "a")).toEqual([{ a: "'x'" }, { a: "'y'" }]);
+});
+
+test.each(["a,b\n1,x\n2,y,e\n3,z,f\n4,z,f\n", "a,b\n1,x\n2,y,e\n3,z\n", "a\tb\n1\tx\n2\n"])(
+  "rows of different lengths are refused, not skipped or left unsplit: %j",
+  async (content) => {
+    await expect(read("a.csv", content, "*")).rejects.toThrow(/different numbers of cells/);
+  },
+);
+
+test.each(["Title\n\na,b\nx,1\ny,2\n", "\n\na,b\nx,1\ny,2\n", "a\nx\ny\n"])("but %j is read", async (content) => {
+  expect(await read("a[1].csv", content, "a")).toEqual([{ a: "x" }, { a: "y" }]);
+});

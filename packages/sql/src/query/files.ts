@@ -11,6 +11,8 @@ import { quoteText } from "../text/lexer.ts";
 import { exactCsvSql, exactJsonSql } from "./text-files.ts";
 
 const DOWNLOAD_BYTES = 8 << 20;
+/** Left to guess these, DuckDB drops rows that start with #, and strips apostrophes from around a value. */
+const CSV_DIALECT = ["comment = ''", `quote = '"'`];
 
 export function byteSource(store: Store, key: string, length: number): ByteSource {
   return { length, read: (offset, size, options) => store.getRange(key, offset, size, options) };
@@ -54,11 +56,30 @@ export function pathPattern(path: string): string {
   return quoteText(path.replace(/[[*?]/g, "[$&]"));
 }
 
+/** Where rows differ in length, DuckDB skips the first ones as it would a title, or takes whole lines for one column. */
+async function refuseUnevenRows(engine: Engine, file: string, pattern: string, signal: AbortSignal | undefined): Promise<void> {
+  const rowsOf = (sql: string) => engine.run({ sql, signal }, (result) => result.getRows());
+  const [found] = await rowsOf(
+    `SELECT Delimiter, SkipRows, len(Columns) FROM sniff_csv(${pattern}, sample_size = -1, ${CSV_DIALECT.join(", ")})`,
+  );
+  const [separator, skipped, width] = [String(found![0]), Number(found![1]), Number(found![2])];
+  if (skipped === 0 && width > 1) return;
+  const asLines = "auto_detect = false, header = false, delim = '', quote = '', columns = {'line': 'VARCHAR'}";
+  const rows = await rowsOf(`SELECT line FROM read_csv(${pattern}, ${asLines}) LIMIT ${skipped + 1}`);
+  const lines = rows.map(([line]) => String(line ?? "").replace(/"[^"]*"/g, ""));
+  const isUneven =
+    width > 1 ? lines.slice(0, skipped).some((line) => line.includes(separator)) : lines.some((line) => /[,;|\t]/.test(line));
+  if (!isUneven) return;
+  const message = `The rows of ${file} have different numbers of cells. Import it with varve write, or query read_csv with the options that it needs.`;
+  throw new VarveError("INVALID_VALUE", message, { file });
+}
+
 /** A query for the rows of a CSV or JSON file, with types that DuckDB infers from all of it, widened to keep every digit. */
 export async function textFileSql(file: DataFile, engine: Engine, signal: AbortSignal | undefined): Promise<string> {
   const pattern = pathPattern(await localPath(file, engine, signal));
-  const read = (...options: string[]): string =>
-    `FROM read_${file.format}(${[pattern, "sample_size = -1", "hive_partitioning = false", ...options].join(", ")})`;
+  const always = [pattern, "sample_size = -1", "hive_partitioning = false", ...(file.format === "csv" ? CSV_DIALECT : [])];
+  const read = (...options: string[]): string => `FROM read_${file.format}(${[...always, ...options].join(", ")})`;
+  if (file.format === "csv" && file.size > 0) await refuseUnevenRows(engine, file.location, pattern, signal);
   // Left to itself, DuckDB would guess which of 03/04/2026 is the month. Even so, it takes 03-04-26 for the year 3.
   const withDates = "dateformat = '%Y-%m-%d', timestampformat = 'iso'";
   const isEarly = "regexp_matches(typeof(COLUMNS(*)), '^(DATE|TIMESTAMP)') AND starts_with(COLUMNS(*)::VARCHAR, '00')";
