@@ -18,10 +18,22 @@ export function readBoolean(text: string): boolean | undefined {
   return /^(t|true|y|yes|1)$/i.test(text) ? true : /^(f|false|n|no|0)$/i.test(text) ? false : undefined;
 }
 
+/** Java's 0x1.8p3, which is 1.5 times 2^3. It goes by way of decimal text, so that it is rounded only once. */
+function readHexDouble(text: string): number | undefined {
+  const [, sign, whole = "", fraction = "", power] =
+    /^([+-]?)0x([\da-f]*)(?:\.([\da-f]*))?p([+-]?\d+)[df]?$/i.exec(text) ?? [];
+  if (whole + fraction === "") return undefined;
+  const digits = BigInt(`0x${whole}${fraction}`);
+  // Beyond this, the result is zero or infinite in any case.
+  const most = 1100 + 4 * text.length;
+  const shift = BigInt(Math.max(-most, Math.min(most, Number(power) - 4 * fraction.length)));
+  return Number(sign + (shift < 0n ? `${digits * 5n ** -shift}e${shift}` : String(digits << shift)));
+}
+
 export function readDouble(text: string): number | undefined {
   if (/^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?[df]?$/i.test(text)) return Number.parseFloat(text);
   if (/^[+-]?inf(inity)?$/i.test(text)) return text.startsWith("-") ? -Infinity : Infinity;
-  return /^nan$/i.test(text) || /^[+-]NaN$/.test(text) ? Number.NaN : undefined;
+  return /^nan$/i.test(text) || /^[+-]NaN$/.test(text) ? Number.NaN : readHexDouble(text);
 }
 
 /** Java's rendering: the shortest digits that read back, but at least two, and plain between 0.001 and 10^7. */

@@ -17,10 +17,17 @@ export const UTC: Zone = { isFixed: true, offsetAt: () => 0, offsetOfLocal: () =
 
 const OFFSET = /^(?:UTC|GMT|UT)?([+-])(?:(\d\d?)(?::(\d\d?)(?::(\d\d))?)?|(\d\d)(\d\d)(\d\d)?)$/;
 
+/** Java takes these for offsets, and `Intl` for regions with a history. */
+const FIXED_NAMES = new Map([
+  ["EST", "-05:00"],
+  ["MST", "-07:00"],
+  ["HST", "-10:00"],
+]);
+
 /** Undefined unless the name is a region, UTC or an offset, as Spark spells them. */
 export function findZone(name: string): Zone | undefined {
   if (/^(Z|UTC|GMT|UT|Etc\/UTC)$/.test(name)) return UTC;
-  const [, sign, ...digits] = OFFSET.exec(name) ?? [];
+  const [, sign, ...digits] = OFFSET.exec(FIXED_NAMES.get(name) ?? name) ?? [];
   if (sign) {
     const [hours = 0, minutes = 0, seconds = 0] = digits.filter(Boolean).map(Number);
     const offset = hours * 3600 + minutes * 60 + seconds;

@@ -221,3 +221,10 @@ test("bound dates, bytes, maps and objects keep their values when printed and pa
   expect(values(sql`${bound}`, numbers)[0]).toEqual(expected);
   expect(values(formatExpression(sql`${bound}`), numbers)[0]).toEqual(expected);
 });
+
+test("bound bytes are those of the call", () => {
+  const buffer = Buffer.from([1, 2]);
+  const bound = [sql`hex(${buffer})`, sql`hex(${[buffer]}[0])`, parseExpression("hex(?)", { parameters: [buffer] })];
+  buffer.fill(0);
+  expect(bound.map((expression) => values(expression, numbers)[0])).toEqual(["0102", "0102", "0102"]);
+});

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { sql } from "../src/index.ts";
+import { sql, verifyTable } from "../src/index.ts";
 import { byId, failure, ids, memoryTable, range } from "./helpers.ts";
 
 const CHAR = "__CHAR_VARCHAR_TYPE_STRING";
@@ -13,6 +13,7 @@ async function unpadded(files, more = {}) {
   const schema = JSON.parse(metaData.schemaString);
   schema.fields[1].metadata[CHAR] = "char(4)";
   await setup.writeCommit(files.length + 1, [{ metaData: { ...metaData, schemaString: JSON.stringify(schema) } }]);
+  expect((await verifyTable("t", { storage: setup.store, deep: true })).findings).toEqual([]);
   return setup.open();
 }
 

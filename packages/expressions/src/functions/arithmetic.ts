@@ -2,7 +2,7 @@ import type { DecimalType } from "@varve/columnar";
 import { decimalKernel, type Operator, primitiveKernel, smallRemainderKernel } from "../arithmetic-kernels.ts";
 import { cast } from "../cast.ts";
 import { checked } from "../cast-values.ts";
-import { leastCommonType, numeric } from "../coerce.ts";
+import { coerce, leastCommonType, numeric } from "../coerce.ts";
 import { magnitude } from "../decimals.ts";
 import { mismatch } from "../errors.ts";
 import {
@@ -106,20 +106,25 @@ function shift(
   onLong: (x: bigint, by: bigint) => bigint,
 ): Definition {
   const bind = (nodes: Node[], context: Context): Node => {
-    if (!nodes.every(({ type }) => isIntegral(type) || type.kind === "null")) throw mismatch(name, nodes);
     const type = nodes[0]!.type.kind === "int64" ? LONG : INT;
-    const args = [cast(nodes[0]!, type, context), cast(nodes[1]!, INT, context)];
+    const args = [coerce(name, nodes[0]!, type, context), coerce(name, nodes[1]!, INT, context)];
     return scalar(name, type, args, type === INT ? onInt : (x: bigint, by: number) => onLong(x, BigInt(by & 63)));
   };
   return [2, 2, bind];
 }
 
 const binary = (operator: Operator): Definition => [2, 2, (args, context) => arithmetic(operator, args, context)];
-const tried = (operator: Operator): Definition => [
-  2,
-  2,
-  (args, context) => orNull(arithmetic(operator, args, context)),
-];
+
+function tried(operator: Operator): Definition {
+  const bind = (nodes: Node[], context: Context): Node => {
+    const hasText = nodes.some(({ type }) => type.kind === "string") && nodes.some(({ type }) => isNumeric(type));
+    const type = hasText ? leastCommonType(operator, nodes) : undefined;
+    // Text that is no number gives NULL too.
+    const args = type ? nodes.map((node) => cast(node, type, context, { orNull: true })) : nodes;
+    return orNull(arithmetic(operator, args, context));
+  };
+  return [2, 2, bind];
+}
 
 export const ARITHMETIC_FUNCTIONS: Definitions = {
   "+": binary("+"),

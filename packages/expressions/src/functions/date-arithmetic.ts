@@ -172,10 +172,16 @@ function timestampAdd([unit, count, start]: Node[], context: Context): Node {
   });
 }
 
-/** The month of a wall-clock reading, counted from year 0, and the microseconds since that month began. */
-function monthAndRest(local: bigint): [number, bigint] {
-  const [year, month] = civilFromDays(daysOf(local));
-  return [year * 12 + month, local - BigInt(daysFromCivil(year, month, 1)) * MICROS_PER_DAY];
+/** As java.time counts them: a last day that is not complete is dropped first, and then the dates decide. */
+function wholeMonths(start: bigint, end: bigint): number {
+  const [first, last] = [daysOf(start), daysOf(end)];
+  const [firstTime, lastTime] = [start - BigInt(first) * MICROS_PER_DAY, end - BigInt(last) * MICROS_PER_DAY];
+  const step = last > first && lastTime < firstTime ? -1 : last < first && lastTime > firstTime ? 1 : 0;
+  const rank = (days: number): number => {
+    const [year, month, day] = civilFromDays(days);
+    return (year * 12 + month) * 32 + day;
+  };
+  return Math.trunc((rank(last + step) - rank(first)) / 32);
 }
 
 function timestampDiff([unit, ...ends]: Node[], context: Context): Node {
@@ -185,11 +191,7 @@ function timestampDiff([unit, ...ends]: Node[], context: Context): Node {
   return scalar(name, LONG, args, (from: bigint, to: bigint) => {
     const [start, end] = [toLocal(from, context.zone), toLocal(to, context.zone)];
     if (typeof size === "bigint") return checked(name, (end - start) / size, LONG);
-    const [[firstMonth, firstRest], [lastMonth, lastRest]] = [monthAndRest(start), monthAndRest(end)];
-    let months = lastMonth - firstMonth;
-    if (months > 0 && lastRest < firstRest) months--;
-    else if (months < 0 && lastRest > firstRest) months++;
-    return BigInt(months) / BigInt(size);
+    return BigInt(wholeMonths(start, end)) / BigInt(size);
   });
 }
 

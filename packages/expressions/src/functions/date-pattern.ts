@@ -101,7 +101,8 @@ export function patternPrinter(pattern: string, zone: Zone): (instant: bigint) =
 }
 
 function fieldShape(letter: string, width: number): string {
-  if (letter === "y") return width === 2 || width >= 4 ? `\\d{${width}}` : `\\d{${width},9}`;
+  if (letter === "y" && width >= 4) return `\\d{${width}}|\\+\\d{${width + 1},9}|-\\d{${width},9}`;
+  if (letter === "y") return width === 2 ? "\\d\\d" : `-?\\d{${width},9}`;
   if (letter === "M" && width >= 3) return namesOf(MONTHS, width).join("|");
   if (letter === "S") return `\\d{1,${width}}`;
   if (letter === "a") return "AM|PM";
@@ -110,7 +111,7 @@ function fieldShape(letter: string, width: number): string {
     return `${letter === "X" ? "Z|" : ""}[+-]\\d\\d${minutes}`;
   }
   if (!"MdHhms".includes(letter)) throw unsupported(`parsing with the datetime pattern letter "${letter}"`);
-  return width === 2 ? "\\d\\d" : "\\d\\d?";
+  return width === 2 ? "\\d\\d" : "\\d{1,19}";
 }
 
 /** Reads text as microseconds. An offset in the text overrides `zone`, unless the result has no zone. */
@@ -122,9 +123,15 @@ export function patternReader(pattern: string, zone: Zone, isInstant: boolean): 
   ) {
     throw unsupported(`parsing with the datetime pattern ${quoted(pattern)}, which gives a field twice`);
   }
-  const shapes = parts.map((part) =>
-    typeof part === "string" ? part.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&") : `(${fieldShape(...part)})`,
-  );
+  // In java.time, a number of no fixed width takes every digit but those of the fixed ones after it, so `yyyyMd` never matches.
+  let isOpen = false;
+  const shapes = parts.map((part) => {
+    const isNumber = typeof part !== "string" && /[yMdHhms]/.test(part[0]) && (part[0] !== "M" || part[1] < 3);
+    const isVariable = isNumber && part[1] !== 2;
+    const guard = isOpen && isVariable ? "(?!)" : "";
+    isOpen = isNumber && (isOpen || isVariable);
+    return typeof part === "string" ? part.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&") : `${guard}(${fieldShape(...part)})`;
+  });
   const shape = new RegExp(`^${shapes.join("")}$`, "i");
   const shortYear = fields.some(([letter, width]) => letter === "y" && width === 2);
   const months = namesOf(MONTHS.toLowerCase(), 3);

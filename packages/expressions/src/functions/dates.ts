@@ -233,7 +233,9 @@ const DEFAULT_PATTERN = "yyyy-MM-dd HH:mm:ss";
 
 function unixTimestamp([value, format]: Node[], context: Context): Node {
   const args = [value ?? constant(TIMESTAMP, context.now), format ?? constant(STRING, DEFAULT_PATTERN)];
-  const instant = parseAs("unix_timestamp", TIMESTAMP, args, context);
+  // Spark counts a time with no zone as if it were in UTC.
+  const type = args[0]!.type.kind === "timestamp" ? args[0]!.type : TIMESTAMP;
+  const instant = parseAs("unix_timestamp", type, args, context);
   return scalar("unix_timestamp", LONG, [instant], (micros: bigint) => micros / MICROS_PER_SECOND);
 }
 

@@ -12,7 +12,17 @@ import {
   type Node,
   scalar,
 } from "../plan.ts";
-import { asDecimal, DOUBLE, decimal, INT, isFloating, isIntegral, LONG, MAX_PRECISION } from "../sql-types.ts";
+import {
+  asDecimal,
+  DOUBLE,
+  decimal,
+  INT,
+  isFloating,
+  isIntegral,
+  isNumeric,
+  LONG,
+  MAX_PRECISION,
+} from "../sql-types.ts";
 import { simple } from "./define.ts";
 
 /** No double has a digit further than this from the point. */
@@ -59,6 +69,8 @@ function toWhole(name: string, rounding: "floor" | "ceiling"): Definition {
     const operand = numeric(name, value!, context);
     const { type } = operand;
     if (places) {
+      if (!isNumeric(value!.type))
+        return roundTo(name, cast(value!, decimal(38, 18), context), places, rounding, context);
       const exact = type.kind === "float32" ? decimal(14, 7) : isFloating(type) ? decimal(30, 15) : asDecimal(type);
       return roundTo(name, cast(operand, exact, context), places, rounding, context);
     }

@@ -11,12 +11,14 @@ import {
   isValid,
   type ListColumn,
   listOf,
+  type MapType,
   mapOf,
   maskColumn,
   newBitmap,
   nullColumn,
   nulls,
   type StructColumn,
+  sameType,
   setBit,
   structOf,
   takeColumn,
@@ -37,7 +39,7 @@ import {
   type Node,
   strict,
 } from "../plan.ts";
-import { BOOLEAN, INT, isIntegral, isOrderable, NULL, STRING } from "../sql-types.ts";
+import { BOOLEAN, commonType, INT, isIntegral, isOrderable, NULL, STRING } from "../sql-types.ts";
 import { build, expand, int32sOf, isLive, type Rows, rowMask } from "../vectors.ts";
 
 function entryPart(list: Column, at: number): Column {
@@ -131,10 +133,23 @@ function subscript([operand, index]: Node[], context: Context): Node {
   return element("[]", operand!, index!, 0, false, context);
 }
 
+/** Unlike a subscript, `element_at` never narrows the key: it widens the map's, if one type holds both exactly. */
+function withKeysLike(name: string, map: Node, key: Node, context: Context): Node {
+  const { key: own, value } = map.type as MapType;
+  const types = [own.type, key.type].filter(({ kind }) => kind !== "null");
+  const common = commonType(own.type, key.type);
+  const isOneOfThem = common && types.some((type) => sameType(type, common));
+  const mixes = (kind: DataType["kind"]): boolean =>
+    types.some((type) => type.kind === kind) && !types.every((type) => sameType(type, types[0]!));
+  const isDecimalTight = isOneOfThem && types.some(isIntegral);
+  if (!common || mixes("string") || (mixes("decimal") && !isDecimalTight)) throw mismatch(name, [map, key]);
+  return sameType(common, own.type) ? map : cast(map, mapOf(common, value.type), context);
+}
+
 function elementAt(name: string, lenient: boolean): Definition {
   const bind = ([operand, index]: Node[], context: Context): Node =>
     operand!.type.kind === "map"
-      ? mapValue(name, operand!, index!, context)
+      ? mapValue(name, withKeysLike(name, operand!, index!, context), index!, context)
       : element(name, operand!, index!, 1, lenient, context);
   return [2, 2, bind];
 }

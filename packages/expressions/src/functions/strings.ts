@@ -124,7 +124,8 @@ function hex([value]: Node[], context: Context): Node {
     const digits = (number: bigint): string => BigInt.asUintN(64, number).toString(16).toUpperCase();
     return scalar("hex", STRING, [cast(value!, LONG, context)], digits);
   }
-  return scalar("hex", STRING, [coerce("hex", value!, BINARY, context)], (bytes: Uint8Array) =>
+  const operand = value!.type.kind === "binary" ? value! : coerce("hex", value!, STRING, context);
+  return scalar("hex", STRING, [cast(operand, BINARY, context)], (bytes: Uint8Array) =>
     Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0").toUpperCase()).join(""),
   );
 }
@@ -132,6 +133,12 @@ function hex([value]: Node[], context: Context): Node {
 function unhex(text: string): Uint8Array | null {
   if (!/^[0-9a-f]*$/i.test(text)) return null;
   return Uint8Array.from((text.length % 2 ? `0${text}` : text).match(/../g) ?? [], (pair) => Number.parseInt(pair, 16));
+}
+
+function reverse([value]: Node[], context: Context): Node {
+  if (value!.type.kind === "list") throw unsupported("reverse of an array");
+  const operand = coerce("reverse", value!, STRING, context);
+  return scalar("reverse", STRING, [operand], (text: string) => [...text].reverse().join(""));
 }
 
 const ofText = (name: string, compute: Compute): Definitions => simple(name, [STRING], STRING, compute);
@@ -148,7 +155,7 @@ export const STRING_FUNCTIONS: Definitions = {
   ...ofText("initcap", (text: string) =>
     lower(text).replace(/(?<=^| )./gu, (first) => upper(first).replace(/(?<=^.).+/u, lower)),
   ),
-  ...ofText("reverse", (text: string) => [...text].reverse().join("")),
+  reverse: [1, 1, reverse],
   ...trimmer("trim", true, true),
   ...trimmer("ltrim", true, false),
   ...trimmer("rtrim", false, true),

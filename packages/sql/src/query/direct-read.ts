@@ -6,6 +6,7 @@ import type { AddFile, Snapshot } from "@varve/table";
 import type { Engine } from "../duckdb/engine.ts";
 import { nodeModules } from "../duckdb/load.ts";
 import { duckTypeOf } from "../duckdb/types.ts";
+import { hasChars } from "./char-padding.ts";
 import { byteSource, pathPattern } from "./files.ts";
 
 /** Smaller files are read sooner than they are vetted. */
@@ -84,6 +85,8 @@ export async function directReadSql(
   const isFlat = schema.fields.every(({ type }) => !isNested(type) && type.kind !== "variant");
   if (engine.isBorrowed || !location.startsWith("file:") || isMapped || !isFlat || partitionBy.length > 0)
     return undefined;
+  // Files may hold a `char` without its padding.
+  if (hasChars(schema)) return undefined;
   const files = await plainFiles(snapshot, where, signal);
   if (!files || !(await allStoreAsIs(location, files, schema, signal))) return undefined;
 

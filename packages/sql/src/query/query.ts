@@ -8,6 +8,7 @@ import { NO_COLUMN, type Relation } from "../duckdb/feed.ts";
 import { outbound } from "../duckdb/types.ts";
 import { type Rows, readOf } from "../rows.ts";
 import { foldName, quoteName } from "../text/lexer.ts";
+import { padComparisons } from "./char-padding.ts";
 import { directReadSql } from "./direct-read.ts";
 import { parquetRelation, textFileSql } from "./files.ts";
 import { filterFor, isTableNamed } from "./pushdown.ts";
@@ -54,7 +55,7 @@ async function defineTables(
   query: PlainQuery,
   engine: Engine,
   context: Context,
-): Promise<{ clause: string; relations: Relation[]; reads: TableRead[] }> {
+): Promise<{ clause: string; body: string; relations: Relation[]; reads: TableRead[] }> {
   const { catalog, timeZone, signal } = context;
   const nodes = await parseQuery(engine, query.sql, signal);
   const constants = { parameters: query.parameters, timeZone, comparesBytes: await comparesBytes(engine) };
@@ -67,6 +68,7 @@ async function defineTables(
   };
   const relations: Relation[] = [];
   const reads: TableRead[] = [];
+  const schemas = new Map<string, Schema>();
   const fed = (relation: Relation): string => engine.feeds.sql(relations.push(relation) - 1, relation.schema);
   const define = async (name: string, { table, at, changes }: Mention): Promise<string> => {
     const source = await (at || changes ? catalog.openDelta(table, signal) : catalog.open(table, signal));
@@ -78,9 +80,12 @@ async function defineTables(
     if (changes) {
       const { from, to = (await latest(source)).version } = changes;
       if (changes.to === undefined) reads.push(readOf(await latest(source)));
-      return fed(await changesRelation(source, { from, to }, filter, signal));
+      const relation = await changesRelation(source, { from, to }, filter, signal);
+      schemas.set(name, relation.schema);
+      return fed(relation);
     }
     const snapshot = await (at ? source.snapshot({ ...at, signal }) : latest(source));
+    schemas.set(name, snapshot.schema);
     const where = filter(snapshot.schema);
     if (!at) reads.push(readOf(snapshot, where));
     const direct = await directReadSql(engine, source.location, snapshot, where, signal);
@@ -93,15 +98,16 @@ async function defineTables(
     refuseAtClause(query, nodes, name);
     definitions.push(`${quoteName(name)} AS NOT MATERIALIZED (${await define(name, mention)})`);
   }
-  return { clause: definitions.length > 0 ? `WITH ${definitions.join(", ")}` : "", relations, reads };
+  const clause = definitions.length > 0 ? `WITH ${definitions.join(", ")}` : "";
+  return { clause, body: padComparisons(query, nodes?.[0], schemas), relations, reads };
 }
 
 /** Binds a query and finds its schema. No row is read until the result is. */
 export async function prepareQuery(query: PlainQuery, context: Context): Promise<Rows> {
   const engine = await context.engine();
-  const { clause, relations, reads } = await defineTables(query, engine, context);
+  const { clause, body, relations, reads } = await defineTables(query, engine, context);
   const request = { relations, parameters: query.parameters, signal: context.signal };
-  const select = (columns: string): string => `${clause} SELECT ${columns} FROM (\n${query.sql}\n)`;
+  const select = (columns: string): string => `${clause} SELECT ${columns} FROM (\n${body}\n)`;
   const found = await engine.run({ ...request, sql: `${select("*")} LIMIT 0` }, (result) =>
     result.columnNames().map((name, index) => ({ name, ...outbound(engine.duckdb, result.columnType(index)) })),
   );

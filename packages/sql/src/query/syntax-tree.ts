@@ -8,6 +8,17 @@ export interface SyntaxNode {
   readonly alias?: string;
   readonly sample?: object;
 
+  /** In bytes. */
+  readonly query_location?: number;
+  readonly query_location_length?: number;
+
+  readonly cte_map?: {
+    readonly map?: readonly { readonly key: string; readonly value: { readonly query_node: SyntaxNode } }[];
+  };
+  readonly select_list?: readonly SyntaxNode[];
+  readonly relation_name?: string;
+  readonly replace_list?: readonly { readonly key: string }[];
+  readonly subquery?: { readonly node: SyntaxNode };
   readonly from_table?: SyntaxNode;
   readonly where_clause?: SyntaxNode;
 
@@ -42,14 +53,15 @@ interface Serialized {
   readonly statements?: readonly object[];
 }
 
-function collect(value: unknown, nodes: SyntaxNode[]): SyntaxNode[] {
+/** The nodes of a tree, its root first. */
+export function nodesOf(value: unknown, nodes: SyntaxNode[] = []): SyntaxNode[] {
   if (typeof value !== "object" || value === null) return nodes;
   if ("type" in value) nodes.push(value as SyntaxNode);
-  for (const inner of Object.values(value)) collect(inner, nodes);
+  for (const inner of Object.values(value)) nodesOf(inner, nodes);
   return nodes;
 }
 
-/** Every node of a query, or undefined if DuckDB can parse it but not serialize it, as with PIVOT. */
+/** Every node of a query, its root first, or undefined if DuckDB can parse it but not serialize it, as with PIVOT. */
 export async function parseQuery(engine: Engine, sql: string, signal?: AbortSignal): Promise<SyntaxNode[] | undefined> {
   const request = {
     sql: "SELECT json_serialize_sql($1::VARCHAR, skip_null := true, skip_empty := true)",
@@ -59,7 +71,7 @@ export async function parseQuery(engine: Engine, sql: string, signal?: AbortSign
   const text = await engine.run(request, async (result) => String((await result.getRows())[0]![0]));
   // DuckDB writes a double that has overflowed as Infinity, which is not JSON.
   const parsed: Serialized = JSON.parse(text.replace(/("value":)-?(?:Infinity|NaN)\b/g, "$1null"));
-  if (!parsed.error) return collect(parsed.statements, []);
+  if (!parsed.error) return nodesOf(parsed.statements);
   if (parsed.error_type === "not implemented") return undefined;
   throw new VarveError("SYNTAX_ERROR", `The query is not valid in DuckDB's dialect: ${parsed.error_message}.`);
 }

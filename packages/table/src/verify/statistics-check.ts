@@ -4,6 +4,7 @@ import {
   type Bounds,
   type Column,
   type ColumnPath,
+  charLengthAt,
   columnAt,
   comparator,
   countBits,
@@ -12,6 +13,7 @@ import {
   getBit,
   isFloat,
   isValid,
+  paddedBounds,
   type Schema,
   sliceColumn,
   valueAt,
@@ -138,6 +140,12 @@ export class StatisticsCheck {
     }
   }
 
+  /** Rows are read with each `char` padded, and may be stored without. */
+  #padded(bounds: Bounds, path: ColumnPath): Bounds {
+    const length = charLengthAt(this.#schema.fields, path);
+    return length === undefined ? bounds : paddedBounds(bounds, length);
+  }
+
   async add(batch: Batch, rowGroup: number, signal: AbortSignal | undefined): Promise<void> {
     const firstLive = this.#rowsSeen.get(rowGroup) ?? 0;
     const live = this.#file.liveRows(rowGroup);
@@ -147,11 +155,12 @@ export class StatisticsCheck {
       const column = columnAt(batch, path);
       const check = async (view: keyof Claims<unknown>): Promise<string | undefined> => {
         const options = { asStated: view === "stated", signal };
-        return (
-          outside(column, logged[view], 0, "logged") ??
-          against(column, footer[view], rowGroup, "footer") ??
-          againstPages(column, await pageBounds(this.#file, rowGroup, this.#schema, path, options), live, firstLive)
-        );
+        const found =
+          outside(column, this.#padded(logged[view], path), 0, "logged") ??
+          against(column, footer[view] && this.#padded(footer[view], path), rowGroup, "footer");
+        if (found) return found;
+        const index = await pageBounds(this.#file, rowGroup, this.#schema, path, options);
+        return againstPages(column, index && { ...index, bounds: this.#padded(index.bounds, path) }, live, firstLive);
       };
       watched.liveNulls += column.nullCount;
       const stated = watched.problem?.isBelieved ? undefined : await check("stated");
