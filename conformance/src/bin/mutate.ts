@@ -23,7 +23,7 @@ async function mutateArea(area: string, all: readonly Mutant[], onlySurvivors: b
     onlySurvivors && existsSync(record) ? JSON.parse(readFileSync(record, "utf8")) : undefined;
   const mutants = earlier ? all.filter(({ name }) => earlier.includes(name) && !harmless.has(name)) : all;
   const lived: string[] = [];
-  for await (const { name, place } of survivorsOf(join(FOLDER, `${area}.mjs`), mutants)) {
+  for await (const { name, place } of survivorsOf(join(FOLDER, `${area}.mjs`), mutants, harmless)) {
     lived.push(name);
     if (!harmless.has(name)) console.log(`${place}  ${name}`);
   }

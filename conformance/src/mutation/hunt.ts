@@ -2,8 +2,8 @@ import { type ChildProcess, fork } from "node:child_process";
 import type { Mutant } from "./bundle.ts";
 import type { Greeting, Trial, Verdict } from "./worker.ts";
 
-/** A mutant that has passed this much testing counts as alive, which can only lower the score. */
-const CPU_MILLISECONDS_EACH = 2500;
+/** A mutant that is known to be harmless gets only this much testing. Any other meets every test that reaches it. */
+const CPU_MILLISECONDS_IF_HARMLESS = 500;
 const PATIENCE_MILLISECONDS = 60_000;
 
 /** A worker, started again whenever a mutant has crashed or hung it. */
@@ -69,7 +69,12 @@ async function measureTests(worker: Worker, titles: readonly string[]): Promise<
   return measured.sort((a, b) => a.cpuMilliseconds - b.cpuMilliseconds);
 }
 
-async function findKiller(worker: Worker, mutant: string, tests: readonly Measured[]): Promise<Measured | undefined> {
+async function findKiller(
+  worker: Worker,
+  mutant: string,
+  tests: readonly Measured[],
+  budget: number,
+): Promise<Measured | undefined> {
   const proven = tests.filter(({ lastKill }) => lastKill >= 0).sort((a, b) => b.lastKill - a.lastKill);
   let spent = 0;
   for (const measured of new Set([...proven.slice(0, 3), ...tests])) {
@@ -77,13 +82,17 @@ async function findKiller(worker: Worker, mutant: string, tests: readonly Measur
     const { failure, cpuMilliseconds } = await worker.run({ test: measured.test, mutant, hitLimit });
     if (failure !== undefined) return measured;
     spent += cpuMilliseconds;
-    if (spent > CPU_MILLISECONDS_EACH) break;
+    if (spent > budget) break;
   }
   return undefined;
 }
 
 /** Tries each mutant against the tests that reach it, quickest first, and yields those that none of them notices. */
-export async function* survivorsOf(program: string, mutants: readonly Mutant[]): AsyncGenerator<Mutant> {
+export async function* survivorsOf(
+  program: string,
+  mutants: readonly Mutant[],
+  harmless: ReadonlySet<string>,
+): AsyncGenerator<Mutant> {
   const shared = new Worker(program);
   try {
     const greeting = await shared.start();
@@ -93,7 +102,8 @@ export async function* survivorsOf(program: string, mutants: readonly Mutant[]):
       // A constant is set as its module loads, so it needs a process of its own, and any test may depend on it.
       const own = greeting.atLoad.includes(mutant.id) ? new Worker(program, mutant.id) : undefined;
       const reaching = own ? tests : tests.filter(({ hits }) => mutant.id in hits);
-      const killer = await findKiller(own ?? shared, mutant.id, reaching).finally(() => own?.stop());
+      const budget = harmless.has(mutant.name) ? CPU_MILLISECONDS_IF_HARMLESS : Number.POSITIVE_INFINITY;
+      const killer = await findKiller(own ?? shared, mutant.id, reaching, budget).finally(() => own?.stop());
       if (killer) killer.lastKill = index;
       else yield mutant;
     }

@@ -60,6 +60,8 @@ test("C3: a read of the whole table conflicts with any file's coming or going, a
     version: 1,
     operation: "DELETE",
   });
+  expect(race(whole, [info, remove("z")]).message).toMatch(/^Version 1 \(DELETE\) was committed/);
+  expect(race(whole, [remove("z")]).message).toMatch(/^Version 1 was committed/);
   expect(kindOf(whole, [info, txn("other")])).toBe("none");
   expect(race({ actions: [txn("own"), adding("a")] }, [remove("a")])).toMatchObject({
     kind: "concurrentDeleteDelete",

@@ -172,6 +172,23 @@ test("V4, V5: cleanup stops at the last checkpoint before the cutoff", () => {
   expect([expired(29 * DAY), expired(40 * DAY)]).toEqual([[], [delta.commitName(0)]]);
 });
 
+test("V5: a plan is oldest first, but under checkpointProtection has the checkpoints last", () => {
+  const [commit, checkpoint] = [delta.commitName, delta.checkpointName];
+  const files = listing(0, 1, 2, 3, checkpoint(1), checkpoint(2), checkpoint(3));
+  const plain = table("x int");
+  const plan = (config, now = 40 * DAY) => finish(delta.planLogCleanup(files, config, now));
+  expect(plan(plain).expired).toEqual([commit(0), checkpoint(1), commit(1), checkpoint(2), commit(2)]);
+  const protocol = { minReaderVersion: 1, minWriterVersion: 7, writerFeatures: ["checkpointProtection"] };
+  const guarded = delta.LogTail.after().config([{ protocol }, { metaData: plain.metaData }]);
+  expect(plan(guarded).expired).toEqual([commit(0), commit(1), commit(2), checkpoint(1), checkpoint(2)]);
+  expect(plan(plain, DAY).checkpoints.map(({ version }) => version)).toEqual([3, 2, 1]);
+});
+
+test("V5: a sidecar that nothing refers to stays until the day after next", () => {
+  const sidecars = [DAY - 1, DAY].map((modifiedAt) => ({ name: `_sidecars/${modifiedAt}`, size: 1, modifiedAt }));
+  expect(delta.expiredSidecars(sidecars, [], 2.5 * DAY)).toEqual([sidecars[0].name]);
+});
+
 test("C8: a checksum is exact or absent", () => {
   const first = delta.nextChecksum(undefined, [
     ...delta.changeActions(undefined, table("x int")),

@@ -154,6 +154,15 @@ test("C7: the first in-commit timestamp follows the time of the commit before it
   expect((await made.actionsOf(1, "commitInfo"))[0].inCommitTimestamp).toBe(created + 1);
 });
 
+test("manifests may begin in the commit that removes the last deletion vector", async () => {
+  const manifests = "delta.compatibility.symlinkFormatManifest.enabled";
+  const { table } = await memoryTable({ data: [{ id: 1 }, { id: 2 }], properties: { [manifests]: "true" } });
+  await table.setProperties({ [manifests]: "false", "delta.enableDeletionVectors": "true" });
+  await table.delete({ where: "id = 1" });
+  await table.restore({ version: 0 });
+  expect(await ids(table)).toEqual([1, 2]);
+});
+
 test("a table is not made where there is one", async () => {
   const { store: storage, table } = await memoryTable({ data: row(1) });
   const exists = failure("TABLE_EXISTS", { location: table.location });
@@ -185,6 +194,26 @@ describe("C6: txn", () => {
     ];
     for (const [options, option] of refused)
       await expect(table.append(row(1), options)).rejects.toEqual(failure("INVALID_OPTION", { option }));
+    await expect(table.append(row(1), { userMetadata: 5 })).rejects.toThrow(/must be text/);
+  });
+
+  test("removes the files of a transaction that turns out to be a repeat", async () => {
+    const { table, keys } = await memoryTable({ schema: "id int" });
+    await table.append(row(1), { txn: txn("a", 1) });
+    const before = await keys();
+    const transaction = await table.transaction();
+    await transaction.write(row(1));
+    expect((await transaction.commit({ operation: "WRITE", txn: txn("a", 1) })).committed).toBe(false);
+    expect(await keys()).toEqual(before);
+  });
+
+  test("says what it found and what was expected", async () => {
+    const { table } = await memoryTable({ schema: "id int" });
+    const append = (version, rest) => table.append(row(1), { txn: txn("a", version, rest) });
+    await expect(append(5, { expect: 4 })).rejects.toThrow(/txn/);
+    await expect(append(5, { expected: 4 })).rejects.toThrow("at version none, not the expected 4");
+    await append(5);
+    await expect(append(6, { expected: null })).rejects.toThrow("at version 5, not the expected none");
   });
 
   test("skips an exact repeat whatever it expected, but not a write that is only in part a repeat", async () => {

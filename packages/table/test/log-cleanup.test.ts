@@ -45,6 +45,13 @@ test("V5: nothing goes if the table says so, or if the checkpoint that would sta
   expect(await ids(await made.open())).toEqual([1, 2, 3, 4, 5]);
 });
 
+test("V5: a store that cannot list is cleaned too", async () => {
+  const { store, open } = await expired();
+  const table = await open({ storage: { ...intercept(store, (_, __, proceed) => proceed()), list: undefined } });
+  expect((await table.cleanupLog()).numDeletedFiles).toBeGreaterThan(0);
+  expect(await ids(await open())).toEqual([1, 2, 3, 4, 5]);
+});
+
 test("V5: a compacted log goes if it starts at or before the first checkpoint that stays", async () => {
   const { clean, groups } = await expired({}, async ({ table }) => {
     await table.setProperties({ "delta.checkpointInterval": "100" });

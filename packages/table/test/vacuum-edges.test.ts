@@ -66,6 +66,14 @@ describe("V2: the retention", () => {
     expect(await doomed(await made.open())).toEqual(["a", "b"]);
   });
 
+  test("is not begun again by a later checkpoint of the commit", async () => {
+    const made = await withFiles(["a"]);
+    await made.writeCommit(1, [{ remove: { path: "a", dataChange: true } }]);
+    made.clock.time += WEEK;
+    await made.table.checkpoint();
+    expect(await doomed(await made.open())).toEqual(["a"]);
+  });
+
   test("covers the oldest commit that the log still has", async () => {
     const made = await withFiles(["a"]);
     made.clock.time += 2 * WEEK;
@@ -96,6 +104,16 @@ describe("V2: the retention", () => {
     await made.store.put(name, new TextEncoder().encode(lines.join("\n")));
     expect(await doomed(await made.open())).toEqual(["b"]);
   });
+});
+
+test("a refusal names the option, or both retentions", async () => {
+  const { table } = await withFiles([]);
+  const refused = { retention: [-1, "a while"], dryRun: ["yes"], allowShortRetention: [1] };
+  for (const [option, values] of Object.entries(refused))
+    for (const value of values)
+      await expect(table.vacuum({ [option]: value })).rejects.toEqual(failure("INVALID_OPTION", { option }));
+  await expect(table.vacuum({ retain: 1 })).rejects.toThrow(/vacuum/);
+  await expect(table.vacuum({ retention: "90 minutes" })).rejects.toThrow(/of 1\.5 hours .* of 168 hours/);
 });
 
 test("V1: a commit that cleanup took is passed over, but one that cannot be read stops it", async () => {
@@ -139,6 +157,7 @@ test("V3: tells partition folders, hidden ones and inner tables apart", async ()
 test("V3: takes temporary files from the log and open folders, and nothing that a store lists from outside", async () => {
   const made = await withFiles([]);
   const keys = ["t/_delta_log/_sidecars/.a.tmp", "t/_hidden/.b.tmp", "t/_hidden/_delta_log/.c.tmp", "t/.d.tmp", "t2/e"];
+  keys.push("t/_other/.f.tmp", "t//_delta_log/0.json", "t//.g.tmp");
   async function* list(prefix, options) {
     yield* made.store.list(prefix, options);
     if (prefix === "t/") yield keys.map((key) => ({ key, size: 1, modifiedAt: 0, isTemporary: true }));
@@ -184,5 +203,21 @@ describe("V4: while it runs", () => {
     made.clock.time += 2 * WEEK;
     const table = await beside(made, { onList: () => made.writeCommit(1, []) });
     await expect(table.vacuum()).rejects.toEqual(failure("CORRUPT_DATA", { version: 1 }));
+    expect(await made.store.head("t/a")).toBeDefined();
+  });
+
+  test.each([false, true])("a file that comes back stays, and is no lost race (dry run: %s)", async (dryRun) => {
+    const made = await withFiles(["a"]);
+    made.clock.time += 2 * WEEK;
+    const onDelete = () => Promise.reject(new Error("There is nothing to delete."));
+    const table = await beside(made, { onList: () => made.writeCommit(1, [{ add: addOf("a") }]), onDelete });
+    expect((await table.vacuum({ dryRun })).files).toEqual(dryRun ? ["a"] : []);
+  });
+
+  test("it reports no deletions where there are none", async () => {
+    const { table } = await withFiles(["young"]);
+    const phases = new Set();
+    await table.vacuum({ onProgress: ({ phase }) => phases.add(phase) });
+    expect([...phases]).toEqual(["list"]);
   });
 });

@@ -69,7 +69,7 @@ export class NeededFiles {
   }
 }
 
-const TOMBSTONE_PATHS = ["path", "deletionVector", "deletionTimestamp", "dataChange"].map((name) => ["remove", name]);
+const TOMBSTONE_PATHS = ["path", "deletionVector", "deletionTimestamp"].map((name) => ["remove", name]);
 
 async function* tombstonesOf({ checkpoint, tail }: Replay, signal: Signal): AsyncGenerator<readonly RemoveFile[]> {
   for (const part of (await checkpoint?.parts(signal)) ?? []) {
