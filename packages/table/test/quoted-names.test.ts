@@ -102,6 +102,17 @@ describe("a rule in the log", () => {
     await expect(table.append([bad])).rejects.toThrow(failure("CONSTRAINT_VIOLATION"));
   });
 
+  test.each([
+    { constraint: '"Closed On" IS NOT NULL' },
+    { constraint: 'kind != "Closed On"' },
+    { generation: 'upper("Closed On")' },
+  ])("keeps its column from being dropped or renamed: %j", async (rules) => {
+    const table = await withRules(rules);
+    await expect(table.dropColumns([["Closed On"]])).rejects.toThrow(/uses it/);
+    await expect(table.renameColumn(["Closed On"], "closed")).rejects.toThrow(/uses it/);
+    expect((await table.renameColumn("Id", "key")).committed).toBe(true);
+  });
+
   test("generates from the column", async () => {
     const table = await withRules({ generation: 'upper("Closed On")' });
     await table.append([{ Id: 1, "Closed On": "May" }]);

@@ -14,7 +14,7 @@ import {
   type TableChange,
   type TableConfig,
 } from "@varve/delta-protocol";
-import { type BindOptions, mapColumns, parseExpression } from "@varve/expressions";
+import { type BindOptions, storedColumns } from "@varve/expressions";
 import type { Upload } from "@varve/storage";
 import type { TableContext } from "../context.ts";
 import type { TableState } from "../log/state.ts";
@@ -28,12 +28,6 @@ import type { WriteScope } from "../write/file-writer.ts";
 interface Range {
   readonly filter: Filter | undefined;
   readonly accepts: ((add: AddFile) => boolean) | undefined;
-}
-
-function columnsIn(expression: string): ColumnPath[] {
-  const paths: ColumnPath[] = [];
-  mapColumns(parseExpression(expression), (path) => paths[paths.push(path) - 1]!);
-  return paths;
 }
 
 /** A commit in the making: the version it is based on, what it has read, and the files and actions it has staged. */
@@ -85,6 +79,7 @@ export class Draft implements WriteScope {
 
   /** What the protocol's changes of metadata need from outside. */
   get changeContext(): ChangeContext & Dependents {
+    const columnsIn = (expression: string): ColumnPath[] => storedColumns(expression, this.config.schema);
     return { newId: this.context.environment.uuid, columnsIn, clusteringColumns: this.clusteringColumns };
   }
 
