@@ -1,6 +1,7 @@
 import { type DataType, decodeUtf8, floorDiv, formatDate, formatDecimal, isValidUtf8 } from "@varve/columnar";
 import { decimalAtScale, fitsPrecision, magnitude, rescale } from "./decimals.ts";
 import { overflow } from "./errors.ts";
+import { nearestFloat } from "./nearest-float.ts";
 import type { Context } from "./plan.ts";
 import {
   asDecimal,
@@ -42,9 +43,17 @@ function longToFloat(value: bigint): number {
   return Math.fround(Number(value < 0n ? -kept : kept));
 }
 
+function readFloat(text: string): number | undefined {
+  const double = readDouble(text);
+  return double === undefined ? undefined : nearestFloat(text, double);
+}
+
 function betweenNumbers(from: DataType, to: DataType): Converter {
   if (isFloating(to)) {
-    if (from.kind === "decimal") return (value: bigint) => Number(`${value}e${-from.scale}`);
+    if (from.kind === "decimal") {
+      const read = to.kind === "float32" ? readFloat : Number;
+      return (value: bigint) => read(`${value}e${-from.scale}`);
+    }
     return from.kind === "int64" && to.kind === "float32" ? longToFloat : Number;
   }
   const { scale } = asDecimal(to);
@@ -78,7 +87,7 @@ function toText(from: DataType, context: Context): Converter | undefined {
 function fromText(to: DataType, context: Context): ((text: string) => Value | undefined) | undefined {
   if (to.kind === "boolean") return readBoolean;
   if (isIntegral(to)) return (text) => (/^[+-]?\d+$/.test(text) ? fitExact(BigInt(text), to) : undefined);
-  if (isFloating(to)) return readDouble;
+  if (isFloating(to)) return to.kind === "float32" ? readFloat : readDouble;
   if (to.kind === "date") return readDate;
   if (to.kind === "timestamp") return (text) => readTimestamp(text, to.utc, context);
   if (to.kind !== "decimal") return undefined;

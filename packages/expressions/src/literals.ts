@@ -1,5 +1,6 @@
 import { type DataType, VarveError } from "@varve/columnar";
 import { type Expression, isFragment, type LiteralExpression, literal, MAX_DEPTH, tooDeep } from "./expression.ts";
+import { nearestFloat } from "./nearest-float.ts";
 
 const INTEGER_SUFFIXES = new Map<string, readonly ["int8" | "int16" | "int64", number]>([
   ["y", ["int8", 8]],
@@ -21,8 +22,12 @@ function decimalLiteral(digits: string, exponent: number): LiteralExpression | u
 export function numberLiteral(text: string): LiteralExpression | undefined {
   const [, digits = "", exponent, suffix = ""] = /^(-?[\d.]+)(?:e([+-]?\d+))?([a-z]*)$/.exec(text.toLowerCase())!;
   if (suffix === "d" || suffix === "f" || (exponent && !suffix)) {
-    const value = Number(`${digits}e${exponent ?? 0}`);
-    if (!Number.isFinite(suffix === "f" ? Math.fround(value) : value)) return undefined;
+    const number = `${digits}e${exponent ?? 0}`;
+    const double = Number(number);
+    const nearest = suffix === "f" ? nearestFloat(number, double) : double;
+    if (!Number.isFinite(nearest)) return undefined;
+    // The double is kept where it rounds to the right float, since it prints as it was written.
+    const value = Math.fround(double) === nearest ? double : nearest;
     return literal(value, { kind: suffix === "f" ? "float32" : "float64" });
   }
   const isWhole = !digits.includes(".") && !exponent;
