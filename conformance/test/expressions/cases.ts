@@ -34,6 +34,7 @@ const NUMBERS = words("y i l f d m w");
 export const CASES: Record<string, string[]> = {
   literals: list`
     1; -2147483648; 2147483648; 9223372036854775808; 1Y; 1S; 1L; 1.50; .5; 0.001; 0.0; 1e3; 1.5F; 1D; 1BD; 1.5e2BD; -0.0D; 128Y
+    1 !> 2; 1 !< 2; if(true,.5,1 /* /*+ a */); r'a' R"b"'c'
     'a' 'b'; 'a''b'; "text"; 'a\nb\%\q\u00e9\101'; r'a\n'; X'abc'; true; DATE '2020-1-2'; DATE 'x'; TIMESTAMP '2020-01-02 03:04:05+01'
     TIMESTAMP_NTZ '2020-01-02T03:04:05.678'; 1 /* a /* b */ */ + 2; \`a.b\`; ST.Q.R; 1 + 2 * 3 - 4; 1 | 2 & 3 ^ 4; - -1; nope; 1 +
     not 1 = 2 and 2 > 1 or false; 1 = 1 is null; '1'::int + 1; 1 << 2 + 1; 'a' || 1 || 2.0`,

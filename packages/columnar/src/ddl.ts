@@ -1,5 +1,6 @@
 import { VarveError } from "./errors.ts";
 import type { JsonValue } from "./json.ts";
+import { readToken, type Token } from "./lexer.ts";
 import { formatPath, listOf, mapOf, structOf } from "./schema.ts";
 import type { DataType, Field, Schema, SimpleType, TimeUnit } from "./types.ts";
 
@@ -29,7 +30,6 @@ const NAMES: Readonly<Record<SimpleType["kind"], readonly string[]>> = {
 };
 const UNIT_DIGITS: Readonly<Record<TimeUnit, number>> = { milli: 3, micro: 6, nano: 9 };
 const MAX_DEPTH = 100;
-const TOKEN = /\s*(?:([\p{L}\p{N}_]+)|`((?:[^`]|``)*)`|'((?:[^'\\]|\\.)*)'|(\S))/suy;
 
 /** A type in Spark's DDL, extended to the types that only Parquet has. */
 export function formatType(type: DataType): string {
@@ -62,30 +62,25 @@ export function formatSchema(schema: Schema): string {
   return schema.fields.map((column) => formatField(column, " ")).join(", ");
 }
 
-interface Token {
-  readonly kind: "word" | "name" | "text" | "mark";
-  readonly text: string;
-}
+type Piece = Pick<Token, "kind" | "text">;
 
-function tokenize(ddl: string): Token[] {
-  const tokens: Token[] = [];
-  TOKEN.lastIndex = 0;
-  for (let match = TOKEN.exec(ddl); match !== null; match = TOKEN.exec(ddl)) {
-    const [, word, name, text, mark] = match;
-    if (word !== undefined) tokens.push({ kind: "word", text: word });
-    else if (name !== undefined) tokens.push({ kind: "name", text: name.replaceAll("``", "`") });
-    else if (text !== undefined) tokens.push({ kind: "text", text: text.replace(/\\(['\\])/g, "$1") });
-    else tokens.push({ kind: "mark", text: mark! });
+function piecesOf(ddl: string): Piece[] {
+  const pieces: Piece[] = [];
+  for (let token = readToken(ddl, 0); token.kind !== "end"; token = readToken(ddl, token.end)) {
+    const { kind, text } = token;
+    // Here >> closes two types, and a column may be called 2020.
+    if (kind === "symbol") for (const mark of text) pieces.push({ kind, text: mark });
+    else pieces.push(kind === "number" && /^\w+$/.test(text) ? { kind: "word", text } : token);
   }
-  return tokens;
+  return pieces;
 }
 
 class DdlReader {
-  readonly #tokens: Token[];
+  readonly #tokens: Piece[];
   #at = 0;
 
   constructor(ddl: string) {
-    this.#tokens = tokenize(ddl);
+    this.#tokens = piecesOf(ddl);
   }
 
   whole<Result>(result: Result): Result {
@@ -136,8 +131,15 @@ class DdlReader {
       metadata.set("__CHAR_VARCHAR_TYPE_STRING", `${bounded}(${this.#closed(this.#integer(0, 2 ** 31), ")")})`);
     const type: DataType = bounded ? { kind: "string" } : this.type(depth);
     const nullable = !this.#accept("not", "null");
-    if (this.#accept("comment")) metadata.set("comment", this.#take("a quoted comment", "text"));
+    if (this.#accept("comment")) metadata.set("comment", this.#comment());
     return metadata.size > 0 ? { name, type, nullable, metadata } : { name, type, nullable };
+  }
+
+  /** Strings that follow each other are one. */
+  #comment(): string {
+    let text = this.#take("a quoted comment", "string");
+    while (this.#tokens[this.#at]?.kind === "string") text += this.#tokens[this.#at++]!.text;
+    return text;
   }
 
   #decimal(): DataType {
@@ -176,7 +178,7 @@ class DdlReader {
   #accept(...words: string[]): boolean {
     const found = words.every((word, i) => {
       const token = this.#tokens[this.#at + i];
-      return (token?.kind === "word" || token?.kind === "mark") && token.text.toLowerCase() === word;
+      return (token?.kind === "word" || token?.kind === "symbol") && token.text.toLowerCase() === word;
     });
     if (found) this.#at += words.length;
     return found;

@@ -85,6 +85,7 @@ export { groupRows, hashColumns } from "./hash.ts";
 export { inferSchema } from "./infer.ts";
 export { isJsonObject, JsonNumber, type JsonObject, type JsonValue, parseJson, stringifyJson } from "./json.ts";
 export { charLengthAt, type LengthLimit, lengthLimits, padChars, paddedBounds, padText } from "./length-limits.ts";
+export { keywordOf, readToken, type SqlDialect, type Token } from "./lexer.ts";
 export { checkNotNull } from "./not-null.ts";
 export { type Comparator, comparator, compareBytes, compareText, rowComparator, sortIndices } from "./order.ts";
 export { isRecord } from "./place.ts";
@@ -116,7 +117,7 @@ export {
   takeColumn,
 } from "./select.ts";
 export { batchBytes, LONG_ENTRY_BYTES, plainBytes, spelledOutBytes, splitBatch } from "./size.ts";
-export { parseInstant, type TimeZone, timeZoneOf } from "./time-zone.ts";
+export { findTimeZone, parseInstant, type TimeZone, timeZoneOf, UTC } from "./time-zone.ts";
 export { batchToRows, columnToValues, type Row, valueAt } from "./to-values.ts";
 export type {
   ColumnPath,

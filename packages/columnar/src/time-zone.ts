@@ -3,6 +3,8 @@ import { VarveError } from "./errors.ts";
 
 /** Offsets are seconds east of UTC. */
 export interface TimeZone {
+  /** The offset never changes, so local time never runs backward. */
+  readonly isFixed: boolean;
   offsetAt(epochSeconds: number): number;
   /** As in Spark, a wall-clock time that a change of offset skips or repeats takes the offset from before it. */
   offsetOfLocal(localSeconds: number): number;
@@ -11,15 +13,21 @@ export interface TimeZone {
 const DAY = 86_400;
 /** The range of `Date`, less a margin. */
 const MAX_SECONDS = 8.6e12;
-const zones = new Map<string, TimeZone>();
+const OFFSET = /^(?:UTC|GMT|UT)?([+-])(?:(\d\d?)(?::(\d\d?)(?::(\d\d))?)?|(\d\d)(\d\d)(\d\d)?)$/;
+/** Java takes these for offsets, and `Intl` for regions with a history. */
+const FIXED_NAMES: Readonly<Record<string, string>> = { EST: "-05:00", MST: "-07:00", HST: "-10:00" };
+const regions = new Map<string, TimeZone>();
+const optionZones = new Map<string, TimeZone>();
 
-function namedZone(name: string): TimeZone {
+/** Every name of UTC gives this one object. */
+export const UTC: TimeZone = { isFixed: true, offsetAt: () => 0, offsetOfLocal: () => 0 };
+
+function regionNamed(name: string): TimeZone | undefined {
   let format: Intl.DateTimeFormat;
   try {
     format = new Intl.DateTimeFormat("en-US", { timeZone: name, timeZoneName: "longOffset" });
-  } catch (cause) {
-    const message = `"${name}" is not a time zone. Use a name such as Europe/Paris, or an offset such as +02:00.`;
-    throw new VarveError("INVALID_OPTION", message, { option: "timeZone", timeZone: name, cause });
+  } catch {
+    return undefined;
   }
   const lookUp = (seconds: number): number => {
     const text = format.format(Math.max(-MAX_SECONDS, Math.min(MAX_SECONDS, seconds)) * 1000);
@@ -43,17 +51,33 @@ function namedZone(name: string): TimeZone {
     if (before === after || offsetAt(local - before) === before) return before;
     return offsetAt(local - after) === after ? after : before;
   };
-  return { offsetAt, offsetOfLocal };
+  const region = { isFixed: false, offsetAt, offsetOfLocal };
+  regions.set(name, region);
+  return region;
 }
 
-/** A zone by its IANA name, or a fixed offset such as `+05:30`. */
+/** Undefined unless the name is a region, UTC or an offset, as Spark spells them. */
+export function findTimeZone(name: string): TimeZone | undefined {
+  if (/^(Z|UTC|GMT|UT|E(tc|TC)\/UTC)$/.test(name)) return UTC;
+  const [, sign, ...digits] = OFFSET.exec(Object.hasOwn(FIXED_NAMES, name) ? FIXED_NAMES[name]! : name) ?? [];
+  if (!sign) return regions.get(name) ?? (/^[A-Z][\w/+-]+$/.test(name) ? regionNamed(name) : undefined);
+  const [hours = 0, minutes = 0, seconds = 0] = digits.filter(Boolean).map(Number);
+  const size = hours * 3600 + minutes * 60 + seconds;
+  if (minutes >= 60 || seconds >= 60 || size > 18 * 3600) return undefined;
+  const offset = sign === "-" ? 0 - size : size;
+  return { isFixed: true, offsetAt: () => offset, offsetOfLocal: () => offset };
+}
+
+/** The zone that an option names. Unlike one in SQL text, it may be in any case. */
 export function timeZoneOf(name: string): TimeZone {
-  let zone = zones.get(name);
+  let zone = optionZones.get(name);
+  if (zone) return zone;
+  zone = typeof name === "string" ? findTimeZone(name.toUpperCase()) : undefined;
   if (zone === undefined) {
-    const offset = parseOffset(name);
-    zone = offset === undefined ? namedZone(name) : { offsetAt: () => offset, offsetOfLocal: () => offset };
-    zones.set(name, zone);
+    const message = `"${name}" is not a time zone. Use a name such as Europe/Paris, or an offset such as +02:00.`;
+    throw new VarveError("INVALID_OPTION", message, { option: "timeZone", timeZone: name });
   }
+  optionZones.set(name, zone);
   return zone;
 }
 

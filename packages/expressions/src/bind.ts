@@ -1,4 +1,12 @@
-import { type ColumnPath, checkOptions, type DataType, formatType, type Schema, VarveError } from "@varve/columnar";
+import {
+  type ColumnPath,
+  checkOptions,
+  type DataType,
+  formatType,
+  type Schema,
+  timeZoneOf,
+  VarveError,
+} from "@varve/columnar";
 import { withBoundDecimals } from "./bound-decimals.ts";
 import { cast } from "./cast.ts";
 import { checked } from "./cast-values.ts";
@@ -12,7 +20,7 @@ import { type Context, columnNode, columnsOf, constant, type Node } from "./plan
 import { refuseQuotedNames, settleQuotes } from "./quoted-names.ts";
 import { resolveColumns } from "./resolve.ts";
 import { BINARY, BOOLEAN, DOUBLE, DURATION, INT, LONG, MONTHS, NULL, STRING, sparkType } from "./sql-types.ts";
-import { MICROS_PER_DAY, zoneOf } from "./zone.ts";
+import { MICROS_PER_DAY } from "./zone.ts";
 
 export interface PredicateOptions {
   /** The zone of times that name none. The default is UTC. */
@@ -126,7 +134,7 @@ function bind(input: ExpressionInput, schema: Schema, options: PredicateOptions,
   const { timeZone = "UTC", now = Date.now(), scopes = [] } = options;
   if (!Number.isFinite(now))
     throw new VarveError("INVALID_OPTION", "now must be milliseconds from the epoch.", { option: "now" });
-  const context = { zone: zoneOf(timeZone), now: BigInt(Math.round(now * 1000)) };
+  const context = { zone: timeZoneOf(timeZone), now: BigInt(Math.round(now * 1000)) };
   const given = toExpression(input);
   refuseQuotedNames(given, schema, scopes);
   const expression = settleQuotes(withBoundDecimals(resolveColumns(given, schema, scopes), schema));

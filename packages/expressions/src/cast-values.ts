@@ -1,4 +1,4 @@
-import { type DataType, decodeUtf8, floorDiv, formatDate, formatDecimal, isValidUtf8 } from "@varve/columnar";
+import { type DataType, decodeUtf8, floorDiv, formatDate, formatDecimal, isValidUtf8, UTC } from "@varve/columnar";
 import { decimalAtScale, fitsPrecision, magnitude, rescale } from "./decimals.ts";
 import { overflow } from "./errors.ts";
 import { nearestFloat } from "./nearest-float.ts";
@@ -16,7 +16,7 @@ import {
 } from "./sql-types.ts";
 import { printFloat, printTimestamp, readBoolean, readDate, readDouble, readTimestamp, trimAll } from "./text.ts";
 import type { Value } from "./vectors.ts";
-import { daysOf, MICROS_PER_DAY, MICROS_PER_SECOND, toInstant, toLocal, UTC } from "./zone.ts";
+import { daysOf, MICROS_PER_DAY, MICROS_PER_SECOND, toInstant, toLocal } from "./zone.ts";
 
 /** Converts one value. Undefined means that it is malformed or out of range. */
 export type Converter = (value: never) => Value | null | undefined;

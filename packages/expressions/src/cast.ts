@@ -20,6 +20,7 @@ import {
   sameType,
   sliceColumn,
   structOf,
+  timeZoneOf,
   VarveError,
 } from "@varve/columnar";
 import { fastCast } from "./cast-fast.ts";
@@ -42,7 +43,6 @@ import {
 } from "./sql-types.ts";
 import { readSpecialTime } from "./text.ts";
 import { build, expand, intersect, isLive, plainBytes, type Rows, reader, type Value } from "./vectors.ts";
-import { zoneOf } from "./zone.ts";
 
 export interface CastMode {
   /** A value that does not convert becomes NULL. */
@@ -239,5 +239,5 @@ export interface CastOptions {
 /** Spark's ANSI CAST of a whole column. Struct fields convert by position. */
 export function castColumn(column: Column, type: DataType, options: CastOptions = {}): Column {
   checkOptions("castColumn", options, ["timeZone"]);
-  return castValues(column, type, { zone: zoneOf(options.timeZone ?? "UTC"), now: BigInt(Date.now()) * 1000n });
+  return castValues(column, type, { zone: timeZoneOf(options.timeZone ?? "UTC"), now: BigInt(Date.now()) * 1000n });
 }

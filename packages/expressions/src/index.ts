@@ -1,3 +1,4 @@
+export type { Token } from "@varve/columnar";
 export {
   type BindOptions,
   type BoundExpression,
@@ -25,4 +26,4 @@ export { type Pruning, prune } from "./prune.ts";
 export { refuseQuotedNames } from "./quoted-names.ts";
 export { type RequiredValues, requiredValues } from "./required-values.ts";
 export { parseStoredExpression, storedColumns } from "./stored.ts";
-export { type Token, tokenize } from "./tokenize.ts";
+export { tokenize } from "./tokenize.ts";

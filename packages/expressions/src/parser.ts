@@ -14,11 +14,13 @@ export interface ParseOptions {
 }
 
 /** Binary operators, from the loosest to the tightest. */
-const LEVELS = ["= == <> != < <= > >= <=>", "|", "^", "&", "<< >> >>>", "+ - ||", "* / % DIV"];
+const LEVELS = ["= == <> != < <= > >= !< !> <=>", "|", "^", "&", "<< >> >>>", "+ - ||", "* / % DIV"];
 const PRECEDENCE = new Map(LEVELS.flatMap((level, rank) => level.split(" ").map((text) => [text, rank] as const)));
 const OPERATOR_NAMES: Readonly<Record<string, string>> = {
   "==": "=",
   "!=": "<>",
+  "!<": ">=",
+  "!>": "<=",
   "||": "concat",
   "<<": "shiftleft",
   ">>": "shiftright",

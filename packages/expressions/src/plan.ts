@@ -12,14 +12,14 @@ import {
   nulls,
   setBit,
   sliceColumn,
+  type TimeZone,
   takeColumn,
   VarveError,
 } from "@varve/columnar";
 import { build, hasBits, intersect, isLive, type Rows, reader, type Value, validBits, valueBits } from "./vectors.ts";
-import type { Zone } from "./zone.ts";
 
 export interface Context {
-  readonly zone: Zone;
+  readonly zone: TimeZone;
   /** Microseconds from the epoch. */
   readonly now: bigint;
 }

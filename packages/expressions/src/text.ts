@@ -1,6 +1,6 @@
-import { type DataType, daysFromCivil, daysInMonth, formatDate } from "@varve/columnar";
+import { type DataType, daysFromCivil, daysInMonth, findTimeZone, formatDate, UTC } from "@varve/columnar";
 import type { Context } from "./plan.ts";
-import { daysOf, findZone, MICROS_PER_DAY, toInstant, toLocal, UTC } from "./zone.ts";
+import { daysOf, MICROS_PER_DAY, toInstant, toLocal } from "./zone.ts";
 
 // How Spark reads and prints values in casts from and to strings. A parser gives undefined for malformed text.
 
@@ -73,7 +73,7 @@ export function readTimestamp(text: string, isInstant: boolean, context: Context
   const [, year, month = 1, day = 1, timeText = timeAlone ?? "0"] = DATE_AND_TIME.exec(text) ?? [];
   const [, hour, minute = 0, second = 0, fraction = "", zoneName] = TIME.exec(timeText) ?? [];
   if (hour === undefined || (year === undefined && timeAlone === undefined)) return undefined;
-  const zone = zoneName === undefined ? context.zone : findZone(zoneName.trim());
+  const zone = zoneName === undefined ? context.zone : findTimeZone(zoneName.trim());
   if (!zone) return undefined;
   const days = year ? validDays(Number(year), Number(month), Number(day)) : daysOf(toLocal(context.now, zone));
   const time = validTime(Number(hour), Number(minute), Number(second));

@@ -1,4 +1,5 @@
-import { syntaxError, type Token, tokenize } from "./tokenize.ts";
+import { keywordOf, type Token } from "@varve/columnar";
+import { syntaxError, tokenize } from "./tokenize.ts";
 
 /** A position in a list of tokens. Keywords match in any case; quoted names and strings never match one. */
 export class TokenCursor {
@@ -24,8 +25,7 @@ export class TokenCursor {
 
   /** A coming keyword or symbol in upper case, or "" for any other token. */
   keyword(ahead = 0): string {
-    const { kind, text } = this.peek(ahead);
-    return kind === "word" || kind === "symbol" ? text.toUpperCase() : "";
+    return keywordOf(this.peek(ahead));
   }
 
   /** Whether these keywords or symbols come next. */

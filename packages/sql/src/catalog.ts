@@ -1,7 +1,7 @@
 import { VarveError } from "@varve/columnar";
 import { isStore, isUrl, type OpenedStore, openStore, parseLocation } from "@varve/storage";
 import { openTable, type Table, type TableOptions } from "@varve/table";
-import { foldName } from "./text/lexer.ts";
+import { foldName } from "./text/duckdb-dialect.ts";
 
 const FORMATS = ["delta", "parquet", "csv", "json"] as const;
 export type Format = (typeof FORMATS)[number];

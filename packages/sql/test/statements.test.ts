@@ -194,3 +194,11 @@ test("a clone refuses a constraint, as it does any other definition", async () =
   const statement = "CREATE TABLE u SHALLOW CLONE t (CONSTRAINT positive CHECK (id > 0))";
   await expect(run(statement)).rejects.toMatchObject({ code: "SYNTAX_ERROR" });
 });
+
+test("a zone means the same in rows, expressions and queries", async () => {
+  const { run, column, at } = sessionWith(["t"], { timeZone: "GMT+3" });
+  await run("CREATE TABLE t (seen timestamp)");
+  await run("INSERT INTO t VALUES ('2026-01-01 03:00:00')");
+  await (await openTable(at("t"), { timeZone: "GMT+3" })).append([{ seen: "2026-01-01 03:00:00" }]);
+  expect(await column("FROM t WHERE hour(seen) = 3")).toEqual(Array(2).fill("2026-01-01T00:00:00.000000Z"));
+});

@@ -1,4 +1,4 @@
-import { civilFromDays, type DataType, daysFromCivil, daysInMonth } from "@varve/columnar";
+import { civilFromDays, type DataType, daysFromCivil, daysInMonth, type TimeZone, UTC } from "@varve/columnar";
 import { type Operator, primitiveKernel } from "../arithmetic-kernels.ts";
 import { cast } from "../cast.ts";
 import { checked } from "../cast-values.ts";
@@ -21,10 +21,10 @@ import {
   LONG,
   TIMESTAMP,
 } from "../sql-types.ts";
-import { adjustLocal, daysOf, MICROS_PER_DAY, toLocal, UTC, type Zone } from "../zone.ts";
+import { adjustLocal, daysOf, MICROS_PER_DAY, toLocal } from "../zone.ts";
 import { constantText, simple } from "./define.ts";
 
-export const zoneFor = (type: DataType, context: Context): Zone => (isInstant(type) ? context.zone : UTC);
+export const zoneFor = (type: DataType, context: Context): TimeZone => (isInstant(type) ? context.zone : UTC);
 
 /** A timestamp of either kind as it is, and anything else as an instant. */
 export function asTimestamp(name: string, node: Node, context: Context): Node {
@@ -45,7 +45,7 @@ function addMonthsToLocal(local: bigint, months: number): bigint {
 }
 
 /** Whole days move the wall clock, and the rest is elapsed time. */
-function addDuration(instant: bigint, micros: bigint, zone: Zone): bigint {
+function addDuration(instant: bigint, micros: bigint, zone: TimeZone): bigint {
   const rest = micros % MICROS_PER_DAY;
   return adjustLocal(instant, zone, (local) => local + micros - rest) + rest;
 }

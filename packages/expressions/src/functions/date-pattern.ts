@@ -1,7 +1,7 @@
-import { civilFromDays, daysFromCivil } from "@varve/columnar";
+import { civilFromDays, daysFromCivil, findTimeZone, type TimeZone } from "@varve/columnar";
 import { invalidArgument, quoted, unsupported } from "../errors.ts";
 import { pad, printYear, validDays, validTime } from "../text.ts";
-import { daysOf, findZone, MICROS_PER_DAY, toInstant, toLocal, type Zone } from "../zone.ts";
+import { daysOf, MICROS_PER_DAY, toInstant, toLocal } from "../zone.ts";
 
 const MONTHS = "January February March April May June July August September October November December";
 const WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday";
@@ -87,7 +87,7 @@ function printer(letter: string, width: number): (moment: Moment) => string {
   }
 }
 
-export function patternPrinter(pattern: string, zone: Zone): (instant: bigint) => string {
+export function patternPrinter(pattern: string, zone: TimeZone): (instant: bigint) => string {
   const printers = splitPattern(pattern).map((part) => (typeof part === "string" ? () => part : printer(...part)));
   return (instant) => {
     const local = toLocal(instant, zone);
@@ -115,7 +115,11 @@ function fieldShape(letter: string, width: number): string {
 }
 
 /** Reads text as microseconds. An offset in the text overrides `zone`, unless the result has no zone. */
-export function patternReader(pattern: string, zone: Zone, isInstant: boolean): (text: string) => bigint | undefined {
+export function patternReader(
+  pattern: string,
+  zone: TimeZone,
+  isInstant: boolean,
+): (text: string) => bigint | undefined {
   const parts = splitPattern(pattern);
   const fields = parts.filter((part) => typeof part !== "string");
   if (
@@ -146,7 +150,7 @@ export function patternReader(pattern: string, zone: Zone, isInstant: boolean): 
     const hour = number("H", (clockHour % 12) + (half === "PM" ? 12 : 0));
     const time = validTime(hour, number("m", 0), number("s", 0));
     const offset = found.get("X") ?? found.get("x") ?? found.get("Z");
-    const textZone = offset && isInstant ? findZone(offset.toUpperCase()) : zone;
+    const textZone = offset && isInstant ? findTimeZone(offset.toUpperCase()) : zone;
     const isConsistent = clockHour >= 1 && clockHour <= 12 && (!half || (half === "PM") === hour >= 12);
     if (days === undefined || time === undefined || !textZone || !isConsistent) return undefined;
     const fraction = BigInt((found.get("S") ?? "").padEnd(6, "0").slice(0, 6));

@@ -7,6 +7,8 @@ import {
   type FixedColumn,
   fixedColumn,
   floorDiv,
+  type TimeZone,
+  timeZoneOf,
   VarveError,
 } from "@varve/columnar";
 import { cast } from "../cast.ts";
@@ -40,23 +42,19 @@ import {
 } from "../sql-types.ts";
 import { validDays } from "../text.ts";
 import { expand, int32sOf, isLive, type Rows } from "../vectors.ts";
-import {
-  adjustLocal,
-  daysOf,
-  MICROS_PER_DAY,
-  MICROS_PER_SECOND,
-  secondsOf,
-  toInstant,
-  toLocal,
-  type Zone,
-  zoneOf,
-} from "../zone.ts";
+import { adjustLocal, daysOf, MICROS_PER_DAY, MICROS_PER_SECOND, secondsOf, toInstant, toLocal } from "../zone.ts";
 import { asTimestamp, zoneFor } from "./date-arithmetic.ts";
 import { patternPrinter, patternReader, weekdayOf } from "./date-pattern.ts";
 import { constantText, lastCompiled, simple } from "./define.ts";
 
 /** Maps the wall-clock second of each timestamp to an int. */
-function mapSeconds(column: Column, zone: Zone, type: DataType, rows: Rows, map: (second: number) => number): Column {
+function mapSeconds(
+  column: Column,
+  zone: TimeZone,
+  type: DataType,
+  rows: Rows,
+  map: (second: number) => number,
+): Column {
   const timestamps = expand(column, rows.length) as FixedColumn;
   const micros = exactDoubles(timestamps);
   const out = new Int32Array(rows.length);
@@ -174,7 +172,7 @@ const TIME_UNITS = new Map([
   ["microsecond", 1n],
 ]);
 
-function timestampTruncation(unit: string, zone: Zone): ((instant: bigint) => bigint) | undefined {
+function timestampTruncation(unit: string, zone: TimeZone): ((instant: bigint) => bigint) | undefined {
   const size = TIME_UNITS.get(unit.toLowerCase());
   if (size) return (instant) => adjustLocal(instant, zone, (local) => floorDiv(local, size) * size);
   const truncate = dateTruncation(unit);
@@ -262,8 +260,8 @@ function makeDate(year: number, month: number, day: number): number {
   return days;
 }
 
-function zoneShift(name: string, shift: (micros: bigint, zone: Zone) => bigint): Definitions {
-  const zone = lastCompiled(zoneOf);
+function zoneShift(name: string, shift: (micros: bigint, zone: TimeZone) => bigint): Definitions {
+  const zone = lastCompiled(timeZoneOf);
   return simple(name, [TIMESTAMP, STRING], TIMESTAMP, (micros: bigint, zoneName: string) =>
     checked(name, shift(micros, zone(zoneName)), TIMESTAMP),
   );

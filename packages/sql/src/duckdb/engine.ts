@@ -9,7 +9,7 @@ import {
   timeZoneOf,
   VarveError,
 } from "@varve/columnar";
-import { quoteText } from "../text/lexer.ts";
+import { quoteText } from "../text/duckdb-dialect.ts";
 import { Feed, FeedFunction, type Relation } from "./feed.ts";
 import { type DuckDb, loadDuckDb, nodeModules } from "./load.ts";
 import { bindParameters } from "./parameters.ts";
@@ -39,9 +39,10 @@ const BATCH_BYTES = 8 << 20;
 
 /** DuckDB has no fixed offsets, but for the zones of whole hours, whose names have the opposite sign. */
 function zoneName(timeZone: string): string {
-  if (!/^(UTC|GMT|UT)?[+-]|^Z$/i.test(timeZone))
-    return new Intl.DateTimeFormat("en", { timeZone }).resolvedOptions().timeZone;
-  const hours = timeZoneOf(timeZone).offsetAt(0) / 3600;
+  const zone = timeZoneOf(timeZone);
+  if (!zone.isFixed) return new Intl.DateTimeFormat("en", { timeZone }).resolvedOptions().timeZone;
+  const hours = zone.offsetAt(0) / 3600;
+  if (hours === 0) return "UTC";
   if (Number.isInteger(hours)) return `Etc/GMT${hours > 0 ? "-" : "+"}${Math.abs(hours)}`;
   const message = `DuckDB cannot use the offset ${timeZone} as a time zone. Name a region, such as Asia/Kolkata.`;
   throw new VarveError("INVALID_OPTION", message, { option: "timeZone" });

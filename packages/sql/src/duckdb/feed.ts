@@ -1,6 +1,6 @@
 import type { DuckDBConnection, DuckDBDataChunk } from "@duckdb/node-api";
 import { type Batch, batchBytes, type Column, nullColumn, type Schema, sliceColumn } from "@varve/columnar";
-import { quoteName } from "../text/lexer.ts";
+import { quoteName } from "../text/duckdb-dialect.ts";
 import type { DuckDb } from "./load.ts";
 import { duckTypeOf, inboundSql } from "./types.ts";
 import { writeVector } from "./write-vector.ts";

@@ -10,7 +10,7 @@ import {
   structOf,
   VarveError,
 } from "@varve/columnar";
-import { quoteName, quoteText } from "../text/lexer.ts";
+import { quoteName, quoteText } from "../text/duckdb-dialect.ts";
 import type { DuckDb } from "./load.ts";
 
 /** The types that both sides lay out alike, by DuckDB's name. */

@@ -3,7 +3,7 @@ import type { Progress, Snapshot, Table } from "@varve/table";
 import type { Engine } from "../duckdb/engine.ts";
 import type { Relation } from "../duckdb/feed.ts";
 import { changesRelation, snapshotRelation } from "../query/relations.ts";
-import { quoteName } from "../text/lexer.ts";
+import { quoteName } from "../text/duckdb-dialect.ts";
 import type { MirrorSync } from "./outcome.ts";
 
 export interface SyncTask {

@@ -8,7 +8,7 @@ import {
   type Schema,
   VarveError,
 } from "@varve/columnar";
-import { foldName } from "../text/lexer.ts";
+import { foldName } from "../text/duckdb-dialect.ts";
 import type { PlainQuery } from "./rewrite.ts";
 import { nodesOf, type SyntaxNode } from "./syntax-tree.ts";
 

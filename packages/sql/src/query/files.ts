@@ -7,7 +7,7 @@ import type { Context } from "../context.ts";
 import type { Engine } from "../duckdb/engine.ts";
 import type { Relation } from "../duckdb/feed.ts";
 import { nodeModules } from "../duckdb/load.ts";
-import { quoteText } from "../text/lexer.ts";
+import { quoteText } from "../text/duckdb-dialect.ts";
 import { exactCsvSql, exactJsonSql } from "./text-files.ts";
 
 const DOWNLOAD_BYTES = 8 << 20;
@@ -57,7 +57,12 @@ export function pathPattern(path: string): string {
 }
 
 /** Where rows differ in length, DuckDB skips the first ones as it would a title, or takes whole lines for one column. */
-async function refuseUnevenRows(engine: Engine, file: string, pattern: string, signal: AbortSignal | undefined): Promise<void> {
+async function refuseUnevenRows(
+  engine: Engine,
+  file: string,
+  pattern: string,
+  signal: AbortSignal | undefined,
+): Promise<void> {
   const rowsOf = (sql: string) => engine.run({ sql, signal }, (result) => result.getRows());
   const [found] = await rowsOf(
     `SELECT Delimiter, SkipRows, len(Columns) FROM sniff_csv(${pattern}, sample_size = -1, ${CSV_DIALECT.join(", ")})`,
@@ -68,7 +73,9 @@ async function refuseUnevenRows(engine: Engine, file: string, pattern: string, s
   const rows = await rowsOf(`SELECT line FROM read_csv(${pattern}, ${asLines}) LIMIT ${skipped + 1}`);
   const lines = rows.map(([line]) => String(line ?? "").replace(/"[^"]*"/g, ""));
   const isUneven =
-    width > 1 ? lines.slice(0, skipped).some((line) => line.includes(separator)) : lines.some((line) => /[,;|\t]/.test(line));
+    width > 1
+      ? lines.slice(0, skipped).some((line) => line.includes(separator))
+      : lines.some((line) => /[,;|\t]/.test(line));
   if (!isUneven) return;
   const message = `The rows of ${file} have different numbers of cells. Import it with varve write, or query read_csv with the options that it needs.`;
   throw new VarveError("INVALID_VALUE", message, { file });
@@ -77,7 +84,12 @@ async function refuseUnevenRows(engine: Engine, file: string, pattern: string, s
 /** A query for the rows of a CSV or JSON file, with types that DuckDB infers from all of it, widened to keep every digit. */
 export async function textFileSql(file: DataFile, engine: Engine, signal: AbortSignal | undefined): Promise<string> {
   const pattern = pathPattern(await localPath(file, engine, signal));
-  const always = [pattern, "sample_size = -1", "hive_partitioning = false", ...(file.format === "csv" ? CSV_DIALECT : [])];
+  const always = [
+    pattern,
+    "sample_size = -1",
+    "hive_partitioning = false",
+    ...(file.format === "csv" ? CSV_DIALECT : []),
+  ];
   const read = (...options: string[]): string => `FROM read_${file.format}(${[...always, ...options].join(", ")})`;
   if (file.format === "csv" && file.size > 0) await refuseUnevenRows(engine, file.location, pattern, signal);
   // Left to itself, DuckDB would guess which of 03/04/2026 is the month. Even so, it takes 03-04-26 for the year 3.

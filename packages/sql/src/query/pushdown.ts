@@ -1,6 +1,6 @@
 import { type ColumnPath, type DataType, isNested, type Schema } from "@varve/columnar";
 import type { Expression } from "@varve/expressions";
-import { foldName } from "../text/lexer.ts";
+import { foldName } from "../text/duckdb-dialect.ts";
 import { type ConstantContext, spanOf } from "./constants.ts";
 import type { SyntaxNode } from "./syntax-tree.ts";
 

@@ -7,7 +7,7 @@ import type { Engine } from "../duckdb/engine.ts";
 import { NO_COLUMN, type Relation } from "../duckdb/feed.ts";
 import { outbound } from "../duckdb/types.ts";
 import { type Rows, readOf } from "../rows.ts";
-import { foldName, quoteName } from "../text/lexer.ts";
+import { foldName, quoteName } from "../text/duckdb-dialect.ts";
 import { padComparisons } from "./char-padding.ts";
 import { directReadSql } from "./direct-read.ts";
 import { parquetRelation, textFileSql } from "./files.ts";

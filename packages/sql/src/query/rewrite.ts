@@ -1,6 +1,6 @@
-import { VarveError } from "@varve/columnar";
+import { keywordOf, type Token, VarveError } from "@varve/columnar";
 import { isFormat, type TableName } from "../catalog.ts";
-import { keywordOf, type Lexeme, quoteName, unquote } from "../text/lexer.ts";
+import { quoteName } from "../text/duckdb-dialect.ts";
 import { hasParameter, parameterValue, type StatementParameters } from "../text/parameters.ts";
 
 /** A version's number, or a time. */
@@ -43,21 +43,16 @@ function tableInText(text: string): TableName {
 
 class Rewriter {
   readonly #source: string;
-  readonly #lexemes: readonly Lexeme[];
+  readonly #tokens: readonly Token[];
   readonly #given: StatementParameters | undefined;
   readonly #parameters: unknown[] = [];
   readonly #mentions = new Map<string, Mention>();
   #ordinal: number;
   #at = 0;
 
-  constructor(
-    source: string,
-    lexemes: readonly Lexeme[],
-    given: StatementParameters | undefined,
-    firstOrdinal: number,
-  ) {
+  constructor(source: string, tokens: readonly Token[], given: StatementParameters | undefined, firstOrdinal: number) {
     this.#source = source;
-    this.#lexemes = lexemes;
+    this.#tokens = tokens;
     this.#given = given;
     this.#ordinal = firstOrdinal;
   }
@@ -66,24 +61,24 @@ class Rewriter {
     const prefix = this.#accept("EXPLAIN") ? `EXPLAIN${this.#accept("ANALYZE") ? " ANALYZE" : ""}` : "";
     const first = this.#at;
     let sql = "";
-    while (this.#at < this.#lexemes.length) {
+    while (this.#at < this.#tokens.length) {
       const start = this.#at;
-      const lexeme = this.#lexemes[start]!;
-      if (lexeme.kind === "unclosed") this.#fail("A quote or a comment is never closed");
-      if (start > first) sql += this.#source.slice(this.#lexemes[start - 1]!.end, lexeme.start);
+      const token = this.#tokens[start]!;
+      if (token.kind === "unclosed") this.#fail("A quote or a comment is never closed");
+      if (start > first) sql += this.#source.slice(this.#tokens[start - 1]!.end, token.start);
       const parameter = this.#parameter();
       if (parameter) sql += ` $${this.#parameters.push(parameter.value)} `;
       else sql += this.#changes() ?? this.#table() ?? this.#plain();
       // These take a bare table, but not one with an alias.
-      const takesTable = ["SUMMARIZE", "DESCRIBE", "DESC"].includes(keywordOf(lexeme)) && start === first;
+      const takesTable = ["SUMMARIZE", "DESCRIBE", "DESC"].includes(keywordOf(token)) && start === first;
       if (takesTable && !["SELECT", "FROM", "WITH", "VALUES", "TABLE", "("].includes(this.#keyword())) sql += " FROM";
     }
-    const words = this.#lexemes.filter(({ kind }) => kind === "word" || kind === "name").map(unquote);
+    const words = this.#tokens.filter(({ kind }) => kind === "word" || kind === "name").map(({ text }) => text);
     return { sql, parameters: this.#parameters, mentions: this.#mentions, words, prefix };
   }
 
   #keyword(ahead = 0): string {
-    return keywordOf(this.#lexemes[this.#at + ahead]);
+    return keywordOf(this.#tokens[this.#at + ahead]);
   }
 
   #accept(...words: string[]): boolean {
@@ -93,7 +88,7 @@ class Rewriter {
   }
 
   #fail(problem: string): never {
-    const position = this.#lexemes[this.#at]?.start ?? this.#lexemes.at(-1)!.end;
+    const position = this.#tokens[this.#at]?.start ?? this.#tokens.at(-1)!.end;
     const near =
       position < this.#source.length
         ? `near ${JSON.stringify(this.#source.slice(position, position + 24))}`
@@ -102,20 +97,24 @@ class Rewriter {
   }
 
   #plain(): string {
-    const lexeme = this.#lexemes[this.#at++]!;
-    return lexeme.text.startsWith("`") ? quoteName(unquote(lexeme)) : lexeme.text;
+    const token = this.#tokens[this.#at++]!;
+    return this.#opensWith(token, "`") ? quoteName(token.text) : this.#source.slice(token.start, token.end);
+  }
+
+  #opensWith(token: Token | undefined, quote: string): boolean {
+    return token !== undefined && this.#source[token.start] === quote;
   }
 
   #parameter(): { value: unknown } | undefined {
     if (this.#accept("?")) return { value: parameterValue(this.#given, this.#ordinal++) };
-    const [before, marker, name] = [-1, 0, 1].map((ahead) => this.#lexemes[this.#at + ahead]);
+    const [before, marker, name] = [-1, 0, 1].map((ahead) => this.#tokens[this.#at + ahead]);
     if (name?.kind !== "word" || marker?.end !== name.start) return undefined;
     const key = /^\d+$/.test(name.text) ? Number(name.text) - 1 : name.text;
     // DuckDB also has a colon in {key:value}, list[from:to] and alias:value.
     const followsOperand = before?.end === marker.start && (before.kind !== "symbol" || ")]}".includes(before.text));
-    const isNamed = marker.text === ":" && typeof key === "string" && !followsOperand;
-    const isSlice = before?.text === "[" && !hasParameter(this.#given, key);
-    if (marker.text !== "$" && (!isNamed || isSlice)) return undefined;
+    const isNamed = keywordOf(marker) === ":" && typeof key === "string" && !followsOperand;
+    const isSlice = keywordOf(before) === "[" && !hasParameter(this.#given, key);
+    if (keywordOf(marker) !== "$" && (!isNamed || isSlice)) return undefined;
     this.#at += 2;
     return { value: parameterValue(this.#given, key) };
   }
@@ -125,9 +124,9 @@ class Rewriter {
     const parameter = this.#parameter();
     if (parameter) return typeof parameter.value === "bigint" ? Number(parameter.value) : parameter.value;
     if (!this.#accept("TIMESTAMP")) this.#accept("DATE");
-    const lexeme = this.#lexemes[this.#at];
-    const value = lexeme?.text.startsWith("'")
-      ? unquote(lexeme)
+    const token = this.#tokens[this.#at];
+    const value = this.#opensWith(token, "'")
+      ? token!.text
       : /^\d+$/.test(this.#keyword())
         ? Number(this.#keyword())
         : undefined;
@@ -155,15 +154,15 @@ class Rewriter {
 
   #table(): string | undefined {
     const start = this.#at;
-    const [first, dot, path] = this.#lexemes.slice(start, start + 3);
+    const [first, dot, path] = this.#tokens.slice(start, start + 3);
     if (first!.kind !== "word" && first!.kind !== "name") return undefined;
-    const format = first!.text.toLowerCase();
-    const isPath = isFormat(format) && dot?.text === "." && path?.kind === "name" && path.text.startsWith("`");
+    const format = keywordOf(first).toLowerCase();
+    const isPath = isFormat(format) && keywordOf(dot) === "." && path?.kind === "name" && this.#opensWith(path, "`");
     if (!isPath && keywordOf(first) === "FOR") return undefined;
     this.#at += isPath ? 3 : 1;
     const at = this.#timeTravel();
-    if (isPath) return this.#standIn({ table: { format, location: unquote(path) }, at }, unquote(path));
-    if (at) return this.#standIn({ table: { name: unquote(first!) }, at }, unquote(first!));
+    if (isPath) return this.#standIn({ table: { format, location: path.text }, at }, path.text);
+    if (at) return this.#standIn({ table: { name: first!.text }, at }, first!.text);
     this.#at = start;
     return undefined;
   }
@@ -178,7 +177,7 @@ class Rewriter {
   #standIn(mention: Mention, alias: string): string {
     const name = `varve table ${this.#mentions.size + 1}`;
     this.#mentions.set(name, mention);
-    const next = this.#lexemes[this.#at];
+    const next = this.#tokens[this.#at];
     const hasAlias = next?.kind === "name" || (next?.kind === "word" && !NOT_ALIASES.has(this.#keyword()));
     return hasAlias ? `${quoteName(name)} ` : `${quoteName(name)} AS ${quoteName(alias)} `;
   }
@@ -187,11 +186,11 @@ class Rewriter {
 /** Takes Delta's additions out of a query, and numbers its parameters. `firstOrdinal` counts the `?` before it. */
 export function toPlainQuery(
   source: string,
-  lexemes: readonly Lexeme[],
+  tokens: readonly Token[],
   parameters?: StatementParameters,
   firstOrdinal = 0,
 ): PlainQuery {
-  return new Rewriter(source, lexemes, parameters, firstOrdinal).rewrite();
+  return new Rewriter(source, tokens, parameters, firstOrdinal).rewrite();
 }
 
 export function queryForAll(table: TableName): PlainQuery {

@@ -1,6 +1,6 @@
 import type { DuckDBType } from "@duckdb/node-api";
 import type { Engine } from "../duckdb/engine.ts";
-import { quoteName, quoteText } from "../text/lexer.ts";
+import { quoteName, quoteText } from "../text/duckdb-dialect.ts";
 
 // DuckDB infers a type that holds a value roughly: a double for 12345678901234567.89, and a number for -007. Where that
 // would lose a digit, the column gets a decimal or stays text, as in `varve write`.

@@ -7,7 +7,7 @@ import { parquetRelation } from "../query/files.ts";
 import { prepareQuery } from "../query/query.ts";
 import { type AsOf, type PlainQuery, queryForAll } from "../query/rewrite.ts";
 import { commitRows, lazyInput, mapRows, type Rows, readOf } from "../rows.ts";
-import { quoteName } from "../text/lexer.ts";
+import { quoteName } from "../text/duckdb-dialect.ts";
 import { type Assignments, qualifierOf, readAssignments, setClause, unqualifier } from "./change-rows.ts";
 import type { Action, StatementParser } from "./statement-parser.ts";
 

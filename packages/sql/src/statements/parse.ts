@@ -31,19 +31,19 @@ const STATEMENTS = new Map<string, (parser: StatementParser) => Action>([
 ]);
 
 function onlyStatement(source: string): Outline {
-  const outlines = outlinesOf(source).filter(({ lexemes }) => lexemes.length > 0);
+  const outlines = outlinesOf(source).filter(({ tokens }) => tokens.length > 0);
   if (outlines.length === 1) return outlines[0]!;
   const next = outlines.length > 1 ? " Run each of splitStatements(script) in turn." : "";
   throw new VarveError("SYNTAX_ERROR", `Expected one statement, but there are ${outlines.length}.${next}`);
 }
 
 /** A value with no place to go suggests that a condition was left out. */
-function checkAllUsed({ lexemes }: Outline, parameters: StatementParameters | undefined): void {
+function checkAllUsed({ tokens }: Outline, parameters: StatementParameters | undefined): void {
   if (!Array.isArray(parameters)) return;
-  const numbered = lexemes.filter((_, index) => lexemes[index - 1]?.text === "$").map(({ text }) => Number(text) || 0);
+  const numbered = tokens.filter((_, index) => tokens[index - 1]?.text === "$").map(({ text }) => Number(text) || 0);
   const used = numbered.reduce(
     (most, number) => Math.max(most, number),
-    lexemes.filter(({ text }) => text === "?").length,
+    tokens.filter(({ text }) => text === "?").length,
   );
   if (parameters.length > used)
     throw new VarveError("INVALID_VALUE", `${parameters.length} parameters were given, but the statement has ${used}.`);
@@ -53,7 +53,7 @@ export function parseStatement(source: string, parameters: StatementParameters |
   const outline = onlyStatement(source);
   checkAllUsed(outline, parameters);
   if (outline.query?.from === 0) {
-    const query = toPlainQuery(source, outline.lexemes, parameters);
+    const query = toPlainQuery(source, outline.tokens, parameters);
     return (context) => prepareQuery(query, context);
   }
   const parser: StatementParser = new StatementParser(source, outline, parameters);

@@ -1,4 +1,4 @@
-import { findField, type Schema } from "@varve/columnar";
+import { findField, keywordOf, type Schema } from "@varve/columnar";
 import { type Expression, Parser } from "@varve/expressions";
 import { isFormat, type TableName } from "../catalog.ts";
 import type { Context } from "../context.ts";
@@ -11,12 +11,12 @@ import { parameterValue, type StatementParameters } from "../text/parameters.ts"
 export type Action = (context: Context) => Promise<Rows>;
 
 /** Hides a query from Spark's tokenizer, which would misread its quotes. Positions and each `?` stay. */
-function maskQuery(source: string, { lexemes, query }: Outline): string {
+function maskQuery(source: string, { tokens, query }: Outline): string {
   if (!query) return source;
-  const inside = lexemes.slice(query.from, query.to);
+  const inside = tokens.slice(query.from, query.to);
   const [start, end] = [inside[0]!.start, inside.at(-1)!.end];
   const masked = source.slice(start, end).replace(/[^\n]/g, " ").split("");
-  for (const lexeme of inside) if (lexeme.text === "?") masked[lexeme.start - start] = "?";
+  for (const token of inside) if (keywordOf(token) === "?") masked[token.start - start] = "?";
   masked[0] = "@";
   return source.slice(0, start) + masked.join("") + source.slice(end);
 }
@@ -40,11 +40,11 @@ export class StatementParser extends Parser {
 
   /** The query that comes next, if one does. */
   query(): PlainQuery | undefined {
-    const { lexemes, query } = this.#outline;
-    if (!query || this.peek().start !== lexemes[query.from]!.start) return undefined;
+    const { tokens, query } = this.#outline;
+    if (!query || this.peek().start !== tokens[query.from]!.start) return undefined;
     const ordinal = this.#ordinal();
-    while (this.peek().start < lexemes[query.to - 1]!.end && !this.isAtEnd) this.next();
-    return toPlainQuery(this.#original, lexemes.slice(query.from, query.to), this.#parameters, ordinal);
+    while (this.peek().start < tokens[query.to - 1]!.end && !this.isAtEnd) this.next();
+    return toPlainQuery(this.#original, tokens.slice(query.from, query.to), this.#parameters, ordinal);
   }
 
   tableName(): TableName {

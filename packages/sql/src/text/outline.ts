@@ -1,19 +1,20 @@
-import { keywordOf, type Lexeme, nextLexeme } from "./lexer.ts";
+import { keywordOf, readToken, type Token } from "@varve/columnar";
+import { DUCKDB } from "./duckdb-dialect.ts";
 
 /** The extent of one statement, and of the query that it is or holds. */
 export interface Outline {
   /** Without the semicolon. */
-  readonly lexemes: readonly Lexeme[];
-  /** The indexes of the query's first lexeme and of the one after its last. */
+  readonly tokens: readonly Token[];
+  /** The indexes of the query's first token and of the one after its last. */
   readonly query: { readonly from: number; readonly to: number } | undefined;
-  readonly terminator: Lexeme | undefined;
+  readonly terminator: Token | undefined;
 }
 
 const QUERY_WORDS = ["SELECT", "WITH", "FROM", "VALUES"];
 const QUERY_STARTS = [...QUERY_WORDS, "(", "TABLE", "PIVOT", "UNPIVOT", "SUMMARIZE", "EXPLAIN"];
 
 /** Where a query begins, if `word` comes next and is its first keyword. */
-function queryStart(before: readonly Lexeme[], word: string, depth: number): number | undefined {
+function queryStart(before: readonly Token[], word: string, depth: number): number | undefined {
   if (before.length === 0) return QUERY_STARTS.includes(word) ? 0 : undefined;
   if (!QUERY_WORDS.includes(word)) return undefined;
   let from = before.length;
@@ -39,26 +40,30 @@ function queryStart(before: readonly Lexeme[], word: string, depth: number): num
 }
 
 function outlineAt(source: string, start: number): Outline {
-  const lexemes: Lexeme[] = [];
+  const tokens: Token[] = [];
   let query: { from: number; to: number } | undefined;
   let inQuery = false;
   let hasValues = false;
   let depth = 0;
-  let lexeme = nextLexeme(source, start, "spark");
-  for (; lexeme && lexeme.text !== ";"; lexeme = nextLexeme(source, lexeme.end, inQuery ? "duckdb" : "spark")) {
-    const word = keywordOf(lexeme);
-    const from = query || hasValues ? undefined : queryStart(lexemes, word, depth);
+  let token = readToken(source, start);
+  for (
+    ;
+    token.kind !== "end" && keywordOf(token) !== ";";
+    token = readToken(source, token.end, inQuery ? DUCKDB : undefined)
+  ) {
+    const word = keywordOf(token);
+    const from = query || hasValues ? undefined : queryStart(tokens, word, depth);
     if (from !== undefined) {
       query = { from, to: from };
       inQuery = true;
     }
     hasValues ||= word === "VALUES" && depth === 0;
     depth += word === "(" ? 1 : word === ")" ? -1 : 0;
-    if (inQuery && depth === 0 && keywordOf(lexemes[0]) === "MERGE") inQuery = false;
-    lexemes.push(lexeme);
-    if (query && inQuery) query.to = lexemes.length;
+    if (inQuery && depth === 0 && keywordOf(tokens[0]) === "MERGE") inQuery = false;
+    tokens.push(token);
+    if (query && inQuery) query.to = tokens.length;
   }
-  return { lexemes, query, terminator: lexeme };
+  return { tokens, query, terminator: token.kind === "end" ? undefined : token };
 }
 
 /** Every statement of a script, empty ones too. Only the last lacks a terminator. */
@@ -75,11 +80,11 @@ export function outlinesOf(script: string): Outline[] {
 /** The statements of a script, without their semicolons or the comments between them. */
 export function splitStatements(script: string): string[] {
   return outlinesOf(script)
-    .filter(({ lexemes }) => lexemes.length > 0)
-    .map(({ lexemes }) => script.slice(lexemes[0]!.start, lexemes.at(-1)!.end));
+    .filter(({ tokens }) => tokens.length > 0)
+    .map(({ tokens }) => script.slice(tokens[0]!.start, tokens.at(-1)!.end));
 }
 
 /** Whether every statement in the text has ended with a semicolon, so that a prompt need not ask for more. */
 export function isComplete(text: string): boolean {
-  return outlinesOf(text).at(-1)!.lexemes.length === 0;
+  return outlinesOf(text).at(-1)!.tokens.length === 0;
 }
