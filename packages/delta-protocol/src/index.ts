@@ -75,7 +75,7 @@ export {
 } from "./log/checksum.ts";
 export { type CleanupPlan, expiredSidecars, planLogCleanup } from "./log/cleanup.ts";
 export { compactCommits, isReconciled } from "./log/compaction.ts";
-export { isEvidentlyCut, mayBeCut } from "./log/cut-commits.ts";
+export { isCutBeyondTotals, isEvidentlyCut, mayBeCut } from "./log/cut-commits.ts";
 export { type LastCheckpoint, parseLastCheckpoint, serializeLastCheckpoint } from "./log/last-checkpoint.ts";
 export {
   checkpointName,

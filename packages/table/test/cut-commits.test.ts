@@ -152,11 +152,34 @@ test("commits that rightly hold no file, and a checksum left by another commit, 
   expect(await table.checkpoint()).toEqual({ version: 6 });
 });
 
-test("an empty commit that a checksum bears out stops nothing", async () => {
+test("an empty commit that a later checksum bears out stops nothing, unless its own shows that it was emptied", async () => {
   const made = await appended(1);
   await (await made.table.transaction()).commit({ operation: "NOTE" });
   await made.table.append([{ id: 3, part: 0 }]);
   await made.writeCommit(2, []);
+  await expect(made.open()).rejects.toEqual(damaged);
+  await made.dropChecksums(2);
   expect(await (await made.open()).checkpoint()).toEqual({ version: 3 });
   expect((await (await made.open()).vacuum()).files).toEqual([]);
+});
+
+describe.each([
+  ["an update", (table) => table.update({ set: { id: "id + 3" }, where: "true" })],
+  ["an overwrite", (table) => table.overwrite([4, 5, 6].map((id) => ({ id })))],
+])("%s whose new file is as large as the old one", (_, change) => {
+  test("is refused when cut at any line, though the checksum's totals may agree", async () => {
+    const data = [1, 2, 3].map((id) => ({ id }));
+    const made = await memoryTable({ schema: "id int", data, properties: { "delta.enableChangeDataFeed": "true" } });
+    await change(made.table);
+    const [[before], [after]] = [await made.actionsOf(0, "add"), await made.actionsOf(1, "add")];
+    expect(after.size).toBe(before.size);
+    const [whole, keys] = [await made.actions(1), await made.keys()];
+    made.clock.time += 60 * DAY;
+    for (const lines of range(whole.length)) {
+      await made.writeCommit(1, whole.slice(0, lines));
+      await expect(made.open().then(ids)).rejects.toEqual(damaged);
+      await expect(made.open().then((table) => table.vacuum())).rejects.toEqual(damaged);
+      expect(await made.keys()).toEqual(keys);
+    }
+  });
 });

@@ -13,16 +13,25 @@ const ADDED = [
   "numTargetDeletionVectorsAdded",
 ];
 const REMOVED = ["numRemovedFiles", "numTargetFilesRemoved"];
+const CHANGES = ["numAddedChangeFiles", "numTargetChangeFilesAdded"];
 
 function metricOf(actions: readonly Action[], name: string): number {
   const metrics = commitInfoOf(actions)?.operationMetrics;
   return isJsonObject(metrics) ? Number(metrics[name] ?? Number.NaN) : Number.NaN;
 }
 
+const isVarves = (actions: readonly Action[]): boolean =>
+  String(commitInfoOf(actions)?.engineInfo).startsWith("Varve/");
+
+function lacksChangeFiles(actions: readonly Action[]): boolean {
+  return isVarves(actions) && CHANGES.some((name) => metricOf(actions, name) > actions.filter(({ cdc }) => cdc).length);
+}
+
 function countsMoreFiles(actions: readonly Action[]): boolean {
   const exceeds = (names: readonly string[], held: number): boolean =>
     names.some((name) => metricOf(actions, name) > held);
   return (
+    lacksChangeFiles(actions) ||
     exceeds(ADDED, actions.filter(({ add, cdc }) => add ?? cdc).length) ||
     exceeds(REMOVED, actions.filter(({ remove }) => remove).length)
   );
@@ -32,9 +41,18 @@ function countsMoreFiles(actions: readonly Action[]): boolean {
 export function isEvidentlyCut(actions: readonly Action[]): boolean {
   if (actions.length === 0) return true;
   if (!countsMoreFiles(actions)) return false;
-  if (String(commitInfoOf(actions)?.engineInfo).startsWith("Varve/")) return true;
+  if (isVarves(actions)) return true;
   // Spark also counts the empty files that it leaves out of a commit.
   return !actions.some(({ add, remove }) => add ?? remove) && metricOf(actions, "numOutputRows") !== 0;
+}
+
+/**
+ * Whether a commit has lost what a checksum's totals may not miss: its change files, or all of its files, since those
+ * that it added can have the same number and size as those that it removed.
+ */
+export function isCutBeyondTotals(actions: readonly Action[]): boolean {
+  if (actions.some(({ add, remove, cdc }) => add ?? remove ?? cdc)) return lacksChangeFiles(actions);
+  return actions.length > 0 && isEvidentlyCut(actions);
 }
 
 /** Whether a commit is worth checking against a checksum: it counts more files than it holds, or does nothing. */

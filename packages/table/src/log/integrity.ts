@@ -10,6 +10,7 @@ import {
   type FileBatch,
   featuresOf,
   formatSchemaString,
+  isCutBeyondTotals,
   LogTail,
   logFiles,
   parseChecksum,
@@ -92,6 +93,16 @@ function definitionText(tail: LogTail, base: readonly Action[]): string {
   return JSON.stringify([[...featuresOf(protocol)].sort(), formatSchemaString(schema), properties]);
 }
 
+/** Totals can agree by chance, as when an update's new file is as large as the old one. */
+async function checkEachCommit(context: TableContext, tail: LogTail, tableId: string, signal: Signal): Promise<void> {
+  for (const commit of tail.commits()) {
+    if (isCutBeyondTotals(commit.actions)) throw cutShort(context, commit);
+    const own = commit.actions.length === 0 ? await readChecksum(context, commit.version, signal) : undefined;
+    if (own?.txnId && belongsTo(own, tableId))
+      throw contradicted(context, commit.version, `${commitName(commit.version)} is empty`);
+  }
+}
+
 async function compare(
   context: TableContext,
   replay: Replay,
@@ -103,6 +114,7 @@ async function compare(
   const totals = new FileTotals();
   for await (const files of replayFiles(replay, { fields: ["size"], signal })) totals.add(files);
   totals.check(context, tail.version, checksum);
+  await checkEachCommit(context, tail, checksum.metadata.id, signal);
   const base = (await checkpoint?.actions(["txn", "domainMetadata"], signal)) ?? [];
   const [txns, domains] = [tail.txns(base), tail.domains(base)];
   const txnsExpire = checksum.metadata.configuration.has("delta.setTransactionRetentionDuration");
