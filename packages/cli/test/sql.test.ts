@@ -53,3 +53,20 @@ test("a script that is not there is named", async () => {
   const { code, err } = await varve(["sql", "--file", join(folder, "absent.sql")]);
   expect([code, err]).toEqual([1, expect.stringMatching(/absent\.sql: there is no such file\. \[NOT_FOUND\]/)]);
 });
+
+test.each([
+  ["+12", 12],
+  ["1E5", 100_000],
+  ["1.000000000000000056e-01", 0.1],
+  ["0.12345678901234567891", "0.12345678901234567891"],
+  ["9007199254740993", "9007199254740993.0"],
+  ["+4930123456", "+4930123456"],
+  ["12E3", "12E3"],
+])("a query and an import read %s among fractions alike", async (text, v) => {
+  const [path, table] = [file("numbers.csv", `id,v\n1,${text}\n2,0.5\n`), newTable()];
+  await ok("write", table, path);
+  for (const source of [path, table])
+    expect(JSON.parse(await ok("sql", "SELECT v FROM t WHERE id = 1", "--table", `t=${source}`, "--json"))).toEqual([
+      { v },
+    ]);
+});

@@ -117,6 +117,14 @@ export {
   takeColumn,
 } from "./select.ts";
 export { batchBytes, LONG_ENTRY_BYTES, plainBytes, spelledOutBytes, splitBatch } from "./size.ts";
+export {
+  doubleKeepsDigits,
+  isPrintedFloat,
+  NumberRange,
+  numberType,
+  readNonFinite,
+  readNumber,
+} from "./spelled-numbers.ts";
 export { findTimeZone, parseInstant, type TimeZone, timeZoneOf, UTC } from "./time-zone.ts";
 export { batchToRows, columnToValues, type Row, valueAt } from "./to-values.ts";
 export type {

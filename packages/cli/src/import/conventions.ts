@@ -1,7 +1,6 @@
-import { isFloat, isInteger } from "@varve/columnar";
+import { isFloat, isInteger, readNumber } from "@varve/columnar";
 import { customaryOrder, readTime } from "./dates.ts";
 import { describePosition, inputError, quoteValue } from "./input-error.ts";
-import { readNumber } from "./numbers.ts";
 import type { DecimalMark, ImportOptions } from "./options.ts";
 import type { Profile, Sample } from "./profile.ts";
 

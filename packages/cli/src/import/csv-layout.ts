@@ -1,9 +1,8 @@
-import { type Field, hasCode } from "@varve/columnar";
+import { type Field, hasCode, readNumber } from "@varve/columnar";
 import { type CsvRecord, type Dialect, isSpacedOut, RecordReader } from "./csv-records.ts";
 import { readTime } from "./dates.ts";
 import { countOf } from "./encoding.ts";
 import { inputError, quoteValue } from "./input-error.ts";
-import { readNumber } from "./numbers.ts";
 import type { ImportOptions } from "./options.ts";
 import { matchField } from "./words.ts";
 

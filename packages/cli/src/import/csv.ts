@@ -1,11 +1,10 @@
-import { type Field, findField } from "@varve/columnar";
+import { type Field, findField, readNumber } from "@varve/columnar";
 import { Conventions } from "./conventions.ts";
 import { findLayout, isBlank, isDecoration, type Layout } from "./csv-layout.ts";
 import { type CsvRecord, isSpacedOut, RecordReader } from "./csv-records.ts";
 import { textOf } from "./encoding.ts";
 import { inputError, quoteValue } from "./input-error.ts";
 import type { InputFile, Pass } from "./input-file.ts";
-import { readNumber } from "./numbers.ts";
 import { type ImportOptions, MAX_RECORD_LENGTH } from "./options.ts";
 import { plainColumn } from "./plain-cells.ts";
 import { Profile } from "./profile.ts";

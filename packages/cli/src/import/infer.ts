@@ -1,4 +1,4 @@
-import { type DataType, type Field, field, listOf, structOf } from "@varve/columnar";
+import { type DataType, type Field, field, listOf, numberType, structOf } from "@varve/columnar";
 import { describePosition, quoteValue } from "./input-error.ts";
 import type { Profile } from "./profile.ts";
 
@@ -10,7 +10,6 @@ export interface Sighting {
 }
 
 const STRING: DataType = { kind: "string" };
-const MAX_PRECISION = 38;
 const KINDS = ["number", "time", "boolean", "list", "object", "text"] as const;
 const NOUNS = {
   number: "numbers",
@@ -20,24 +19,6 @@ const NOUNS = {
   object: "objects",
   text: "text",
 };
-
-function numberType(profiles: readonly Profile[]): DataType {
-  const ranges = profiles.map((profile) => profile.numbers[profile.mark]);
-  const hasNonFinite = profiles.some((profile) => profile.nonFiniteCount > 0);
-  if (
-    ranges.some((range) => range.hasCode) ||
-    ranges.every((range) => range.count === range.ledgerCount && (!range.hasFraction || range.count === 0))
-  )
-    return STRING;
-  if (!hasNonFinite && ranges.every((range) => !range.hasFraction && range.fitsLong)) return { kind: "int64" };
-  const isWhole = !hasNonFinite && ranges.every((range) => !range.hasFraction);
-  if (!isWhole && ranges.every((range) => range.fitsDouble)) return { kind: "float64" };
-  const scale = Math.max(...ranges.map((range) => range.scale));
-  if (!hasNonFinite && ranges.every((range) => range.wholeDigits + scale <= MAX_PRECISION)) {
-    return { kind: "decimal", precision: MAX_PRECISION, scale };
-  }
-  return !isWhole && ranges.every((range) => range.allPrintedDoubles) ? { kind: "float64" } : STRING;
-}
 
 function booleanType(profiles: readonly Profile[]): DataType {
   const words = new Set(profiles.flatMap((profile) => [...profile.booleanWords]));
@@ -114,7 +95,10 @@ function inferType(sightings: readonly Sighting[], notice: (message: string) => 
   if (odd || sightings.some(({ profile, keptAsText }) => keptAsText.has(profile))) return STRING;
   switch (usual) {
     case "number":
-      return numberType(profiles);
+      return numberType(
+        profiles.map(({ numbers, mark }) => numbers[mark]),
+        profiles.some(({ nonFiniteCount }) => nonFiniteCount > 0),
+      );
     case "boolean":
       return booleanType(profiles);
     case "time":

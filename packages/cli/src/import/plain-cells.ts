@@ -9,8 +9,8 @@ import {
   wordsOf,
 } from "@varve/columnar";
 import { plainDays, plainMicros } from "./dates.ts";
-import { plainTail } from "./numbers.ts";
 import type { DecimalMark } from "./options.ts";
+import { plainTail } from "./plain-numbers.ts";
 
 /** Gives the stored value of a cell in its plainest spelling, or NaN. */
 type Parse = (text: string) => number;

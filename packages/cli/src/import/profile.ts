@@ -1,7 +1,16 @@
-import { childFields, type DataType, isJsonObject, type JsonValue, VarveError } from "@varve/columnar";
+import {
+  childFields,
+  type DataType,
+  isJsonObject,
+  type JsonValue,
+  NumberRange,
+  readNonFinite,
+  readNumber,
+  VarveError,
+} from "@varve/columnar";
 import { plainDays, plainMicros, readTime } from "./dates.ts";
-import { NumberRange, printedTail, readNonFinite, readNumber } from "./numbers.ts";
 import type { DateOrder, DecimalMark } from "./options.ts";
+import { printedTail } from "./plain-numbers.ts";
 import { matchField } from "./words.ts";
 
 export interface Sample {

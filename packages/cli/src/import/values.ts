@@ -2,21 +2,24 @@ import {
   type Column,
   columnFromValues,
   type DataType,
+  doubleKeepsDigits,
   type Field,
   formatType,
   hasCode,
   isFloat,
   isInteger,
   isJsonObject,
+  isPrintedFloat,
   JsonNumber,
   type JsonValue,
   parseJson,
+  readNonFinite,
+  readNumber,
   stringifyJson,
   VarveError,
 } from "@varve/columnar";
 import { readTime } from "./dates.ts";
 import { inputError, quoteValue } from "./input-error.ts";
-import { doubleKeepsDigits, isPrintedFloat, readNonFinite, readNumber } from "./numbers.ts";
 import type { DecimalMark } from "./options.ts";
 import type { Profile } from "./profile.ts";
 import { matchField, readBoolean } from "./words.ts";

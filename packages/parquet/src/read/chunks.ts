@@ -2,6 +2,7 @@ import { concatBytes, copyBits, countBits, newBitmap, nextSetBit } from "@varve/
 import { pagesOf } from "../decode/pages.ts";
 import { corrupt, overLimit, unsupported } from "../errors.ts";
 import type { ColumnChunk } from "../format/footer.ts";
+import { PAGE_HEADER } from "../format/page.ts";
 import { OFFSET_INDEX, type PageLocation } from "../format/page-index.ts";
 import { decodeThrift } from "../thrift/decode.ts";
 import type { FileContext } from "./context.ts";
@@ -10,6 +11,8 @@ import type { LeafNode } from "./schema-tree.ts";
 
 /** More than a dictionary page's header ever takes. */
 const HEADER_ALLOWANCE = 100;
+/** Room for a data page's header, whose bounds writers limit to 4 KiB each. */
+const MOST_HEADER_BYTES = 32 << 10;
 
 /** The parts of a chunk to fetch, and the rows that they hold. */
 export interface ChunkPlan {
@@ -113,4 +116,13 @@ export function planChunk(
   }
   const bits = countBits(kept, keptRows) === keptRows ? null : kept.subarray(0, Math.ceil(keptRows / 8));
   return { ranges: ranges.filter(({ length }) => length > 0), rowCount: keptRows, selection: bits };
+}
+
+/** Reads the header of the file's first page. A writer gives every page a checksum, or none. */
+export async function startsWithChecksum(file: FileContext, signal: AbortSignal | undefined): Promise<boolean> {
+  const chunk = file.metadata.rowGroups.find(({ numRows }) => numRows > 0)?.columns[0];
+  if (chunk === undefined) return false;
+  const { offset, length } = chunkRange(file, chunk);
+  const bytes = await file.ranges.read({ offset, length: Math.min(length, MOST_HEADER_BYTES) }, signal);
+  return decodeThrift(PAGE_HEADER, bytes).value.crc !== undefined;
 }

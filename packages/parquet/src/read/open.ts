@@ -12,6 +12,7 @@ import { checkSignal, locate } from "../errors.ts";
 import { isBytes } from "../scratch.ts";
 import { bloomFilter } from "./bloom-filter.ts";
 import { pageBounds, rowGroupBounds } from "./bounds.ts";
+import { startsWithChecksum } from "./chunks.ts";
 import { type FileContext, inColumn } from "./context.ts";
 import { describeRowGroups, readFooter } from "./footer.ts";
 import { legacyCalendarOf } from "./legacy-calendar.ts";
@@ -146,6 +147,15 @@ function fileOf(file: FileContext, keyValueMetadata: ParquetFile["keyValueMetada
     hasSoundStatistics(path) {
       const leaves = leavesOf(resolve(tree.roots, path).at(-1)!);
       return leaves.every((node) => rowGroups.every((_, rowGroup) => file.trustOf(node, rowGroup).isSound));
+    },
+    async hasPageChecksums(options = {}) {
+      checkOptions("hasPageChecksums", options, ["signal"]);
+      checkSignal(options.signal);
+      try {
+        return await startsWithChecksum(file, options.signal);
+      } catch (error) {
+        throw locate(error, { file: file.name });
+      }
     },
     async bloomFilter(rowGroup, path, options = {}) {
       checkCall("bloomFilter", rowGroup, options);

@@ -124,6 +124,8 @@ export interface ParquetFile {
   ): Promise<PageBounds | undefined>;
   /** Whether the file's writer is known to get the statistics of this field right, those of all its leaves included. */
   hasSoundStatistics(path: ColumnSelector): boolean;
+  /** Whether its pages carry checksums, going by the first. */
+  hasPageChecksums(options?: Abortable): Promise<boolean>;
   bloomFilter(rowGroup: number, path: ColumnSelector, options?: Abortable): Promise<BloomFilter | undefined>;
   readRawField(rowGroup: number, name: string, options?: Abortable): Promise<RawField>;
   /** For a writer's `recode`. Undefined where the footer does not bound the memory that the rows take. */

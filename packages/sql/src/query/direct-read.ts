@@ -13,8 +13,7 @@ import { byteSource, pathPattern } from "./files.ts";
 const LEAST_MEAN_BYTES = 1 << 20;
 const MOST_FILES = 1000;
 const FOOTERS_AT_ONCE = 16;
-/** Writers who use neither the old calendar nor page checksums, which DuckDB ignores. */
-const PLAIN_WRITERS = /^(varve|delta-rs|parquet-rs) /i;
+const READABLE_CODECS = ["uncompressed", "snappy", "gzip", "brotli", "zstd", "lz4_raw"];
 /** A name in the table's own folder that needs no decoding. */
 const PLAIN_NAME = /^\w[\w.-]*$/;
 
@@ -32,18 +31,48 @@ async function plainFiles(
   return bytes / files.length >= LEAST_MEAN_BYTES ? files : undefined;
 }
 
-function storesAsIs(file: ParquetFile, { fields }: Schema): boolean {
-  const { schema, createdBy, metadata, keyValueMetadata } = file;
+type Chunk = NonNullable<ParquetFile["metadata"]["rowGroups"][number]["columns"][number]["metaData"]>;
+
+/** Whether DuckDB decodes a chunk, and to the values that Varve does. */
+function isReadable({ type, codec, encodings }: Chunk): boolean {
+  const isPlain = (encoding: string): boolean => /^(PLAIN|RLE|BIT_PACKED)/.test(encoding);
+  if (type === "INT96" || !READABLE_CODECS.includes(codec)) return false;
+  return encodings.every(
+    (encoding) => isPlain(encoding) || (type !== "FIXED_LEN_BYTE_ARRAY" && /^(DELTA|BYTE_STREAM)/.test(encoding)),
+  );
+}
+
+/** DuckDB skips rows by whatever bounds and bloom filters it finds, so none may be one that Varve would ignore. */
+function cannotMislead(file: ParquetFile, chunks: readonly Chunk[]): boolean {
+  const { schema, metadata } = file;
+  const isOrdered = metadata.columnOrders?.every((order) => order.TYPE_ORDER ?? order.IEEE_754_TOTAL_ORDER);
   return (
-    PLAIN_WRITERS.test(createdBy ?? "") &&
-    ![...keyValueMetadata.keys()].some((key) => /^org\.apache\.spark\.legacy|^geo$/.test(key)) &&
+    schema.fields.every(({ name }) => file.hasSoundStatistics(name)) &&
+    chunks.every(({ statistics: { min, max, minValue, maxValue } = {}, bloomFilterOffset }) => {
+      // The deprecated min and max are in signed order, whatever the type.
+      const hasOnlyOldBounds = (min && !minValue) || (max && !maxValue);
+      // A bloom filter tells 0 from -0, which SQL does not.
+      return !hasOnlyOldBounds && (isOrdered || !(minValue ?? maxValue)) && bloomFilterOffset === undefined;
+    })
+  );
+}
+
+async function storesAsIs(file: ParquetFile, { fields }: Schema, signal: AbortSignal | undefined): Promise<boolean> {
+  const { schema, metadata, keyValueMetadata } = file;
+  const chunks = metadata.rowGroups.flatMap(({ columns }) => columns.map(({ metaData }) => metaData!));
+  const hasTimes = fields.some(({ type }) => type.kind === "date" || type.kind === "timestamp");
+  // DuckDB turns GeoParquet into geometries, and knows nothing of the old calendar that Spark may have used.
+  const changesMeaning = (key: string): boolean => key === "geo" || (hasTimes && key.startsWith("org.apache.spark."));
+  return (
     schema.fields.length === fields.length &&
     schema.fields.every(
       ({ name, type }, index) => name === fields[index]!.name && sameType(type, fields[index]!.type),
     ) &&
-    schema.fields.every(({ name }) => file.hasSoundStatistics(name)) &&
-    // A bloom filter tells 0 from -0, which SQL does not.
-    metadata.rowGroups.every(({ columns }) => columns.every((chunk) => chunk.metaData?.bloomFilterOffset === undefined))
+    ![...keyValueMetadata.keys()].some(changesMeaning) &&
+    chunks.every(isReadable) &&
+    cannotMislead(file, chunks) &&
+    // DuckDB would not check them.
+    !(await file.hasPageChecksums({ signal }))
   );
 }
 
@@ -58,7 +87,7 @@ async function allStoreAsIs(
   const forms = new Set<string | undefined>();
   const vet = async ({ path, size }: AddFile): Promise<void> => {
     const file = await openParquet(byteSource(store, `${root}/${path}`, size), { signal });
-    forms.add(storesAsIs(file, schema) ? JSON.stringify(file.metadata.schema.slice(1)) : undefined);
+    forms.add((await storesAsIs(file, schema, signal)) ? JSON.stringify(file.metadata.schema.slice(1)) : undefined);
   };
   for (let at = 0; at < files.length; at += FOOTERS_AT_ONCE) {
     const outcomes = await Promise.allSettled(files.slice(at, at + FOOTERS_AT_ONCE).map(vet));

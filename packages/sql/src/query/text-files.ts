@@ -1,34 +1,38 @@
 import type { DuckDBType } from "@duckdb/node-api";
+import {
+  columnToValues,
+  type DataType,
+  field,
+  formatType,
+  NumberRange,
+  numberType,
+  readNonFinite,
+  readNumber,
+} from "@varve/columnar";
 import type { Engine } from "../duckdb/engine.ts";
 import { quoteName, quoteText } from "../text/duckdb-dialect.ts";
 
-// DuckDB infers a type that holds a value roughly: a double for 12345678901234567.89, and a number for -007. Where that
-// would lose a digit, the column gets a decimal or stays text, as in `varve write`.
+// DuckDB finds which columns hold numbers, but would give a double for 12345678901234567.89 and a number for -007. So
+// the type of any column with such a value comes from `numberType`, as it does in `varve write`.
 
 interface Inquiry {
   readonly engine: Engine;
   readonly signal: AbortSignal | undefined;
 }
 
+type Format = "csv" | "json";
 type Columns = readonly (readonly [name: string, type: DuckDBType])[];
 
-const MAX_PRECISION = 38;
 const JSON_STRING = String.raw`"(?:[^"\\]|\\.)*"`;
 /** Shorter numbers survive a double. */
 const LONG_NUMBER = String.raw`-?\d[\d.]{15,}(?:[eE][+-]?\d+)?`;
 
-const digitsOf = (text: string): string => `trim(regexp_replace(${text}, '[eE].*|\\D', '', 'g'), '0')`;
-
-/** Whether a double fails to give back the digits of a number. With an exponent, they may be a double's, printed long. */
-function losesDigits(text: string): string {
-  const [digits, double] = [digitsOf(text), `TRY_CAST(${text} AS DOUBLE)`];
-  const printed = digitsOf(`printf('%.' || least(length(${digits}) - 1, 40) || 'e', ${double})`);
-  return `CASE WHEN length(${text}) < 16 AND NOT regexp_matches(${text}, '[eE]') THEN false
-    WHEN ${text} IS NULL OR ${digits} = ${digitsOf(`${double}::VARCHAR`)} THEN false
-    WHEN regexp_matches(${text}, '[eE]') AND ${digits} <> '' THEN ${digits} <> ${printed} ELSE true END`;
+/** NULL in place of a number that any type DuckDB infers would keep. Most are, and so never have to leave DuckDB. */
+function unlessPlain(text: string): string {
+  return `CASE WHEN length(${text}) < 16 AND regexp_matches(${text}, '^-?(0|[1-9]\\d*)(\\.\\d+)?$') THEN NULL
+    WHEN ${text} <> coalesce(TRY_CAST(${text} AS DOUBLE)::VARCHAR, '') THEN ${text} END`;
 }
 
-const isCode = (text: string): string => `regexp_matches(${text}, '^\\s*(-?0[\\dxXbB]|\\+\\d+\\s*$|\\d+E\\d+\\s*$)')`;
 const passesMicros = (text: string): string => `regexp_matches(${text}, ':\\d\\d\\.\\d{6}0*[1-9]')`;
 
 async function firstRow({ engine, signal }: Inquiry, sql: string): Promise<unknown[]> {
@@ -41,17 +45,45 @@ function columnsOf({ engine, signal }: Inquiry, from: string): Promise<Columns> 
   );
 }
 
-/** The type that holds each of the numbers, as text, that a query gives in its column `v`. */
-async function exactType(inquiry: Inquiry, values: string): Promise<string> {
-  const part = (pattern: string): string => `length(regexp_extract(v, '${pattern}', 1))`;
-  const exponent = String.raw`coalesce(TRY_CAST(regexp_extract(v, '[eE]([+-]?\d+)', 1) AS DOUBLE), 0)`;
-  const [whole, scale, allFinite] = await firstRow(
-    inquiry,
-    `SELECT max(${part("^\\D*?0*(\\d*)(?:[.eE\\s]|$)")} + ${exponent}), max(${part("\\.(\\d*)")} - ${exponent}),
-      bool_and(regexp_matches(v, '\\d')) FROM (${values}) WHERE v IS NOT NULL`,
-  );
-  const [before, after] = [whole, scale].map((count) => Math.max(0, Number(count))) as [number, number];
-  return allFinite && before + after <= MAX_PRECISION ? `DECIMAL(${MAX_PRECISION}, ${after})` : "VARCHAR";
+class Numbers {
+  readonly range = new NumberRange();
+  #hasNonFinite = false;
+  readonly #format: Format;
+
+  constructor(format: Format) {
+    this.#format = format;
+  }
+
+  add(text: string): void {
+    const number = readNumber(text, ".");
+    if (number) this.range.add(this.#format === "csv" ? number : { ...number, isCodeLike: false });
+    else if (readNonFinite(text) === undefined) this.range.hasCode = true;
+    else this.#hasNonFinite = true;
+  }
+
+  get type(): DataType {
+    return numberType([this.range], this.#hasNonFinite);
+  }
+}
+
+/** Takes in the numbers, as text, that each of `values` gives in a FROM clause. */
+async function survey(
+  { engine, signal }: Inquiry,
+  format: Format,
+  values: readonly string[],
+  from: string,
+): Promise<Numbers[]> {
+  const fields = values.map((_, index) => field(`v${index}`, { kind: "string" }));
+  const sql = `FROM (SELECT ${values.map((value, index) => `${value} AS v${index}`).join(", ")} ${from})
+    WHERE coalesce(${fields.map(({ name }) => name).join(", ")}) IS NOT NULL`;
+  const found = values.map(() => new Numbers(format));
+  for await (const { columns } of engine.stream({ sql, signal }, { fields })) {
+    for (const [index, numbers] of found.entries()) {
+      if (numbers.range.hasCode) continue;
+      for (const text of columnToValues(columns[index]!)) if (typeof text === "string") numbers.add(text.trim());
+    }
+  }
+  return found;
 }
 
 const structText = (entries: readonly (readonly [string, string])[]): string =>
@@ -59,23 +91,38 @@ const structText = (entries: readonly (readonly [string, string])[]): string =>
 
 /** `read` gives a FROM clause for the file, with more options. */
 export async function exactCsvSql(inquiry: Inquiry, read: (...options: string[]) => string): Promise<string> {
-  const checks = (await columnsOf(inquiry, read())).flatMap(([name, type]) => {
-    const [text, kind] = [quoteName(name), String(type)];
-    if (kind.startsWith("TIME")) return { name, isText: passesMicros(text), isInexact: "false" };
-    if (kind === "DOUBLE") return { name, isText: isCode(text), isInexact: losesDigits(text) };
-    const isText = `${isCode(text)} OR length(trim(${text}, ' -')) > ${MAX_PRECISION}`;
-    return /INT$|BIGNUM/.test(kind) ? { name, isText, isInexact: "false" } : [];
+  const columns = (await columnsOf(inquiry, read())).map(([name, type]) => ({
+    name,
+    text: quoteName(name),
+    kind: String(type),
+  }));
+  const times = columns.filter(({ kind }) => kind.startsWith("TIME"));
+  const numbers = columns.filter(({ kind }) => /INT$|BIGNUM|DOUBLE/.test(kind));
+  if (times.length + numbers.length === 0) return read();
+  const asText = read(`types = ${structText([...times, ...numbers].map(({ name }) => [name, "VARCHAR"]))}`);
+  // A time that is too fine is put among the numbers, where it counts as a code.
+  const suspects = [
+    ...numbers.map(({ text }) => unlessPlain(text)),
+    ...times.map(({ text }) => `CASE WHEN ${passesMicros(text)} THEN ${text} END`),
+  ];
+  const odd = await survey(inquiry, "csv", suspects, asText);
+  const types = [...numbers, ...times].flatMap(({ name }, index): [string, string][] =>
+    odd[index]!.range.hasCode ? [[name, "VARCHAR"]] : [],
+  );
+  const inexact = numbers.filter(({ kind }, index) => {
+    const { range, type } = odd[index]!;
+    return !range.hasCode && range.count > 0 && (type.kind === "string" || (kind === "DOUBLE" && !range.fitsDouble));
   });
-  if (checks.length === 0) return read();
-  const asText = read(`types = ${structText(checks.map(({ name }) => [name, "VARCHAR"]))}`);
-  const tests = checks.flatMap(({ isText, isInexact }) => [`bool_or(${isText})`, `bool_or(${isInexact})`]);
-  const found = await firstRow(inquiry, `SELECT ${tests.join(", ")} ${asText}`);
-  const types: [string, string][] = [];
-  for (const [index, { name }] of checks.entries()) {
-    if (found[index * 2]) types.push([name, "VARCHAR"]);
-    else if (found[index * 2 + 1])
-      types.push([name, await exactType(inquiry, `SELECT ${quoteName(name)} AS v ${asText}`)]);
-  }
+  const whole =
+    inexact.length > 0
+      ? await survey(
+          inquiry,
+          "csv",
+          inexact.map(({ text }) => text),
+          asText,
+        )
+      : [];
+  for (const [index, { type }] of whole.entries()) types.push([inexact[index]!.name, formatType(type)]);
   return types.length > 0 ? read(`types = ${structText(types)}`) : read();
 }
 
@@ -107,12 +154,14 @@ export async function exactJsonSql(inquiry: Inquiry, pattern: string, plain: str
   const isLong = (text: string): string => `regexp_matches(${text}, '\\d[\\d.]{15}')`;
   const isLongInteger = `TRY_CAST(v AS HUGEINT) BETWEEN -9223372036854775808 AND 18446744073709551615`;
   const mayRound = columns.some(([, type]) => String(type).includes("DOUBLE"));
-  const [isAtRisk] = await firstRow(
+  const [long] = await survey(
     inquiry,
-    `SELECT bool_or(${losesDigits("v")} AND (${mayRound} OR contains(v, '.') OR ${isLongInteger} IS NOT TRUE))
-      FROM (SELECT unnest(regexp_extract_all(json, ${tokens}, 2)) AS v ${records} WHERE ${isLong("json")}) WHERE v <> ''`,
+    "json",
+    [unlessPlain("v")],
+    `FROM (SELECT unnest(regexp_extract_all(json, ${tokens}, 2)) AS v ${records} WHERE ${isLong("json")})
+      WHERE v <> '' AND (${mayRound} OR contains(v, '.') OR ${isLongInteger} IS NOT TRUE)`,
   );
-  if (!isAtRisk) return plain;
+  if (long!.range.fitsDouble && !long!.range.hasCode) return plain;
 
   const copy = quoteText(await inquiry.engine.scratchFile(".json"));
   // The marks are control characters, which JSON text cannot hold.
@@ -134,11 +183,7 @@ export async function exactJsonSql(inquiry: Inquiry, pattern: string, plain: str
   };
   const asText = await read(async () => "VARCHAR");
   return read(async (list) => {
-    const values = `SELECT unnest(${list}) AS v ${asText}`;
-    const [isInexact] = await firstRow(
-      inquiry,
-      `SELECT bool_or(${losesDigits("v")}) FROM (${values}) WHERE v IS NOT NULL`,
-    );
-    return isInexact ? exactType(inquiry, values) : "DOUBLE";
+    const [numbers] = await survey(inquiry, "json", [`unnest(${list})`], asText);
+    return numbers!.range.fitsDouble && !numbers!.range.hasCode ? "DOUBLE" : formatType(numbers!.type);
   });
 }

@@ -1,4 +1,10 @@
-import type { DecimalMark } from "./options.ts";
+import type { DataType } from "./types.ts";
+
+// Which type holds a column of numbers that come as text. The import and SQL over files both ask here.
+
+type DecimalMark = "." | ",";
+
+const MAX_PRECISION = 38;
 
 /** A number as some person or program spelled it. */
 export interface SpelledNumber {
@@ -68,31 +74,6 @@ export function isPrintedFloat(text: string, narrow: (value: number) => number =
   return significantDigits(number.toPrecision(digits.length || 1)) === digits;
 }
 
-/**
- * For the commonest spelling, -12.5 with at most 15 digits and no leading zero: how many characters follow the
- * whole part, the point included. For anything else, -1.
- */
-export function plainTail(text: string): number {
-  const { length } = text;
-  const start = text.charCodeAt(0) === 45 ? 1 : 0;
-  if (length === start || length - start > 15) return -1;
-  let point = length;
-  for (let at = start; at < length; at++) {
-    const code = text.charCodeAt(at);
-    if (code >= 48 && code <= 57) continue;
-    if (code !== 46 || point < length || at === start || at === length - 1) return -1;
-    point = at;
-  }
-  return text.charCodeAt(start) === 48 && point - start > 1 ? -1 : length - point;
-}
-
-/** As `plainTail`, but also for the longer fractions that programs print a double as. */
-export function printedTail(text: string): number {
-  if (text.length <= 15 || text.length > 25) return plainTail(text);
-  const point = text.indexOf(".");
-  return point > 0 && !text.includes("e") && String(Number(text)) === text ? text.length - point : plainTail(text);
-}
-
 /** What a type must hold, for numbers read with one decimal mark. */
 export class NumberRange {
   count = 0;
@@ -105,6 +86,7 @@ export class NumberRange {
   fitsDouble = true;
   allPrintedDoubles = true;
 
+  /** A short way for a number such as -12.5, where `tail` counts the point and what follows it. */
   addPlain(text: string, tail: number): void {
     this.count++;
     this.wholeDigits = Math.max(this.wholeDigits, text.length - tail);
@@ -124,8 +106,22 @@ export class NumberRange {
     else if (whole.length > 18)
       this.fitsLong &&= whole.length === 19 && BigInt.asIntN(64, BigInt(text)) === BigInt(text);
     if (this.allPrintedDoubles && !doubleKeepsDigits(text)) {
-      this.fitsDouble = false;
       this.allPrintedDoubles = isPrintedFloat(text);
+      // NumPy prints the double 0.1 as 1.000000000000000056e-01.
+      this.fitsDouble &&= this.allPrintedDoubles && exponent !== undefined;
     }
   }
+}
+
+/** The narrowest of a few plain types that loses no digit or leading zero of any number. Text holds everything. */
+export function numberType(ranges: readonly NumberRange[], hasNonFinite: boolean): DataType {
+  const isLedger = (range: NumberRange): boolean => range.count === range.ledgerCount && !range.hasFraction;
+  if (ranges.some((range) => range.hasCode) || ranges.every(isLedger)) return { kind: "string" };
+  const isWhole = !hasNonFinite && ranges.every((range) => !range.hasFraction);
+  if (isWhole && ranges.every((range) => range.fitsLong)) return { kind: "int64" };
+  if (!isWhole && ranges.every((range) => range.fitsDouble)) return { kind: "float64" };
+  const scale = Math.max(...ranges.map((range) => range.scale));
+  if (!hasNonFinite && ranges.every((range) => range.wholeDigits + scale <= MAX_PRECISION))
+    return { kind: "decimal", precision: MAX_PRECISION, scale };
+  return { kind: !isWhole && ranges.every((range) => range.allPrintedDoubles) ? "float64" : "string" };
 }
