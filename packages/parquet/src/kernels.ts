@@ -40,6 +40,8 @@ export interface Leaf {
   /** The width of a FIXED_LEN_BYTE_ARRAY, else 0. */
   readonly typeLength: number;
   readonly conversion: Conversion;
+  /** For `int96Micros`: refuses finer digits. Such a leaf is never given to kernels. */
+  readonly isExact?: true;
   /** Whether integers are ordered and narrowed as unsigned. */
   readonly unsigned: boolean;
   readonly nullable: boolean;

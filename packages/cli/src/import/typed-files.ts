@@ -27,12 +27,16 @@ function typedReader(
   return { name, fields, profiles: [], keptAsText: new Set(), read };
 }
 
-export function openParquetInput(file: InputFile, signal: AbortSignal | undefined): Promise<ParquetFile> {
-  return openParquet(file, { name: file.name, kernels: loadNative().kernels, signal });
+export function openParquetInput(
+  file: InputFile,
+  signal: AbortSignal | undefined,
+  int96: "micro" | "exact" = "micro",
+): Promise<ParquetFile> {
+  return openParquet(file, { name: file.name, kernels: loadNative().kernels, int96, signal });
 }
 
 export async function parquetReader(file: InputFile, options: ImportOptions): Promise<FileReader> {
-  const parquet = await openParquetInput(file, options.signal);
+  const parquet = await openParquetInput(file, options.signal, "exact");
   async function* batches({ signal, onProgress }: Pass): AsyncGenerator<Batch> {
     let rows = 0;
     for await (const batch of parquet.read({ signal })) {

@@ -48,6 +48,7 @@ export function convertFixed(
     }
     case "int96Micros":
     case "int96Nanos": {
+      if (leaf.isExact) refuseNanos(ints);
       const bytes = budget.bytes(slots * 8);
       (leaf.conversion === "int96Micros" ? int96ToMicros : int96ToNanos)(ints, bytes.buffer);
       return { bytes, width: 8 };
@@ -100,6 +101,15 @@ export function readDecimal(
 
 function nanosAt(ints: Int32Array, at: number): bigint {
   return (BigInt(ints[at + 1]!) << 32n) | BigInt(ints[at]! >>> 0);
+}
+
+function refuseNanos(ints: Int32Array): void {
+  for (let at = 0; at < ints.length; at += 3) {
+    // 2^32 is 296 more than a multiple of 1,000.
+    if ((ints[at + 1]! * 296 + (ints[at]! >>> 0)) % 1000 === 0) continue;
+    const nextStep = "Round it first; a SQL query on the file rounds it down, as Spark does.";
+    throw new VarveError("INVALID_VALUE", "an INT96 timestamp has digits below a microsecond", { nextStep });
+  }
 }
 
 function int96ToMicros(ints: Int32Array, buffer: ArrayBufferLike): void {

@@ -59,24 +59,27 @@ export async function openParquet(
   try {
     const metadata = await readFooter(ranges, limits.footerBytes, options.signal);
     const keyValueMetadata = new Map(metadata.keyValueMetadata?.map(({ key, value }) => [key, value]));
+    const tree = buildSchemaTree(metadata.schema, limits.nestingDepth, options.int96 ?? "micro");
     const context: FileContext = {
       name,
       ranges,
       metadata,
       limits,
       verifyChecksums,
-      tree: buildSchemaTree(metadata.schema, limits.nestingDepth, options.int96 ?? "micro"),
+      tree,
       calendar: legacyCalendarOf(keyValueMetadata, metadata.createdBy),
       trustOf: trustIn(metadata),
       pageLocations: new Map(),
       decodeChunk(request) {
         const plugIn = codecs?.[request.codec]?.decompress;
-        return kernels === undefined || plugIn !== undefined
+        return kernels === undefined || plugIn !== undefined || request.leaf.isExact
           ? decodeChunk(request, plugIn)
           : kernels.decodeChunk(request);
       },
       decodeCachedChunk:
-        path === undefined ? undefined : (request) => kernels!.decodeCachedChunk!({ path, ...request }),
+        path === undefined || tree.leaves.some(({ leaf }) => leaf.isExact)
+          ? undefined
+          : (request) => kernels!.decodeCachedChunk!({ path, ...request }),
     };
     return fileOf(context, keyValueMetadata);
   } catch (error) {

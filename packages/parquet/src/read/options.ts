@@ -51,7 +51,7 @@ export function checkOpenOptions(options: OpenOptions): void {
   checkOptions("openParquet", options, OPEN_OPTIONS);
   checkSignal(options.signal);
   const { int96 = "micro", coalesceBytes = 0, verifyChecksums = true, kernels, codecs = {} } = options;
-  demand(int96 === "micro" || int96 === "nano", "int96", '"micro" or "nano"');
+  demand(["micro", "exact", "nano"].includes(int96), "int96", '"micro", "exact" or "nano"');
   demand(isCount(coalesceBytes), "coalesceBytes", "a whole number of bytes");
   demand(typeof verifyChecksums === "boolean", "verifyChecksums", "true or false");
   demand(kernels === undefined || typeof kernels?.decodeChunk === "function", "kernels", "an object with decodeChunk");

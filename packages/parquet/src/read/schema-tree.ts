@@ -110,9 +110,9 @@ function inside(position: Position, name: string, ...ancestors: readonly Ancesto
 
 class TreeBuilder {
   readonly leaves: LeafNode[] = [];
-  readonly #int96: "micro" | "nano";
+  readonly #int96: "micro" | "exact" | "nano";
 
-  constructor(int96: "micro" | "nano") {
+  constructor(int96: "micro" | "exact" | "nano") {
     this.#int96 = int96;
   }
 
@@ -152,9 +152,15 @@ class TreeBuilder {
     const { path, ancestors } = position;
     const physicalType = stored.element.type!;
     if (physicalType === "UNRECOGNIZED") throw unsupported(`the unknown physical type of ${formatPath(path)}`);
-    const { type, conversion, order } = leafTypeOf(stored.element, physicalType, this.#int96);
+    const { type, conversion, order } = leafTypeOf(
+      stored.element,
+      physicalType,
+      this.#int96 === "nano" ? "nano" : "micro",
+    );
     const typeLength = physicalType === "FIXED_LEN_BYTE_ARRAY" ? stored.element.typeLength! : 0;
-    const leaf = { physicalType, typeLength, conversion, unsigned: type.kind.startsWith("uint"), nullable, ancestors };
+    const unsigned = type.kind.startsWith("uint");
+    const isExact = physicalType === "INT96" && this.#int96 === "exact";
+    const leaf = { physicalType, typeLength, conversion, unsigned, nullable, ancestors, ...(isExact && { isExact }) };
     const own = fieldOf(stored, position, type, nullable);
     const node: LeafNode = { kind: "leaf", field: own, path, index: this.leaves.length, leaf, order };
     this.leaves.push(node);
@@ -171,7 +177,7 @@ function fieldOf({ element }: Stored, { path }: Position, type: DataType, nullab
 export function buildSchemaTree(
   elements: readonly SchemaElement[],
   maxDepth: number,
-  int96: "micro" | "nano",
+  int96: "micro" | "exact" | "nano",
 ): SchemaTree {
   const builder = new TreeBuilder(int96);
   const { children } = nest(elements, maxDepth);

@@ -38,8 +38,11 @@ export interface OpenOptions extends Abortable {
   readonly limits?: Partial<ReadLimits> | undefined;
   /** Whether to check the pages that carry a checksum. Default true. */
   readonly verifyChecksums?: boolean | undefined;
-  /** The unit of INT96 timestamps. Default "micro", since nanoseconds reach only from 1677 to 2262. */
-  readonly int96?: "micro" | "nano" | undefined;
+  /**
+   * The unit of INT96 timestamps. Default "micro", since nanoseconds reach only from 1677 to 2262.
+   * "exact" is "micro" that refuses a value which it would round.
+   */
+  readonly int96?: "micro" | "exact" | "nano" | undefined;
   /** Ranges no farther apart than this are fetched in one request. Default 256 KiB. */
   readonly coalesceBytes?: number | undefined;
 }
