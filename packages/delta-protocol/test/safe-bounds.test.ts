@@ -1,5 +1,5 @@
 // How far a logged bound is loosened: enough for what writers round or cut, and no further.
-import { columnToValues } from "@varve/columnar";
+import { columnFromValues, columnToValues, newBitmap, parseSchema } from "@varve/columnar";
 import { expect, test } from "vitest";
 import * as delta from "../src/index.ts";
 import { add, context, table } from "./support.ts";
@@ -27,6 +27,23 @@ test("S4: a string's maximum rises above all that start with it, and no higher",
     ["a", "ab\u{10ffff}"],
     ["c", "cd\u{10ffff}"],
   ]);
+});
+
+test("S4: a maximum that ends in U+FFFD rises above its prefix followed by the last code point", () => {
+  const maxes = boundsOf(table("x string"), ['"a"', '"ab\ufffd"'], ['"c"', '"cd\ufffd"']).map(([, max]) => max);
+  expect(maxes).toEqual(["ab\u{10ffff}\u{10ffff}", "cd\u{10ffff}\u{10ffff}"]);
+});
+
+test("S3: a checkpoint's own columns stay as they are, and the last timestamp is no maximum", () => {
+  const { type } = parseSchema("add struct<path: string, stats_parsed: struct<maxValues: struct<x: timestamp_ntz>>>").fields[0];
+  const row = { path: "f", stats_parsed: { maxValues: { x: "1970-01-01T00:00:00" } } };
+  const adds = columnFromValues(type, [row, row, { path: "g", stats_parsed: { maxValues: {} } }]);
+  const logged = adds.children[1].children[0].children[0];
+  logged.values[1] = 2n ** 63n - 1n;
+  const before = structuredClone(logged);
+  const { max } = delta.FileBatch.fromColumn(adds, newBitmap(3, true)).bounds(table("x timestamp_ntz"), ["x"]);
+  expect([max.values[0], max.nullCount]).toEqual([1000n, 2]);
+  expect(logged).toEqual(before);
 });
 
 test("S5: NaN is no minimum, and other doubles are exact", () => {
@@ -79,4 +96,15 @@ test("S8: a count of nulls is believed only where it can be true, and of a list 
   };
   expect(counts("int", 0, 1, 2, 3)).toEqual([0, 1, 2, Number.NaN]);
   expect(counts("array<int>", 0, 1, 2)).toEqual([0, Number.NaN, Number.NaN]);
+});
+
+test.each([
+  ["int", [1, 1]],
+  ["double", [null, 1]],
+])("of a converted file's %s, what a footer may have wrong is forgotten, and no more", (type, mins) => {
+  const stats = '{"numRecords":2,"minValues":{"x":1},"maxValues":{"x":2},"nullCount":{"x":0}}';
+  const paths = ["converted.parquet", "part-80a083e8-7026-4e79-81be-64bd76c43a11.parquet"];
+  const files = delta.FileBatch.fromAdds(paths.map((path) => add(path, { stats })));
+  const { min, nullCounts } = files.firstHandBounds(table(`x ${type}`), ["x"]);
+  expect([columnToValues(min), [...nullCounts]]).toEqual([mins, [Number.NaN, 0]]);
 });

@@ -168,8 +168,32 @@ test.each([
   ["IS NOT NULL proves there", "i is not null", ["i", 1, 9], "all"],
   ["null-safe equality skips", "i <=> 20", ["i", 1, 9, { nulls: 1 }], "none"],
   ["S5: a column is no cap on NaN", "d > 5 and d <= f", ["d", 1, 2, { nan: true }], "some"],
+  ["S5: a range of a narrowed double keeps what lies in it", "float(d) between 1 and 2", ["d", 1, 2, { nan: true }], "some"],
+  ["S5: a NaN outside the bounds equals NaN", "d = double('nan')", ["d", 1, 2, { nan: true }], "some"],
+  ["S5: a list of nothing but NULLs holds no NaN", `d in (${Array(12).fill("null")})`, ["d", 1, 2, { nan: true }], "none"],
+  ["equality skips", "i = 50", ["i", 1, 9], "none"],
+  ["only char(n) is padded", "s = 'a '", ["s", "a", "a\t"], "none"],
 ])("%s", (_, text, bounds, expected) => {
   expect(judge(text, ...bounds)).toBe(expected);
+});
+
+function mayMatch(ddl, text, mins, maxes, count = 1) {
+  const own = parseSchema(ddl);
+  const [min, max] = [mins, maxes].map((values) => columnFromValues(own.fields[0].type, values));
+  const bounds = { min, max, nullCounts: new Float64Array(count), rowCounts: new Float64Array(count).fill(10) };
+  const pruning = prune(bindPredicate(text, own), count, () => bounds);
+  return Array.from({ length: count }, (_, at) => Boolean(getBit(pruning.mayMatch, at)));
+}
+
+test("S1: bounds of a list, or too few for the containers, are not believed", () => {
+  expect(mayMatch("x array<int>", "x = array(5)", [[1]], [[2]])).toEqual([true]);
+  expect(mayMatch("x int", "x = 5", [1], [2], 2)).toEqual([true, true]);
+  expect(mayMatch("x int", "x = 5", [1, 4], [2, 6], 2)).toEqual([false, true]);
+});
+
+test("with no containers, no bounds are asked for", () => {
+  const pruning = prune(bindPredicate("i = 1", schema), 0, () => expect.unreachable());
+  expect(pruning).toEqual({ mayMatch: newBitmap(0), allMatch: newBitmap(0) });
 });
 
 test("required values have the column's type, and leave out floats with several encodings", () => {
