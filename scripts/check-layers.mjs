@@ -1,42 +1,37 @@
-// Checks that dependencies between the packages point one way, and that each declares what it imports.
+// Checks that imports point one way, between packages and inside each, and that each package declares what it imports.
 import { readFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
-import { dirname, join, relative } from "node:path";
+import { join, posix } from "node:path";
+import { innerProblems } from "./lib/layers/graph.mjs";
+import { MAY_USE } from "./lib/layers/order.mjs";
 import { filesBelow, workspacePackages } from "./lib/packages.mjs";
 import { main, root, StepFailed } from "./lib/shell.mjs";
 
-const FORMATS = ["columnar", "deletion-vectors", "delta-protocol", "expressions", "parquet", "storage", "zorder"];
-const MAY_USE = {
-  columnar: [],
-  "deletion-vectors": [],
-  storage: [],
-  zorder: [],
-  native: [],
-  parquet: ["columnar"],
-  expressions: ["columnar"],
-  "delta-protocol": ["columnar"],
-  table: [...FORMATS, "native"],
-  sql: [...FORMATS, "native", "table"],
-  cli: [...FORMATS, "native", "table", "sql"],
-};
-const IMPORT = /^(?:import|export)( type)?\s[^;"=]*?from "([^"]+)"|\bimport\("([^"]+)"\)/gm;
+const IMPORT = /^(?:import|export)\s(?:[^;"=]*?from )?"([^"]+)"|\bimport\("([^"]+)"\)/gm;
+/** Only these folders of `table` may know what a commit is called. */
+const NAMES_COMMITS = /^log-access\//;
 
 function* problems({ name, manifest }) {
   const declared = { ...manifest.dependencies, ...manifest.optionalDependencies, ...manifest.peerDependencies };
   const source = join(root, "packages", name, "src");
-  if (!(name in MAY_USE)) return yield `${name} has no place among the layers in scripts/check-layers.mjs.`;
+  if (!(name in MAY_USE)) return yield `${name} has no place in scripts/lib/layers/order.mjs.`;
+  const imports = new Map();
   for (const file of filesBelow(source, /\.ts$/)) {
     const at = `packages/${name}/src/${file}`;
-    for (const [, typeOnly, fixed, lazy] of readFileSync(join(source, file), "utf8").matchAll(IMPORT)) {
+    const text = readFileSync(join(source, file), "utf8");
+    imports.set(file, []);
+    if (name === "table" && !NAMES_COMMITS.test(file) && /\bcommitName\b/.test(text))
+      yield `${at} names a commit. Ask the LogSource instead.`;
+    for (const [, fixed, lazy] of text.matchAll(IMPORT)) {
       const specifier = fixed ?? lazy;
       if (specifier.startsWith(".")) {
-        const outside = relative(source, join(source, dirname(file), specifier)).startsWith("..");
-        if (outside) yield `${at} reaches outside its sources for ${specifier}.`;
+        const target = posix.join(posix.dirname(file), specifier);
+        if (target.startsWith("..")) yield `${at} reaches outside its sources for ${specifier}.`;
+        else imports.get(file).push(target);
         continue;
       }
       const [used] = /^(@[^/]+\/)?[^/]+/.exec(specifier);
-      // The addon's kernels are typed by the packages whose work they do.
-      if (isBuiltin(specifier) || specifier.startsWith("#") || (name === "native" && typeOnly)) continue;
+      if (isBuiltin(specifier) || specifier.startsWith("#")) continue;
       if (used.startsWith("@varve/") && !MAY_USE[name].includes(used.slice("@varve/".length))) {
         yield `${at} imports ${used}, which is not below it.`;
       } else if (!(used in declared)) {
@@ -44,6 +39,7 @@ function* problems({ name, manifest }) {
       }
     }
   }
+  yield* innerProblems(name, imports);
 }
 
 main(() => {

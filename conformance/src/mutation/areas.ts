@@ -11,7 +11,7 @@ const within = (folder: string, names: string): string[] => names.split(" ").map
 
 export const AREAS: Readonly<Record<string, Area>> = {
   conflicts: {
-    sources: ["delta-protocol/src/commit/conflicts.ts", "table/src/transaction/app-transactions.ts"],
+    sources: ["delta-protocol/src/commit/conflicts.ts", "table/src/commit/app-transactions.ts"],
     tests: [
       ...within("delta-protocol/test", "changes conflict-rules"),
       ...within("table/test", "conflicts transactions distributed commit-loop"),
@@ -19,12 +19,12 @@ export const AREAS: Readonly<Record<string, Area>> = {
     isSimulated: true,
   },
   commit: {
-    sources: within("table/src/transaction", "commit.ts put-commit.ts transact.ts"),
+    sources: within("table/src", "commit/commit-loop.ts log-access/file-committer.ts commit/transact.ts"),
     tests: within("table/test", "conflicts transactions stale-handles log distributed commit-loop manifests races"),
     isSimulated: true,
   },
   vacuum: {
-    sources: within("table/src/vacuum", "vacuum.ts needed-files.ts unneeded-files.ts"),
+    sources: within("table/src/operations/vacuum", "vacuum.ts needed-files.ts unneeded-files.ts"),
     tests: within("table/test", "vacuum vacuum-edges restore races"),
     isSimulated: true,
   },

@@ -22,10 +22,13 @@ interface Armed {
   left: number;
 }
 
+/** The requests by which a commit is won or lost. */
+const isConditional = (method: string): boolean => method === "putIfAbsent" || method === "ratify";
+
 const CALL_KINDS: Record<CallKind, (method: string, key: string) => boolean> = {
   any: () => true,
   write: (method) => ["put", "putIfAbsent", "upload"].includes(method),
-  commit: (method, key) => method === "putIfAbsent" && key.endsWith(".json"),
+  commit: (method, key) => isConditional(method) && key.endsWith(".json"),
   delete: (method) => method === "delete",
 };
 const OUTAGE_CALLS = 16;
@@ -95,7 +98,8 @@ export class Process {
     return undefined;
   }
 
-  async #call<Result>(method: string, key: string, act: () => Promise<Result>): Promise<Result> {
+  /** Makes a request, to the store or to a catalog, which takes its time and may meet a fault. */
+  async call<Result>(method: string, key: string, act: () => Promise<Result>): Promise<Result> {
     const { scheduler, trace } = this.#world;
     if (this.isDead) return NEVER();
     const fault = this.#faultFor(method, key);
@@ -113,14 +117,14 @@ export class Process {
     this.failures++;
     const takesEffect = fault !== "failBefore" && fault !== "dieBefore";
     const quietly = (): Promise<unknown> => act().catch(() => {});
-    if (fault === "failLate" && method === "putIfAbsent") void scheduler.wait(10 * this.#latency()).then(quietly);
+    if (fault === "failLate" && isConditional(method)) void scheduler.wait(10 * this.#latency()).then(quietly);
     else if (takesEffect) await quietly();
     if (fault === "dieBefore" || fault === "dieAfter") {
       this.isDead = true;
       this.#die();
     }
     if (this.isDead) return NEVER();
-    const isUnknown = method === "putIfAbsent" && (takesEffect || this.#timing.chance(0.5));
+    const isUnknown = isConditional(method) && (takesEffect || this.#timing.chance(0.5));
     throw new StorageError(isUnknown ? "OUTCOME_UNKNOWN" : "STORAGE_FAILED", `A simulated fault in ${method} ${key}.`);
   }
 
@@ -128,7 +132,7 @@ export class Process {
   async *#list(prefix: string, options: ListOptions = {}): AsyncGenerator<ObjectInfo[]> {
     const pageSize = this.#timing.pick([5, 1000]);
     for (let { after } = options; ; ) {
-      const page = await this.#call("list", prefix, async () => {
+      const page = await this.call("list", prefix, async () => {
         for await (const found of this.#world.objects.list(prefix, { ...options, after }))
           return found.slice(0, pageSize);
         return [];
@@ -142,15 +146,16 @@ export class Process {
   #makeStore(): Store {
     const { objects, isRemote, onWrite, finishing } = this.#world;
     return {
-      url: isRemote ? "simulated://bucket" : objects.url,
-      get: (key, options) => this.#call("get", key, () => objects.get(key, options)),
-      getRange: (key, ...range) => this.#call("getRange", key, () => objects.getRange(key, ...range)),
-      head: (key, options) => this.#call("head", key, () => objects.head(key, options)),
+      url: objects.url,
+      isLocal: !isRemote,
+      get: (key, options) => this.call("get", key, () => objects.get(key, options)),
+      getRange: (key, ...range) => this.call("getRange", key, () => objects.getRange(key, ...range)),
+      head: (key, options) => this.call("head", key, () => objects.head(key, options)),
       list: (prefix, options) => this.#list(prefix, options),
       put: (key, bytes, options) =>
-        this.#call("put", key, () => objects.put(key, bytes, options).then(() => onWrite(key, bytes))),
+        this.call("put", key, () => objects.put(key, bytes, options).then(() => onWrite(key, bytes))),
       putIfAbsent: (key, bytes, options) =>
-        this.#call("putIfAbsent", key, async () => {
+        this.call("putIfAbsent", key, async () => {
           const isStored = await objects.putIfAbsent(key, bytes, options);
           if (isStored) onWrite(key, bytes);
           return isStored;
@@ -160,14 +165,14 @@ export class Process {
         return {
           write: (bytes) => upload.write(bytes),
           finish: () =>
-            this.#call("upload", key, () => finishing(key, () => upload.finish()).then(() => onWrite(key, undefined))),
+            this.call("upload", key, () => finishing(key, () => upload.finish()).then(() => onWrite(key, undefined))),
           abort: () => upload.abort(),
         };
       },
       // No store deletes many objects at one stroke, or promises an order.
       delete: async (keys, options) => {
         for (const key of this.#timing.shuffled(keys))
-          await this.#call("delete", key, () => objects.delete([key], options));
+          await this.call("delete", key, () => objects.delete([key], options));
       },
     };
   }

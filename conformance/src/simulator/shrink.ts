@@ -53,7 +53,10 @@ export async function shrink(failure: Failure, options: SimulateOptions = {}): P
   return best;
 }
 
-export function describeFailure({ scenario: { rounds, ...table }, report }: Failure): string {
+export function describeFailure(
+  { scenario: { rounds, ...table }, report }: Failure,
+  { log = "files" }: SimulateOptions = {},
+): string {
   return [
     `Seed ${table.seed} fails. ${report.violation?.message}`,
     JSON.stringify(table),
@@ -63,6 +66,6 @@ export function describeFailure({ scenario: { rounds, ...table }, report }: Fail
         ({ lane, operation, fault, dawdles }) => `  lane ${lane}: ${JSON.stringify({ ...operation, fault, dawdles })}`,
       ),
     ]),
-    `See every call with: npm run simulate -- --from ${table.seed} --seeds 1 --trace`,
+    `See every call with: npm run simulate -- --from ${table.seed} --seeds 1 --log ${log} --trace`,
   ].join("\n");
 }

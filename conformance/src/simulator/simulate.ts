@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { decodeUtf8 } from "@varve/columnar";
 import { MemoryStore, type Store } from "@varve/storage";
 import { createTable, openTable, type Table, type TableOptions, verifyTable } from "@varve/table";
@@ -7,8 +8,13 @@ import { checkFeed, checkSnapshot, definitionOf, perform } from "./operations.ts
 import { Process, type World } from "./process.ts";
 import { HOUR, type Round, type Scenario, type Step } from "./scenario.ts";
 import { Scheduler, Violation, withoutRealTime } from "./scheduler.ts";
+import { Catalog, type Connection, StagedLog } from "./staged-log.ts";
+
+export const LOGS = ["files", "staged"] as const;
 
 export interface SimulateOptions {
+  /** How commits are made: as files in `_delta_log`, the default, or staged and ratified by a catalog. */
+  readonly log?: (typeof LOGS)[number] | undefined;
   /** Stands between each process and its store, to try a store that behaves otherwise. */
   readonly wrapStore?: ((store: Store) => Store) | undefined;
 }
@@ -38,6 +44,7 @@ class Simulation {
   readonly #scheduler = new Scheduler(START);
   readonly #history = new History();
   readonly #world: World;
+  readonly #catalog: Catalog | undefined;
   readonly #members: Member[] = [];
   #births = 0;
   #attempts = 0;
@@ -63,12 +70,30 @@ class Simulation {
       trace: this.trace,
       onWrite: (key, bytes) => {
         const version = /\/(\d{20})\.json$/.exec(key)?.[1];
-        try {
-          if (version && bytes) this.#history.record(Number(version), decodeUtf8(bytes), scheduler.now);
-        } catch (error) {
-          this.#violation ??= error;
-        }
+        if (version && bytes && !this.#catalog) this.#record(Number(version), bytes);
       },
+    };
+    this.#catalog =
+      options.log === "staged" ? new Catalog((version, bytes) => this.#record(version, bytes)) : undefined;
+  }
+
+  /** Gives the commit's time. */
+  #record(version: number, bytes: Uint8Array): number {
+    const { now } = this.#scheduler;
+    try {
+      this.#history.record(version, decodeUtf8(bytes), now);
+    } catch (error) {
+      this.#violation ??= error;
+    }
+    return now;
+  }
+
+  #logAccess(connection: Connection): TableOptions["logAccess"] {
+    const catalog = this.#catalog;
+    if (catalog === undefined) return undefined;
+    return (files) => {
+      const log = new StagedLog(catalog, connection, files);
+      return { source: log, committer: log };
     };
   }
 
@@ -149,9 +174,11 @@ class Simulation {
   }
 
   /** The processes race to create the table. */
-  #open({ store, environment }: Process, signal: AbortSignal): Promise<Table> {
+  #open(process: Process, signal: AbortSignal): Promise<Table> {
+    const { store, environment } = process;
     const options: TableOptions = {
       storage: this.#options.wrapStore?.(store) ?? store,
+      logAccess: this.#logAccess({ call: (...request) => process.call(...request), uuid: environment.uuid }),
       environment,
       native: "off",
       signal,
@@ -165,7 +192,12 @@ class Simulation {
     const history = this.#history;
     if (history.latest < 0) return;
     const { now } = this.#scheduler;
-    const options: TableOptions = { storage: this.#world.objects, native: "off", environment: { now: () => now } };
+    const options: TableOptions = {
+      storage: this.#world.objects,
+      native: "off",
+      environment: { now: () => now },
+      logAccess: this.#logAccess({ call: (_method, _what, act) => act(), uuid: randomUUID }),
+    };
     const hasVacuumed = round.steps.some(({ operation }) => operation.kind === "vacuum");
     const oldest = history.oldestRetained(now);
     const from = isLast || hasVacuumed ? oldest : Math.max(oldest, checkedUpTo + 1);

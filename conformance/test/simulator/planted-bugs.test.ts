@@ -8,20 +8,20 @@ import { repositoryRoot } from "../../src/cache.ts";
 
 const BUGS = {
   "only the first and last rival commits are checked": {
-    file: "table/src/transaction/commit.ts",
+    file: "table/src/commit/commit-loop.ts",
     right: "config = checkConflicts(",
     wrong: "if (version === base.version + 1 || version === latest.version) config = checkConflicts(",
     symptom: /serializable|adds up|every retained version reads/,
   },
   "VACUUM forgets change files": {
-    file: "table/src/vacuum/needed-files.ts",
+    file: "table/src/operations/vacuum/needed-files.ts",
     right: "const file = remove ?? cdc;",
     wrong: "const file = remove;",
     needs: ["changeFeed", "longWrites"],
     symptom: /_change_data.* is missing/,
   },
   "a write does not count its own scan as read": {
-    file: "table/src/operations/append.ts",
+    file: "table/src/commit/stage-rows.ts",
     right: "await countInputReads(draft, data);",
     wrong: "",
     symptom: /serializable|adds up/,

@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { NeededFiles } from "../../../packages/table/src/vacuum/needed-files.ts";
+import { NeededFiles } from "../../../packages/table/src/operations/vacuum/needed-files.ts";
 import { scenarioOf } from "../../src/simulator/scenario.ts";
 import { describeFailure, shrink } from "../../src/simulator/shrink.ts";
 import { simulate } from "../../src/simulator/simulate.ts";

@@ -15,6 +15,7 @@ const PAGE_SIZE = 1000;
 /** Keeps objects in memory. Bytes are copied in and out, so no caller can change a stored object. */
 export class MemoryStore implements ListableStore {
   readonly url: string;
+  readonly isLocal = true;
   readonly #clock: () => number;
   readonly #objects = new Map<string, { readonly bytes: Uint8Array; readonly info: ObjectInfo }>();
 

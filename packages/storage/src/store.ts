@@ -44,6 +44,11 @@ export interface Upload {
 export interface Store {
   /** Identifies the store, and holds no secret: "s3://bucket", "file://", "memory://name". */
   readonly url: string;
+  /**
+   * True if a request costs no round trip and times are exact, as on a disk or in memory. A table then makes more and
+   * smaller requests. Without it a store is taken to be remote, which is always safe.
+   */
+  readonly isLocal?: boolean | undefined;
   get(key: string, options?: CallOptions): Promise<Uint8Array>;
   /** Returns exactly the bytes asked for, or throws OUT_OF_RANGE. */
   getRange(key: string, offset: number, length: number, options?: CallOptions): Promise<Uint8Array>;

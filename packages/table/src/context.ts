@@ -1,5 +1,5 @@
 import { timeZoneOf, VarveError } from "@varve/columnar";
-import { decodePath, encodePath, type IsolationLevel } from "@varve/delta-protocol";
+import { decodePath, encodePath, type IsolationLevel, type TableConfig } from "@varve/delta-protocol";
 import { loadNative, type NativeKernels } from "@varve/native";
 import type { ByteSource } from "@varve/parquet";
 import {
@@ -14,6 +14,10 @@ import {
   type StorageSettings,
   type Store,
 } from "@varve/storage";
+import type { Committer, FileLogAccess, LogAccess, LogSource } from "./log-access/contract.ts";
+import { FileCommitter } from "./log-access/file-committer.ts";
+import { FileSource } from "./log-access/file-source.ts";
+import { type LogFolder, logKey } from "./log-access/log-folder.ts";
 import { completeEnvironment, type Environment } from "./support/environment.ts";
 import { type Abortable, flag, invalidOption, oneOf, wholeNumber } from "./support/options.ts";
 
@@ -34,6 +38,8 @@ export interface TableOptions extends Abortable {
   readonly confine?: boolean | undefined;
   /** Gives the store for files that the log places in another one, by that store's URL. */
   readonly resolveStore?: ((storeUrl: string) => Store | Promise<Store>) | undefined;
+  /** For a table whose commits something other than the store decides, such as a catalog. */
+  readonly logAccess?: ((files: FileLogAccess) => LogAccess) | undefined;
   readonly environment?: Partial<Environment> | undefined;
 }
 
@@ -47,30 +53,31 @@ export const TABLE_OPTIONS: readonly (keyof TableOptions)[] = [
   "memoryBudget",
   "confine",
   "resolveStore",
+  "logAccess",
   "environment",
   "signal",
 ];
 
 /** Where a table is and how to work on it. Nothing here depends on its version. */
-export interface TableContext {
-  /** The table's URL, without a trailing slash. */
-  readonly location: string;
-  readonly store: Store;
+export interface TableContext extends LogFolder {
+  readonly logSource: LogSource;
+  readonly committer: Committer;
   /** The store's URL as Spark must be given it. */
   readonly hadoopUrl: string;
   /** Whether the caller gave the store, so that a location that is no URL is a key in it. */
   readonly isCallersStore: boolean;
-  /** What the key of everything in the table starts with: empty, or ending in a slash. */
-  readonly root: string;
-  /** Whether a request costs a round trip, so that fewer are better than cheaper ones. */
-  readonly isRemote: boolean;
   readonly kernels: NativeKernels | undefined;
-  readonly environment: Environment;
   readonly timeZone: string;
   readonly isolation: IsolationLevel | undefined;
   readonly memoryBudget: number;
   readonly confine: boolean;
   readonly resolveStore: TableOptions["resolveStore"];
+}
+
+/** A table at one version, as far as reading its files needs. */
+export interface ReadScope {
+  readonly context: TableContext;
+  readonly config: TableConfig;
 }
 
 export function chooseKernels(native: TableOptions["native"]): NativeKernels | undefined {
@@ -95,6 +102,13 @@ async function openLocation(
   return openStore(location, { allocate: kernels?.allocate, ...storage, ...(fsync === undefined ? {} : { fsync }) });
 }
 
+function accessLog(folder: LogFolder, { logAccess }: TableOptions): LogAccess {
+  const files = { source: new FileSource(folder), committer: new FileCommitter(folder) };
+  if (logAccess === undefined) return files;
+  if (typeof logAccess !== "function") throw invalidOption("logAccess", "a function");
+  return logAccess({ ...files, store: folder.store, prefix: logKey(folder, "") });
+}
+
 export async function createContext(location: string | URL, options: TableOptions): Promise<TableContext> {
   options.signal?.throwIfAborted();
   const { timeZone = "UTC", isolation, memoryBudget = 256 << 20, resolveStore } = options;
@@ -103,15 +117,21 @@ export async function createContext(location: string | URL, options: TableOption
   const kernels = chooseKernels(options.native);
   const text = location instanceof URL ? location.href : location;
   const { store, key } = await openLocation(text, options, kernels);
-  return {
+  const folder: LogFolder = {
     location: key === "" ? store.url : `${store.url}/${encodeKey(key)}`,
     store,
+    root: key === "" ? "" : `${key}/`,
+    isRemote: store.isLocal !== true,
+    environment: completeEnvironment(options.environment),
+  };
+  const { source, committer } = accessLog(folder, options);
+  return {
+    ...folder,
+    logSource: source,
+    committer,
     hadoopUrl: hadoopUrl(store.url, text),
     isCallersStore: store === options.storage,
-    root: key === "" ? "" : `${key}/`,
-    isRemote: !/^(file|memory):/.test(store.url),
     kernels,
-    environment: completeEnvironment(options.environment),
     timeZone,
     isolation:
       isolation === undefined ? undefined : oneOf("isolation", isolation, ["Serializable", "WriteSerializable"]),

@@ -13,53 +13,64 @@ export {
 } from "@varve/columnar";
 export type { Action, AddFile, IsolationLevel } from "@varve/delta-protocol";
 export { type Expression, type ExpressionInput, sql } from "@varve/expressions";
-export type { ChangeFeed, ChangesOptions, CommitChanges } from "./changes/change-feed.ts";
+export { convertToDelta, createTable, openSnapshot, openTable } from "./api/open.ts";
+export type { Scan } from "./api/scan.ts";
+export type { FileStream, FilterOptions, Snapshot } from "./api/snapshot.ts";
+export type { Table } from "./api/table.ts";
+export type { StageOptions, Transaction, TransactionCommitOptions } from "./api/transaction.ts";
+export type { AppTransaction } from "./commit/app-transactions.ts";
+export type { TableRead } from "./commit/input-reads.ts";
+export type { CommitOptions, CommitResult } from "./commit/transact.ts";
 export { TABLE_OPTIONS, type TableOptions } from "./context.ts";
-export { type ConvertToDeltaOptions, convertToDelta } from "./convert/convert.ts";
-export type { PropertyChange, SchemaChange } from "./diff/definition-changes.ts";
-export type { DiffOptions, TableDiff } from "./diff/diff.ts";
-export type { CommitFilesOptions } from "./distributed/commit-files.ts";
-export { type ReadSplitOptions, readSplit } from "./distributed/read-split.ts";
-export type { Split, SplitOptions } from "./distributed/splits.ts";
+export type { SetClause, SetValue, ValuesClause } from "./edit/assignments.ts";
+export type { DeleteMetrics } from "./edit/delete-rows.ts";
+export type { VersionOptions } from "./log/time-travel.ts";
+export type { Committer, FileLogAccess, KnownLog, LogAccess, LogSource } from "./log-access/contract.ts";
+export type { AddColumnsOptions, ColumnChanges, DropOptions } from "./operations/alter.ts";
+export type { AppendOptions } from "./operations/append.ts";
+export type { ChangeFeed, ChangesOptions, CommitChanges } from "./operations/changes/change-feed.ts";
+export type { CloneOptions } from "./operations/clone.ts";
+export type { ConvertToDeltaOptions } from "./operations/convert/convert.ts";
+export type { CreateOptions } from "./operations/create.ts";
+export type { DeleteOptions } from "./operations/delete.ts";
+export type { DescribeOptions, LayoutHealth, TableDetail } from "./operations/describe/describe.ts";
+export type { PropertyChange, SchemaChange } from "./operations/diff/definition-changes.ts";
+export type { DiffOptions, TableDiff } from "./operations/diff/diff.ts";
+export type { CommitFilesOptions } from "./operations/distributed/commit-files.ts";
+export { type ReadSplitOptions, readSplit } from "./operations/distributed/read-split.ts";
+export type { Split, SplitOptions } from "./operations/distributed/splits.ts";
 export {
   type WriteFilesOptions,
   type WriteFilesResult,
   type WritePlan,
   type WritePlanOptions,
   writeFiles,
-} from "./distributed/write-files.ts";
-export type { SetClause, SetValue, ValuesClause } from "./edit/assignments.ts";
-export type { DescribeOptions, LayoutHealth, TableDetail } from "./layout/describe.ts";
-export type { OptimizeOptions } from "./layout/optimize.ts";
-export type { OptimizeMetrics } from "./layout/rearrange.ts";
-export type { FileDifference } from "./log/file-difference.ts";
-export type { DeleteClause, InsertClause, MergeMetrics, MergeOptions, UpdateClause } from "./merge/options.ts";
-export { type CreateOptions, createTable, openTable } from "./open.ts";
-export type { AddColumnsOptions, ColumnChanges, DropOptions } from "./operations/alter.ts";
-export type { AppendOptions, WriteMetrics, WriteOptions } from "./operations/append.ts";
-export type { CloneOptions } from "./operations/clone.ts";
-export type { ColumnDefinition } from "./operations/definition.ts";
-export type { DeleteMetrics, DeleteOptions } from "./operations/delete.ts";
+} from "./operations/distributed/write-files.ts";
 export type { HistoryEntry, HistoryOptions } from "./operations/history.ts";
 export type { CompactLogOptions } from "./operations/log-upkeep.ts";
+export type {
+  DeleteClause,
+  InsertClause,
+  MergeMetrics,
+  MergeOptions,
+  UpdateClause,
+} from "./operations/merge/options.ts";
+export type { OptimizeOptions } from "./operations/optimize/optimize.ts";
+export type { OptimizeMetrics } from "./operations/optimize/rearrange.ts";
 export type { OverwriteMetrics, OverwriteOptions } from "./operations/overwrite.ts";
 export type { RestoreMetrics, RestoreOptions } from "./operations/restore.ts";
-export type { VersionOptions } from "./operations/time-travel.ts";
 export type { UpdateMetrics, UpdateOptions } from "./operations/update.ts";
+export type { VacuumOptions, VacuumResult } from "./operations/vacuum/vacuum.ts";
+export type { Finding, FindingCode } from "./operations/verify/findings.ts";
+export { type VerifyOptions, type VerifyResult, verifyTable } from "./operations/verify/verify.ts";
 export { BatchStream } from "./scan/batch-stream.ts";
+export type { ScanOptions } from "./scan/bind.ts";
+export type { FileDifference } from "./scan/file-difference.ts";
 export type { ColumnName } from "./scan/projection.ts";
-export type { Scan, ScanOptions } from "./scan/scan.ts";
 export type { SkipCounts } from "./scan/skipping.ts";
-export type { FileStream, FilterOptions, Snapshot } from "./snapshot.ts";
 export type { Environment } from "./support/environment.ts";
 export type { Progress } from "./support/options.ts";
-export type { Table } from "./table.ts";
-export type { AppTransaction } from "./transaction/app-transactions.ts";
-export type { TableRead } from "./transaction/input-reads.ts";
-export type { CommitOptions, CommitResult } from "./transaction/transact.ts";
-export type { StageOptions, Transaction, TransactionCommitOptions } from "./transaction/transaction.ts";
-export type { VacuumOptions, VacuumResult } from "./vacuum/vacuum.ts";
-export type { Finding, FindingCode } from "./verify/findings.ts";
-export { type VerifyOptions, type VerifyResult, verifyTable } from "./verify/verify.ts";
 export { VERSION } from "./version.ts";
+export type { ColumnDefinition } from "./write/definition.ts";
 export type { WriteInput } from "./write/input.ts";
+export type { WriteMetrics, WriteOptions } from "./write/options.ts";

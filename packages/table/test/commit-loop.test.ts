@@ -15,8 +15,8 @@ async function watched(made, put = (proceed) => proceed(), options = {}) {
     return method === "putIfAbsent" ? put(proceed, key) : proceed();
   };
   const environment = { now: made.clock.now, random: () => 0.5, sleep: async (time) => void sleeps.push(time) };
-  const { url = made.store.url, ...rest } = options;
-  const table = await made.open({ storage: { ...intercept(made.store, around), url }, environment, ...rest });
+  const { isLocal = true, ...rest } = options;
+  const table = await made.open({ storage: { ...intercept(made.store, around), isLocal }, environment, ...rest });
   made.clock.time += 1000;
   return { table, calls, sleeps };
 }
@@ -98,7 +98,7 @@ describe("a write that loses races", () => {
 
 test("a remote append that wins lists once, never sleeps, and reads no commit back", async () => {
   const made = await memoryTable({ schema: "id int", data: row(1) });
-  const { table, calls, sleeps } = await watched(made, undefined, { url: "remote://bucket" });
+  const { table, calls, sleeps } = await watched(made, undefined, { isLocal: false });
   calls.length = 0;
   await table.append(row(2));
   expect(calls.filter((method) => method === "list")).toHaveLength(1);

@@ -147,7 +147,7 @@ test.each([false, true])("a remote table made again within a second is seen (tag
     })();
   };
   const options = {
-    storage: { ...intercept(objects, around), url: "remote://bucket" },
+    storage: { ...intercept(objects, around), isLocal: false },
     environment: { now: clock.now },
   };
   const old = await createTable("t", { ...options, data: [{ id: 1 }] });

@@ -39,7 +39,7 @@ export function manualClock(start = Date.UTC(2026, 0, 10)) {
 
 /** Passes each call of a store through `around(method, args, proceed)`. */
 export function intercept(store, around) {
-  const wrapped = { url: store.url };
+  const wrapped = { url: store.url, isLocal: store.isLocal };
   for (const method of ["get", "getRange", "head", "list", "put", "putIfAbsent", "upload", "delete"]) {
     wrapped[method] = (...args) => around(method, args, () => store[method](...args));
   }

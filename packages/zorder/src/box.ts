@@ -1,6 +1,6 @@
-import type { CurveOptions } from "./curve.ts";
 import { CurveError } from "./errors.ts";
 import { cornerBitOf, cornerOf, nextState } from "./hilbert.ts";
+import type { CurveOptions } from "./options.ts";
 
 /** Both ends are included. */
 export interface KeyRange {

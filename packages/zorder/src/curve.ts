@@ -2,14 +2,7 @@ import { boxRanges, type KeyRange } from "./box.ts";
 import { CurveError, checkInteger, checkOptions } from "./errors.ts";
 import { HilbertConverter } from "./hilbert.ts";
 import { type Keys, rowCountOf, signed } from "./keys.ts";
-
-export interface CurveOptions {
-  readonly kind: "zorder" | "hilbert";
-  /** 1 to 16. */
-  readonly dimensions: number;
-  /** The bits of each coordinate, 1 to 32. */
-  readonly bits: number;
-}
+import type { CurveOptions } from "./options.ts";
 
 /** The bits of each coordinate that one word of a key holds: `levels` of them, above the lowest `shift`. */
 interface Word {

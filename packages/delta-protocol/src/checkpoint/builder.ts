@@ -27,9 +27,9 @@ import {
 } from "@varve/columnar";
 import type { PartitionOptions } from "../actions/partition-values.ts";
 import type { Action, AddFile, RemoveFile, Sidecar } from "../actions/types.ts";
+import { columnNamed, descend, numbersOf, presentRows } from "../columns.ts";
 import type { TableConfig } from "../config/table-config.ts";
 import { fromLog } from "../errors.ts";
-import { columnNamed, descend, numbersOf, presentRows } from "../files/columns.ts";
 import { FileBatch } from "../files/file-batch.ts";
 import type { LogTail } from "../log/tail.ts";
 import { parsedStatsJson } from "../stats/write.ts";

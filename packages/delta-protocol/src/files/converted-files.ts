@@ -1,7 +1,7 @@
 import { type Bitmap, type Column, type ColumnPath, clearBit, fieldAt, getBit, isValid } from "@varve/columnar";
+import { bytesEqual, textView } from "../columns.ts";
 import type { TableConfig } from "../config/table-config.ts";
 import { isNamedByEngine, mayHaveWrongFooterBounds, VETTED_TAG_BYTES } from "../stats/known-faults.ts";
-import { bytesEqual, textView } from "./columns.ts";
 
 function tagFinder(tags: Column | undefined): (row: number) => boolean {
   const keys = tags?.layout === "list" && tags.child.layout === "struct" ? tags.child.children[0] : undefined;

@@ -17,13 +17,13 @@ import { type PartitionOptions, parsePartitionValues } from "../actions/partitio
 import { readAdd } from "../actions/read.ts";
 import type { AddFile } from "../actions/types.ts";
 import { actionFields } from "../checkpoint/schema.ts";
+import { descend, numbersOf, presentRows } from "../columns.ts";
 import type { TableConfig } from "../config/table-config.ts";
 import { fromLog } from "../errors.ts";
 import { fieldsAlong } from "../schema/walk.ts";
 import { type LoggedStats, readStats, type StatsTarget } from "../stats/read.ts";
 import { safeBounds, withoutCopies } from "../stats/safe-bounds.ts";
 import { parsedStatsJson } from "../stats/write.ts";
-import { descend, numbersOf, presentRows } from "./columns.ts";
 import { convertedFiles } from "./converted-files.ts";
 import { distinctPartitionTexts } from "./partition-column.ts";
 

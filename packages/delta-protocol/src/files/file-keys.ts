@@ -12,7 +12,7 @@ import {
 } from "@varve/columnar";
 import { fileKey } from "../actions/logical-file.ts";
 import { canonicalPath } from "../actions/paths.ts";
-import { bytesEqual, descend, hashBytes, presentRows, textView } from "./columns.ts";
+import { bytesEqual, descend, hashBytes, presentRows, textView } from "../columns.ts";
 
 /** A set of logical files, against which a checkpoint's rows are tested without making a string for each. */
 export class FileKeys {

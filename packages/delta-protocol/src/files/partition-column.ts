@@ -1,6 +1,6 @@
 import { type Bitmap, type Column, decodeUtf8, encodeUtf8, getBit, isValid } from "@varve/columnar";
+import { bytesEqual, hashBytes, textView } from "../columns.ts";
 import { corruptLog } from "../errors.ts";
-import { bytesEqual, hashBytes, textView } from "./columns.ts";
 
 /** Row `i` holds `texts[indices[i]]`, or NULL where the index is -1. */
 export interface DistinctTexts {

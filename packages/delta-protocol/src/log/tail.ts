@@ -2,9 +2,9 @@ import { type Batch, type Bitmap, bitsToIndices, type Column, columnToValues, ta
 import { fileKey } from "../actions/logical-file.ts";
 import { readRemove } from "../actions/read.ts";
 import type { Action, AddFile, Commit, DomainMetadata, MetaData, Protocol, RemoveFile, Txn } from "../actions/types.ts";
+import { columnNamed } from "../columns.ts";
 import { TableConfig } from "../config/table-config.ts";
 import { corruptLog } from "../errors.ts";
-import { columnNamed } from "../files/columns.ts";
 import { FileBatch } from "../files/file-batch.ts";
 import { FileKeys } from "../files/file-keys.ts";
 

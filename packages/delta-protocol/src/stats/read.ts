@@ -14,7 +14,7 @@ import {
   takeColumn,
   VarveError,
 } from "@varve/columnar";
-import { descend, numbersOf, textView } from "../files/columns.ts";
+import { descend, numbersOf, textView } from "../columns.ts";
 import { boundBuilder, HISTORIC_BEFORE_MICROS, hasBounds, MINUTE_MICROS, type Side } from "./bound-builder.ts";
 import { MAX, MIN, NULLS, RECORDS, StatsScanner, smallInteger, TIGHT } from "./scan.ts";
 

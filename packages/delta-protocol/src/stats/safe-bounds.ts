@@ -16,7 +16,7 @@ import {
   notBits,
   setDecimal,
 } from "@varve/columnar";
-import { presentRows } from "../files/columns.ts";
+import { presentRows } from "../columns.ts";
 import { wasFloat } from "../schema/widening.ts";
 import type { Side } from "./bound-builder.ts";
 import { decimalShifts, endOfTruePrefix, mayHaveWrongFooterBounds, unshifted } from "./known-faults.ts";

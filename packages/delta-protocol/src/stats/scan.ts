@@ -1,5 +1,5 @@
 import { type ColumnPath, decodeUtf8, encodeUtf8 } from "@varve/columnar";
-import { bytesEqual } from "../files/columns.ts";
+import { bytesEqual } from "../columns.ts";
 
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;

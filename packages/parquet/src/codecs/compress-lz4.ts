@@ -1,4 +1,4 @@
-import { copyBytes, type Output } from "../encode/output.ts";
+import { copyBytes, type Output } from "../output.ts";
 import { viewOf } from "../scratch.ts";
 import { matchEnd } from "./compress-snappy.ts";
 

@@ -1,5 +1,4 @@
 import { VarveError } from "@varve/columnar";
-import type { Compress } from "./compress.ts";
 
 interface ZstdStreaming {
   compressChunks(chunks: Iterable<Uint8Array>, sizeHint: number, level: number): Uint8Array | null;
@@ -43,7 +42,7 @@ function compressWith(zstd: ZstdStreaming, input: Uint8Array, level: number): Ui
 }
 
 /** Node's own compressor where it has one, else zstd-codec, which is required at run time as it breaks bundles. */
-export async function loadZstd(): Promise<Compress | undefined> {
+export async function loadZstd(): Promise<((input: Uint8Array, level: number | null) => Uint8Array) | undefined> {
   const zlib = globalThis.process?.getBuiltinModule?.("node:zlib");
   if (zlib === undefined) return undefined;
   if ("zstdCompressSync" in zlib) {

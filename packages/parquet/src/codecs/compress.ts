@@ -1,6 +1,6 @@
 import { VarveError } from "@varve/columnar";
-import type { Output } from "../encode/output.ts";
 import type { Codec } from "../kernels.ts";
+import type { Output } from "../output.ts";
 import { compressLz4 } from "./compress-lz4.ts";
 import { compressSnappy } from "./compress-snappy.ts";
 import { loadZstd } from "./compress-zstd.ts";

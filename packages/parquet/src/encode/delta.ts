@@ -1,6 +1,6 @@
 import { bitsFor } from "../levels.ts";
+import { copyBytes, type Output } from "../output.ts";
 import { packBits } from "./hybrid.ts";
-import { copyBytes, type Output } from "./output.ts";
 import type { Strings } from "./values.ts";
 
 const BLOCK = 128;

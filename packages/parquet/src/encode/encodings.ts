@@ -1,7 +1,7 @@
 import type { Leaf, PhysicalType, ValueEncoding } from "../kernels.ts";
+import { copyBytes, type Output } from "../output.ts";
 import { writeDeltaLengths, writeDeltaPacked, writeDeltaStrings } from "./delta.ts";
 import { packBits } from "./hybrid.ts";
-import { copyBytes, type Output } from "./output.ts";
 import { plainBytes, type Strings, type Values, wordBytes } from "./values.ts";
 
 const FIXED: readonly PhysicalType[] = ["INT32", "INT64", "FLOAT", "DOUBLE", "FIXED_LEN_BYTE_ARRAY"];

@@ -1,7 +1,7 @@
 import { VarveError } from "@varve/columnar";
 import type { Leaf } from "../kernels.ts";
+import { chunkTooLarge, copyBytes, MAX_CHUNK_BYTES } from "../output.ts";
 import { type ShreddedPiece, sequence } from "./levels.ts";
-import { chunkTooLarge, copyBytes, MAX_CHUNK_BYTES } from "./output.ts";
 
 /** Numbers as they are stored, in 32-bit words with the low one first. A boolean takes a whole word. */
 export interface Words {

@@ -1,8 +1,8 @@
 import { encodeUtf8, VarveError } from "@varve/columnar";
-import { Output } from "../encode/output.ts";
 import { BLOOM_FILTER_HEADER } from "../format/bloom-header.ts";
 import { type ColumnChunk, type ColumnMetaData, FILE_META_DATA, type KeyValue, MAGIC } from "../format/footer.ts";
 import { COLUMN_INDEX, OFFSET_INDEX } from "../format/page-index.ts";
+import { Output } from "../output.ts";
 import { viewOf } from "../scratch.ts";
 import { encodeThrift } from "../thrift/encode.ts";
 import type { ReadyChunk } from "./chunk-metadata.ts";

@@ -9,7 +9,7 @@ import { compressSnappy } from "../../src/codecs/compress-snappy.ts";
 import { crc32 } from "../../src/crc32.ts";
 import { writeDeltaPacked } from "../../src/encode/delta.ts";
 import { packBits, writeHybrid } from "../../src/encode/hybrid.ts";
-import { Output } from "../../src/encode/output.ts";
+import { Output } from "../../src/output.ts";
 import { truncateMax, truncateMin } from "../../src/write/truncate.ts";
 import { Random, seeds } from "./random-files.ts";
 

@@ -47,6 +47,7 @@ function allocateUnfilled(length: number): Uint8Array {
 
 class LocalStore implements ListableStore {
   readonly url = "file://";
+  readonly isLocal = true;
   readonly #disk: Disk;
   readonly #fsync: boolean;
   readonly #allocate: (length: number) => Uint8Array;

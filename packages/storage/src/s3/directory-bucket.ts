@@ -2,7 +2,7 @@ import { Client, type Signer } from "../remote/client.ts";
 import { failed, type Purpose, textOf } from "../remote/messages.ts";
 import type { RequestOptions } from "../remote/options.ts";
 import { elementText } from "../remote/xml.ts";
-import type { S3Credentials } from "./signer.ts";
+import type { S3Credentials } from "./credentials.ts";
 
 const DIRECTIONS: Readonly<Record<string, string>> = { n: "north", s: "south", e: "east", w: "west", c: "central" };
 const SESSION_MS = 5 * 60_000;

@@ -1,24 +1,12 @@
 import { invalidOption } from "../errors.ts";
 import type { Signer } from "../remote/client.ts";
-import {
-  type CredentialSource,
-  Credentials,
-  type Expiring,
-  missingCredentials,
-  secretText,
-} from "../remote/credentials.ts";
+import { type CredentialSource, Credentials, missingCredentials, secretText } from "../remote/credentials.ts";
 import { type Call, formatQuery, type Reply, type Signed } from "../remote/messages.ts";
 import { type CloudOptions, flag, isTrue, parseEndpoint, type Variables, variablesOf } from "../remote/options.ts";
 import { CHECKSUM_HEADER, checksumOf, demandsChecksum } from "./checksums.ts";
+import type { S3Credentials } from "./credentials.ts";
 import { regionOf, sessionProvider, zoneOf } from "./directory-bucket.ts";
 import { RequestSigner } from "./signature.ts";
-
-/** The shape that the AWS SDK's credential providers give. */
-export interface S3Credentials extends Expiring {
-  readonly accessKeyId: string;
-  readonly secretAccessKey: string;
-  readonly sessionToken?: string | undefined;
-}
 
 export interface S3Options extends CloudOptions {
   readonly credentials?: CredentialSource<S3Credentials> | undefined;

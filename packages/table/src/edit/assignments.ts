@@ -27,8 +27,8 @@ import {
 } from "@varve/expressions";
 import { resolveColumn } from "../scan/projection.ts";
 import { invalidOption } from "../support/options.ts";
+import { refuseMistakenText } from "../write/mistaken-text.ts";
 import type { RowRules } from "../write/rules.ts";
-import { refuseMistakenText } from "./mistaken-text.ts";
 
 /** SQL text or an expression. A number, bigint, boolean, null, Date or Uint8Array stands for itself; bind text with `sql`. */
 export type SetValue = string | Expression | number | bigint | boolean | null | Date | Uint8Array;

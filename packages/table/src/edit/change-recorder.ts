@@ -1,8 +1,8 @@
 import { type Batch, columnFromValues, type Field, field, repeatValue } from "@varve/columnar";
 import type { AddFile } from "@varve/delta-protocol";
+import type { Draft } from "../commit/draft.ts";
 import { readFiles } from "../scan/read-files.ts";
 import { Turns } from "../support/streams.ts";
-import type { Draft } from "../transaction/draft.ts";
 import { DataWriter } from "../write/data-writer.ts";
 
 export type ChangeType = "insert" | "delete" | "update_preimage" | "update_postimage";

@@ -2,8 +2,8 @@ import { type Batch, bitsToIndices, type Column, concatColumns, nullColumn, take
 import type { TableConfig } from "@varve/delta-protocol";
 import { ROW_COMMIT_VERSION } from "../scan/row-ids.ts";
 import type { Candidate } from "../scan/skipping.ts";
+import { allRows, pick, ranksIn, replaceRows } from "../support/rows.ts";
 import type { RowGroupEdit } from "./rewrite.ts";
-import { allRows, pick, ranksIn, replaceRows } from "./rows.ts";
 
 /** New values for some rows of a row group, whose positions ascend. */
 export interface RowUpdate {

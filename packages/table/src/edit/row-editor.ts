@@ -1,11 +1,11 @@
 import { type Batch, newBitmap, nullColumn, type Schema } from "@varve/columnar";
 import { DeletionVectorFileBuilder, Roaring64 } from "@varve/deletion-vectors";
 import { type AddFile, statsWithDeletions, withVettedStats } from "@varve/delta-protocol";
+import type { Draft } from "../commit/draft.ts";
 import type { DataFile } from "../scan/data-file.ts";
 import { ROW_COMMIT_VERSION, ROW_ID } from "../scan/row-ids.ts";
 import type { Candidate } from "../scan/skipping.ts";
 import { Turns } from "../support/streams.ts";
-import type { Draft } from "../transaction/draft.ts";
 import { DataWriter } from "../write/data-writer.ts";
 import { ChangeRecorder } from "./change-recorder.ts";
 import { type RowGroupEdit, rewriteFile, trackingFields } from "./rewrite.ts";
@@ -146,7 +146,7 @@ export class RowEditor {
     const vectors = this.#vectors;
     if (vectors === undefined) return;
     this.#vectors = undefined;
-    const upload = this.#draft.createFile(vectors.path);
+    const upload = this.#draft.newFiles.create(vectors.path);
     await upload.write(vectors.toBytes());
     await upload.finish();
   }

@@ -1,6 +1,6 @@
 import { type Batch, newBitmap, plainBytes } from "@varve/columnar";
+import type { Draft } from "../commit/draft.ts";
 import type { Candidate } from "../scan/skipping.ts";
-import type { Draft } from "../transaction/draft.ts";
 import type { RowRules } from "../write/rules.ts";
 import { type ColumnUse, OldRows } from "./old-rows.ts";
 import { patchRows, type RowUpdate } from "./patch.ts";

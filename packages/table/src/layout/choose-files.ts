@@ -1,7 +1,7 @@
 import type { AddFile, TableConfig } from "@varve/delta-protocol";
 import { targetSizeOf } from "../write/data-writer.ts";
+import { type CubeTag, cubeReader, type Layout, sameLayout } from "../write/sort/tags.ts";
 import type { LiveFile } from "./live-file.ts";
-import { type CubeTag, cubeReader, type Layout, sameLayout } from "./tags.ts";
 
 /** What is asked of a table's files. */
 export interface Goal {

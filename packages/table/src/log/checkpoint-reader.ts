@@ -14,8 +14,8 @@ import {
 import { type Action, actionsFromBatch, type Checkpoint, type Sidecar, sidecarName } from "@varve/delta-protocol";
 import { openParquet, type ParquetFile } from "@varve/parquet";
 import { byteSource, type TableContext } from "../context.ts";
+import { logKey, readActions } from "../log-access/log-folder.ts";
 import { collect, mapAhead } from "../support/streams.ts";
-import { logKey, readActions } from "./log-files.ts";
 
 type Signal = AbortSignal | undefined;
 

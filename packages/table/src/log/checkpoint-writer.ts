@@ -13,9 +13,9 @@ import {
 import { type ParquetFile, ParquetWriter } from "@varve/parquet";
 import type { Upload } from "@varve/storage";
 import type { TableContext } from "../context.ts";
+import { logKey, prepareToReplace, statLogFile } from "../log-access/log-folder.ts";
 import { pacer, settleAll } from "../support/streams.ts";
 import { type CheckpointPart, readRows, SMALL_GROUP_ROWS } from "./checkpoint-reader.ts";
-import { logKey, prepareToReplace, statLogFile } from "./log-files.ts";
 import type { Replay } from "./replay.ts";
 import type { TableState } from "./state.ts";
 
@@ -198,6 +198,7 @@ class CheckpointWriter {
 export async function writeCheckpoint(state: TableState, signal: Signal): Promise<TableState> {
   const { context, version } = state;
   await state.requireWhole(signal);
+  await context.committer.publish(version, signal);
   await prepareToReplace(context, checkpointName(version), signal);
   const { size, actionCount } = await state.withReplay(signal, (replay) =>
     new CheckpointWriter(state, replay, signal).write(),

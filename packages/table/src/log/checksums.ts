@@ -6,9 +6,9 @@ import {
   serializeChecksum,
   type VersionChecksum,
 } from "@varve/delta-protocol";
+import { logKey } from "../log-access/log-folder.ts";
 import { FileTotals } from "./integrity.ts";
 import { liveFiles } from "./live-files.ts";
-import { logKey } from "./log-files.ts";
 import type { TableState } from "./state.ts";
 
 async function store(state: TableState, checksum: VersionChecksum): Promise<void> {
@@ -17,11 +17,10 @@ async function store(state: TableState, checksum: VersionChecksum): Promise<void
 }
 
 /** Writes a version's checksum from the one before it, if there is one and the result is sure to be exact. */
-export async function continueChecksums(previous: TableState | undefined, state: TableState): Promise<boolean> {
+export async function continueChecksums(previous: TableState | undefined, state: TableState): Promise<void> {
   const before = await previous?.checksum(undefined);
   const checksum = previous && !before ? undefined : nextChecksum(before, await state.commitActions(undefined));
   if (checksum) await store(state, checksum);
-  return checksum !== undefined;
 }
 
 /** Writes a version's checksum by counting its files, so that later commits can continue from it. */

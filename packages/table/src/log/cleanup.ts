@@ -6,11 +6,12 @@ import {
   type Sidecar,
 } from "@varve/delta-protocol";
 import type { TableContext } from "../context.ts";
+import { listed, logKey } from "../log-access/log-folder.ts";
 import { CheckpointReader } from "./checkpoint-reader.ts";
 import { requireWholeLog } from "./commit-check.ts";
 import { searchTimes } from "./commit-times.ts";
+import { withListing } from "./commits.ts";
 import { liveFiles } from "./live-files.ts";
-import { listed, logKey, withListing } from "./log-files.ts";
 import { TableState } from "./state.ts";
 
 type Signal = AbortSignal | undefined;
@@ -68,10 +69,8 @@ export async function deleteExpiredLogs(state: TableState, signal: Signal): Prom
   const stages = await withListing(context, signal, (listing) => expiredNames(state, listing, signal));
   for (const names of stages) {
     // Oldest first, so that an interruption can leave gaps only within one group.
-    for (let start = 0; start < names.length; start += DELETES_AT_ONCE) {
-      const keys = names.slice(start, start + DELETES_AT_ONCE).map((name) => logKey(context, name));
-      await context.store.delete(keys, { signal });
-    }
+    for (let start = 0; start < names.length; start += DELETES_AT_ONCE)
+      await context.committer.delete(names.slice(start, start + DELETES_AT_ONCE), signal);
   }
   return stages.flat().length;
 }

@@ -1,9 +1,8 @@
 // Checks of commits that a checkpoint may cover, so that loading the latest version does not see them.
 import { hasCode, VarveError } from "@varve/columnar";
-import { type Commit, commitName, isEvidentlyCut, type ListedFile, logFiles } from "@varve/delta-protocol";
+import { type Commit, isEvidentlyCut, type ListedFile, logFiles } from "@varve/delta-protocol";
 import type { TableContext } from "../context.ts";
 import { cutShort } from "./integrity.ts";
-import { statLogFile } from "./log-files.ts";
 import { TableState } from "./state.ts";
 
 type Signal = AbortSignal | undefined;
@@ -41,9 +40,9 @@ export async function requireWholeLog(
     if (kind === "commit" && size === 0) await requireWholeCommit(context, { version, actions: [] }, signal);
   const last = Math.max(latest.version, files.findLast(({ kind }) => kind === "commit")?.version ?? -1);
   const beyond = files.find(({ version }) => version > last);
-  const file = commitName(last + 1);
+  const file = context.logSource.nameOf(last + 1);
   // A listing that ran beside a writer may show a checksum and miss its commit.
-  if (!beyond || (await statLogFile(context, file, signal))) return;
+  if (!beyond || (await context.logSource.stat(last + 1, signal))) return;
   const message =
     `The Delta log of ${context.location} is damaged: it ends at version ${last}, but ${beyond.name} is of a later one. ` +
     `Restore ${file} from a copy; if that version was removed on purpose, delete ${beyond.name} too.`;

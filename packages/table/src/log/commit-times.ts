@@ -1,6 +1,6 @@
 import { VarveError } from "@varve/columnar";
 import {
-  commitName,
+  type Commit,
   inCommitTimestampOf,
   type ListedFile,
   logFiles,
@@ -9,9 +9,17 @@ import {
   type TimeSearch,
   versionAtTime,
 } from "@varve/delta-protocol";
-import type { TableContext } from "../context.ts";
-import type { ReadScope } from "../scan/data-file.ts";
-import { hasTime, readActions, withListing } from "./log-files.ts";
+import type { ReadScope, TableContext } from "../context.ts";
+import { hasTime } from "../log-access/log-folder.ts";
+import { readCommit, withListing } from "./commits.ts";
+
+/** A commit with the time that Spark gives it, and the table on each side of it. */
+export interface TimedCommit extends Commit {
+  /** Epoch milliseconds. */
+  readonly time: number;
+  readonly before: TableConfig;
+  readonly config: TableConfig;
+}
 
 /** Runs a search through commit times, reading each commit that it asks for. */
 export async function searchTimes<Result>(
@@ -20,8 +28,7 @@ export async function searchTimes<Result>(
   signal: AbortSignal | undefined,
 ): Promise<Result> {
   let step = search.next(undefined);
-  while (!step.done)
-    step = search.next(inCommitTimestampOf(await readActions(context, commitName(step.value), signal)));
+  while (!step.done) step = search.next(inCommitTimestampOf(await readCommit(context, step.value, signal)));
   return step.value;
 }
 

@@ -1,4 +1,5 @@
 // Checks a replay of the log against the checksums beside it, which show what a commit held before it was cut short.
+
 import { getBit, hasCode, VarveError } from "@varve/columnar";
 import {
   type Action,
@@ -6,7 +7,6 @@ import {
   checksumActions,
   checksumName,
   commitInfoOf,
-  commitName,
   type FileBatch,
   featuresOf,
   formatSchemaString,
@@ -17,8 +17,9 @@ import {
   type VersionChecksum,
 } from "@varve/delta-protocol";
 import type { TableContext } from "../context.ts";
-import { listLog, readLogFileIfPresent } from "./log-files.ts";
-import { commitRange, type Replay, readCommits } from "./replay.ts";
+import { readLogFileIfPresent } from "../log-access/log-folder.ts";
+import { readCommits, versionsBetween } from "./commits.ts";
+import type { Replay } from "./replay.ts";
 import { replayFiles } from "./replay-files.ts";
 
 type Signal = AbortSignal | undefined;
@@ -35,8 +36,8 @@ function contradicted({ location }: TableContext, version: number, difference: s
   return new VarveError("CORRUPT_DATA", message, { version, file });
 }
 
-export function cutShort({ location }: TableContext, { version, actions }: Commit): VarveError {
-  const file = commitName(version);
+export function cutShort({ location, logSource }: TableContext, { version, actions }: Commit): VarveError {
+  const file = logSource.nameOf(version);
   const message =
     `The Delta log of ${location} is damaged: ${file} ${actions.length === 0 ? "is empty" : "lacks files that its metrics count"}, ` +
     "and going on could make the loss final. Restore it from a copy. If nothing is missing from it, " +
@@ -141,7 +142,7 @@ async function tailAt(
   let moved = LogTail.after(checkpoint?.checkpoint.version);
   for (const commit of tail.commits()) if (commit.version <= version) moved = moved.extend(commit);
   try {
-    for await (const commit of readCommits(context, commitRange(moved.version + 1, version), signal))
+    for await (const commit of readCommits(context, versionsBetween(moved.version + 1, version), signal))
       moved = moved.extend(commit);
     return moved;
   } catch (error) {
@@ -164,7 +165,7 @@ export async function checkReplay(
   const { version } = replay.tail;
   if (checksum) return compare(context, replay, checksum, signal).then(() => version);
   const first = replay.checkpoint?.checkpoint.version ?? 0;
-  const listed = logFiles(await listLog(context, first, signal)).filter(({ kind }) => kind === "checksum");
+  const listed = logFiles(await context.logSource.list(first, signal)).filter(({ kind }) => kind === "checksum");
   const later = listed.filter((file) => file.version > version).slice(0, MAX_WITNESSES);
   const earlier = listed.filter((file) => file.version < version && file.version >= first).slice(-MAX_WITNESSES);
   for (const { version: at } of [...later, ...earlier.reverse()]) {

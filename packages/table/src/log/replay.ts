@@ -1,8 +1,6 @@
 import { hasCode } from "@varve/columnar";
 import {
   type Action,
-  type Commit,
-  commitName,
   isReconciled,
   type ListedFile,
   type LogSegment,
@@ -10,9 +8,9 @@ import {
   logSegments,
 } from "@varve/delta-protocol";
 import type { TableContext } from "../context.ts";
-import { mapAhead } from "../support/streams.ts";
+import { readCheckpointHint } from "../log-access/log-folder.ts";
 import { CheckpointReader, isUnreadable } from "./checkpoint-reader.ts";
-import { listLog, readActions, readCheckpointHint } from "./log-files.ts";
+import { readCommits, versionsBetween } from "./commits.ts";
 
 type Signal = AbortSignal | undefined;
 
@@ -20,26 +18,6 @@ type Signal = AbortSignal | undefined;
 export interface Replay {
   readonly checkpoint: CheckpointReader | undefined;
   readonly tail: LogTail;
-}
-
-/** The commit files from one version to another, both included. */
-export function commitRange(from: number, to: number): { name: string; version: number }[] {
-  return Array.from({ length: to - from + 1 }, (_, index) => ({
-    name: commitName(from + index),
-    version: from + index,
-  }));
-}
-
-/** Reads commits or compacted logs, several at once, in order. */
-export function readCommits(
-  context: TableContext,
-  files: readonly { name: string; version: number }[],
-  signal: Signal,
-): AsyncGenerator<Commit> {
-  return mapAhead(files, { width: 32, signal }, async ({ name, version }, signal) => ({
-    version,
-    actions: await readActions(context, name, signal),
-  }));
 }
 
 /** Reads a segment's commits. `lastActions` are those of the version's own commit, if that was among them. */
@@ -54,7 +32,7 @@ export async function replaySegment(
     const first = tail.version + 1;
     if (commit.version === first || isReconciled(commit.actions)) tail = tail.extend(commit);
     else
-      for await (const single of readCommits(context, commitRange(first, commit.version), signal))
+      for await (const single of readCommits(context, versionsBetween(first, commit.version), signal))
         tail = tail.extend(single);
     lastActions = commit.actions;
   }
@@ -82,7 +60,8 @@ export async function withSegment<Result>(
   const hasShortListing = listing !== undefined || (hint > 0 && hint <= (version ?? hint));
   let failure: unknown;
   for (let round = hasShortListing ? -1 : 0; round < FULL_LISTINGS; round++) {
-    const files = round < 0 ? (listing ?? (await listLog(context, hint, signal))) : await listLog(context, 0, signal);
+    const files =
+      round < 0 ? (listing ?? (await context.logSource.list(hint, signal))) : await context.logSource.list(0, signal);
     failure = undefined;
     try {
       for (const segment of logSegments(files, { version, compacted: round < FULL_LISTINGS - 1 })) {

@@ -5,7 +5,6 @@ import {
   type Commit,
   checksumActions,
   commitInfoOf,
-  commitName,
   type DomainMetadata,
   inCommitTimestampOf,
   isEvidentlyCut,
@@ -18,12 +17,11 @@ import {
   type Txn,
   type VersionChecksum,
 } from "@varve/delta-protocol";
-import type { TableContext } from "../context.ts";
-import type { ReadScope } from "../scan/data-file.ts";
+import type { ReadScope, TableContext } from "../context.ts";
 import { settleAll } from "../support/streams.ts";
 import { CheckpointReader, isUnreadable } from "./checkpoint-reader.ts";
+import { readCommit } from "./commits.ts";
 import { belongsTo, checkReplay, cutShort, readChecksum } from "./integrity.ts";
-import { readActions } from "./log-files.ts";
 import { type Replay, replaySegment, withSegment } from "./replay.ts";
 
 type Signal = AbortSignal | undefined;
@@ -181,7 +179,7 @@ export class TableState implements ReadScope {
 
   /** The actions of this version's own commit. */
   async commitActions(signal: Signal): Promise<readonly Action[]> {
-    return this.#last.actions ?? readActions(this.context, commitName(this.version), signal);
+    return this.#last.actions ?? readCommit(this.context, this.version, signal);
   }
 
   /** The time that the next in-commit timestamp must pass. */

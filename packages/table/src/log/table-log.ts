@@ -1,7 +1,6 @@
 import { hasCode } from "@varve/columnar";
 import {
   type Commit,
-  commitName,
   commitsAfter,
   completeCheckpoints,
   type ListedFile,
@@ -9,42 +8,28 @@ import {
   mayBeCut,
 } from "@varve/delta-protocol";
 import type { TableContext } from "../context.ts";
-import { Turns } from "../support/streams.ts";
+import { MAX_NEW_COMMITS } from "../log-access/file-source.ts";
+import { hasTime } from "../log-access/log-folder.ts";
 import { isUnreadable } from "./checkpoint-reader.ts";
 import { checkCommit } from "./commit-check.ts";
-import { hasTime, listLog, readActions, readCheckpointHint, statLogFile } from "./log-files.ts";
-import { readCommits } from "./replay.ts";
+import { readCommit, readCommits } from "./commits.ts";
 import { TableState } from "./state.ts";
 
 type Signal = AbortSignal | undefined;
 
-/** Past this many new commits, starting again from the newest checkpoint is quicker than reading each. */
-const MAX_NEW_COMMITS = 64;
 const MAX_REMEMBERED_COMMITS = 256;
 const MAX_REMEMBERED_ACTIONS = 1000;
 /** For this long after a remote refresh, a commit needs no other: log cleanup takes only files that are a day old. */
 const FRESH_MILLISECONDS = 5000;
-const DAY = 86_400_000;
-/** How far the clocks of two writers are taken to differ. */
-const CLOCK_SLACK = 60_000;
-/** A first call that follows this closely counts as a part of opening, and so needs no listing of its own. */
-const JUST_OPENED_MILLISECONDS = 5;
 /** Two writes this far apart have different times in any store. */
 const TIME_RESOLUTION = 2000;
-
-/** Commits through every handle in this process, whose callers hear of them with no round trip. */
-let commitsMade = 0;
 
 /** A table's log as one handle knows it, kept up to date at a cost that does not grow with its history. */
 export class TableLog {
   readonly context: TableContext;
-  /** Commits through one handle take turns, rather than race each other. */
-  readonly turns = new Turns();
-  /** The day up to which this handle has last cleaned the log. */
-  cleanedUpToDay: number | undefined;
   #latest: TableState | undefined;
   #refreshedAt = Number.NaN;
-  #opened: { readonly at: number; readonly commitsMade: number } | undefined;
+  #isQuiet = true;
   #watched: { readonly version: number; readonly since: number; readonly isSettled?: boolean } | undefined;
   readonly #recent = new Map<number, Commit>();
 
@@ -52,21 +37,19 @@ export class TableLog {
     this.context = context;
   }
 
-  /** Loads the latest version. On a remote store, it also serves a first call that follows at once. */
-  async open(signal: Signal): Promise<void> {
-    const before = commitsMade;
-    await this.latest(signal);
-    if (this.context.isRemote) this.#opened = { at: this.context.environment.now(), commitsMade: before };
+  /**
+   * A guess at what `latest` will give, for starting work while it asks. There is one only where asking costs a round
+   * trip, and the last answer brought nothing new.
+   */
+  get likelyLatest(): TableState | undefined {
+    return this.context.isRemote && this.#isQuiet ? this.#latest : undefined;
   }
 
+  /** The version that is the latest at some moment after this call. */
   async latest(signal: Signal): Promise<TableState> {
     signal?.throwIfAborted();
     const startedAt = this.context.environment.now();
     const known = this.#latest;
-    const opened = this.#opened;
-    this.#opened = undefined;
-    if (known && opened?.commitsMade === commitsMade && Math.abs(startedAt - opened.at) < JUST_OPENED_MILLISECONDS)
-      return known;
     const listing = known && (await this.#canRecognize(known)) ? await this.#listFrom(known, signal) : undefined;
     let state = known && listing && (await this.#advance(known, listing, signal));
     if (state) {
@@ -78,6 +61,7 @@ export class TableLog {
       this.#latest = state;
     }
     this.#refreshedAt = startedAt;
+    this.#isQuiet = known === undefined || known === state;
     return state;
   }
 
@@ -106,16 +90,14 @@ export class TableLog {
     const known = this.#latest;
     const order = known ? state.version - known.version || state.checkpointVersion - known.checkpointVersion : 1;
     if (order > 0) this.#latest = state;
-    if (commit === undefined) return;
-    this.#remember(commit);
-    commitsMade++;
+    if (commit) this.#remember(commit);
   }
 
   /** One commit. Throws NOT_FOUND if log cleanup has taken it. */
   async commit(version: number, signal: Signal): Promise<Commit> {
     const known = this.#recent.get(version);
     if (known) return known;
-    const commit = { version, actions: await readActions(this.context, commitName(version), signal) };
+    const commit = { version, actions: await readCommit(this.context, version, signal) };
     if (mayBeCut(commit.actions)) await checkCommit(this.context, commit, signal);
     return commit;
   }
@@ -131,35 +113,11 @@ export class TableLog {
     return file !== undefined && hasTime(this.context, file);
   }
 
-  /**
-   * Cleanup takes only commits from before a midnight, and in no sure order. After one, a name that is free may lie in
-   * a hole that it left, which only a listing shows.
-   */
-  #mayHaveMissedCleanup(): boolean {
-    const now = this.context.environment.now();
-    return Math.floor((this.#refreshedAt - CLOCK_SLACK) / DAY) !== Math.floor((now + CLOCK_SLACK) / DAY);
-  }
-
   /** The log's files from a known version on; undefined when the table had better be loaded afresh. */
-  async #listFrom({ version, checkpointVersion }: TableState, signal: Signal): Promise<ListedFile[] | undefined> {
-    const { context } = this;
-    if (context.isRemote || this.#mayHaveMissedCleanup()) return listLog(context, version, signal);
-    // Listing a local folder reads all of it, whereas asking for the next names costs the same at any length.
-    const stat = (at: number): Promise<ListedFile | undefined> => statLogFile(context, commitName(at), signal);
-    const files: ListedFile[] = [];
-    for (let next = await stat(version + 1); next; next = await stat(version + 1 + files.length)) {
-      if (files.push(next) > MAX_NEW_COMMITS) return undefined;
-    }
-    if (await stat(version + 2 + files.length)) return undefined;
-    const lap = (at: number): number => Math.floor((at - checkpointVersion) / MAX_NEW_COMMITS);
-    if (
-      lap(version + files.length) > lap(version) &&
-      ((await readCheckpointHint(context, signal)) ?? -1) > checkpointVersion
-    )
-      return undefined;
-    // Asked last, so that a cleanup or a replacement in the meantime shows.
-    const own = await stat(version);
-    return own && [own, ...files];
+  #listFrom({ version, checkpointVersion }: TableState, signal: Signal): Promise<ListedFile[] | undefined> {
+    const { logSource } = this.context;
+    const known = { version, checkpointVersion, checkedAt: this.#refreshedAt };
+    return logSource.listNew ? logSource.listNew(known, signal) : logSource.list(version, signal);
   }
 
   /**
@@ -173,7 +131,7 @@ export class TableLog {
     const askedAt = context.environment.now();
     const watch = this.#watched?.version === known.version ? this.#watched : { version: known.version, since: askedAt };
     if (watch.isSettled) return true;
-    const actions = await readActions(context, before.name, signal);
+    const actions = await readCommit(context, known.version, signal);
     if (!known.isMadeBy(actions)) return false;
     this.#watched = { ...watch, isSettled: askedAt - watch.since > TIME_RESOLUTION };
     return true;

@@ -10,15 +10,15 @@ import {
 } from "@varve/columnar";
 import * as protocol from "@varve/delta-protocol";
 import type { ExpressionInput } from "@varve/expressions";
-import type { TableLog } from "../log/table-log.ts";
+import type { Draft } from "../commit/draft.ts";
+import type { Handle } from "../commit/handle.ts";
+import { COMMIT_OPTIONS, type CommitOptions, type CommitResult, transact } from "../commit/transact.ts";
 import { DataFile } from "../scan/data-file.ts";
 import { type ColumnName, pathOf, project, resolveColumn, resolveColumns } from "../scan/projection.ts";
 import { readFiles } from "../scan/read-files.ts";
 import { flag, invalidOption, type TextMap, textMap } from "../support/options.ts";
-import type { Draft } from "../transaction/draft.ts";
-import { COMMIT_OPTIONS, type CommitOptions, type CommitResult, transact } from "../transaction/transact.ts";
 import { bindCheck, enforce, enforceNotNull } from "../write/checks.ts";
-import { checkDefinitions, schemaOption, storedSql, storedValue } from "./definition.ts";
+import { checkDefinitions, schemaOption, storedSql, storedValue } from "../write/definition.ts";
 
 interface Position {
   readonly first?: boolean | undefined;
@@ -46,13 +46,13 @@ export interface DropOptions extends CommitOptions {
 }
 
 async function alter(
-  log: TableLog,
+  handle: Handle,
   { call, operation, extraOptions = [] }: { call: string; operation: string; extraOptions?: readonly string[] },
   options: CommitOptions,
   change: (draft: Draft) => Record<string, string> | Promise<Record<string, string>>,
 ): Promise<CommitResult> {
   checkOptions(call, options, [...extraOptions, ...COMMIT_OPTIONS]);
-  return transact(log, options, async (draft) => ({ operation, parameters: await change(draft), metrics: {} }));
+  return transact(handle, options, async (draft) => ({ operation, parameters: await change(draft), metrics: {} }));
 }
 
 function text(option: string, value: string): string {
@@ -65,9 +65,13 @@ function positionOf({ first, after }: Position): protocol.ColumnPosition | undef
   return first ? "first" : after === undefined ? undefined : { after: text("after", after) };
 }
 
-export function addColumns(log: TableLog, columns: string | Schema, options: AddColumnsOptions): Promise<CommitResult> {
+export function addColumns(
+  handle: Handle,
+  columns: string | Schema,
+  options: AddColumnsOptions,
+): Promise<CommitResult> {
   return alter(
-    log,
+    handle,
     { call: "addColumns", operation: "ADD COLUMNS", extraOptions: ["parent", "first", "after"] },
     options,
     (draft) => {
@@ -84,12 +88,12 @@ export function addColumns(log: TableLog, columns: string | Schema, options: Add
 }
 
 export function renameColumn(
-  log: TableLog,
+  handle: Handle,
   column: ColumnName,
   name: string,
   options: CommitOptions,
 ): Promise<CommitResult> {
-  return alter(log, { call: "renameColumn", operation: "RENAME COLUMN" }, options, (draft) => {
+  return alter(handle, { call: "renameColumn", operation: "RENAME COLUMN" }, options, (draft) => {
     const path = pathOf(draft.config.schema, column);
     draft.config = protocol.renameColumn(draft.config, path, text("name", name), draft.changeContext);
     return { oldColumnPath: formatPath(path), newColumnPath: formatPath(path.with(-1, name)) };
@@ -97,11 +101,11 @@ export function renameColumn(
 }
 
 export function dropColumns(
-  log: TableLog,
+  handle: Handle,
   columns: readonly ColumnName[],
   options: CommitOptions,
 ): Promise<CommitResult> {
-  return alter(log, { call: "dropColumns", operation: "DROP COLUMNS" }, options, (draft) => {
+  return alter(handle, { call: "dropColumns", operation: "DROP COLUMNS" }, options, (draft) => {
     if (!Array.isArray(columns)) throw invalidOption("columns", "a list of column names");
     const paths = columns.map((column) => pathOf(draft.config.schema, column));
     for (const path of paths) draft.config = protocol.dropColumn(draft.config, path, draft.changeContext);
@@ -124,12 +128,12 @@ function readablePart(schema: Schema, path: ColumnPath): ColumnPath {
 }
 
 export function alterColumn(
-  log: TableLog,
+  handle: Handle,
   column: ColumnName,
   changes: ColumnChanges,
   options: CommitOptions,
 ): Promise<CommitResult> {
-  return alter(log, { call: "alterColumn", operation: "CHANGE COLUMN" }, options, async (draft) => {
+  return alter(handle, { call: "alterColumn", operation: "CHANGE COLUMN" }, options, async (draft) => {
     checkOptions("alterColumn", changes, ["type", "comment", "default", "nullable", "first", "after"]);
     const { type, comment, default: fallback, nullable } = changes;
     const path = pathOf(draft.config.schema, column);
@@ -168,12 +172,12 @@ export function alterColumn(
 }
 
 export function addConstraint(
-  log: TableLog,
+  handle: Handle,
   name: string,
   condition: ExpressionInput,
   options: CommitOptions,
 ): Promise<CommitResult> {
-  return alter(log, { call: "addConstraint", operation: "ADD CONSTRAINT" }, options, async (draft) => {
+  return alter(handle, { call: "addConstraint", operation: "ADD CONSTRAINT" }, options, async (draft) => {
     const expr = storedSql(condition, draft.config.schema);
     draft.config = protocol.addConstraint(draft.config, text("name", name), expr);
     const check = bindCheck(draft.config, name, `the new constraint ${name}`, expr, draft.bindOptions);
@@ -182,9 +186,9 @@ export function addConstraint(
   });
 }
 
-export function dropConstraint(log: TableLog, name: string, options: DropOptions): Promise<CommitResult> {
+export function dropConstraint(handle: Handle, name: string, options: DropOptions): Promise<CommitResult> {
   return alter(
-    log,
+    handle,
     { call: "dropConstraint", operation: "DROP CONSTRAINT", extraOptions: ["ifExists"] },
     options,
     (draft) => {
@@ -208,8 +212,8 @@ async function backfillRowIds(draft: Draft): Promise<void> {
   }
 }
 
-export function setProperties(log: TableLog, properties: TextMap, options: CommitOptions): Promise<CommitResult> {
-  return alter(log, { call: "setProperties", operation: "SET TBLPROPERTIES" }, options, async (draft) => {
+export function setProperties(handle: Handle, properties: TextMap, options: CommitOptions): Promise<CommitResult> {
+  return alter(handle, { call: "setProperties", operation: "SET TBLPROPERTIES" }, options, async (draft) => {
     const given = textMap("properties", properties);
     const tracked = draft.config.isEnabled("rowTracking");
     if (given.size > 0) draft.config = protocol.setProperties(draft.config, given, draft.changeContext);
@@ -218,9 +222,9 @@ export function setProperties(log: TableLog, properties: TextMap, options: Commi
   });
 }
 
-export function unsetProperties(log: TableLog, names: readonly string[], options: DropOptions): Promise<CommitResult> {
+export function unsetProperties(handle: Handle, names: readonly string[], options: DropOptions): Promise<CommitResult> {
   return alter(
-    log,
+    handle,
     { call: "unsetProperties", operation: "UNSET TBLPROPERTIES", extraOptions: ["ifExists"] },
     options,
     (draft) => {
@@ -236,19 +240,19 @@ export function unsetProperties(log: TableLog, names: readonly string[], options
   );
 }
 
-export function addFeature(log: TableLog, feature: string, options: CommitOptions): Promise<CommitResult> {
-  return alter(log, { call: "addFeature", operation: "SET TBLPROPERTIES" }, options, (draft) => {
+export function addFeature(handle: Handle, feature: string, options: CommitOptions): Promise<CommitResult> {
+  return alter(handle, { call: "addFeature", operation: "SET TBLPROPERTIES" }, options, (draft) => {
     draft.config = protocol.addFeature(draft.config, text("feature", feature));
     return { properties: JSON.stringify({ [`delta.feature.${feature}`]: "supported" }) };
   });
 }
 
 export function clusterBy(
-  log: TableLog,
+  handle: Handle,
   columns: readonly ColumnName[],
   options: CommitOptions,
 ): Promise<CommitResult> {
-  return alter(log, { call: "clusterBy", operation: "CLUSTER BY" }, options, (draft) => {
+  return alter(handle, { call: "clusterBy", operation: "CLUSTER BY" }, options, (draft) => {
     const names = (): string => draft.clusteringColumns.map(formatPath).join(",");
     const oldClusteringColumns = names();
     draft.apply(protocol.setClusteringColumns(draft.config, resolveColumns("columns", draft.config.schema, columns)));

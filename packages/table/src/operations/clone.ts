@@ -1,6 +1,10 @@
 import { checkOptions, VarveError } from "@varve/columnar";
 import { type AddFile, CLUSTERING_DOMAIN, setProperties, TableConfig, withVettedStats } from "@varve/delta-protocol";
 import { isUrl, namesStore, parseLocation, type Store } from "@varve/storage";
+import { requireNoTable } from "../commit/commit-loop.ts";
+import { Draft } from "../commit/draft.ts";
+import type { OpenHandle } from "../commit/handle.ts";
+import { type Created, finish } from "../commit/transact.ts";
 import {
   absoluteUrl,
   addressOf,
@@ -9,16 +13,13 @@ import {
   type TableContext,
   type TableOptions,
 } from "../context.ts";
-import { checkFilesExist } from "../log/present-files.ts";
 import type { TableState } from "../log/state.ts";
-import { TableLog } from "../log/table-log.ts";
+import type { TableLog } from "../log/table-log.ts";
+import { loadVersion, type VersionOptions } from "../log/time-travel.ts";
 import { vectorPath } from "../scan/deleted-rows.ts";
 import { planFiles } from "../scan/plan.ts";
+import { checkFilesExist } from "../scan/present-files.ts";
 import { type LongOptions, type TextMap, textMap } from "../support/options.ts";
-import { requireNoTable } from "../transaction/commit.ts";
-import { Draft } from "../transaction/draft.ts";
-import { type CommitResult, finish } from "../transaction/transact.ts";
-import { loadVersion, type VersionOptions } from "./time-travel.ts";
 
 /** The table options are the clone's. They default to the source's, its storage too where the target lies in it. */
 export interface CloneOptions extends VersionOptions, TableOptions, LongOptions {
@@ -103,18 +104,20 @@ function clonedConfig({ config }: TableState, { environment }: TableContext): Ta
 
 /** Creates a table whose first version points at the files of one version of another. */
 export async function clone(
+  open: OpenHandle,
   sourceLog: TableLog,
   target: string | URL,
   options: CloneOptions,
-): Promise<{ log: TableLog; creation: CommitResult }> {
+): Promise<Created> {
   checkOptions("clone", options, CLONE_OPTIONS);
   const { version, timestamp, signal } = options;
   const properties = textMap("properties", options.properties);
   const source = await loadVersion(sourceLog, { version, timestamp, signal });
-  const log = new TableLog(await targetContext(source.context, target, options));
+  const handle = open(await targetContext(source.context, target, options));
+  const { log } = handle;
   await requireNoTable(log, signal);
   const creation = await finish(
-    log,
+    handle,
     new Draft(log.context, undefined, clonedConfig(source, log.context), options),
     options,
     async (draft) => {
@@ -142,5 +145,5 @@ export async function clone(
       };
     },
   );
-  return { log, creation };
+  return { handle, creation };
 }

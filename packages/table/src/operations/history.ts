@@ -1,7 +1,7 @@
 import { checkOptions, formatTimestamp, hasCode, isJsonObject, JsonNumber, type JsonValue } from "@varve/columnar";
-import { commitFileTimes, commitInfoOf, commitName, inCommitTimestampOf } from "@varve/delta-protocol";
+import { commitFileTimes, commitInfoOf, inCommitTimestampOf } from "@varve/delta-protocol";
 import { isTimedInCommit, untimedVersions } from "../log/commit-times.ts";
-import { listLog, readActions } from "../log/log-files.ts";
+import { readCommit } from "../log/commits.ts";
 import type { TableLog } from "../log/table-log.ts";
 import { type Abortable, wholeNumber } from "../support/options.ts";
 import { collect, mapAhead } from "../support/streams.ts";
@@ -37,13 +37,13 @@ export async function readHistory(log: TableLog, options: HistoryOptions): Promi
   const { signal } = options;
   const limit = wholeNumber("limit", options.limit);
   const { context, config } = await log.latest(signal);
-  const listing = await listLog(context, 0, signal);
+  const listing = await context.logSource.list(0, signal);
   const fileTimes = commitFileTimes(listing);
   const untimed = untimedVersions({ context, config }, listing);
   const versions = [...fileTimes.keys()].reverse().slice(0, limit);
   const entryOf = async (version: number, signal: AbortSignal): Promise<HistoryEntry[]> => {
     try {
-      const actions = await readActions(context, commitName(version), signal);
+      const actions = await readCommit(context, version, signal);
       const inCommit = isTimedInCommit(config, version) ? inCommitTimestampOf(actions) : undefined;
       const { version: _version, timestamp: stated, ...info } = commitInfoOf(actions) ?? {};
       const byWriter = untimed.has(version) && Number.isSafeInteger(stated) ? Number(stated) : undefined;

@@ -3,10 +3,10 @@ import { compactCommits, compactedName, serializeActions } from "@varve/delta-pr
 import { writeCheckpoint } from "../log/checkpoint-writer.ts";
 import { deleteExpiredLogs } from "../log/cleanup.ts";
 import { checkCommit, requireWholeCommit } from "../log/commit-check.ts";
-import { logKey, prepareToReplace } from "../log/log-files.ts";
-import { commitRange, readCommits } from "../log/replay.ts";
+import { readCommits, versionsBetween } from "../log/commits.ts";
 import type { TableState } from "../log/state.ts";
 import type { TableLog } from "../log/table-log.ts";
+import { logKey, prepareToReplace } from "../log-access/log-folder.ts";
 import { type Abortable, invalidOption, wholeNumber } from "../support/options.ts";
 import { collect } from "../support/streams.ts";
 
@@ -45,13 +45,14 @@ export async function compactLog(log: TableLog, options: CompactLogOptions): Pro
       { latest, cause },
     );
   if (to > latest) throw missing();
-  const commits = await collect(readCommits(context, commitRange(from, to), signal)).catch((error) =>
+  const commits = await collect(readCommits(context, versionsBetween(from, to), signal)).catch((error) =>
     Promise.reject(hasCode(error, "NOT_FOUND") ? missing(error) : error),
   );
   await state.requireWhole(signal);
   // Readers of the compacted log will not see its commits, so none of them may be in doubt.
   if (from <= state.checkpointVersion) await checkCommit(context, commits.at(-1)!, signal);
   for (const commit of commits) await requireWholeCommit(context, commit, signal);
+  await context.committer.publish(to, signal);
   await prepareToReplace(context, compactedName(from, to), signal);
   await context.store.put(logKey(context, compactedName(from, to)), serializeActions(compactCommits(commits)), {
     signal,

@@ -1,31 +1,26 @@
 import { checkOptions, columnToValues, type Schema } from "@varve/columnar";
 import { type AddFile, formatPartitionValue, overwriteSchema, parsePartitionValues } from "@varve/delta-protocol";
 import type { Expression, ExpressionInput } from "@varve/expressions";
-import { RowEditor } from "../edit/row-editor.ts";
-import type { TableLog } from "../log/table-log.ts";
-import { bindFilter, type Filter } from "../scan/skipping.ts";
-import { flag, invalidOption, oneOf, optionalWhere } from "../support/options.ts";
-import type { Draft } from "../transaction/draft.ts";
+import type { Draft } from "../commit/draft.ts";
+import type { Handle } from "../commit/handle.ts";
+import { stageRows } from "../commit/stage-rows.ts";
 import {
   COMMIT_OPTIONS,
   type CommitOptions,
   type CommitResult,
   describePredicate,
-  transact,
-} from "../transaction/transact.ts";
-import { enforce, tableChecks } from "../write/checks.ts";
-import type { WriteInput } from "../write/input.ts";
-import {
   partitionParameter,
-  stageInput,
-  stageShaped,
-  WRITE_OPTIONS,
-  type WriteMetrics,
-  type WriteOptions,
-} from "./append.ts";
-import { checkDefinitions, checkPartitionBy } from "./definition.ts";
-import { type DeleteMetrics, deleteMatches } from "./delete.ts";
-import { requireSchema, shapeInput } from "./shaped-input.ts";
+  transact,
+} from "../commit/transact.ts";
+import { type DeleteMetrics, deleteMatches, removeAllFiles } from "../edit/delete-rows.ts";
+import { RowEditor } from "../edit/row-editor.ts";
+import { bindFilter, type Filter } from "../scan/skipping.ts";
+import { flag, invalidOption, oneOf, optionalWhere } from "../support/options.ts";
+import { enforce, tableChecks } from "../write/checks.ts";
+import { checkDefinitions, checkPartitionBy } from "../write/definition.ts";
+import type { WriteInput } from "../write/input.ts";
+import { WRITE_OPTIONS, type WriteMetrics, type WriteOptions } from "../write/options.ts";
+import { requireSchema, shapeInput } from "../write/shaped-input.ts";
 
 export interface OverwriteOptions extends WriteOptions, CommitOptions {
   /** Replaces only the rows that match. Every new row must match too. */
@@ -52,10 +47,6 @@ const OPTIONS = [
   ...COMMIT_OPTIONS,
 ];
 
-export async function removeAllFiles(draft: Draft): Promise<void> {
-  for await (const { add } of draft.files()) draft.removeFiles([add]);
-}
-
 async function replaceWhere(
   draft: Draft,
   data: WriteInput,
@@ -69,9 +60,10 @@ async function replaceWhere(
     return filter;
   };
   const check = { name: "where", description: "the condition of the overwrite" };
-  const { files, metrics } = await stageInput(draft, data, options, (batch, firstRow) =>
-    enforce({ ...check, predicate: current().predicate }, batch, firstRow),
-  );
+  const { files, metrics } = await stageRows(draft, data, {
+    ...options,
+    inspect: (batch, firstRow) => enforce({ ...check, predicate: current().predicate }, batch, firstRow),
+  });
   const editor = new RowEditor(draft);
   const numDeletedRows = await deleteMatches(draft, editor, current());
   for (const add of files) editor.changes?.recordFile("insert", add);
@@ -89,7 +81,7 @@ function partitionKey({ config, context }: Draft, add: AddFile): string {
 }
 
 async function replacePartitions(draft: Draft, data: WriteInput, options: WriteOptions): Promise<WriteMetrics> {
-  const { files, metrics } = await stageInput(draft, data, options);
+  const { files, metrics } = await stageRows(draft, data, options);
   const written = new Set(files.map((add) => partitionKey(draft, add)));
   if (written.size === 0) return metrics;
   const keys = new Map<string, boolean>();
@@ -104,21 +96,21 @@ async function replacePartitions(draft: Draft, data: WriteInput, options: WriteO
 
 async function replaceAll(draft: Draft, data: WriteInput, options: OverwriteOptions): Promise<WriteMetrics> {
   await removeAllFiles(draft);
-  if (!options.overwriteSchema) return (await stageInput(draft, data, options)).metrics;
+  if (!options.overwriteSchema) return (await stageRows(draft, data, options)).metrics;
   const input = await shapeInput(data, options.schema, draft.signal);
   try {
     draft.config = overwriteSchema(draft.config, requireSchema(input), draft.changeContext, options.partitionBy);
     checkDefinitions(draft.config, draft.bindOptions);
     // The constraints must suit the new types even if no row comes.
     tableChecks(draft.config, draft.bindOptions);
-    return (await stageShaped(draft, input, options)).metrics;
+    return (await stageRows(draft, input, options)).metrics;
   } finally {
     await input.close();
   }
 }
 
 export async function overwrite(
-  log: TableLog,
+  handle: Handle,
   data: WriteInput,
   options: OverwriteOptions,
 ): Promise<CommitResult<OverwriteMetrics>> {
@@ -133,7 +125,7 @@ export async function overwrite(
     if (options[option] !== undefined && !newSchema) throw invalidOption(option, "given only with overwriteSchema");
   }
   checkPartitionBy(options.partitionBy);
-  return transact(log, options, async (draft) => {
+  return transact(handle, options, async (draft) => {
     if (isDynamic && draft.config.partitionFields.length === 0)
       throw invalidOption("partitions", "left out for a table that has no partitions");
     const metrics = await (where

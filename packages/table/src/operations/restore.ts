@@ -1,14 +1,14 @@
 import { checkOptions, formatTimestamp, VarveError } from "@varve/columnar";
 import { type AddFile, CLUSTERING_DOMAIN, restoreMetadata, withVettedStats } from "@varve/delta-protocol";
-import { differingFiles, totalSize } from "../log/file-difference.ts";
-import { checkFilesExist, filesGone, missingFiles } from "../log/present-files.ts";
+import { Draft } from "../commit/draft.ts";
+import type { Handle } from "../commit/handle.ts";
+import { COMMIT_OPTIONS, type CommitOptions, type CommitResult, finish } from "../commit/transact.ts";
 import type { TableState } from "../log/state.ts";
-import type { TableLog } from "../log/table-log.ts";
+import { loadVersion, type VersionOptions } from "../log/time-travel.ts";
+import { differingFiles, totalSize } from "../scan/file-difference.ts";
 import { planFiles } from "../scan/plan.ts";
+import { checkFilesExist, filesGone, missingFiles } from "../scan/present-files.ts";
 import { epochMilliseconds, invalidOption } from "../support/options.ts";
-import { Draft } from "../transaction/draft.ts";
-import { COMMIT_OPTIONS, type CommitOptions, type CommitResult, finish } from "../transaction/transact.ts";
-import { loadVersion, type VersionOptions } from "./time-travel.ts";
 
 /** One of `version` and `timestamp` is required. */
 export interface RestoreOptions extends VersionOptions, CommitOptions {}
@@ -28,7 +28,7 @@ interface Restored {
   readonly revived: { readonly version: number; readonly files: readonly AddFile[] } | undefined;
 }
 
-function goneOf({ context }: TableLog, files: readonly AddFile[], signal?: AbortSignal): Promise<string[]> {
+function goneOf({ log: { context } }: Handle, files: readonly AddFile[], signal?: AbortSignal): Promise<string[]> {
   return missingFiles(
     context,
     files.map((add) => ({ add })),
@@ -36,11 +36,11 @@ function goneOf({ context }: TableLog, files: readonly AddFile[], signal?: Abort
   );
 }
 
-async function restoreOver(log: TableLog, base: TableState, options: RestoreOptions): Promise<Restored> {
+async function restoreOver(handle: Handle, base: TableState, options: RestoreOptions): Promise<Restored> {
   const { version, timestamp, signal } = options;
   let revived: Restored["revived"];
-  const result = await finish(log, await Draft.begin(base, options), options, async (draft) => {
-    const old = await loadVersion(log, { version, timestamp, signal });
+  const result = await finish(handle, await Draft.begin(base, options), options, async (draft) => {
+    const old = await loadVersion(handle.log, { version, timestamp, signal });
     const change = restoreMetadata(base.config, old.config, (await old.domains(signal)).get(CLUSTERING_DOMAIN));
     const { removed, added } = await differingFiles(() => draft.files(), planFiles(old, { signal }));
     // The commit itself is checked only against the properties that it brings back.
@@ -71,7 +71,7 @@ async function restoreOver(log: TableLog, base: TableState, options: RestoreOpti
       },
       // A VACUUM may be at work, and nothing in the log need show it.
       beforeAttempt: async () => {
-        const gone = await goneOf(log, added, signal);
+        const gone = await goneOf(handle, added, signal);
         if (gone.length > 0) throw filesGone(old.version, "restored", gone);
       },
     };
@@ -80,26 +80,26 @@ async function restoreOver(log: TableLog, base: TableState, options: RestoreOpti
 }
 
 /** Takes back a restore whose files went as it landed, unless others have changed rows since. Says what became of it. */
-async function undo(log: TableLog, version: number): Promise<string> {
+async function undo(handle: Handle, version: number): Promise<string> {
   const lost = `A VACUUM ran while the restore was committed as version ${version}`;
   try {
-    const { result } = await restoreOver(log, await log.at(version, undefined), { version: version - 1 });
+    const { result } = await restoreOver(handle, await handle.log.at(version, undefined), { version: version - 1 });
     return `${lost}, and version ${result.version} has taken it back; choose a later version`;
   } catch (error) {
     return `${lost}, and it could not be taken back (${error instanceof Error ? error.message : error}). Restore version ${version - 1}`;
   }
 }
 
-export async function restore(log: TableLog, options: RestoreOptions): Promise<CommitResult<RestoreMetrics>> {
+export async function restore(handle: Handle, options: RestoreOptions): Promise<CommitResult<RestoreMetrics>> {
   checkOptions("restore", options, ["version", "timestamp", ...COMMIT_OPTIONS]);
   if (options.version === undefined && options.timestamp === undefined)
     throw invalidOption("version", "given, or else timestamp");
-  const { result, revived } = await restoreOver(log, await log.latest(options.signal), options);
+  const { result, revived } = await restoreOver(handle, await handle.log.latest(options.signal), options);
   if (revived === undefined) return result;
   const { version } = result;
   let gone: string[];
   try {
-    gone = await goneOf(log, revived.files);
+    gone = await goneOf(handle, revived.files);
   } catch (cause) {
     const message = `Version ${version} is committed, but the check that no VACUUM took its files meanwhile failed. Run verify.`;
     return {
@@ -107,6 +107,6 @@ export async function restore(log: TableLog, options: RestoreOptions): Promise<C
       warnings: [...result.warnings, new VarveError("RESTORE_UNCONFIRMED", message, { version, cause })],
     };
   }
-  if (gone.length > 0) throw filesGone(revived.version, "restored", gone, await undo(log, version));
+  if (gone.length > 0) throw filesGone(revived.version, "restored", gone, await undo(handle, version));
   return result;
 }

@@ -1,5 +1,13 @@
 import { type Batch, bitsToIndices, checkOptions, isRecord, sliceBatch } from "@varve/columnar";
 import type { ExpressionInput } from "@varve/expressions";
+import type { Handle } from "../commit/handle.ts";
+import {
+  COMMIT_OPTIONS,
+  type CommitOptions,
+  type CommitResult,
+  describePredicate,
+  transact,
+} from "../commit/transact.ts";
 import {
   applyAssignments,
   bindAssignments,
@@ -14,19 +22,11 @@ import type { OldRows } from "../edit/old-rows.ts";
 import { movesRows } from "../edit/patch.ts";
 import { countRowSets, type EditMetrics, RowEditor } from "../edit/row-editor.ts";
 import { type ChangedRows, RowUpdater } from "../edit/row-updater.ts";
-import { allRows } from "../edit/rows.ts";
 import { editMatches } from "../edit/touched-files.ts";
-import type { TableLog } from "../log/table-log.ts";
 import { bindFilter, type Candidate } from "../scan/skipping.ts";
 import { requiredWhere } from "../support/options.ts";
+import { allRows } from "../support/rows.ts";
 import { Steps } from "../support/steps.ts";
-import {
-  COMMIT_OPTIONS,
-  type CommitOptions,
-  type CommitResult,
-  describePredicate,
-  transact,
-} from "../transaction/transact.ts";
 import { RowRules } from "../write/rules.ts";
 
 export interface UpdateOptions extends CommitOptions {
@@ -42,10 +42,10 @@ export interface UpdateMetrics extends EditMetrics {
   numUpdatedRows: number;
 }
 
-export async function updateRows(log: TableLog, options: UpdateOptions): Promise<CommitResult<UpdateMetrics>> {
+export async function updateRows(handle: Handle, options: UpdateOptions): Promise<CommitResult<UpdateMetrics>> {
   checkOptions("update", options, ["set", "values", "where", ...COMMIT_OPTIONS]);
   const where = requiredWhere(options);
-  return transact(log, options, async (draft) => {
+  return transact(handle, options, async (draft) => {
     const { schema } = draft.config;
     const rules = new RowRules(draft);
     const editor = new RowEditor(draft);

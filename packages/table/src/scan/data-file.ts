@@ -16,20 +16,14 @@ import {
   VarveError,
 } from "@varve/columnar";
 import type { Roaring64 } from "@varve/deletion-vectors";
-import { type AddFile, parsePartitionValues, type TableConfig } from "@varve/delta-protocol";
+import { type AddFile, parsePartitionValues } from "@varve/delta-protocol";
 import { type ByteSource, openParquet, type ParquetFile } from "@varve/parquet";
-import { byteSource, locate, type TableContext } from "../context.ts";
+import { byteSource, locate, type ReadScope } from "../context.ts";
 import { settleAll } from "../support/streams.ts";
 import { explainFileError, readDeletedRows } from "./deleted-rows.ts";
 import { findStored, type Matching, planFields, type WantedField } from "./file-columns.ts";
 import { wrongLoggedSize } from "./logged-size.ts";
 import { ROW_COMMIT_VERSION, ROW_ID, storedExtraField, withRowDefaults } from "./row-ids.ts";
-
-/** A table at one version, as far as reading its files needs. */
-export interface ReadScope {
-  readonly context: TableContext;
-  readonly config: TableConfig;
-}
 
 async function openFooter(
   { context, config }: ReadScope,

@@ -10,10 +10,10 @@ import {
 } from "@varve/columnar";
 import { type FileBatch, firstHandFields } from "@varve/delta-protocol";
 import { type BoundExpression, prune } from "@varve/expressions";
+import type { ReadScope } from "../context.ts";
 import { type LiveFilesOptions, liveFiles, type Sieve } from "../log/live-files.ts";
 import type { TableState } from "../log/state.ts";
 import { pacer } from "../support/streams.ts";
-import type { ReadScope } from "./data-file.ts";
 import type { PlannedFile } from "./read-files.ts";
 import type { Filter, SkipCounts } from "./skipping.ts";
 

@@ -11,9 +11,10 @@ import {
   sliceBatch,
 } from "@varve/columnar";
 import type { AddFile } from "@varve/delta-protocol";
+import type { ReadScope } from "../context.ts";
 import type { LongOptions } from "../support/options.ts";
 import { type AnyIterable, mapAhead, pacer } from "../support/streams.ts";
-import { DataFile, type ReadScope } from "./data-file.ts";
+import { DataFile } from "./data-file.ts";
 import { readMatches } from "./matching-rows.ts";
 import { type Candidate, type Filter, findCandidates, type SkipCounts } from "./skipping.ts";
 

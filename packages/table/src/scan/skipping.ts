@@ -28,10 +28,11 @@ import {
   requiredValues,
 } from "@varve/expressions";
 import type { BoundsOptions, PageBounds } from "@varve/parquet";
+import type { ReadScope } from "../context.ts";
 import type { Abortable } from "../support/options.ts";
 import { collect, mapAhead, settleAll } from "../support/streams.ts";
 import { refuseCollated } from "./collations.ts";
-import type { DataFile, ReadScope } from "./data-file.ts";
+import type { DataFile } from "./data-file.ts";
 import { toTableType } from "./file-columns.ts";
 
 /** A predicate on a table, with what skipping needs of it. */

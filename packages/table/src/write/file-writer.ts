@@ -2,23 +2,23 @@ import type { Batch, ColumnPath, Field } from "@varve/columnar";
 import { type AddFile, encodePath, formatStats, partitionDirectory } from "@varve/delta-protocol";
 import { ParquetWriter, type WriterOptions } from "@varve/parquet";
 import type { Upload } from "@varve/storage";
-import type { ReadScope } from "../scan/data-file.ts";
+import type { ReadScope } from "../context.ts";
+import type { NewFiles } from "./new-files.ts";
 import { parquetSettings } from "./parquet-settings.ts";
 import { type StoredForm, storedForm, toStoredBatch } from "./stored-form.ts";
 
-/** Where new files go, and what removes them again if the write fails. */
+/** A table at one version, as far as writing its files needs. */
 export interface WriteScope extends ReadScope {
   readonly signal: AbortSignal | undefined;
   /** These get statistics wherever they lie in the schema. */
   readonly clusteringColumns: readonly ColumnPath[];
-  /** `path` is relative to the table. `stop` ends whatever feeds the upload, should it be discarded. */
-  createFile(path: string, stop?: () => Promise<void>): Upload;
+  readonly newFiles: NewFiles;
 }
 
 /** A transaction's config may move on; the files written in this scope keep the one that they began with. */
 export function pinScope(scope: WriteScope, signal = scope.signal): WriteScope {
-  const { context, config, clusteringColumns } = scope;
-  return { context, config, signal, clusteringColumns, createFile: scope.createFile.bind(scope) };
+  const { context, config, clusteringColumns, newFiles } = scope;
+  return { context, config, signal, clusteringColumns, newFiles };
 }
 
 export interface FileOptions {
@@ -74,7 +74,7 @@ export class FileWriter {
       ...settings,
       signal: scope.signal,
     });
-    this.#upload = scope.createFile(this.#path, () => this.parquet.abort());
+    this.#upload = scope.newFiles.create(this.#path, () => this.parquet.abort());
   }
 
   /** The batch holds `fields`. */

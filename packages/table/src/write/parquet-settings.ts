@@ -1,5 +1,5 @@
 import type { WriterOptions } from "@varve/parquet";
-import type { ReadScope } from "../scan/data-file.ts";
+import type { ReadScope } from "../context.ts";
 
 export type Compression = NonNullable<WriterOptions["codec"]>;
 

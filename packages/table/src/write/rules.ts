@@ -28,7 +28,7 @@ import {
   sql,
   toExpression,
 } from "@varve/expressions";
-import { replaceRows } from "../edit/rows.ts";
+import { replaceRows } from "../support/rows.ts";
 import { bindCheck, bindRule, type Check, enforce, enforceLengths, enforceNotNull, tableChecks } from "./checks.ts";
 
 export interface RulesScope {

@@ -1,0 +1,99 @@
+import { type ColumnPath, checkOptions, type Row, type Schema } from "@varve/columnar";
+import {
+  type AddFile,
+  CLUSTERING_DOMAIN,
+  clusteringColumns,
+  type MetaData,
+  type Protocol,
+} from "@varve/delta-protocol";
+import type { ExpressionInput } from "@varve/expressions";
+import type { TableState } from "../log/state.ts";
+import { planWrite, type WritePlan, type WritePlanOptions } from "../operations/distributed/write-files.ts";
+import type { ScanOptions } from "../scan/bind.ts";
+import { planFiles } from "../scan/plan.ts";
+import { bindFilter } from "../scan/skipping.ts";
+import { type Abortable, invalidOption, optionalWhere, takeOptions } from "../support/options.ts";
+import { collect } from "../support/streams.ts";
+import { Scan } from "./scan.ts";
+
+export interface FilterOptions extends Abortable {
+  readonly where?: ExpressionInput;
+}
+
+/** Data files as the log's `add` actions. */
+export interface FileStream extends AsyncIterable<AddFile> {
+  toArray(): Promise<AddFile[]>;
+}
+
+/** One version of a table. It never changes. */
+export class Snapshot {
+  readonly version: number;
+  readonly schema: Schema;
+  readonly partitionBy: readonly string[];
+  readonly properties: ReadonlyMap<string, string>;
+  readonly protocol: Protocol;
+  readonly metadata: MetaData;
+  readonly #state: TableState;
+
+  /** @internal */
+  constructor(state: TableState) {
+    const { config } = state;
+    this.version = state.version;
+    this.schema = config.schema;
+    this.partitionBy = config.partitionFields.map((field) => field.name);
+    this.properties = new Map(config.metaData.configuration);
+    this.protocol = config.protocol;
+    this.metadata = config.metaData;
+    this.#state = state;
+  }
+
+  scan<Shape = Row>(options: ScanOptions = {}): Scan<Shape> {
+    return new Scan<Shape>({ load: async () => this.#state }, takeOptions(options));
+  }
+
+  async count(options: FilterOptions = {}): Promise<number> {
+    checkOptions("count", options, ["where", "signal"]);
+    return this.scan(options).count();
+  }
+
+  /** The files that may hold matching rows, by the log's partition values and statistics alone. */
+  files(options: FilterOptions = {}): FileStream {
+    checkOptions("files", options, ["where", "signal"]);
+    const state = this.#state;
+    const where = optionalWhere(takeOptions(options));
+    async function* files(): AsyncGenerator<AddFile> {
+      for await (const { add } of planFiles(state, {
+        filter: where && bindFilter(state, where),
+        signal: options.signal,
+      }))
+        yield add;
+    }
+    return { [Symbol.asyncIterator]: files, toArray: () => collect(files()) };
+  }
+
+  /** What `writeFiles` needs, in any process, to write files that `table.commitFiles` then appends in one commit. */
+  writePlan(options: WritePlanOptions = {}): Promise<WritePlan> {
+    return planWrite(this.#state, options);
+  }
+
+  /** The version that an application last committed with `txn`, if any. */
+  async txnVersion(appId: string, options: Abortable = {}): Promise<bigint | undefined> {
+    checkOptions("txnVersion", options, ["signal"]);
+    // A slip must not pass for an application that has yet to write.
+    if (typeof appId !== "string" || appId === "") throw invalidOption("appId", "text that is not empty");
+    return (await this.#state.txns(options.signal)).get(appId)?.version;
+  }
+
+  /** The configuration of each metadata domain, by its name. */
+  async domains(options: Abortable = {}): Promise<Map<string, string>> {
+    checkOptions("domains", options, ["signal"]);
+    const domains = await this.#state.domains(options.signal);
+    return new Map([...domains].map(([name, domain]) => [name, domain.configuration]));
+  }
+
+  /** The clustering columns; none if the table is not clustered. */
+  async clusterBy(options: Abortable = {}): Promise<ColumnPath[]> {
+    checkOptions("clusterBy", options, ["signal"]);
+    return clusteringColumns(this.#state.config, (await this.#state.domains(options.signal)).get(CLUSTERING_DOMAIN));
+  }
+}

@@ -1,0 +1,92 @@
+// What follows each commit, as the hooks that every handle is opened with.
+import { Handle } from "../commit/handle.ts";
+import type { AfterCommitHook, Landed } from "../commit/hooks.ts";
+import type { TableContext } from "../context.ts";
+import { writeCheckpoint } from "../log/checkpoint-writer.ts";
+import { continueChecksums, restartChecksums } from "../log/checksums.ts";
+import { deleteExpiredLogs } from "../log/cleanup.ts";
+import { updateManifests } from "../log/manifests.ts";
+import type { TableLog } from "../log/table-log.ts";
+import { autoCompact } from "../operations/optimize/auto-compact.ts";
+
+const DAY = 86_400_000;
+
+function wasCheckpointed({ state }: Landed): boolean {
+  return state.checkpointVersion === state.version;
+}
+
+/** The cheap way to a checksum: from the one before it. */
+const nextChecksum: AfterCommitHook = {
+  code: "CHECKSUM_FAILED",
+  what: "its checksum",
+  async run({ previous, state, isStagedByHand }) {
+    if (!isStagedByHand) await continueChecksums(previous, state);
+  },
+};
+
+/** Where the chain of checksums is broken, it starts again at the next checkpoint, by counting every file. */
+const freshChecksum: AfterCommitHook = {
+  ...nextChecksum,
+  async run(landed, signal) {
+    if (wasCheckpointed(landed) && !landed.state.knownChecksum) await restartChecksums(landed.state, signal);
+  },
+};
+
+function manifests(log: TableLog): AfterCommitHook {
+  return {
+    code: "MANIFEST_FAILED",
+    what: "its symlink manifest",
+    async run({ state }) {
+      await updateManifests(log, state);
+    },
+  };
+}
+
+function checkpoint(log: TableLog): AfterCommitHook {
+  return {
+    code: "CHECKPOINT_FAILED",
+    what: "its checkpoint",
+    async run(landed, signal) {
+      const { version, config } = landed.state;
+      if (version === 0 || version % config.property("delta.checkpointInterval") !== 0) return;
+      landed.state = await writeCheckpoint(landed.state, signal);
+      log.adopt(landed.state);
+    },
+  };
+}
+
+/** Cleanup lists the whole log, and what has expired changes only with the day or the retention. So it runs once a day. */
+function dailyLogCleanup(): AfterCommitHook {
+  let cleanedUpToDay: number | undefined;
+  return {
+    code: "LOG_CLEANUP_FAILED",
+    what: "log cleanup",
+    async run(landed, signal) {
+      const { config, context } = landed.state;
+      if (!wasCheckpointed(landed) || !config.property("delta.enableExpiredLogCleanup")) return;
+      const cutoffDay = Math.floor((context.environment.now() - config.property("delta.logRetentionDuration")) / DAY);
+      if (cleanedUpToDay === cutoffDay) return;
+      await deleteExpiredLogs(landed.state, signal);
+      cleanedUpToDay = cutoffDay;
+    },
+  };
+}
+
+function compaction(handle: Handle): AfterCommitHook {
+  return {
+    code: "AUTO_COMPACT_FAILED",
+    what: "automatic compaction",
+    run: ({ state }, signal) => autoCompact(handle, state, signal),
+  };
+}
+
+export function handleWithUpkeep(context: TableContext): Handle {
+  return new Handle(context, (handle) => [
+    nextChecksum,
+    manifests(handle.log),
+    checkpoint(handle.log),
+    freshChecksum,
+    dailyLogCleanup(),
+    compaction(handle),
+  ]);
+}

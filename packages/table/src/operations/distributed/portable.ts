@@ -1,0 +1,79 @@
+import { decodeUtf8, encodeUtf8, isRecord, VarveError } from "@varve/columnar";
+import { type Action, parseActions, serializeActions, TableConfig } from "@varve/delta-protocol";
+import { isStore } from "@varve/storage";
+import type { ReadScope } from "../../context.ts";
+import { createContext, TABLE_OPTIONS, type TableOptions } from "../../context.ts";
+import type { TableState } from "../../log/state.ts";
+
+/** A worker takes its time zone from the coordinator, so that all of them agree. */
+export type WorkerOptions = Omit<TableOptions, "timeZone" | "isolation">;
+
+export const WORKER_OPTIONS = TABLE_OPTIONS.filter((option) => option !== "timeZone" && option !== "isolation");
+
+/** One version of a table, as far as another process needs it to work without the log. It holds no credentials. */
+export interface PortableTable {
+  readonly location: string;
+  /** The table's place in its store, for a worker that brings a store of its own. */
+  readonly root: string;
+  readonly version: number;
+  /** The protocol and the metadata, as lines of the log. */
+  readonly definition: string;
+  readonly timeZone: string;
+  /** What `current_timestamp()` means on every worker, in epoch milliseconds. */
+  readonly now: number;
+  /** Whether the coordinator refuses files outside the table. A worker then does too. */
+  readonly confine: boolean;
+}
+
+/** Actions hold Maps and 64-bit numbers, which survive JSON in any language only as the log's own text. */
+export function packActions(actions: Iterable<Action>): string {
+  return decodeUtf8(serializeActions(actions));
+}
+
+export function unpackActions(text: string, what: string): Action[] {
+  return parseActions(encodeUtf8(text), what);
+}
+
+export function packTable({ context, config, version }: TableState): PortableTable {
+  const { location, root, timeZone, environment, confine } = context;
+  const definition = packActions([{ protocol: config.protocol }, { metaData: config.metaData }]);
+  return { location, root, version, definition, timeZone, now: environment.now(), confine };
+}
+
+export function configOf({ definition }: PortableTable): TableConfig {
+  const [first, second] = unpackActions(definition, "the table's definition");
+  if (first?.protocol && second?.metaData) return new TableConfig(first.protocol, second.metaData);
+  throw new VarveError("INVALID_VALUE", "The table's definition was changed on its way here. Pass it on as it is.");
+}
+
+export async function unpackTable(table: PortableTable, options: WorkerOptions): Promise<ReadScope> {
+  const location = isStore(options.storage) ? table.root : table.location;
+  const confine = table.confine || options.confine;
+  const context = await createContext(location, { ...options, timeZone: table.timeZone, confine });
+  return { config: configOf(table), context };
+}
+
+/** The JSON type of each field that a message must have. */
+export type Shape = Readonly<Record<string, "string" | "number" | "boolean" | "object" | "array">>;
+
+const TABLE_SHAPE: Shape = {
+  location: "string",
+  root: "string",
+  version: "number",
+  definition: "string",
+  timeZone: "string",
+  now: "number",
+  confine: "boolean",
+};
+
+function fits(value: unknown, shape: Shape): value is Record<string, unknown> {
+  const typeOf = (field: unknown): string => (field === null ? "null" : Array.isArray(field) ? "array" : typeof field);
+  return isRecord(value) && Object.entries(shape).every(([name, type]) => typeOf(value[name]) === type);
+}
+
+/** Refuses what is not a whole message of this format, such as unparsed text, or one from another release. */
+export function checkMessage(message: unknown, format: string, source: string, shape: Shape): void {
+  if (fits(message, shape) && message.format === format && fits(message.table, TABLE_SHAPE)) return;
+  const remedy = typeof message === "string" ? "Parse the JSON first" : "Use one release of Varve in every process";
+  throw new VarveError("INVALID_VALUE", `Expected what ${source} gives (${format}), unchanged. ${remedy}.`, { format });
+}

@@ -1,0 +1,55 @@
+// The step from the caller's rows or batches to batches that the table accepts.
+import {
+  type Batch,
+  type Bitmap,
+  batchFromRows,
+  conformBatch,
+  findField,
+  inferSchema,
+  isRecord,
+  newBitmap,
+  type Schema,
+  setBit,
+  sliceBatch,
+} from "@varve/columnar";
+import type { Steps } from "../support/steps.ts";
+import type { Chunk } from "./input.ts";
+import type { RowRules } from "./rules.ts";
+
+export function schemaOfChunk(chunk: Chunk, known?: Schema): Schema {
+  return "batch" in chunk ? chunk.batch.schema : inferSchema(chunk.rows, known);
+}
+
+/** The rows that say nothing of a column, as opposed to giving it null. */
+function rowsOmitting(chunk: Chunk, name: string): Bitmap {
+  if ("batch" in chunk) return newBitmap(chunk.batch.rowCount, findField(chunk.batch.schema.fields, name) < 0);
+  const folded = name.toLowerCase();
+  const omitted = newBitmap(chunk.rows.length);
+  for (const [index, row] of chunk.rows.entries()) {
+    if (isRecord(row) && !Object.keys(row).some((key) => row[key] !== undefined && key.toLowerCase() === folded))
+      setBit(omitted, index);
+  }
+  return omitted;
+}
+
+/** Converts input to the table's types, fills the columns that it omits, and checks the table's rules. */
+export function admitChunk(chunk: Chunk, rules: RowRules, timeZone: string, ignoreEmpty: boolean): Batch {
+  const { firstRow } = chunk;
+  const batch =
+    "batch" in chunk
+      ? conformBatch(chunk.batch, rules.schema, firstRow)
+      : batchFromRows(chunk.rows, rules.inputSchema, { firstRow, timeZone, ignoreEmpty });
+  return rules.admit(batch, (name) => rowsOmitting(chunk, name), firstRow);
+}
+
+/** Admits a chunk in parts, each small enough for the memory budget. */
+export function* inSteps(chunk: Chunk, steps: Steps, admit: (part: Chunk) => Batch): Generator<Batch> {
+  const count = "batch" in chunk ? chunk.batch.rowCount : chunk.rows.length;
+  if (count === 0) return yield admit(chunk);
+  const admitRange = (start: number, end: number): Batch => {
+    const part =
+      "batch" in chunk ? { batch: sliceBatch(chunk.batch, start, end) } : { rows: chunk.rows.slice(start, end) };
+    return admit({ ...part, firstRow: chunk.firstRow + start });
+  };
+  for (const { made } of steps.over(count, admitRange)) yield made;
+}

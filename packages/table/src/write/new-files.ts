@@ -1,0 +1,44 @@
+import type { Upload } from "@varve/storage";
+import type { TableContext } from "../context.ts";
+
+/** The files that one write has created in a table, so that they can be removed again if it fails. */
+export class NewFiles {
+  readonly #context: TableContext;
+  readonly #signal: AbortSignal | undefined;
+  readonly #keys: string[] = [];
+  readonly #unfinished = new Set<() => Promise<void>>();
+
+  constructor(context: TableContext, signal: AbortSignal | undefined) {
+    this.#context = context;
+    this.#signal = signal;
+  }
+
+  get count(): number {
+    return this.#keys.length;
+  }
+
+  /** `path` is relative to the table. `stop` ends whatever feeds the upload, should it be discarded. */
+  create(path: string, stop?: () => Promise<void>): Upload {
+    const key = this.#context.root + path;
+    const upload = this.#context.store.upload(key, { signal: this.#signal });
+    const abort = async (): Promise<void> => {
+      await stop?.();
+      await upload.abort();
+    };
+    this.#keys.push(key);
+    this.#unfinished.add(abort);
+    return {
+      write: (bytes) => upload.write(bytes),
+      finish: () => upload.finish().then(() => void this.#unfinished.delete(abort)),
+      abort,
+    };
+  }
+
+  /** Removes them all. A file that cannot be removed is no part of the table, and VACUUM will find it. */
+  async discard(): Promise<void> {
+    await Promise.allSettled([...this.#unfinished].map((abort) => abort()));
+    this.#unfinished.clear();
+    const keys = this.#keys.splice(0);
+    if (keys.length > 0) await Promise.allSettled([this.#context.store.delete(keys)]);
+  }
+}

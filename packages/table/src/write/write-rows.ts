@@ -1,0 +1,74 @@
+import type { Batch, Schema } from "@varve/columnar";
+import type { AddFile } from "@varve/delta-protocol";
+import { flag, type LongOptions } from "../support/options.ts";
+import { Steps } from "../support/steps.ts";
+import { pacer } from "../support/streams.ts";
+import { admitChunk, inSteps, schemaOfChunk } from "./admit.ts";
+import { BorrowedBatches } from "./borrow.ts";
+import { DataWriter } from "./data-writer.ts";
+import type { WriteScope } from "./file-writer.ts";
+import { type Chunk, chunksOf, type WriteInput } from "./input.ts";
+import { fileOptionsOf, type WriteMetrics, type WriteOptions, writeMetrics } from "./options.ts";
+import { RowRules, type RulesScope } from "./rules.ts";
+import { ShapedInput } from "./shaped-input.ts";
+import { ClusteredSink } from "./sort/clustered-sink.ts";
+
+/** A table that new rows go into. */
+export interface RowScope extends WriteScope, RulesScope {
+  readonly onProgress: LongOptions["onProgress"];
+  /** Gives the table the fields of `incoming` that it lacks, which changes `config`. */
+  mergeSchema(incoming: Schema): void;
+}
+
+export interface RowWriteOptions extends WriteOptions {
+  /** Sees each batch once it has passed the table's rules, and may refuse it. */
+  readonly inspect?: ((batch: Batch, firstRow: number) => void) | undefined;
+}
+
+export interface Written {
+  readonly files: AddFile[];
+  readonly metrics: WriteMetrics;
+}
+
+/** Writes input to new data files: chunk by chunk, through the table's rules, into a writer. It commits nothing. */
+export async function writeRows(
+  scope: RowScope,
+  data: WriteInput | ShapedInput,
+  options: RowWriteOptions,
+): Promise<Written> {
+  const { context, signal } = scope;
+  const shaped = data instanceof ShapedInput ? data : undefined;
+  const growsSchema = flag("mergeSchema", options.mergeSchema) || shaped?.origin === "first rows";
+  // A name that holds only null or `[]` has no type to give a column, so an inferred schema leaves it out.
+  const ignoreEmpty = growsSchema || shaped?.origin === "all rows";
+  const fileOptions = fileOptionsOf(options);
+  const Writer = scope.clusteringColumns.length > 0 ? ClusteredSink : DataWriter;
+  const pace = pacer(signal);
+  const steps = new Steps(context.memoryBudget);
+  const borrowed = new BorrowedBatches();
+  let files: AddFile[] = [];
+  let rows = 0;
+  let stage: { rules: RowRules; writer: ClusteredSink | DataWriter } | undefined;
+  for await (const chunk of data instanceof ShapedInput ? data.chunks : chunksOf(data, signal)) {
+    borrowed.note(chunk);
+    if (growsSchema) scope.mergeSchema(schemaOfChunk(chunk, scope.config.schema));
+    if (stage?.rules.schema !== scope.config.schema) {
+      // Files written before the schema grew stay valid: the new columns read as null in them.
+      files = files.concat((await stage?.writer.finish()) ?? []);
+      stage = { rules: new RowRules(scope), writer: new Writer(scope, fileOptions) };
+    }
+    const { rules, writer } = stage;
+    const admit = (part: Chunk): Batch => admitChunk(part, rules, context.timeZone, ignoreEmpty);
+    // A generated column can make rows of any size.
+    for (const batch of scope.config.generatedColumns.length > 0 ? inSteps(chunk, steps, admit) : [admit(chunk)]) {
+      options.inspect?.(batch, rows);
+      await writer.write(batch);
+      rows += batch.rowCount;
+    }
+    scope.onProgress?.({ phase: "write", rows, files: scope.newFiles.count });
+    await pace();
+  }
+  files = files.concat((await stage?.writer.finish()) ?? []);
+  await borrowed.checkUnchanged(pace);
+  return { files, metrics: writeMetrics(files, rows) };
+}

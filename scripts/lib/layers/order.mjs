@@ -1,0 +1,40 @@
+const FORMATS = ["columnar", "deletion-vectors", "delta-protocol", "expressions", "parquet", "storage", "zorder"];
+
+/** The packages that each package may import. */
+export const MAY_USE = {
+  columnar: [],
+  "deletion-vectors": [],
+  storage: [],
+  zorder: [],
+  native: [],
+  parquet: ["columnar"],
+  expressions: ["columnar"],
+  "delta-protocol": ["columnar"],
+  table: [...FORMATS, "native"],
+  sql: [...FORMATS, "native", "table"],
+  cli: [...FORMATS, "native", "table", "sql"],
+};
+
+/**
+ * Every folder and top-level file of a package, lowest first. Each may import only those before it. `NAME/*` stands
+ * for what a folder holds, none of which may import another. A package that is not here may order its folders as it
+ * likes, as long as no two import each other.
+ */
+export const FOLDER_ORDER = {
+  table: [
+    "version.ts",
+    "support",
+    "log-access",
+    "context.ts",
+    "scratch",
+    "log",
+    "scan",
+    "write",
+    "commit",
+    "edit",
+    "layout",
+    "operations/*",
+    "api",
+    "index.ts",
+  ],
+};
