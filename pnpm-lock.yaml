@@ -8,6 +8,9 @@ importers:
 
   .:
     dependencies:
+      '@rgrove/parse-xml':
+        specifier: ^5.0.0
+        version: 5.0.0
       aws4fetch:
         specifier: ^1.0.20
         version: 1.0.20
@@ -23,9 +26,9 @@ importers:
       papaparse:
         specifier: ^5.7.2
         version: 5.7.2
-      snappyjs:
-        specifier: ^0.7.0
-        version: 0.7.0
+      picocolors:
+        specifier: ^1.1.1
+        version: 1.1.1
       string-width:
         specifier: ^7.2.0
         version: 7.2.0
@@ -191,8 +194,13 @@ importers:
         specifier: ^7.5.24
         version: 7.5.24
 
+  packages/base: {}
+
   packages/cli:
     dependencies:
+      '@varve/base':
+        specifier: workspace:*
+        version: link:../base
       '@varve/columnar':
         specifier: workspace:*
         version: link:../columnar
@@ -223,6 +231,9 @@ importers:
       papaparse:
         specifier: ^5.7.2
         version: 5.7.2
+      picocolors:
+        specifier: ^1.1.1
+        version: 1.1.1
       string-width:
         specifier: ^7.2.0
         version: 7.2.0
@@ -233,6 +244,9 @@ importers:
 
   packages/columnar:
     dependencies:
+      '@varve/base':
+        specifier: workspace:*
+        version: link:../base
       flatbuffers:
         specifier: ^25.9.23
         version: 25.9.23
@@ -242,6 +256,10 @@ importers:
         version: 21.2.0
 
   packages/deletion-vectors:
+    dependencies:
+      '@varve/base':
+        specifier: workspace:*
+        version: link:../base
     devDependencies:
       roaring-wasm:
         specifier: ^1.1.0
@@ -249,17 +267,27 @@ importers:
 
   packages/delta-protocol:
     dependencies:
+      '@varve/base':
+        specifier: workspace:*
+        version: link:../base
       '@varve/columnar':
         specifier: workspace:*
         version: link:../columnar
 
   packages/expressions:
     dependencies:
+      '@varve/base':
+        specifier: workspace:*
+        version: link:../base
       '@varve/columnar':
         specifier: workspace:*
         version: link:../columnar
 
   packages/native:
+    dependencies:
+      '@varve/base':
+        specifier: workspace:*
+        version: link:../base
     devDependencies:
       '@varve/columnar':
         specifier: workspace:*
@@ -270,15 +298,15 @@ importers:
 
   packages/parquet:
     dependencies:
+      '@varve/base':
+        specifier: workspace:*
+        version: link:../base
       '@varve/columnar':
         specifier: workspace:*
         version: link:../columnar
       fflate:
         specifier: ^0.8.4
         version: 0.8.4
-      snappyjs:
-        specifier: ^0.7.0
-        version: 0.7.0
       zstd-codec:
         specifier: ^0.1.5
         version: 0.1.5
@@ -292,18 +320,21 @@ importers:
       hyparquet-writer:
         specifier: ^0.17.0
         version: 0.17.0
+      snappyjs:
+        specifier: ^0.7.0
+        version: 0.7.0
 
   packages/sql:
     dependencies:
+      '@varve/base':
+        specifier: workspace:*
+        version: link:../base
       '@varve/columnar':
         specifier: workspace:*
         version: link:../columnar
       '@varve/expressions':
         specifier: workspace:*
         version: link:../expressions
-      '@varve/native':
-        specifier: workspace:*
-        version: link:../native
       '@varve/parquet':
         specifier: workspace:*
         version: link:../parquet
@@ -323,12 +354,21 @@ importers:
 
   packages/storage:
     dependencies:
+      '@rgrove/parse-xml':
+        specifier: ^5.0.0
+        version: 5.0.0
+      '@varve/base':
+        specifier: workspace:*
+        version: link:../base
       aws4fetch:
         specifier: ^1.0.20
         version: 1.0.20
 
   packages/table:
     dependencies:
+      '@varve/base':
+        specifier: workspace:*
+        version: link:../base
       '@varve/columnar':
         specifier: workspace:*
         version: link:../columnar
@@ -354,7 +394,11 @@ importers:
         specifier: workspace:*
         version: link:../zorder
 
-  packages/zorder: {}
+  packages/zorder:
+    dependencies:
+      '@varve/base':
+        specifier: workspace:*
+        version: link:../base
 
 packages:
 
@@ -834,6 +878,10 @@ packages:
   '@publint/pack@0.1.7':
     resolution: {integrity: sha512-4EDEmvxWtgsCnnVeBvtFIFZtUhPPt1+bA9JrSwU4Sa//6oKtzCSlGGXYJr44OD9aGISymbieJ4mCKHUygUDU+g==}
     engines: {node: '>=18'}
+
+  '@rgrove/parse-xml@5.0.0':
+    resolution: {integrity: sha512-SgHFyisNAkS2ZbM8SCriUm1N0bxLiz0POKvpDeAtrnLrXaYG1PawNwu1rSjmE/vcVHbZzYWNgVP6xkep6R4uXg==}
+    engines: {node: '>=22.12.0'}
 
   '@rolldown/binding-android-arm-eabi@1.5.1':
     resolution: {integrity: sha512-ZGJ1GJMeVhFHiNbnHbct7YzanG2lBXfP1hiKVck278QOe2jQhPttXQ+euA1UbwrR9QgL057bMzJZVICpFnbXAQ==}
@@ -2291,6 +2339,8 @@ snapshots:
   '@publint/pack@0.1.7':
     dependencies:
       tinyexec: 1.6.0
+
+  '@rgrove/parse-xml@5.0.0': {}
 
   '@rolldown/binding-android-arm-eabi@1.5.1':
     optional: true

@@ -1,7 +1,8 @@
 // Checks each package's api.txt against its built declarations; with --write, brings it up to date.
+// Also checks that the docs name every function, class and constant in it.
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { workspacePackages } from "./lib/packages.mjs";
+import { filesBelow, workspacePackages } from "./lib/packages.mjs";
 import { main, root, StepFailed } from "./lib/shell.mjs";
 
 const DECLARATION = /^(?:export )?(?:declare )?(?:abstract )?(?:class|const|function|interface|type) (\w+)/;
@@ -62,6 +63,21 @@ function report(folder, manifest) {
   return `${entries.join("\n")}\n${[...found].sort().join("\n")}\n`;
 }
 
+function undocumented() {
+  const pages = [
+    "README.md",
+    ...filesBelow(join(root, "docs"), /\.md$/).map((page) => `docs/${page}`),
+    ...workspacePackages().map(({ name }) => `packages/${name}/README.md`),
+  ];
+  const code = pages.flatMap((page) => readFileSync(join(root, page), "utf8").match(/```[\s\S]*?```|`[^`]+`/g) ?? []);
+  const shown = new Set(code.join(" ").match(/\w+/g));
+  return workspacePackages().flatMap(({ name }) => {
+    const text = readFileSync(join(root, "packages", name, "api.txt"), "utf8");
+    const isValue = (word) => new RegExp(`^(abstract class|class|const|function) ${word}\\b`, "m").test(text);
+    return text.match(/(?<=^ {2})\w+$/gm).filter((word) => isValue(word) && !shown.has(word));
+  });
+}
+
 main((flags) => {
   const changed = workspacePackages().filter(({ name, manifest }) => {
     const folder = join(root, "packages", name);
@@ -69,6 +85,8 @@ main((flags) => {
     if (flags.includes("--write")) writeFileSync(file, text);
     return !existsSync(file) || readFileSync(file, "utf8") !== text;
   });
+  const missing = undocumented();
+  if (missing.length > 0) throw new StepFailed(`Document these, or stop exporting them: ${missing.join(", ")}.`);
   if (changed.length === 0) return;
   const names = changed.map(({ name }) => name).join(", ");
   throw new StepFailed(`The API of ${names} has changed. If that is meant, run: node scripts/api-report.mjs --write`);

@@ -97,7 +97,10 @@ export const parquetCases: Cases = (size): Case[] => {
       addonOff: true,
       async varve({ inputs, folder, time }) {
         const batches = await loadRows(inputs.source!);
-        await writeFile(join(folder, "data.parquet"), await time(() => writeParquet(batches, { codec: "snappy" })));
+        await writeFile(
+          join(folder, "data.parquet"),
+          await time(() => writeParquet(batches, { compression: "snappy" })),
+        );
       },
       peers: [
         { name: "hyparquet-writer", target: 4, routes: [hyparquetWriter] },

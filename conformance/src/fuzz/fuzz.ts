@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { hasCode } from "@varve/columnar";
+import type { ErrorCode } from "@varve/table";
 import { Random } from "../random.ts";
 import { arrow, roaring, variant } from "./formats.ts";
 import { log, statistics } from "./log.ts";
@@ -51,7 +52,7 @@ function isSlip(error: unknown): boolean {
   );
 }
 
-async function judge({ run }: Case, codes: readonly string[]): Promise<{ isAccepted: boolean; problem?: string }> {
+async function judge({ run }: Case, codes: readonly ErrorCode[]): Promise<{ isAccepted: boolean; problem?: string }> {
   const [start, held] = [cpuSeconds(), process.memoryUsage().arrayBuffers];
   let isAccepted = true;
   try {

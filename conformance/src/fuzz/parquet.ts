@@ -46,7 +46,7 @@ export const thrift: Target = {
   codes: COLUMN_CODES,
   quickCases: 1500,
   async prepare() {
-    const options = { codec: "uncompressed", rowGroupRows: 25, pageRows: 10 } as const;
+    const options = { compression: "uncompressed", rowGroupRows: 25, pageRows: 10 } as const;
     const files = [
       ...(await filesOfEachColumn([options])),
       await writeParquet([sampleBatch(["l", "s"])], { ...options, columns: [{ column: "s", bloomFilter: true }] }),
@@ -87,7 +87,7 @@ export const pages: Target = {
   async prepare() {
     const variations = ([1, 2] as const).flatMap((pageVersion) =>
       [undefined, ...ENCODINGS].map((encoding) => ({
-        codec: "uncompressed" as const,
+        compression: "uncompressed" as const,
         pageIndex: false,
         pageRows: 25,
         pageVersion,
@@ -107,7 +107,9 @@ export const codecs: Target = {
     const batch = batchFromRows(rows, parseSchema("s string not null"));
     const names = ["snappy", "gzip", "zstd", "lz4_raw", "brotli"] as const;
     return damagingPages(
-      await Promise.all(names.map((codec) => writeParquet([batch], { codec, dictionary: false, pageIndex: false }))),
+      await Promise.all(
+        names.map((codec) => writeParquet([batch], { compression: codec, dictionary: false, pageIndex: false })),
+      ),
     );
   },
 };

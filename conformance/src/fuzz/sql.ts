@@ -1,12 +1,13 @@
 import { columnToValues, VarveError } from "@varve/columnar";
 import { bindExpression, evaluate, formatExpression, parseExpression } from "@varve/expressions";
 import { isComplete, openSession, type SessionOptions, splitStatements } from "@varve/sql";
+import type { ErrorCode } from "@varve/table";
 import { mutateSql, tokensOf } from "./mutate.ts";
 import { sampleBatch } from "./samples.ts";
 import { optionsFor, sampleTable, storeOf } from "./tables.ts";
 import type { Target } from "./target.ts";
 
-const EXPRESSION_CODES = [
+const EXPRESSION_CODES: readonly ErrorCode[] = [
   ...["SYNTAX_ERROR", "UNKNOWN_COLUMN", "AMBIGUOUS_COLUMN", "DATATYPE_MISMATCH", "INVALID_ARGUMENT", "INVALID_VALUE"],
   ...["UNSUPPORTED_FEATURE", "LIMIT_EXCEEDED", "ARITHMETIC_OVERFLOW", "DIVIDE_BY_ZERO", "CAST_INVALID_INPUT"],
   ...["CAST_OVERFLOW", "INVALID_ARRAY_INDEX", "INVALID_SCHEMA", "COLUMN_TOO_LARGE"],

@@ -64,7 +64,9 @@ export async function bundleArea(area: Area, outfile: string): Promise<Mutant[]>
     },
   };
   const files = area.tests.map((name) => join(ROOT, "packages", `${name}.test.ts`));
-  const imports = [...files, ...(area.isSimulated ? ["./seeds.ts"] : [])].map((path) => `import ${JSON.stringify(path)};`);
+  const imports = [...files, ...(area.isSimulated ? ["./seeds.ts"] : [])].map(
+    (path) => `import ${JSON.stringify(path)};`,
+  );
   await build({
     stdin: { contents: `${imports.join("")} import { serve } from "./worker.ts"; serve();`, resolveDir: HERE },
     outfile,

@@ -34,7 +34,8 @@ interface Switches {
 async function run(switches: Switches, { test, mutant, hitLimit = Number.POSITIVE_INFINITY }: Trial): Promise<Verdict> {
   const mutantCoverage: Switches["mutantCoverage"] = { static: {}, perTest: {} };
   Object.assign(switches, { activeMutant: mutant, currentTestId: "current", hitCount: 0, hitLimit });
-  (switches.mutantCoverage ??= mutantCoverage).perTest = {};
+  switches.mutantCoverage ??= mutantCoverage;
+  switches.mutantCoverage.perTest = {};
   const before = process.cpuUsage();
   const failure = await tests[test]!.run().then(() => undefined, String);
   const { user, system } = process.cpuUsage(before);

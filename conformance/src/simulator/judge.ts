@@ -11,8 +11,8 @@ export interface Circumstances {
   readonly signal: AbortSignal;
 }
 
-const REFUSALS = ["CONSTRAINT_VIOLATION", "UNKNOWN_COLUMN", "INVALID_SCHEMA", "ALREADY_EXISTS", "NOT_FOUND"];
-const EXPIRED = ["VERSION_NOT_FOUND", "FILE_NOT_FOUND", "TIMESTAMP_OUT_OF_RANGE"];
+const REFUSALS = ["CONSTRAINT_VIOLATION", "UNKNOWN_COLUMN", "INVALID_SCHEMA", "ALREADY_EXISTS", "NOT_FOUND"] as const;
+const EXPIRED = ["VERSION_NOT_FOUND", "FILE_NOT_FOUND", "TIMESTAMP_OUT_OF_RANGE"] as const;
 
 export function judgeResult(
   history: History,

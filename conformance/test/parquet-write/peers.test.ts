@@ -104,7 +104,10 @@ result = [attempt(path) for path in input]`;
   test("K7: the filters of pyarrow, DuckDB and polars lose no rows", async () => {
     const files = COMMON_TYPES.map((type, seed) => {
       const file = randomFile(seed, [type], { depth: 0 });
-      return { ...file, options: { ...file.options, codec: "snappy", encoding: undefined, rowGroupRows: 40 } as const };
+      return {
+        ...file,
+        options: { ...file.options, compression: "snappy", encoding: undefined, rowGroupRows: 40 } as const,
+      };
     });
     const doubles = [1, Number.NaN, 1, 1, -0, -0, 0, 0, Number.NaN, Number.NaN, 200, null];
     const options = { kernels, rowGroupRows: 2, schema: "d double, f float" };

@@ -51,7 +51,7 @@ test.each(backEnds().filter(({ kernels }) => kernels))(
     const expected = `SELECT id * 3, 'user_' || id FROM range(${count})`;
     for (const codec of ["snappy", "zstd"]) {
       const path = join(directory, `one-match-${codec}.parquet`);
-      await writeFile(path, await writeParquet(rows, { schema: "id long, name string", kernels, codec }));
+      await writeFile(path, await writeParquet(rows, { schema: "id long, name string", kernels, compression: codec }));
       const stored = `SELECT id, name FROM parquet.\`${path}\``;
       const query = `SELECT (SELECT count(*) FROM (${stored})) AS total, count(*) AS same FROM (${stored} INTERSECT ${expected})`;
       expect(await spark.sql(query), codec).toEqual([{ total: BigInt(count), same: BigInt(count) }]);

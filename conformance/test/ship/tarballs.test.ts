@@ -43,7 +43,7 @@ const JOBS = {
   native: ['import { loadNative } from "@varve/native"; console.log(!!loadNative().kernels);', String(hasAddon)],
   parquet: [
     `import { readParquet, writeParquet } from "@varve/parquet";
-     console.log(await readParquet(await writeParquet([{ n: 7n }], { codec: "zstd" })));`,
+     console.log(await readParquet(await writeParquet([{ n: 7n }], { compression: "zstd" })));`,
     "[ { n: 7n } ]",
   ],
   storage: [

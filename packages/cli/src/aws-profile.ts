@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { hasCode, VarveError } from "@varve/columnar";
+import { hasCode, VarveError } from "@varve/base";
 import type { Io } from "./io.ts";
 
 /** A section's settings. One that is indented under another, as `s3 =` has them, is named "s3.endpoint_url". */

@@ -1,4 +1,5 @@
-import { hasCode, VarveError } from "@varve/columnar";
+import { createRequire } from "node:module";
+import { hasCode, VarveError } from "@varve/base";
 import { isUrl, openStore, parseLocation, type StorageSettings } from "@varve/storage";
 import { awsProfileSettings } from "./aws-profile.ts";
 import type { Io } from "./io.ts";
@@ -56,11 +57,11 @@ const CLOUDS: Readonly<Record<string, Cloud>> = {
 
 async function loadInstalled(name: string): Promise<unknown> {
   try {
-    return await import(name);
-  } catch (error) {
-    if (hasCode(error, "ERR_MODULE_NOT_FOUND") && error.message.includes(`'${name}'`)) return undefined;
-    throw error;
+    createRequire(import.meta.url).resolve(name);
+  } catch {
+    return undefined;
   }
+  return import(name);
 }
 
 /** The settings for a location: the environment's credentials, or else those of the cloud's own package. */
@@ -79,8 +80,7 @@ export async function storageFor(
     if (!hasCode(error, "MISSING_CREDENTIALS")) throw error;
     const exports = await load(cloud.packageName);
     if (exports !== undefined) return { ...settings, credentials: cloud.provider(exports) } as StorageSettings;
-    const cause = error.message.replace(/,? or pass [^.]*| For other kinds, pass [^.]*\./g, "");
-    const message = `${cause} For profiles, roles and sign-ins, install ${cloud.packageName} beside Varve.`;
+    const message = `${error.reason ?? error.message} For profiles, roles and sign-ins, install ${cloud.packageName} beside Varve.`;
     throw new VarveError("MISSING_CREDENTIALS", message, { packageName: cloud.packageName });
   }
 }

@@ -1,8 +1,8 @@
+import { VarveError } from "@varve/base";
 import { andBits, getBit } from "./bitmap.ts";
 import { bytesOf, nulls } from "./build.ts";
 import type { Batch, Bitmap, Column, StructColumn } from "./column.ts";
 import { formatType } from "./ddl.ts";
-import { VarveError } from "./errors.ts";
 import { byteWidth, childFields, findField, formatPath, structOf } from "./schema.ts";
 import type { ColumnPath, Field } from "./types.ts";
 

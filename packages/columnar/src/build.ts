@@ -1,7 +1,7 @@
+import { VarveError } from "@varve/base";
 import { countBits, fillBits, newBitmap, setBit } from "./bitmap.ts";
 import type { Bitmap, BooleanColumn, BytesColumn, Column, FixedColumn, FixedValues } from "./column.ts";
 import { formatType } from "./ddl.ts";
-import { VarveError } from "./errors.ts";
 import { byteWidth, childFields, entryType } from "./schema.ts";
 import type { DataType } from "./types.ts";
 import { writeUtf8 } from "./utf8.ts";

@@ -1,8 +1,8 @@
+import { VarveError } from "@varve/base";
 import { copyBits, fillBits, getBit, newBitmap } from "./bitmap.ts";
 import { bytesOf, checkOffset, newValues, nullColumn } from "./build.ts";
 import type { Batch, Bitmap, BytesColumn, Column, DictionaryColumn } from "./column.ts";
 import { formatType } from "./ddl.ts";
-import { VarveError } from "./errors.ts";
 import { sameType } from "./schema.ts";
 import { decodeDictionary, sliceColumn } from "./select.ts";
 import { columnBytes, LONG_ENTRY_BYTES, spelledOutBytes } from "./size.ts";

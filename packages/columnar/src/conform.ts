@@ -1,8 +1,8 @@
+import { VarveError } from "@varve/base";
 import { batchAsStruct, childColumn, isValid, maskColumn, unknownColumn } from "./access.ts";
 import { bytesColumn, bytesOf, checkOffset, fixedColumn, newValues, nullColumn, wordsOf } from "./build.ts";
 import type { Batch, Column, FixedColumn, ListColumn, StructColumn } from "./column.ts";
 import { formatType } from "./ddl.ts";
-import { VarveError } from "./errors.ts";
 import { buildColumn } from "./from-values.ts";
 import { JsonNumber } from "./json.ts";
 import { listEntries } from "./not-null.ts";
@@ -209,8 +209,8 @@ function conform(column: Column, type: DataType, place: Place): Column {
   const converted = isNested(from) || isNested(type) ? undefined : conformLeaf(column, type, place);
   if (converted) return converted;
   const facts = { column: formatPath(place.path), expected: formatType(type), found: formatType(from) };
-  const message = `Column ${facts.column} is of type ${facts.expected}, but the data holds ${facts.found}. Cast it first.`;
-  throw new VarveError("SCHEMA_MISMATCH", message, facts);
+  const problem = `Column ${facts.column} is of type ${facts.expected}, but the data holds ${facts.found}.`;
+  throw new VarveError("SCHEMA_MISMATCH", `${problem} Cast it first.`, { ...facts, reason: problem });
 }
 
 /**

@@ -1,4 +1,4 @@
-import { VarveError } from "./errors.ts";
+import { VarveError } from "@varve/base";
 
 /**
  * How values appear in rows. "exact" loses nothing. "json" is safe for JSON.stringify: longs, NaN and the infinities

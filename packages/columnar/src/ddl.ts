@@ -1,4 +1,4 @@
-import { VarveError } from "./errors.ts";
+import { VarveError } from "@varve/base";
 import type { JsonValue } from "./json.ts";
 import { readToken, type Token } from "./lexer.ts";
 import { formatPath, listOf, mapOf, structOf } from "./schema.ts";

@@ -1,9 +1,9 @@
+import { checkOptions, hasCode, VarveError } from "@varve/base";
 import { unknownColumn } from "./access.ts";
 import { newBitmap, setBit } from "./bitmap.ts";
 import { BytesBuilder, booleanColumn, checkOffset, fixedColumn, newValues, nullColumn, nulls } from "./build.ts";
 import type { Batch, Bitmap, Column, StructColumn } from "./column.ts";
 import { formatType } from "./ddl.ts";
-import { checkOptions, hasCode, VarveError } from "./errors.ts";
 import { scalarWriter } from "./from-scalars.ts";
 import { groupRows } from "./hash.ts";
 import { checkNulls } from "./not-null.ts";
@@ -51,7 +51,9 @@ function visit(
   }
   if (row === values.length) return validity;
   const target = place.path.length === 0 && type.kind === "struct" ? "a row" : `a valid ${formatType(type)}`;
-  throw errorAt(place, row, "INVALID_VALUE", `${describeValue(values[row])} is not ${target}. Expected ${expected}.`);
+  const demand = `is not ${target}. Expected ${expected}.`;
+  const isNumber = /^-?\d/.test(describeValue(values[row]));
+  throw errorAt(place, row, "INVALID_VALUE", `${describeValue(values[row])} ${demand}`, { demand, isNumber });
 }
 
 /** Enough bytes for the values if their text is ASCII, so that the buffer need not grow. */

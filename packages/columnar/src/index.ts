@@ -1,3 +1,4 @@
+export { hasCode, VarveError } from "@varve/base";
 export {
   batchAsStruct,
   bytesAt,
@@ -78,7 +79,6 @@ export { copyOptions } from "./copy-options.ts";
 export { isCollection, ValueCopier } from "./copy-value.ts";
 export { formatSchema, formatType, parseSchema, parseType } from "./ddl.ts";
 export { formatDecimal, getDecimal, parseDecimal, rescaleDecimal, setDecimal } from "./decimal.ts";
-export { checkOptions, hasCode, VarveError } from "./errors.ts";
 export { float16ToNumber } from "./float16.ts";
 export { batchFromRows, columnFromValues, type FromValuesOptions } from "./from-values.ts";
 export { groupRows, hashColumns } from "./hash.ts";

@@ -1,5 +1,5 @@
+import { checkOptions } from "@varve/base";
 import { formatType } from "./ddl.ts";
-import { checkOptions } from "./errors.ts";
 import { JsonNumber } from "./json.ts";
 import { describeValue, errorAt, fieldPlace, isRecord, type Place } from "./place.ts";
 import { childFields, field, listOf, mapOf, structOf } from "./schema.ts";

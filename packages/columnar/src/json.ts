@@ -1,4 +1,4 @@
-import { VarveError } from "./errors.ts";
+import { VarveError } from "@varve/base";
 
 /** A JSON number that neither `number` nor `bigint` would print back exactly, such as `1.50`. */
 export class JsonNumber {
@@ -64,7 +64,10 @@ class JsonReader {
 
   #fail(expected: string): never {
     const position = this.#at;
-    throw new VarveError("CORRUPT_DATA", `Invalid JSON at position ${position}: expected ${expected}.`, { position });
+    throw new VarveError("CORRUPT_DATA", `Invalid JSON at position ${position}: expected ${expected}.`, {
+      position,
+      reason: `expected ${expected}`,
+    });
   }
 
   #value(depth: number): JsonValue {

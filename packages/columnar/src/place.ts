@@ -1,4 +1,4 @@
-import { VarveError } from "./errors.ts";
+import { type ErrorCode, VarveError } from "@varve/base";
 import { JsonNumber } from "./json.ts";
 import { formatPath } from "./schema.ts";
 import type { ColumnPath } from "./types.ts";
@@ -23,14 +23,14 @@ export function entryPlace(place: Place, offsets: Int32Array): Place {
   return { path: place.path, rowOf };
 }
 
-export function errorAt(place: Place, index: number, code: string, reason: string, cause?: unknown): VarveError {
+export function errorAt(place: Place, index: number, code: ErrorCode, reason: string, facts: object = {}): VarveError {
   const column = formatPath(place.path);
   const row = place.rowOf(index);
   return new VarveError(code, `${column ? `Column ${column}, row` : "Row"} ${row}: ${reason}`, {
     column,
     row,
     reason,
-    cause,
+    ...facts,
   });
 }
 

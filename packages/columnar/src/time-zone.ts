@@ -1,5 +1,5 @@
+import { VarveError } from "@varve/base";
 import { floorDiv, parseOffset, parseTimestamp, TICKS_PER_SECOND } from "./calendar.ts";
-import { VarveError } from "./errors.ts";
 
 /** Offsets are seconds east of UTC. */
 export interface TimeZone {

@@ -1,10 +1,10 @@
+import { VarveError } from "@varve/base";
 import { batchAsStruct, bytesAt, isValid } from "./access.ts";
 import { getBit } from "./bitmap.ts";
 import { floorDiv, formatDate, formatTime, formatTimestamp, TICKS_PER_SECOND } from "./calendar.ts";
 import type { Batch, BytesColumn, Column, FixedColumn, ListColumn, StructColumn } from "./column.ts";
 import { binaryValue, type Convert, checkConvert, uuidValue } from "./convert.ts";
 import { formatDecimal, getDecimal } from "./decimal.ts";
-import { VarveError } from "./errors.ts";
 import { float16ToNumber } from "./float16.ts";
 import { childFields } from "./schema.ts";
 import { sliceColumn } from "./select.ts";

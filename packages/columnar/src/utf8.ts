@@ -1,4 +1,4 @@
-import { VarveError } from "./errors.ts";
+import { VarveError } from "@varve/base";
 
 let encoder: TextEncoder | undefined;
 let decoder: TextDecoder | undefined;

@@ -1,4 +1,4 @@
-import { crc32 } from "./crc32.ts";
+import { crc32 } from "@varve/base";
 import { FILE_VERSION, PORTABLE_MAGIC } from "./decode.ts";
 import { type DeletionVectorDescriptor, encodeUuid, FIRST_OFFSET, FRAME_BYTES, filePath } from "./descriptor.ts";
 import { DeletionVectorError } from "./errors.ts";

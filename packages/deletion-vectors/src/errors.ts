@@ -1,16 +1,9 @@
+import { CodedError } from "@varve/base";
+
 export type DeletionVectorErrorCode = "CORRUPT_DATA" | "INVALID_VALUE" | "LIMIT_EXCEEDED" | "UNSUPPORTED_FEATURE";
 
-/** An error with a stable `code`, and the facts of the case as further fields. */
-export class DeletionVectorError extends Error {
+export class DeletionVectorError extends CodedError<DeletionVectorErrorCode> {
   override readonly name: string = "DeletionVectorError";
-  readonly code: DeletionVectorErrorCode;
-  readonly [fact: string]: unknown;
-
-  constructor(code: DeletionVectorErrorCode, message: string, facts: Readonly<Record<string, unknown>> = {}) {
-    super(message);
-    Object.assign(this, facts);
-    this.code = code;
-  }
 }
 
 export function corrupt(

@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { portableCrc32 } from "../src/crc32.ts";
 import {
   DeletionVectorFileBuilder,
   decodeDeletionVector,
@@ -29,7 +28,6 @@ test("D1: a file is a version, then each vector's length, data and checksum", ()
   expect(descriptors[0]).toMatchObject({ storageType: "u", offset: 1, sizeInBytes: 34, cardinality: 1 });
   expect(descriptors[1].offset).toBe(43);
   expect([hex(file.subarray(0, 9)), hex(file.subarray(39, 43))]).toEqual(["0100000022d1d33964", "f7a6b4b5"]);
-  expect(portableCrc32(file.subarray(5, 39))).toBe(0xf7a6b4b5);
   expect([builder.byteLength, builder.vectorCount]).toEqual([file.length, 3]);
   expect(descriptors.map((descriptor) => decodeFrom(file, descriptor).toArray())).toEqual(sets);
 });

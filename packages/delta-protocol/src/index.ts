@@ -1,3 +1,4 @@
+export type { ConflictKind } from "@varve/base";
 export { commitInfoOf, inCommitTimestampOf, parseActions, serializeActions } from "./actions/json.ts";
 export { fileKey, removeFor } from "./actions/logical-file.ts";
 export { formatPartitionValue, type PartitionOptions, parsePartitionValues } from "./actions/partition-values.ts";
@@ -50,7 +51,6 @@ export {
 } from "./alter/table.ts";
 export { CheckpointBuilder, type CheckpointOptions, REUSE_COLUMNS } from "./checkpoint/builder.ts";
 export {
-  type ConflictKind,
   checkConflicts,
   type IsolationLevel,
   isBlindAppend,

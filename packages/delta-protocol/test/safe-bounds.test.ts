@@ -35,7 +35,8 @@ test("S4: a maximum that ends in U+FFFD rises above its prefix followed by the l
 });
 
 test("S3: a checkpoint's own columns stay as they are, and the last timestamp is no maximum", () => {
-  const { type } = parseSchema("add struct<path: string, stats_parsed: struct<maxValues: struct<x: timestamp_ntz>>>").fields[0];
+  const { type } = parseSchema("add struct<path: string, stats_parsed: struct<maxValues: struct<x: timestamp_ntz>>>")
+    .fields[0];
   const row = { path: "f", stats_parsed: { maxValues: { x: "1970-01-01T00:00:00" } } };
   const adds = columnFromValues(type, [row, row, { path: "g", stats_parsed: { maxValues: {} } }]);
   const logged = adds.children[1].children[0].children[0];

@@ -1,12 +1,5 @@
-import {
-  type ColumnPath,
-  checkOptions,
-  type DataType,
-  formatType,
-  type Schema,
-  timeZoneOf,
-  VarveError,
-} from "@varve/columnar";
+import { checkOptions, VarveError } from "@varve/base";
+import { type ColumnPath, type DataType, formatType, type Schema, timeZoneOf } from "@varve/columnar";
 import { withBoundDecimals } from "./bound-decimals.ts";
 import { cast } from "./cast.ts";
 import { checked } from "./cast-values.ts";

@@ -1,7 +1,7 @@
+import { checkOptions, VarveError } from "@varve/base";
 import {
   type Bitmap,
   type Column,
-  checkOptions,
   childColumn,
   conformColumn,
   type DataType,
@@ -21,7 +21,6 @@ import {
   sliceColumn,
   structOf,
   timeZoneOf,
-  VarveError,
 } from "@varve/columnar";
 import { fastCast } from "./cast-fast.ts";
 import { converterFor } from "./cast-values.ts";

@@ -1,4 +1,5 @@
-import { type DataType, formatType, VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
+import { type DataType, formatType } from "@varve/columnar";
 
 export function unsupported(feature: string, advice = "Rewrite the expression without it."): VarveError {
   return new VarveError("UNSUPPORTED_FEATURE", `Varve cannot evaluate ${feature}. ${advice}`, { feature });

@@ -1,3 +1,4 @@
+import { VarveError } from "@varve/base";
 import {
   type Batch,
   type Bitmap,
@@ -9,7 +10,6 @@ import {
   formatPath,
   nullColumn,
   sameType,
-  VarveError,
 } from "@varve/columnar";
 import { type BoundExpression, planOf } from "./bind.ts";
 import type { Frame, Node } from "./plan.ts";

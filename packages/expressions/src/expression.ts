@@ -1,4 +1,5 @@
-import { type ColumnPath, type DataType, VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
+import type { ColumnPath, DataType } from "@varve/columnar";
 
 export interface ColumnExpression {
   readonly kind: "column";

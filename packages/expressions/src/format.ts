@@ -1,4 +1,5 @@
-import { checkOptions, type DataType, formatType, sameType } from "@varve/columnar";
+import { checkOptions } from "@varve/base";
+import { type DataType, formatType, sameType } from "@varve/columnar";
 import type { CallExpression, Expression, LiteralExpression, LiteralValue } from "./expression.ts";
 import { numberLiteral } from "./literals.ts";
 import { toExpression } from "./parse.ts";

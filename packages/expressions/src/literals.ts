@@ -1,4 +1,5 @@
-import { type DataType, VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
+import type { DataType } from "@varve/columnar";
 import { type Expression, isFragment, type LiteralExpression, literal, MAX_DEPTH, tooDeep } from "./expression.ts";
 import { nearestFloat } from "./nearest-float.ts";
 

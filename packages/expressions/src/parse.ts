@@ -1,4 +1,5 @@
-import { formatType, parseType, VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
+import { formatType, parseType } from "@varve/columnar";
 import { asFragment, type Expression, MAX_DEPTH, tooDeep } from "./expression.ts";
 import { type ParseOptions, Parser } from "./parser.ts";
 

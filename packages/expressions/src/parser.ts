@@ -1,4 +1,5 @@
-import { checkOptions, type DataType, parseType, VarveError } from "@varve/columnar";
+import { checkOptions, VarveError } from "@varve/base";
+import { type DataType, parseType } from "@varve/columnar";
 import { asFragment, call, type Expression, junction, literal, MAX_DEPTH, tooDeep } from "./expression.ts";
 import { intervalUnit, readInterval, startsInterval } from "./interval-literal.ts";
 import { boundValue, numberLiteral } from "./literals.ts";

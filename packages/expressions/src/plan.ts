@@ -1,3 +1,4 @@
+import { VarveError } from "@varve/base";
 import {
   type Bitmap,
   booleanColumn,
@@ -14,7 +15,6 @@ import {
   sliceColumn,
   type TimeZone,
   takeColumn,
-  VarveError,
 } from "@varve/columnar";
 import { build, hasBits, intersect, isLive, type Rows, reader, type Value, validBits, valueBits } from "./vectors.ts";
 

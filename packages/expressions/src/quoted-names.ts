@@ -1,4 +1,5 @@
-import { type ColumnPath, childFields, type Field, fieldAt, findField, type Schema, VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
+import { type ColumnPath, childFields, type Field, fieldAt, findField, type Schema } from "@varve/columnar";
 import { asFragment, type Expression, type LiteralExpression, literal } from "./expression.ts";
 import { formatExpression } from "./format.ts";
 

@@ -1,12 +1,5 @@
-import {
-  type ColumnPath,
-  type Field,
-  findField,
-  formatPath,
-  type Schema,
-  unknownColumn,
-  VarveError,
-} from "@varve/columnar";
+import { VarveError } from "@varve/base";
+import { type ColumnPath, type Field, findField, formatPath, type Schema, unknownColumn } from "@varve/columnar";
 import { call, type Expression, replaceColumns } from "./expression.ts";
 
 /** Functions that Spark calls without parentheses, unless a column has the name. */

@@ -1,4 +1,5 @@
-import { type ColumnPath, hasCode, type Schema, VarveError } from "@varve/columnar";
+import { hasCode, VarveError } from "@varve/base";
+import type { ColumnPath, Schema } from "@varve/columnar";
 import { bindExpression } from "./bind.ts";
 import { type Expression, replaceColumns } from "./expression.ts";
 import { parseExpression } from "./parse.ts";

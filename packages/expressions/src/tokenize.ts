@@ -1,4 +1,5 @@
-import { readToken, type Token, VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
+import { readToken, type Token } from "@varve/columnar";
 
 export function syntaxError(source: string, position: number, problem: string): VarveError {
   const before = source.slice(0, position).split("\n");

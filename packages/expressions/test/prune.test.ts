@@ -168,9 +168,19 @@ test.each([
   ["IS NOT NULL proves there", "i is not null", ["i", 1, 9], "all"],
   ["null-safe equality skips", "i <=> 20", ["i", 1, 9, { nulls: 1 }], "none"],
   ["S5: a column is no cap on NaN", "d > 5 and d <= f", ["d", 1, 2, { nan: true }], "some"],
-  ["S5: a range of a narrowed double keeps what lies in it", "float(d) between 1 and 2", ["d", 1, 2, { nan: true }], "some"],
+  [
+    "S5: a range of a narrowed double keeps what lies in it",
+    "float(d) between 1 and 2",
+    ["d", 1, 2, { nan: true }],
+    "some",
+  ],
   ["S5: a NaN outside the bounds equals NaN", "d = double('nan')", ["d", 1, 2, { nan: true }], "some"],
-  ["S5: a list of nothing but NULLs holds no NaN", `d in (${Array(12).fill("null")})`, ["d", 1, 2, { nan: true }], "none"],
+  [
+    "S5: a list of nothing but NULLs holds no NaN",
+    `d in (${Array(12).fill("null")})`,
+    ["d", 1, 2, { nan: true }],
+    "none",
+  ],
   ["equality skips", "i = 50", ["i", 1, 9], "none"],
   ["only char(n) is padded", "s = 'a '", ["s", "a", "a\t"], "none"],
 ])("%s", (_, text, bounds, expected) => {

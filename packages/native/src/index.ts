@@ -1,1 +1,2 @@
-export { loadNative, type NativeKernels, type NativeStatus } from "./load.ts";
+export type { Kernels } from "@varve/base";
+export { loadNative, type NativeStatus } from "./load.ts";

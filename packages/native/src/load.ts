@@ -1,39 +1,17 @@
-import type { LeafBuffers, ParquetKernels } from "./contract.ts";
+import type { Kernels } from "@varve/base";
 import { platformName } from "./platform.ts";
 
-interface GatherRequest {
-  readonly layout: "bits" | "fixed" | "bytes";
-  /** The bytes of a fixed value. */
-  readonly width: number;
-  /** Of one column, with no dictionary. */
-  readonly parts: readonly LeafBuffers[];
-  /** Counted through the parts, end to end. Null takes them all. */
-  readonly rows: Int32Array | null;
-}
-
-/** The addon's kernels. They borrow the buffers of a request: neither change nor transfer those until it settles. */
-export interface NativeKernels extends Required<ParquetKernels> {
-  /** A buffer from the addon's pool, for a file read to fill. It holds stale bytes until then. */
-  allocate(byteLength: number): Uint8Array;
-  /** A number that changes, all but surely, when the bytes do. It is worked out on the calling thread. */
-  fingerprint(bytes: Uint8Array): number;
-  /** Joins the parts of a flat column, and takes rows of the whole. */
-  gather(request: GatherRequest): Promise<LeafBuffers>;
-  /** As `sortKeys` of `@varve/zorder`. */
-  sortKeys(keys: readonly Uint32Array[]): Promise<Int32Array>;
-}
-
 export type NativeStatus =
-  | { readonly kernels: NativeKernels; readonly reason?: undefined }
+  | { readonly kernels: Kernels; readonly reason?: undefined }
   | { readonly kernels?: undefined; readonly reason: string };
 
-interface Addon extends Omit<NativeKernels, "encodeChunk" | "recodeChunk"> {
-  encodeChunk: NativeKernels["recodeChunk"];
+interface Addon extends Omit<Kernels, "encodeChunk" | "recodeChunk"> {
+  encodeChunk: Kernels["recodeChunk"];
   contractVersion?(): number;
 }
 
 /** Rises, with its twin in the addon, whenever a request or a result changes shape. */
-const CONTRACT_VERSION = 3;
+const CONTRACT_VERSION = 4;
 
 let cached: NativeStatus | undefined;
 

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -29,11 +29,6 @@ function runBundled(source, prepare = (_folder) => {}) {
 }
 
 describe("loadNative", () => {
-  test("repeats the contract of @varve/parquet", () => {
-    const contract = (path) => readFileSync(pathOf(path), "utf8").replace(/^\/\/.*$|[\s|]/gm, "");
-    expect(contract("../src/contract.ts")).toBe(contract("../../parquet/src/kernels.ts"));
-  });
-
   test("obeys VARVE_NATIVE=0", () => {
     vi.stubEnv("VARVE_NATIVE", "0");
     expect(loadNative()).toEqual({ reason: "VARVE_NATIVE=0 turns the addon off" });
@@ -127,7 +122,7 @@ describe.runIf(kernels !== undefined || process.env.CI === "true")("the addon", 
     const rows = Array.from({ length: 200_000 }, (_, row) =>
       row >= 40_000 && row < 60_000 ? { id: null, name: null } : { id: BigInt(row * 3), name: `user_${row}` },
     );
-    const options = { schema, kernels, codec: "zstd", pageVersion, pageRows: 20_000 };
+    const options = { schema, kernels, compression: "zstd", pageVersion, pageRows: 20_000 };
     const bytes = await writeParquet(rows, options);
     // A given level leaves every page to the library, so equal files would mean that no page took this path.
     expect(Buffer.compare(bytes, await writeParquet(rows, { ...options, compressionLevel: 3 }))).not.toBe(0);

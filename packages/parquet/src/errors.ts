@@ -1,4 +1,4 @@
-import { VarveError } from "@varve/columnar";
+import { type ErrorCode, VarveError } from "@varve/base";
 
 /** The message is a clause in lower case: `locate` makes a sentence of it. */
 export function corrupt(clause: string): VarveError {
@@ -48,8 +48,8 @@ export function locate(error: unknown, place: Place): unknown {
   if (!(error instanceof Error) || !("code" in error) || "file" in error) return error;
   const nextStep = "nextStep" in error ? String(error.nextStep) : NEXT_STEPS.get(error.code);
   if (nextStep === undefined) return error;
-  const { name: _name, code, nextStep: _nextStep, ...facts }: Record<string, unknown> = { ...error };
+  const { name: _name, code: _code, nextStep: _nextStep, ...facts }: Record<string, unknown> = { ...error };
   const column = place.column === undefined ? "" : `column ${place.column} of `;
   const message = `Cannot read ${column}${place.file}: ${error.message.replace(/\.$/, "")}. ${nextStep}`;
-  return new VarveError(String(code ?? error.code), message, { ...facts, ...place, cause: error });
+  return new VarveError(error.code as ErrorCode, message, { ...facts, ...place, cause: error });
 }

@@ -1,7 +1,3 @@
-export type { Compress } from "./codecs/compress.ts";
-export { type Decompress, loadZstdDecompressor } from "./codecs/decompress.ts";
-export type { ColumnChunk, ColumnMetaData, FileMetaData, RowGroup, Statistics } from "./format/footer.ts";
-export type { LogicalType, SchemaElement } from "./format/schema.ts";
 export type {
   Ancestor,
   CachedDecodeRequest,
@@ -22,7 +18,11 @@ export type {
   StoredPiece,
   ValueEncoding,
   ValueStatistics,
-} from "./kernels.ts";
+} from "@varve/base";
+export type { Compress } from "./codecs/compress.ts";
+export { type Decompress, loadZstdDecompressor } from "./codecs/decompress.ts";
+export type { ColumnChunk, ColumnMetaData, FileMetaData, RowGroup, Statistics } from "./format/footer.ts";
+export type { LogicalType, SchemaElement } from "./format/schema.ts";
 export type { RawChunk, RawField, RawPiece, RawRows, StoredField } from "./raw-field.ts";
 export { openParquet, type ReadParquetOptions, readParquet } from "./read/open.ts";
 export type {

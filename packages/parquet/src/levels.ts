@@ -1,4 +1,4 @@
-import type { Leaf } from "./kernels.ts";
+import type { Leaf } from "@varve/base";
 
 export function maxRepetition(leaf: Leaf): number {
   return leaf.ancestors.filter((ancestor) => ancestor.kind === "list").length;

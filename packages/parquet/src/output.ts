@@ -1,4 +1,4 @@
-import { VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
 import { viewOf } from "./scratch.ts";
 
 export const MAX_CHUNK_BYTES = 2 ** 31 - 1;

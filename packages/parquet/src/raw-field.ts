@@ -1,8 +1,8 @@
+import type { DecodedChunk, StoredPiece } from "@varve/base";
 import type { Field } from "@varve/columnar";
 import type { ColumnMetaData, ColumnOrder } from "./format/footer.ts";
 import type { ColumnIndex, OffsetIndex } from "./format/page-index.ts";
 import type { SchemaElement } from "./format/schema.ts";
-import type { DecodedChunk, StoredPiece } from "./kernels.ts";
 
 /** One leaf's column chunk, undecoded. */
 export interface RawChunk {

@@ -50,7 +50,7 @@ test.each([
     import { readParquet, writeParquet } from "./index.ts";
     // As before Node 22.15.
     delete process.getBuiltinModule("node:zlib").zstdCompressSync;
-    writeParquet([{ a: "round trip" }], { codec: "zstd" })
+    writeParquet([{ a: "round trip" }], { compression: "zstd" })
       .then(readParquet)
       .then(([row]) => console.log(row.a), (error) => console.log(error.code, error.message));`;
   await bundle(program, { platform: "node", format, outfile });

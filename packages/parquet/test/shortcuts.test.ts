@@ -89,7 +89,7 @@ test("there are no raw rows where strings may outgrow their pages", async () => 
 });
 
 describe.runIf(native)("a source with a path", async () => {
-  const bytes = await writeParquet([batch], { codec: "uncompressed", pageRows: 5000 });
+  const bytes = await writeParquet([batch], { compression: "uncompressed", pageRows: 5000 });
   const open = async (contents) => {
     const path = join(folder, crypto.randomUUID());
     if (contents) writeFileSync(path, contents);

@@ -1,4 +1,4 @@
-import { VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
 import { isStore, isUrl, type OpenedStore, openStore, parseLocation } from "@varve/storage";
 import { openTable, type Table, type TableOptions } from "@varve/table";
 import { foldName } from "./text/duckdb-dialect.ts";

@@ -1,4 +1,4 @@
-import type { Progress, TableOptions } from "@varve/table";
+import type { Kernels, Progress } from "@varve/table";
 import type { Catalog } from "./catalog.ts";
 import type { Engine } from "./duckdb/engine.ts";
 
@@ -10,7 +10,7 @@ export interface Context {
   /** Whether the caller has passed a connection, which may hold tables of its own. */
   readonly hasConnection: boolean;
   readonly timeZone: string;
-  readonly native: TableOptions["native"];
+  readonly kernels: () => Partial<Kernels>;
   readonly signal: AbortSignal | undefined;
   readonly onProgress: ((progress: Progress) => void) | undefined;
 }

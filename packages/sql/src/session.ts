@@ -1,14 +1,6 @@
-import {
-  type Convert,
-  checkConvert,
-  checkOptions,
-  copyOptions,
-  isRecord,
-  type Row,
-  timeZoneOf,
-  VarveError,
-} from "@varve/columnar";
-import { type Progress, TABLE_OPTIONS, type Table, type TableOptions } from "@varve/table";
+import { checkOptions, VarveError } from "@varve/base";
+import { type Convert, checkConvert, copyOptions, isRecord, type Row, timeZoneOf } from "@varve/columnar";
+import { chooseKernels, type Progress, TABLE_OPTIONS, type Table, type TableOptions } from "@varve/table";
 import { Catalog, type StorageFor } from "./catalog.ts";
 import { Engine } from "./duckdb/engine.ts";
 import { checkOption } from "./options.ts";
@@ -74,7 +66,7 @@ export class Session {
     const signal = signals.length > 1 ? AbortSignal.any(signals) : signals[0];
     signal?.throwIfAborted();
     this.#checkOpen();
-    const { timeZone = "UTC", native, duckdb } = this.#options;
+    const { timeZone = "UTC", duckdb } = this.#options;
     const engine = (): Promise<Engine> => {
       this.#checkOpen();
       this.#engine ??= Engine.open({ connection: duckdb, timeZone });
@@ -86,7 +78,7 @@ export class Session {
       engine,
       hasConnection: duckdb !== undefined,
       timeZone,
-      native,
+      kernels: () => chooseKernels(this.#options),
       signal,
       onProgress,
     });

@@ -1,4 +1,5 @@
-import { checkOptions, notFound, outOfRange } from "./errors.ts";
+import { checkOptions } from "@varve/base";
+import { notFound, outOfRange, StorageError } from "./errors.ts";
 import { checkBytes, checkKey, checkKeys, checkPrefix, checkRange, compareKeys } from "./keys.ts";
 import type { CallOptions, ListableStore, ListOptions, ObjectInfo, Upload } from "./store.ts";
 import { guardUpload, joinBytes } from "./upload.ts";
@@ -20,7 +21,7 @@ export class MemoryStore implements ListableStore {
   readonly #objects = new Map<string, { readonly bytes: Uint8Array; readonly info: ObjectInfo }>();
 
   constructor(options: MemoryOptions = {}) {
-    checkOptions("The memory store", options, ["name", "clock"]);
+    checkOptions("The memory store", options, ["name", "clock"], StorageError);
     this.url = `memory://${options.name ?? ""}`;
     this.#clock = options.clock ?? (() => Date.now());
   }

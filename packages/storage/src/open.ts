@@ -1,5 +1,6 @@
+import { checkOptions } from "@varve/base";
 import type { AzureOptions } from "./azure/index.ts";
-import { checkOptions } from "./errors.ts";
+import { StorageError } from "./errors.ts";
 import type { GcsOptions } from "./gcs/index.ts";
 import type { HttpOptions } from "./http/index.ts";
 import type { LocalOptions } from "./local/index.ts";
@@ -36,7 +37,7 @@ export async function openStore(location: string, settings: StorageSettings = {}
 }
 
 function openMemory(location: string, settings: StorageSettings): OpenedStore {
-  checkOptions("A memory:// location", settings, []);
+  checkOptions("A memory:// location", settings, [], StorageError);
   const { name, key } = parseLocationOf(location, "memory");
   const store = memoryStores.get(name) ?? new MemoryStore({ name });
   memoryStores.set(name, store);

@@ -1,6 +1,7 @@
-import { timeZoneOf, VarveError } from "@varve/columnar";
+import { type Kernels, takeKernels, VarveError } from "@varve/base";
+import { timeZoneOf } from "@varve/columnar";
 import { decodePath, encodePath, type IsolationLevel, type TableConfig } from "@varve/delta-protocol";
-import { loadNative, type NativeKernels } from "@varve/native";
+import { loadNative } from "@varve/native";
 import type { ByteSource } from "@varve/parquet";
 import {
   encodeKey,
@@ -26,6 +27,8 @@ export interface TableOptions extends Abortable {
   readonly storage?: StorageSettings | Store | undefined;
   /** "auto", the default, uses the addon when it is there. */
   readonly native?: "auto" | "off" | "require" | undefined;
+  /** Kernels of your own, in place of those that `native` would load. TypeScript stands in for any that are left out. */
+  readonly kernels?: Partial<Kernels> | undefined;
   /** False skips syncing local writes to disk, for scratch tables. */
   readonly fsync?: boolean | undefined;
   /** The zone of times that state none. UTC by default. */
@@ -47,6 +50,7 @@ export interface TableOptions extends Abortable {
 export const TABLE_OPTIONS: readonly (keyof TableOptions)[] = [
   "storage",
   "native",
+  "kernels",
   "fsync",
   "timeZone",
   "isolation",
@@ -66,7 +70,7 @@ export interface TableContext extends LogFolder {
   readonly hadoopUrl: string;
   /** Whether the caller gave the store, so that a location that is no URL is a key in it. */
   readonly isCallersStore: boolean;
-  readonly kernels: NativeKernels | undefined;
+  readonly kernels: Partial<Kernels>;
   readonly timeZone: string;
   readonly isolation: IsolationLevel | undefined;
   readonly memoryBudget: number;
@@ -80,18 +84,20 @@ export interface ReadScope {
   readonly config: TableConfig;
 }
 
-export function chooseKernels(native: TableOptions["native"]): NativeKernels | undefined {
+/** The kernels that these options ask for. With none, all the work is TypeScript's. */
+export function chooseKernels({ native, kernels: given }: Pick<TableOptions, "native" | "kernels">): Partial<Kernels> {
   const mode = oneOf("native", native, ["auto", "off", "require"]);
-  if (mode === "off") return undefined;
+  if (given !== undefined && mode !== "auto") throw invalidOption("native", "left out when kernels are given");
+  if (given !== undefined || mode === "off") return takeKernels(given);
   const { kernels, reason } = loadNative();
-  if (kernels || mode === "auto") return kernels;
+  if (kernels || mode === "auto") return kernels ?? {};
   throw new VarveError("NATIVE_UNAVAILABLE", `The native addon is required, but ${reason}.`, { reason });
 }
 
 async function openLocation(
   location: string,
   { storage, fsync }: TableOptions,
-  kernels: NativeKernels | undefined,
+  kernels: Partial<Kernels>,
 ): Promise<OpenedStore> {
   if (typeof location !== "string") throw invalidOption("location", "a path or a URL, as text");
   if (isStore(storage)) {
@@ -99,7 +105,7 @@ async function openLocation(
   }
   const isLocal = !isUrl(location) || parseLocation(location).scheme === "file";
   if (!isLocal) return openStore(location, storage);
-  return openStore(location, { allocate: kernels?.allocate, ...storage, ...(fsync === undefined ? {} : { fsync }) });
+  return openStore(location, { allocate: kernels.allocate, ...storage, ...(fsync === undefined ? {} : { fsync }) });
 }
 
 function accessLog(folder: LogFolder, { logAccess }: TableOptions): LogAccess {
@@ -114,7 +120,7 @@ export async function createContext(location: string | URL, options: TableOption
   const { timeZone = "UTC", isolation, memoryBudget = 256 << 20, resolveStore } = options;
   timeZoneOf(timeZone);
   flag("fsync", options.fsync);
-  const kernels = chooseKernels(options.native);
+  const kernels = chooseKernels(options);
   const text = location instanceof URL ? location.href : location;
   const { store, key } = await openLocation(text, options, kernels);
   const folder: LogFolder = {

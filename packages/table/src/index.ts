@@ -1,3 +1,12 @@
+export {
+  type ConflictKind,
+  type ErrorCode,
+  type ErrorFields,
+  type ErrorWith,
+  hasCode,
+  type Kernels,
+  VarveError,
+} from "@varve/base";
 export type { Batch, Column, ColumnPath, Convert, DataType, Field, Row, Schema } from "@varve/columnar";
 export {
   batchFromRows,
@@ -9,7 +18,6 @@ export {
   readArrow,
   toArrow,
   toArrowBytes,
-  VarveError,
 } from "@varve/columnar";
 export type { Action, AddFile, IsolationLevel } from "@varve/delta-protocol";
 export { type Expression, type ExpressionInput, sql } from "@varve/expressions";
@@ -21,7 +29,7 @@ export type { StageOptions, Transaction, TransactionCommitOptions } from "./api/
 export type { AppTransaction } from "./commit/app-transactions.ts";
 export type { TableRead } from "./commit/input-reads.ts";
 export type { CommitOptions, CommitResult } from "./commit/transact.ts";
-export { TABLE_OPTIONS, type TableOptions } from "./context.ts";
+export { chooseKernels, TABLE_OPTIONS, type TableOptions } from "./context.ts";
 export type { SetClause, SetValue, ValuesClause } from "./edit/assignments.ts";
 export type { DeleteMetrics } from "./edit/delete-rows.ts";
 export type { VersionOptions } from "./log/time-travel.ts";

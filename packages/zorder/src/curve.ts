@@ -1,5 +1,6 @@
+import { checkOptions } from "@varve/base";
 import { boxRanges, type KeyRange } from "./box.ts";
-import { CurveError, checkInteger, checkOptions } from "./errors.ts";
+import { CurveError, checkInteger } from "./errors.ts";
 import { HilbertConverter } from "./hilbert.ts";
 import { type Keys, rowCountOf, signed } from "./keys.ts";
 import type { CurveOptions } from "./options.ts";
@@ -37,7 +38,7 @@ export class Curve implements CurveOptions {
   readonly #fromHilbert: HilbertConverter | undefined;
 
   constructor(options: CurveOptions) {
-    checkOptions("Curve", options, ["kind", "dimensions", "bits"]);
+    checkOptions("Curve", options, ["kind", "dimensions", "bits"], CurveError);
     const { kind, dimensions, bits } = options;
     if (kind !== "zorder" && kind !== "hilbert") {
       throw new CurveError("INVALID_OPTION", `kind must be "zorder" or "hilbert", not ${kind}.`, { option: "kind" });
@@ -141,7 +142,7 @@ export class Curve implements CurveOptions {
     max: readonly number[],
     options: { readonly maxRanges?: number | undefined } = {},
   ): KeyRange[] {
-    checkOptions("ranges", options, ["maxRanges"]);
+    checkOptions("ranges", options, ["maxRanges"], CurveError);
     const { maxRanges } = options;
     if (maxRanges !== undefined) checkInteger("INVALID_OPTION", "maxRanges", maxRanges, 1, Number.MAX_SAFE_INTEGER);
     return boxRanges(this, this.#checkPoint(min), this.#checkPoint(max), maxRanges);

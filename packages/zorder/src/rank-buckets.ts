@@ -1,5 +1,6 @@
+import { checkOptions } from "@varve/base";
 import { type Column, isNull, lengthOf } from "./column.ts";
-import { CurveError, checkInteger, checkOptions } from "./errors.ts";
+import { CurveError, checkInteger } from "./errors.ts";
 import { compareEntries, type Ordered, orderColumn, takeEntries } from "./order-keys.ts";
 
 export interface RankBucketsOptions {
@@ -57,7 +58,7 @@ export class RankBuckets {
   readonly #guide: Int32Array;
 
   constructor(sample: Column, options: RankBucketsOptions) {
-    checkOptions("RankBuckets", options, ["bits", "sampleSize"]);
+    checkOptions("RankBuckets", options, ["bits", "sampleSize"], CurveError);
     const bits = checkInteger("INVALID_OPTION", "bits", options.bits, 1, 32);
     const sampleSize = checkInteger(
       "INVALID_OPTION",

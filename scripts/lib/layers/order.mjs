@@ -1,15 +1,25 @@
-const FORMATS = ["columnar", "deletion-vectors", "delta-protocol", "expressions", "parquet", "storage", "zorder"];
+const FORMATS = [
+  "base",
+  "columnar",
+  "deletion-vectors",
+  "delta-protocol",
+  "expressions",
+  "parquet",
+  "storage",
+  "zorder",
+];
 
 /** The packages that each package may import. */
 export const MAY_USE = {
-  columnar: [],
-  "deletion-vectors": [],
-  storage: [],
-  zorder: [],
-  native: [],
-  parquet: ["columnar"],
-  expressions: ["columnar"],
-  "delta-protocol": ["columnar"],
+  base: [],
+  columnar: ["base"],
+  "deletion-vectors": ["base"],
+  storage: ["base"],
+  zorder: ["base"],
+  native: ["base"],
+  parquet: ["base", "columnar"],
+  expressions: ["base", "columnar"],
+  "delta-protocol": ["base", "columnar"],
   table: [...FORMATS, "native"],
   sql: [...FORMATS, "native", "table"],
   cli: [...FORMATS, "native", "table", "sql"],

@@ -1,8 +1,8 @@
 import { convertToDelta, type Table } from "@varve/table";
+import type { Pair } from "../flag-values.ts";
 import { printJson } from "../output/report.ts";
 import type { Terminal } from "../output/terminal.ts";
 import { counted, formatBytes } from "../output/units.ts";
-import type { Pair } from "../program/parsers.ts";
 import { open, type TableFlags, tableOptions, type VersionFlags } from "./open.ts";
 
 interface PropertyFlags extends TableFlags {

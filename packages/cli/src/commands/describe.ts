@@ -1,5 +1,4 @@
 import { formatSchema, parseSchema } from "@varve/columnar";
-import { withFlagNames } from "../output/errors.ts";
 import { printFacts, printJson } from "../output/report.ts";
 import type { Terminal } from "../output/terminal.ts";
 import { counted, formatBytes, formatCount, formatShare } from "../output/units.ts";
@@ -45,6 +44,6 @@ export async function describe(terminal: Terminal, location: string, flags: Vers
     ["Protocol", `reader ${detail.minReaderVersion}, writer ${detail.minWriterVersion}`],
     ["Features", tableFeatures.join(", ")],
     ["Properties", Object.entries(detail.properties).map(([key, value]) => `${key}=${value}`)],
-    ["Advice", detail.advice.map((line) => withFlagNames(line))],
+    ["Advice", detail.advice],
   ]);
 }

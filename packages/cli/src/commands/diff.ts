@@ -1,12 +1,12 @@
 import { decodePath } from "@varve/delta-protocol";
 import type { AddFile, SchemaChange } from "@varve/table";
+import { versionOrTime } from "../flag-values.ts";
 import { escapeControls } from "../output/escape.ts";
 import { limited } from "../output/limit.ts";
 import { formatJson, printFacts } from "../output/report.ts";
 import { type FormatFlags, printRows } from "../output/rows.ts";
 import type { Terminal } from "../output/terminal.ts";
 import { counted, formatBytes } from "../output/units.ts";
-import { versionOrTime } from "../program/parsers.ts";
 import { open, type TableFlags } from "./open.ts";
 
 interface DiffFlags extends TableFlags, FormatFlags {
@@ -41,7 +41,11 @@ export async function diff(
 ): Promise<void> {
   const range = { from: versionOrTime(a), to: b === undefined ? undefined : versionOrTime(b) };
   const table = await open(terminal, location, flags);
-  const { from, to, schema, properties, files, rows } = await table.diff({ ...range, signal: terminal.signal });
+  const { from, to, schema, properties, files, rows } = await table.diff({
+    ...range,
+    signal: terminal.signal,
+    onProgress: terminal.onProgress,
+  });
   if (flags.json) {
     const head = formatJson({
       from,

@@ -1,7 +1,7 @@
+import type { Pair } from "../flag-values.ts";
 import { printCommit } from "../output/report.ts";
 import type { Terminal } from "../output/terminal.ts";
 import { counted } from "../output/units.ts";
-import type { Pair } from "../program/parsers.ts";
 import { UsageError } from "../usage-error.ts";
 import { type CommitFlags, commitOptions, type FilterFlags, open, type VersionFlags, withParams } from "./open.ts";
 

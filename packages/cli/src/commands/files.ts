@@ -3,7 +3,7 @@ import { decodePath, FIELD_KEYS, recordCountOf } from "@varve/delta-protocol";
 import type { AddFile } from "@varve/table";
 import { type FormatFlags, printRows } from "../output/rows.ts";
 import type { Terminal } from "../output/terminal.ts";
-import { open, type VersionFlags, whereOption } from "./open.ts";
+import { openVersion, type VersionFlags, whereOption } from "./open.ts";
 
 interface FilesFlags extends VersionFlags, FormatFlags {
   readonly where?: string;
@@ -13,8 +13,7 @@ const FILES_PER_BATCH = 1024;
 
 export async function files(terminal: Terminal, location: string, flags: FilesFlags): Promise<void> {
   const { signal } = terminal;
-  const table = await open(terminal, location, flags);
-  const snapshot = await table.snapshot({ version: flags.version, timestamp: flags.timestamp, signal });
+  const snapshot = await openVersion(terminal, location, flags);
   const showsPartitions = snapshot.partitionBy.length > 0 || flags.format !== "table";
   const schema = parseSchema(
     `path string, size long, numRecords long, numDeletedRows long, modificationTime timestamp${showsPartitions ? ", partitionValues map<string, string>" : ""}`,

@@ -1,4 +1,5 @@
-import { type Batch, conformBatch, findField, getBit, type Schema, VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
+import { type Batch, conformBatch, findField, getBit, type Schema } from "@varve/columnar";
 import { bindPredicate, type ExpressionInput, matchRows } from "@varve/expressions";
 
 type Rows = AsyncIterable<Batch> & { readonly schema: Schema };

@@ -1,4 +1,5 @@
-import { findField, formatPath, hasCode, type Schema, VarveError } from "@varve/columnar";
+import { hasCode, VarveError } from "@varve/base";
+import { findField, formatPath, type Schema } from "@varve/columnar";
 import { sql, tokenize } from "@varve/expressions";
 import type { MergeOptions, SetClause } from "@varve/table";
 import { printCommit } from "../output/report.ts";
@@ -47,7 +48,7 @@ function clausesFor(
 }
 
 function explainMissingColumn(error: unknown): never {
-  const missing = hasCode(error, "SCHEMA_MISMATCH") && /the source has no (.*)\. Give it/s.exec(error.message)?.[1];
+  const missing = hasCode(error, "SCHEMA_MISMATCH") && error.missingFrom === "source" && error.column;
   if (!missing) throw error;
   const message = `The file has no ${missing}. Add it, or give --partial to set only the columns that the file has.`;
   throw new VarveError("SCHEMA_MISMATCH", message, { cause: error });

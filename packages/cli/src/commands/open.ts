@@ -1,9 +1,17 @@
 import { type Expression, parseExpression } from "@varve/expressions";
-import { type AppTransaction, type CommitOptions, openTable, type Table, type TableOptions } from "@varve/table";
+import {
+  type AppTransaction,
+  type CommitOptions,
+  openSnapshot,
+  openTable,
+  type Snapshot,
+  type Table,
+  type TableOptions,
+} from "@varve/table";
 import { storageFor } from "../credentials.ts";
+import type { Pair } from "../flag-values.ts";
 import type { JsonFlag } from "../output/report.ts";
 import type { Terminal } from "../output/terminal.ts";
-import type { Pair } from "../program/parsers.ts";
 import { UsageError } from "../usage-error.ts";
 
 export interface TableFlags extends JsonFlag {
@@ -38,6 +46,12 @@ export async function tableOptions(
 
 export async function open(terminal: Terminal, location: string, flags: TableFlags): Promise<Table> {
   return openTable(location, await tableOptions(terminal, location, flags));
+}
+
+/** For a command that reads one version, and so need not look at the latest first. */
+export async function openVersion(terminal: Terminal, location: string, flags: VersionFlags): Promise<Snapshot> {
+  const { version, timestamp } = flags;
+  return openSnapshot(location, { ...(await tableOptions(terminal, location, flags)), version, timestamp });
 }
 
 export function commitOptions({ signal, onProgress }: Terminal, { txn, userMetadata }: CommitFlags): CommitOptions {

@@ -3,7 +3,7 @@ import { printJson } from "../output/report.ts";
 import { type FormatFlags, printRows } from "../output/rows.ts";
 import type { Terminal } from "../output/terminal.ts";
 import { formatCount } from "../output/units.ts";
-import { open, type VersionFlags, whereOption } from "./open.ts";
+import { openVersion, type VersionFlags, whereOption } from "./open.ts";
 
 interface ScanFlags extends VersionFlags, FormatFlags {
   readonly columns?: string[];
@@ -15,10 +15,10 @@ interface ScanFlags extends VersionFlags, FormatFlags {
 }
 
 export async function scan(terminal: Terminal, location: string, flags: ScanFlags): Promise<void> {
-  const { version, timestamp, columns, limit, offset } = flags;
+  const { columns, limit, offset } = flags;
   const { signal, onProgress } = terminal;
-  const table = await open(terminal, location, flags);
-  const rows = table.scan({ version, timestamp, columns, limit, offset, signal, onProgress, ...whereOption(flags) });
+  const snapshot = await openVersion(terminal, location, flags);
+  const rows = snapshot.scan({ columns, limit, offset, signal, onProgress, ...whereOption(flags) });
   if (flags.count) return terminal.say(String(await rows.count()));
   if (!flags.explain) return printRows(terminal, rows, flags);
 

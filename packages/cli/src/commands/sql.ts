@@ -1,14 +1,14 @@
 import { readFile } from "node:fs/promises";
 import { addAbortSignal } from "node:stream";
 import { buffer } from "node:stream/consumers";
-import { hasCode, VarveError } from "@varve/columnar";
+import { hasCode, VarveError } from "@varve/base";
 import { openSession, splitStatements } from "@varve/sql";
 import { storageFor } from "../credentials.ts";
+import type { Pair } from "../flag-values.ts";
 import { decoderFor } from "../import/encoding.ts";
 import { codeOf } from "../output/errors.ts";
 import { type FormatFlags, printRows } from "../output/rows.ts";
 import type { Terminal } from "../output/terminal.ts";
-import type { Pair } from "../program/parsers.ts";
 import { UsageError } from "../usage-error.ts";
 import { nativeMode, type TableFlags } from "./open.ts";
 import { prompt } from "./prompt.ts";

@@ -1,14 +1,13 @@
+import { hasCode, VarveError } from "@varve/base";
 import {
   childFields,
   type Field,
   findField,
   formatPath,
   formatSchema,
-  hasCode,
   parseSchema,
   type Schema,
   sameType,
-  VarveError,
 } from "@varve/columnar";
 import {
   type CommitResult,
@@ -19,11 +18,11 @@ import {
   type TableOptions,
   type WriteMetrics,
 } from "@varve/table";
+import type { Pair } from "../flag-values.ts";
 import type { ImportedRows } from "../import/import-files.ts";
 import { printCommit } from "../output/report.ts";
 import type { Terminal } from "../output/terminal.ts";
 import { counted, formatBytes } from "../output/units.ts";
-import type { Pair } from "../program/parsers.ts";
 import { UsageError } from "../usage-error.ts";
 import { type InputFlags, withInput } from "./input.ts";
 import { matchingRows } from "./matching-rows.ts";

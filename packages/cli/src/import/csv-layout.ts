@@ -1,4 +1,5 @@
-import { type Field, hasCode, readNumber } from "@varve/columnar";
+import { hasCode } from "@varve/base";
+import { type Field, readNumber } from "@varve/columnar";
 import { type CsvRecord, type Dialect, isSpacedOut, RecordReader } from "./csv-records.ts";
 import { readTime } from "./dates.ts";
 import { countOf } from "./encoding.ts";

@@ -1,3 +1,4 @@
+import type { ErrorCode } from "@varve/base";
 import Papa from "papaparse";
 import { countOf } from "./encoding.ts";
 import { inputError } from "./input-error.ts";
@@ -61,7 +62,7 @@ export class RecordReader {
     return records;
   }
 
-  #fail(reason: string, code = "CORRUPT_DATA"): never {
+  #fail(reason: string, code: ErrorCode = "CORRUPT_DATA"): never {
     throw inputError(code, { file: this.#file, line: this.#line }, reason);
   }
 

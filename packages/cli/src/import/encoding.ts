@@ -1,4 +1,4 @@
-import { hasCode, VarveError } from "@varve/columnar";
+import { hasCode, VarveError } from "@varve/base";
 import { inputError } from "./input-error.ts";
 import { contentOf, type InputFile, type Pass } from "./input-file.ts";
 import type { ImportOptions } from "./options.ts";

@@ -1,3 +1,4 @@
+import { VarveError } from "@varve/base";
 import {
   type Batch,
   type Field,
@@ -7,7 +8,6 @@ import {
   nullColumn,
   type Schema,
   sameType,
-  VarveError,
 } from "@varve/columnar";
 import { surveyCsv } from "./csv.ts";
 import { detectFormat, headOf } from "./detect-format.ts";
@@ -132,9 +132,7 @@ function rowsOf(readers: readonly FileReader[], close: () => Promise<void>, opti
     const index = row - batch.firstRow;
     const file = batch.lines ? batch.file : `${batch.file}, row ${batch.rowInFile + index + 1}`;
     const position: Position = { file, line: batch.lines?.[index], column: column ? String(column) : undefined };
-    const reason = String(
-      error.reason ?? error.message.replace(/\b([Rr])ow \d+/, (_, r) => (r === "R" ? "This row" : "this row")),
-    );
+    const reason = String(error.reason ?? error.message);
     return new VarveError(code, `${describePosition(position)}: ${reason}`, { ...position, cause: error });
   };
   return markFresh({ schema: { fields }, [Symbol.asyncIterator]: batches, locate, close });

@@ -1,4 +1,4 @@
-import { VarveError } from "@varve/columnar";
+import { type ErrorCode, VarveError } from "@varve/base";
 
 export interface Position {
   readonly file: string;
@@ -10,7 +10,7 @@ export function describePosition({ file, line, column }: Position): string {
   return `${file}${line === undefined ? "" : `, line ${line}`}${column === undefined ? "" : `, column ${column}`}`;
 }
 
-export function inputError(code: string, position: Position, reason: string): VarveError {
+export function inputError(code: ErrorCode, position: Position, reason: string): VarveError {
   return new VarveError(code, `${describePosition(position)}: ${reason}`, { ...position });
 }
 

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { addAbortSignal, pipeline, Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
-import { hasCode } from "@varve/columnar";
+import { hasCode } from "@varve/base";
 import type { ByteSource } from "@varve/parquet";
 import { isUrl, openStore } from "@varve/storage";
 import { inputError } from "./input-error.ts";

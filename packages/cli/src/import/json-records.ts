@@ -1,4 +1,5 @@
-import { hasCode, type JsonObject, parseJson } from "@varve/columnar";
+import { hasCode } from "@varve/base";
+import { type JsonObject, parseJson } from "@varve/columnar";
 import { countOf } from "./encoding.ts";
 import { inputError, quoteValue } from "./input-error.ts";
 import { MAX_RECORD_LENGTH } from "./options.ts";
@@ -120,10 +121,9 @@ export class JsonSplitter {
     } catch (error) {
       if (!hasCode(error, "CORRUPT_DATA")) throw error;
       const at = Number(error.position);
-      const expected = error.message.replace(/^.*?: |\.$/g, "");
       return this.#fail(
         line + countOf(mended, "\n", at),
-        `invalid JSON: ${expected}, but here is ${quoteValue(mended.slice(at, at + 20))}.`,
+        `invalid JSON: ${error.reason}, but here is ${quoteValue(mended.slice(at, at + 20))}.`,
       );
     }
   }

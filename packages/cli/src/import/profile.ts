@@ -1,3 +1,4 @@
+import { VarveError } from "@varve/base";
 import {
   childFields,
   type DataType,
@@ -6,7 +7,6 @@ import {
   NumberRange,
   readNonFinite,
   readNumber,
-  VarveError,
 } from "@varve/columnar";
 import { plainDays, plainMicros, readTime } from "./dates.ts";
 import type { DateOrder, DecimalMark } from "./options.ts";

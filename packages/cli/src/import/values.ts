@@ -1,3 +1,4 @@
+import { hasCode, VarveError } from "@varve/base";
 import {
   type Column,
   columnFromValues,
@@ -5,7 +6,6 @@ import {
   doubleKeepsDigits,
   type Field,
   formatType,
-  hasCode,
   isFloat,
   isInteger,
   isJsonObject,
@@ -16,7 +16,6 @@ import {
   readNonFinite,
   readNumber,
   stringifyJson,
-  VarveError,
 } from "@varve/columnar";
 import { readTime } from "./dates.ts";
 import { inputError, quoteValue } from "./input-error.ts";
@@ -117,7 +116,10 @@ export class ValueReader {
       throw inputError(
         error.code,
         position,
-        String(error.reason ?? error.message).replace(/^-?\d[\d.e+-]*(?= is not)/i, () => shown),
+        // The number as the file spells it, and not as it was parsed.
+        hasCode(error, "INVALID_VALUE") && error.demand && error.isNumber
+          ? `${shown} ${error.demand}`
+          : (error.reason ?? error.message),
       );
     }
   }

@@ -1,27 +1,15 @@
+import { CodedError } from "@varve/base";
 import type { Terminal } from "./terminal.ts";
 
-/** The library's messages name its options, and here those are flags. */
-const OPTION_NAMES =
-  /\b(mergeSchema|overwriteSchema|zOrderBy|sortBy|targetSize|partitionBy|clusterBy|allowShortRetention|dryRun|timeZone|userMetadata|pollInterval|(?<=[Pp]ass )(?:derive|schema)|(?<=optimize with )full)\b(?:: true)?/g;
+const IRREGULAR_FLAGS: Readonly<Record<string, string>> = { zOrderBy: "zorder-by", pollInterval: "interval" };
 
-/** Quoted stretches are the user's own text, and so is the name of `column`. */
-export function withFlagNames(message: string, column?: unknown): string {
-  const flagFor = (whole: string, name: string): string =>
-    name === column
-      ? whole
-      : `--${name
-          .replace("zOrder", "zorder")
-          .replace("pollInterval", "interval")
-          .replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
-  return message.replace(/"(?:[^"\\]|\\.)*"|`[^`]*`|[^"`]+/g, (part) =>
-    /^["`]/.test(part) ? part : part.replace(OPTION_NAMES, flagFor),
-  );
+function flagFor(option: string): string {
+  return `--${IRREGULAR_FLAGS[option] ?? option.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }
 
 function messageOf(error: unknown): string {
-  if (!(error instanceof Error)) return String(error);
-  // The importer's messages already speak of flags.
-  return "file" in error ? error.message : withFlagNames(error.message, "column" in error && error.column);
+  if (error instanceof CodedError) return error.describe(flagFor);
+  return error instanceof Error ? error.message : String(error);
 }
 
 export function codeOf(error: unknown): string | undefined {

@@ -1,15 +1,15 @@
 import type { Progress } from "@varve/table";
+import colors from "picocolors";
 import type { Io } from "../io.ts";
 import { escapeControls, escapeLines } from "./escape.ts";
 import { counted } from "./units.ts";
 
-const STYLES = { bold: 1, dim: 2, red: 31, yellow: 33 } as const;
 const PHASES = { read: "Reading", write: "Writing", list: "Listing", delete: "Deleting" } as const;
 const QUIET_MILLISECONDS = 400;
 const REDRAW_MILLISECONDS = 100;
 const BAR_CELLS = 24;
 
-export type Style = keyof typeof STYLES;
+export type Style = "bold" | "dim" | "red" | "yellow";
 
 /** Data goes to standard output; notices, errors and progress go to standard error. */
 export class Terminal {
@@ -36,7 +36,7 @@ export class Terminal {
 
   paint(style: Style, text: string, stream: "stdout" | "stderr" = "stdout"): string {
     const { NO_COLOR, TERM } = this.io.env;
-    return this.io[stream].isTTY && !NO_COLOR && TERM !== "dumb" ? `\x1b[${STYLES[style]}m${text}\x1b[0m` : text;
+    return colors.createColors(this.io[stream].isTTY === true && !NO_COLOR && TERM !== "dumb")[style](text);
   }
 
   /** Resolves once the stream has taken the data, so that a slow reader slows the command. */

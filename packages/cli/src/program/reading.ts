@@ -1,6 +1,6 @@
 import { Option } from "commander";
+import * as parse from "../flag-values.ts";
 import type { Definition } from "./define.ts";
-import * as parse from "./parsers.ts";
 import { formatFlags, jsonFlag, paramFlag, versionFlags } from "./shared-flags.ts";
 
 export const READING_COMMANDS: readonly Definition[] = [

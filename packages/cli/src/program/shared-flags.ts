@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import * as parse from "./parsers.ts";
+import * as parse from "../flag-values.ts";
 
 export function versionFlags(command: Command): Command {
   return command

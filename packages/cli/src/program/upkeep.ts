@@ -1,6 +1,6 @@
 import { Option } from "commander";
+import * as parse from "../flag-values.ts";
 import type { Definition } from "./define.ts";
-import * as parse from "./parsers.ts";
 import { commitFlags, jsonFlag } from "./shared-flags.ts";
 
 export const UPKEEP_COMMANDS: readonly Definition[] = [

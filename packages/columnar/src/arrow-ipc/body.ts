@@ -1,4 +1,4 @@
-import { VarveError } from "../errors.ts";
+import { VarveError } from "@varve/base";
 import { checkSize, type FlatTable, int64At } from "./flat-table.ts";
 import { COMPRESSION, damaged, RECORD_BATCH, unsupported } from "./format.ts";
 import { decodeLz4Frame } from "./lz4-frame.ts";

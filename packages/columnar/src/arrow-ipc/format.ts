@@ -1,4 +1,4 @@
-import { VarveError } from "../errors.ts";
+import { VarveError } from "@varve/base";
 
 /** The members of Arrow's `Type` union, in order of their ids. */
 export const TYPE_NAMES = [

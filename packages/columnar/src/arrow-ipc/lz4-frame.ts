@@ -1,3 +1,4 @@
+import { expandLz4Block } from "@varve/base";
 import { int32At } from "./flat-table.ts";
 import { damaged } from "./format.ts";
 
@@ -8,8 +9,8 @@ const PRIME_2 = 0x85ebca77;
 const PRIME_3 = 0xc2b2ae3d;
 const PRIME_4 = 0x27d4eb2f;
 const PRIME_5 = 0x165667b1;
-/** Below this many bytes, a loop copies faster than a call. */
-const BULK_COPY = 32;
+/** The block decoder copies whole words. */
+const OVERRUN = 3;
 
 function rotate(word: number, bits: number): number {
   return (word << bits) | (word >>> (32 - bits));
@@ -41,33 +42,6 @@ function checksum(bytes: Uint8Array): number {
   return hash ^ (hash >>> 16);
 }
 
-/** Decodes one block at `start`, where it may refer back to earlier blocks, and returns where it ends. */
-function decodeBlock(block: Uint8Array, out: Uint8Array, start: number): number {
-  let from = 0;
-  let to = start;
-  while (from < block.length) {
-    const token = block[from++]!;
-    let literals = token >>> 4;
-    if (literals === 15)
-      for (let more = 255; more === 255 && from < block.length; literals += more) more = block[from++]!;
-    if (from + literals > block.length || to + literals > out.length) throw damaged("LZ4 literals pass their end");
-    if (literals > BULK_COPY) out.set(block.subarray(from, from + literals), to);
-    else for (let i = 0; i < literals; i++) out[to + i] = block[from + i]!;
-    from += literals;
-    to += literals;
-    if (from === block.length) return to;
-    const distance = block[from]! | (block[from + 1]! << 8);
-    from += 2;
-    let length = (token & 15) + 4;
-    if (length === 19) for (let more = 255; more === 255 && from < block.length; length += more) more = block[from++]!;
-    if (distance === 0 || distance > to || to + length > out.length) throw damaged("an LZ4 match is out of range");
-    if (length > BULK_COPY && distance >= length) out.copyWithin(to, to - distance, to - distance + length);
-    else for (let i = to; i < to + length; i++) out[i] = out[i - distance]!;
-    to += length;
-  }
-  throw damaged("an LZ4 block is cut short");
-}
-
 /** Decodes one LZ4 frame that must hold `length` bytes, verifying whichever checksums it has. */
 export function decodeLz4Frame(input: Uint8Array, length: number): Uint8Array {
   const flags = int32At(input, 4) & 0xff;
@@ -80,22 +54,25 @@ export function decodeLz4Frame(input: Uint8Array, length: number): Uint8Array {
     if (checksum(bytes) !== int32At(input, at)) throw damaged("an LZ4 frame fails its checksum");
     at += 4;
   };
-  const out = new Uint8Array(length);
+  const out = new Uint8Array(length + OVERRUN);
   let written = 0;
   for (let header = int32At(input, at); header !== 0; header = int32At(input, at)) {
     const end = at + 4 + (header & 0x7fffffff);
     const block = input.subarray(at + 4, end);
     at = end;
     if (flags & FLAG.blockChecksum) verify(block);
-    if (header > 0) written = decodeBlock(block, out, written);
-    else if (written + block.length > length) throw damaged("an LZ4 block passes its end");
+    if (header > 0) {
+      written = expandLz4Block(block, out, written, length);
+      if (written < 0) throw damaged("a buffer is not valid LZ4 data");
+    } else if (written + block.length > length) throw damaged("an LZ4 block passes its end");
     else {
       out.set(block, written);
       written += block.length;
     }
   }
   at += 4;
-  if (flags & FLAG.contentChecksum) verify(out);
+  const content = out.subarray(0, length);
+  if (flags & FLAG.contentChecksum) verify(content);
   if (written !== length) throw damaged(`an LZ4 frame holds ${written} bytes, not ${length}`);
-  return out;
+  return content;
 }

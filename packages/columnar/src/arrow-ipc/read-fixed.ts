@@ -1,8 +1,8 @@
+import { VarveError } from "@varve/base";
 import { getBit } from "../bitmap.ts";
 import { newValues, viewValues, wordsOf } from "../build.ts";
 import type { Bitmap, FixedValues } from "../column.ts";
 import { formatType } from "../ddl.ts";
-import { VarveError } from "../errors.ts";
 import { byteWidth } from "../schema.ts";
 import type { DataType, DecimalType, TimeType } from "../types.ts";
 import { INTERVAL_UNIT, UNIT } from "./format.ts";

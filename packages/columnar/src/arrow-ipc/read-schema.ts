@@ -1,4 +1,4 @@
-import { VarveError } from "../errors.ts";
+import { VarveError } from "@varve/base";
 import { type JsonValue, parseJson } from "../json.ts";
 import { byteWidth, formatPath, structOf } from "../schema.ts";
 import type { ColumnPath, DataType, Field, SimpleType, TimeUnit } from "../types.ts";

@@ -1,8 +1,8 @@
+import { checkOptions, VarveError } from "@varve/base";
 import { bytesOf } from "../build.ts";
 import type { Batch } from "../column.ts";
 import { concatBytes } from "../concat.ts";
 import { markFresh } from "../copy-batch.ts";
-import { checkOptions, VarveError } from "../errors.ts";
 import { describeValue } from "../place.ts";
 import { type ArrowCodecs, Budget } from "./body.ts";
 import { ChunkReader } from "./chunk-reader.ts";

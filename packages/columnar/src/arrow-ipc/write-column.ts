@@ -1,7 +1,7 @@
+import { VarveError } from "@varve/base";
 import { childColumn, isValid } from "../access.ts";
 import { bytesOf } from "../build.ts";
 import type { Column, FixedColumn, ListColumn, StructColumn } from "../column.ts";
-import { VarveError } from "../errors.ts";
 import { decodeDictionary, sliceColumn, takeColumn } from "../select.ts";
 
 /** A record batch before it is framed: each node's length and null count, and the buffers in order. */

@@ -1,3 +1,4 @@
+import { VarveError } from "@varve/base";
 import { Builder } from "flatbuffers";
 import { batchAsStruct, isBatch } from "../access.ts";
 import { bytesOf } from "../build.ts";
@@ -6,7 +7,6 @@ import { concatBytes } from "../concat.ts";
 import { copyBatch, isFresh } from "../copy-batch.ts";
 import { isCollection } from "../copy-value.ts";
 import { formatSchema } from "../ddl.ts";
-import { VarveError } from "../errors.ts";
 import { describeValue } from "../place.ts";
 import { formatPath, sameType, structOf } from "../schema.ts";
 import { LONG_ENTRY_BYTES, spelledOutBytes, splitBatch } from "../size.ts";

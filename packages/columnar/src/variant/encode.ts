@@ -1,5 +1,5 @@
+import { VarveError } from "@varve/base";
 import { parseDecimal, rescaleDecimal } from "../decimal.ts";
-import { VarveError } from "../errors.ts";
 import { JsonNumber } from "../json.ts";
 import { describeValue, isRecord } from "../place.ts";
 import { encodeUtf8 } from "../utf8.ts";

@@ -1,4 +1,4 @@
-import { VarveError } from "../errors.ts";
+import { VarveError } from "@varve/base";
 
 /** The low two bits of a value's first byte. */
 export const BASIC_TYPE = { primitive: 0, shortString: 1, object: 2, array: 3 } as const;

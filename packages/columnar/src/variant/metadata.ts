@@ -1,4 +1,4 @@
-import { VarveError } from "../errors.ts";
+import { VarveError } from "@varve/base";
 import { decodeUtf8, encodeUtf8 } from "../utf8.ts";
 import { damaged, readUnsigned, unsignedSize, writeUnsigned } from "./format.ts";
 

@@ -1,4 +1,4 @@
-import { VarveError } from "../errors.ts";
+import { VarveError } from "@varve/base";
 import { BASIC_TYPE, damaged, MAX_DEPTH, PRIMITIVES, type Primitive, readUnsigned } from "./format.ts";
 import type { VariantMetadata } from "./metadata.ts";
 

@@ -1,10 +1,10 @@
+import { VarveError } from "@varve/base";
 import { bytesAt, isValid } from "../access.ts";
 import { getBit } from "../bitmap.ts";
 import { checkOffset } from "../build.ts";
 import type { Column, FixedColumn } from "../column.ts";
 import { formatType } from "../ddl.ts";
 import { formatDecimal, getDecimal } from "../decimal.ts";
-import { VarveError } from "../errors.ts";
 import { compareText } from "../order.ts";
 import type { DataType } from "../types.ts";
 import {

@@ -1,4 +1,5 @@
-import { isRecord, JsonNumber, type VarveError } from "@varve/columnar";
+import type { VarveError } from "@varve/base";
+import { isRecord, JsonNumber } from "@varve/columnar";
 import { corruptLog } from "../errors.ts";
 
 /** Checked readers for the fields of an action, whether they come from JSON or from a Parquet reader's rows. */

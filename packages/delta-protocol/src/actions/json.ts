@@ -1,8 +1,8 @@
+import { hasCode } from "@varve/base";
 import {
   concatBytes,
   decodeUtf8,
   encodeUtf8,
-  hasCode,
   isJsonObject,
   isRecord,
   type JsonValue,

@@ -1,3 +1,4 @@
+import { VarveError } from "@varve/base";
 import {
   type Column,
   columnFromValues,
@@ -20,7 +21,6 @@ import {
   parseTimestamp,
   rescaleDecimal,
   setBit,
-  VarveError,
   valueAt,
 } from "@varve/columnar";
 import { corruptLog } from "../errors.ts";

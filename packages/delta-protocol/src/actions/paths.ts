@@ -1,4 +1,5 @@
-import { encodeUtf8, VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
+import { encodeUtf8 } from "@varve/columnar";
 import { corruptLog } from "../errors.ts";
 import type { PartitionValues } from "./types.ts";
 

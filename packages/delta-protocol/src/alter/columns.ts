@@ -1,6 +1,6 @@
+import { checkOptions } from "@varve/base";
 import {
   type ColumnPath,
-  checkOptions,
   childFields,
   type DataType,
   type Field,

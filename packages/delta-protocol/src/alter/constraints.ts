@@ -1,4 +1,4 @@
-import { VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
 import { CONSTRAINT_PREFIX } from "../config/column-rules.ts";
 import type { TableConfig } from "../config/table-config.ts";
 import { invalidProperty } from "../errors.ts";

@@ -1,4 +1,5 @@
-import { formatPath, type Schema, VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
+import { formatPath, type Schema } from "@varve/columnar";
 import { isIdleObligation } from "../commit/obligations.ts";
 import { CONSTRAINT_PREFIX } from "../config/column-rules.ts";
 import { type Feature, featureNamed, type MinimumVersions, supportedFeatures } from "../config/features.ts";

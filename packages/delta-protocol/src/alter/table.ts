@@ -1,12 +1,5 @@
-import {
-  type ColumnPath,
-  checkOptions,
-  formatPath,
-  formatType,
-  type Schema,
-  sameType,
-  VarveError,
-} from "@varve/columnar";
+import { checkOptions, VarveError } from "@varve/base";
+import { type ColumnPath, formatPath, formatType, type Schema, sameType } from "@varve/columnar";
 import type { Action, DomainMetadata, MetaData } from "../actions/types.ts";
 import { CONSTRAINT_PREFIX } from "../config/column-rules.ts";
 import { clusteringColumns, clusteringDomain } from "../config/domains.ts";

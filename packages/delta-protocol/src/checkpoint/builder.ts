@@ -1,3 +1,4 @@
+import { checkOptions, VarveError } from "@varve/base";
 import {
   type Batch,
   type Bitmap,
@@ -7,7 +8,6 @@ import {
   booleanColumn,
   type Column,
   type ColumnPath,
-  checkOptions,
   clearBit,
   columnFromValues,
   conformColumn,
@@ -22,9 +22,9 @@ import {
   orBits,
   type Schema,
   takeColumn,
-  VarveError,
   valueAt,
 } from "@varve/columnar";
+import { actionColumn, actionFields, type CheckpointColumn } from "../actions/columns.ts";
 import type { PartitionOptions } from "../actions/partition-values.ts";
 import type { Action, AddFile, RemoveFile, Sidecar } from "../actions/types.ts";
 import { columnNamed, descend, numbersOf, presentRows } from "../columns.ts";
@@ -34,7 +34,6 @@ import { FileBatch } from "../files/file-batch.ts";
 import type { LogTail } from "../log/tail.ts";
 import { parsedStatsJson } from "../stats/write.ts";
 import { parsedPartitionsField, parsedStatsColumn, parsedStatsField } from "./parsed.ts";
-import { actionColumn, actionFields, type CheckpointColumn } from "./schema.ts";
 
 /** The columns of an old checkpoint that `CheckpointBuilder.isUntouched` needs. Read those that the file has. */
 export const REUSE_COLUMNS: readonly ColumnPath[] = [

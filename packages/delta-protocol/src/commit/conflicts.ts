@@ -1,4 +1,5 @@
-import { type Field, VarveError } from "@varve/columnar";
+import { type ConflictKind, VarveError } from "@varve/base";
+import type { Field } from "@varve/columnar";
 import { commitInfoOf, toJson } from "../actions/json.ts";
 import { canonicalPath } from "../actions/paths.ts";
 import type { Action, Commit } from "../actions/types.ts";
@@ -12,15 +13,6 @@ import { FIELD_KEYS } from "../schema/keys.ts";
 import { findFields, mapFields, withMetadata } from "../schema/walk.ts";
 
 export type IsolationLevel = "Serializable" | "WriteSerializable";
-
-export type ConflictKind =
-  | "protocolChanged"
-  | "metadataChanged"
-  | "concurrentTransaction"
-  | "concurrentDomain"
-  | "concurrentAppend"
-  | "concurrentDeleteRead"
-  | "concurrentDeleteDelete";
 
 /** What a transaction's changes depend on. */
 export interface Reads {

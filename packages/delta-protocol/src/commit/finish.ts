@@ -1,4 +1,4 @@
-import { VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
 import { fileKey } from "../actions/logical-file.ts";
 import { canonicalPath } from "../actions/paths.ts";
 import type { Action, AddFile, CommitInfo, MetaData } from "../actions/types.ts";

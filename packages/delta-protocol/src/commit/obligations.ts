@@ -1,4 +1,4 @@
-import { VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
 import type { Action } from "../actions/types.ts";
 import type { TableConfig } from "../config/table-config.ts";
 import { invalidProperty } from "../errors.ts";

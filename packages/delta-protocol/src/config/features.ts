@@ -1,4 +1,4 @@
-import { VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
 import type { Protocol } from "../actions/types.ts";
 import { corruptLog } from "../errors.ts";
 

@@ -1,4 +1,5 @@
-import { type ColumnPath, type Field, findField, type Schema, VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
+import { type ColumnPath, type Field, findField, type Schema } from "@varve/columnar";
 import type { MetaData, PartitionValues, Protocol } from "../actions/types.ts";
 import { corruptLog } from "../errors.ts";
 import { withoutVoid } from "../schema/delta-schema.ts";

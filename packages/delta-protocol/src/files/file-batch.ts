@@ -1,3 +1,4 @@
+import { VarveError } from "@varve/base";
 import {
   type Bitmap,
   type Bounds,
@@ -11,12 +12,11 @@ import {
   isValid,
   newBitmap,
   takeColumn,
-  VarveError,
 } from "@varve/columnar";
+import { actionFields } from "../actions/columns.ts";
 import { type PartitionOptions, parsePartitionValues } from "../actions/partition-values.ts";
 import { readAdd } from "../actions/read.ts";
 import type { AddFile } from "../actions/types.ts";
-import { actionFields } from "../checkpoint/schema.ts";
 import { descend, numbersOf, presentRows } from "../columns.ts";
 import type { TableConfig } from "../config/table-config.ts";
 import { fromLog } from "../errors.ts";

@@ -1,4 +1,4 @@
-import { checkOptions, VarveError } from "@varve/columnar";
+import { checkOptions, VarveError } from "@varve/base";
 import { corruptLog } from "../errors.ts";
 import { commitName, type ListedFile, type LogFile, logFiles } from "./names.ts";
 

@@ -1,4 +1,4 @@
-import { checkOptions, VarveError } from "@varve/columnar";
+import { checkOptions, VarveError } from "@varve/base";
 import type { TableConfig } from "../config/table-config.ts";
 import { corruptLog } from "../errors.ts";
 import { type ListedFile, logFiles } from "./names.ts";

@@ -1,3 +1,4 @@
+import { VarveError } from "@varve/base";
 import {
   type DataType,
   type Field,
@@ -9,7 +10,6 @@ import {
   parseJson,
   type Schema,
   stringifyJson,
-  VarveError,
 } from "@varve/columnar";
 import { corruptLog, invalidSchema } from "../errors.ts";
 

@@ -1,3 +1,4 @@
+import { VarveError } from "@varve/base";
 import {
   type ColumnPath,
   childFields,
@@ -7,7 +8,6 @@ import {
   formatPath,
   type JsonValue,
   type Schema,
-  VarveError,
 } from "@varve/columnar";
 
 export interface FieldVisit {

@@ -1,3 +1,4 @@
+import { VarveError } from "@varve/base";
 import {
   type DataType,
   type Field,
@@ -6,7 +7,6 @@ import {
   type JsonValue,
   type Schema,
   stringifyJson,
-  VarveError,
 } from "@varve/columnar";
 import { parseDeltaType } from "./json.ts";
 import { FIELD_KEYS } from "./keys.ts";

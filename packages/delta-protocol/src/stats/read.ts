@@ -1,3 +1,4 @@
+import { VarveError } from "@varve/base";
 import {
   type Bitmap,
   type Column,
@@ -12,7 +13,6 @@ import {
   nullColumn,
   setBit,
   takeColumn,
-  VarveError,
 } from "@varve/columnar";
 import { descend, numbersOf, textView } from "../columns.ts";
 import { boundBuilder, HISTORIC_BEFORE_MICROS, hasBounds, MINUTE_MICROS, type Side } from "./bound-builder.ts";

@@ -1,3 +1,4 @@
+import { VarveError } from "@varve/base";
 import {
   type Column,
   civilFromDays,
@@ -9,7 +10,6 @@ import {
   floorDiv,
   type TimeZone,
   timeZoneOf,
-  VarveError,
 } from "@varve/columnar";
 import { cast } from "../cast.ts";
 import { exactDoubles } from "../cast-fast.ts";

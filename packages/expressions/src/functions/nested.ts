@@ -1,3 +1,4 @@
+import { VarveError } from "@varve/base";
 import {
   booleanColumn,
   type Column,
@@ -23,7 +24,6 @@ import {
   structOf,
   takeColumn,
   unknownColumn,
-  VarveError,
 } from "@varve/columnar";
 import { cast } from "../cast.ts";
 import { coerce, leastCommonType, unify } from "../coerce.ts";

@@ -1,4 +1,5 @@
-import { BytesBuilder, bytesColumn, type Column, fixedColumn, VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
+import { BytesBuilder, bytesColumn, type Column, fixedColumn } from "@varve/columnar";
 import { coerce } from "../coerce.ts";
 import { unsupported } from "../errors.ts";
 import {

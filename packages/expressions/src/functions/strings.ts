@@ -1,4 +1,5 @@
-import { type Column, isValid, listOf, VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
+import { type Column, isValid, listOf } from "@varve/columnar";
 import { cast } from "../cast.ts";
 import { coerce } from "../coerce.ts";
 import { invalidArgument, unsupported } from "../errors.ts";

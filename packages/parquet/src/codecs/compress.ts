@@ -1,5 +1,5 @@
-import { VarveError } from "@varve/columnar";
-import type { Codec } from "../kernels.ts";
+import type { Codec } from "@varve/base";
+import { VarveError } from "@varve/base";
 import type { Output } from "../output.ts";
 import { compressLz4 } from "./compress-lz4.ts";
 import { compressSnappy } from "./compress-snappy.ts";

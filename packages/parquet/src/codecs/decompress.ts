@@ -1,5 +1,5 @@
-import { VarveError } from "@varve/columnar";
-import type { Codec } from "../kernels.ts";
+import type { Codec } from "@varve/base";
+import { VarveError } from "@varve/base";
 import { decompressLz4Hadoop, decompressLz4Raw } from "./lz4.ts";
 import { decompressSnappy } from "./snappy.ts";
 

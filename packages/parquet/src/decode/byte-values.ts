@@ -1,7 +1,7 @@
+import type { Leaf } from "@varve/base";
 import { isValidUtf8 } from "@varve/columnar";
 import { corrupt, tooLarge } from "../errors.ts";
 import type { Encoding } from "../format/page.ts";
-import type { Leaf } from "../kernels.ts";
 import { Scratch, SLACK, viewOf } from "../scratch.ts";
 import { Cursor, cutShort } from "./bit-packing.ts";
 import { decimalWidth, readDecimal } from "./convert.ts";

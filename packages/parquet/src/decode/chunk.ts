@@ -1,8 +1,8 @@
+import type { DecodedChunk, DecodeRequest } from "@varve/base";
 import { countBits, nextSetBit } from "@varve/columnar";
 import { type Decompress, loadDecompressor } from "../codecs/decompress.ts";
 import { corrupt, tooLarge } from "../errors.ts";
 import type { Encoding } from "../format/page.ts";
-import type { DecodedChunk, DecodeRequest } from "../kernels.ts";
 import { maxDefinition, maxRepetition } from "../levels.ts";
 import { Scratch } from "../scratch.ts";
 import { Cursor } from "./bit-packing.ts";

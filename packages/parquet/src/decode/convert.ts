@@ -1,6 +1,6 @@
-import { VarveError } from "@varve/columnar";
+import type { Leaf } from "@varve/base";
+import { VarveError } from "@varve/base";
 import { corrupt } from "../errors.ts";
-import type { Leaf } from "../kernels.ts";
 import type { Budget } from "./values.ts";
 
 const JULIAN_DAY_OF_EPOCH = 2_440_588;

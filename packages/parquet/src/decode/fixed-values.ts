@@ -1,6 +1,6 @@
+import type { Leaf } from "@varve/base";
 import { corrupt } from "../errors.ts";
 import type { Encoding } from "../format/page.ts";
-import type { Leaf } from "../kernels.ts";
 import { Cursor } from "./bit-packing.ts";
 import { convertFixed, storedWidth } from "./convert.ts";
 import { decodeDeltas } from "./delta.ts";

@@ -1,6 +1,6 @@
+import type { Leaf, NodeBuffers } from "@varve/base";
 import { nulls } from "@varve/columnar";
 import { corrupt } from "../errors.ts";
-import type { Leaf, NodeBuffers } from "../kernels.ts";
 import { Scratch, viewOf } from "../scratch.ts";
 import type { Budget } from "./values.ts";
 

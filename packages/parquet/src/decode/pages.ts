@@ -1,8 +1,8 @@
+import type { DecodeRequest } from "@varve/base";
+import { crc32 } from "@varve/base";
 import type { Decompress } from "../codecs/decompress.ts";
-import { crc32 } from "../crc32.ts";
 import { corrupt, notBytes, overLimit, unsupported } from "../errors.ts";
 import { type Encoding, PAGE_HEADER, type PageHeader } from "../format/page.ts";
-import type { DecodeRequest } from "../kernels.ts";
 import { isBytes } from "../scratch.ts";
 import { decodeThrift } from "../thrift/decode.ts";
 
@@ -38,7 +38,7 @@ export function* pagesOf(bytes: Uint8Array): Generator<Page> {
 export function openPage(page: Page, skip: number, request: DecodeRequest, decompress: Decompress): Uint8Array {
   const { header, body } = page;
   if (header.uncompressedPageSize > request.maxPageBytes) throw overLimit("a page", "pageBytes", request.maxPageBytes);
-  if (request.verifyChecksums && header.crc !== undefined && crc32(body) !== header.crc) {
+  if (request.verifyChecksums && header.crc !== undefined && crc32(body) !== header.crc >>> 0) {
     throw corrupt("a page does not match its checksum");
   }
   const length = header.uncompressedPageSize - skip;

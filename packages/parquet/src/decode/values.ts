@@ -1,6 +1,6 @@
+import type { LeafBuffers, PhysicalType } from "@varve/base";
 import { corrupt, overLimit, unsupported } from "../errors.ts";
 import type { Encoding } from "../format/page.ts";
-import type { LeafBuffers, PhysicalType } from "../kernels.ts";
 import { Scratch } from "../scratch.ts";
 import { Cursor, decodeHybrid } from "./bit-packing.ts";
 

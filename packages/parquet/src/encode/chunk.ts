@@ -1,8 +1,7 @@
-import { VarveError } from "@varve/columnar";
+import type { EncodedChunk, EncodedPage, EncodeRequest } from "@varve/base";
+import { crc32, VarveError } from "@varve/base";
 import { type Compress, type CompressInto, loadCompressor } from "../codecs/compress.ts";
-import { crc32 } from "../crc32.ts";
 import { PAGE_HEADER, type PageHeader } from "../format/page.ts";
-import type { EncodedChunk, EncodedPage, EncodeRequest } from "../kernels.ts";
 import { bitsFor, maxDefinition, maxRepetition } from "../levels.ts";
 import { Output } from "../output.ts";
 import { encodeThrift } from "../thrift/encode.ts";
@@ -102,7 +101,7 @@ class PageWriter {
       ...kind,
       uncompressedPageSize: body.length,
       compressedPageSize: stored.length,
-      crc: this.#request.checksums ? crc32(stored) : undefined,
+      crc: this.#request.checksums ? crc32(stored) | 0 : undefined,
     });
     this.chunk.append(header);
     this.chunk.append(stored);

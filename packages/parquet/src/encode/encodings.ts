@@ -1,4 +1,4 @@
-import type { Leaf, PhysicalType, ValueEncoding } from "../kernels.ts";
+import type { Leaf, PhysicalType, ValueEncoding } from "@varve/base";
 import { copyBytes, type Output } from "../output.ts";
 import { writeDeltaLengths, writeDeltaPacked, writeDeltaStrings } from "./delta.ts";
 import { packBits } from "./hybrid.ts";

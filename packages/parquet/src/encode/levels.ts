@@ -1,5 +1,5 @@
-import { VarveError } from "@varve/columnar";
-import type { ChunkPiece, Leaf, NodeBuffers } from "../kernels.ts";
+import type { ChunkPiece, Leaf, NodeBuffers } from "@varve/base";
+import { VarveError } from "@varve/base";
 import { maxDefinition, maxRepetition } from "../levels.ts";
 
 /** The level entries of consecutive rows. */

@@ -1,4 +1,4 @@
-import type { EncodeRequest } from "../kernels.ts";
+import type { EncodeRequest } from "@varve/base";
 import { maxDefinition } from "../levels.ts";
 import { type Dictionary, dictionaryFor, looksUnique, numberValues } from "./dictionary.ts";
 import type { Levels } from "./levels.ts";

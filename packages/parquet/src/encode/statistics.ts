@@ -1,4 +1,4 @@
-import type { Leaf, ValueStatistics } from "../kernels.ts";
+import type { Leaf, ValueStatistics } from "@varve/base";
 import { viewOf } from "../scratch.ts";
 import { type Strings, type Values, type Words, wordBytes } from "./values.ts";
 

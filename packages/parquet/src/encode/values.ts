@@ -1,5 +1,5 @@
-import { VarveError } from "@varve/columnar";
-import type { Leaf } from "../kernels.ts";
+import type { Leaf } from "@varve/base";
+import { VarveError } from "@varve/base";
 import { chunkTooLarge, copyBytes, MAX_CHUNK_BYTES } from "../output.ts";
 import { type ShreddedPiece, sequence } from "./levels.ts";
 

@@ -1,3 +1,4 @@
+import type { DecodedChunk, LeafBuffers, NodeBuffers } from "@varve/base";
 import {
   bytesColumn,
   type Column,
@@ -9,7 +10,6 @@ import {
   viewValues,
 } from "@varve/columnar";
 import { corrupt } from "../errors.ts";
-import type { DecodedChunk, LeafBuffers, NodeBuffers } from "../kernels.ts";
 import { type FileContext, inColumnSync } from "./context.ts";
 import { convertLegacyCalendar, usesLegacyCalendar } from "./legacy-calendar.ts";
 import type { GroupNode, LeafNode, SchemaNode } from "./schema-tree.ts";

@@ -1,3 +1,4 @@
+import { VarveError } from "@varve/base";
 import {
   type Bitmap,
   bytesAt,
@@ -10,7 +11,6 @@ import {
   newBitmap,
   sameType,
   setBit,
-  VarveError,
 } from "@varve/columnar";
 import { BLOOM_BLOCK_BYTES, bloomMayContain } from "../bloom/split-block.ts";
 import { storedWidth } from "../decode/convert.ts";

@@ -1,3 +1,4 @@
+import { settleAll } from "@varve/base";
 import {
   type Bounds,
   BytesBuilder,
@@ -23,7 +24,6 @@ import { Budget } from "../decode/values.ts";
 import { corrupt } from "../errors.ts";
 import { COLUMN_INDEX, type ColumnIndex } from "../format/page-index.ts";
 import { viewOf } from "../scratch.ts";
-import { settleAll } from "../settle-all.ts";
 import { decodeThrift } from "../thrift/decode.ts";
 import { chunkOf, decodePageLocations, indexRange } from "./chunks.ts";
 import type { FileContext } from "./context.ts";

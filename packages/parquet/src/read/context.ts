@@ -1,8 +1,8 @@
+import type { CachedDecodeRequest, DecodedChunk, DecodeRequest } from "@varve/base";
 import { formatPath } from "@varve/columnar";
 import { locate } from "../errors.ts";
 import type { ColumnChunk, FileMetaData } from "../format/footer.ts";
 import type { PageLocation } from "../format/page-index.ts";
-import type { CachedDecodeRequest, DecodedChunk, DecodeRequest } from "../kernels.ts";
 import type { LegacyCalendar } from "./legacy-calendar.ts";
 import type { RangeReader } from "./ranges.ts";
 import type { SchemaNode, SchemaTree } from "./schema-tree.ts";

@@ -1,4 +1,4 @@
-import { VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
 import { corrupt, overLimit, unsupported } from "../errors.ts";
 import { FILE_META_DATA, type FileMetaData, MAGIC } from "../format/footer.ts";
 import { viewOf } from "../scratch.ts";

@@ -1,7 +1,7 @@
+import type { Conversion, PhysicalType } from "@varve/base";
 import type { DataType, IntegerKind } from "@varve/columnar";
 import { corrupt, unsupported } from "../errors.ts";
 import type { ConvertedType, LogicalType, SchemaElement } from "../format/schema.ts";
-import type { Conversion, PhysicalType } from "../kernels.ts";
 
 export interface LeafType {
   readonly type: DataType;

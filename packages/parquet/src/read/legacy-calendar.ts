@@ -1,4 +1,5 @@
-import { daysFromCivil, type FixedColumn, floorDiv, isValid, TICKS_PER_SECOND, VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
+import { daysFromCivil, type FixedColumn, floorDiv, isValid, TICKS_PER_SECOND } from "@varve/columnar";
 import type { LeafNode } from "./schema-tree.ts";
 
 /** 1582-10-15, before which Spark's legacy calendar is the Julian one. */

@@ -1,12 +1,5 @@
-import {
-  type Batch,
-  batchToRows,
-  type Convert,
-  checkConvert,
-  checkOptions,
-  formatPath,
-  type Row,
-} from "@varve/columnar";
+import { checkOptions, takeKernels } from "@varve/base";
+import { type Batch, batchToRows, type Convert, checkConvert, formatPath, type Row } from "@varve/columnar";
 import { decodeChunk } from "../decode/chunk.ts";
 import { checkSignal, locate } from "../errors.ts";
 import { isBytes } from "../scratch.ts";
@@ -51,10 +44,11 @@ export async function openParquet(
   options: OpenOptions = {},
 ): Promise<ParquetFile> {
   checkOpenOptions(options);
-  const { name = "the Parquet file", kernels, codecs, verifyChecksums = true } = options;
+  const { name = "the Parquet file", codecs, verifyChecksums = true } = options;
+  const kernels = takeKernels(options.kernels);
   const limits = limitsOf(options.limits);
   const bytes = sourceOf(source);
-  const path = "path" in bytes && codecs === undefined && kernels?.decodeCachedChunk ? bytes.path : undefined;
+  const path = "path" in bytes && codecs === undefined && kernels.decodeCachedChunk ? bytes.path : undefined;
   const ranges = new RangeReader(bytes, options.coalesceBytes ?? DEFAULT_COALESCE_BYTES);
   try {
     const metadata = await readFooter(ranges, limits.footerBytes, options.signal);
@@ -72,14 +66,14 @@ export async function openParquet(
       pageLocations: new Map(),
       decodeChunk(request) {
         const plugIn = codecs?.[request.codec]?.decompress;
-        return kernels === undefined || plugIn !== undefined || request.leaf.isExact
+        return kernels.decodeChunk === undefined || plugIn !== undefined || request.leaf.isExact
           ? decodeChunk(request, plugIn)
           : kernels.decodeChunk(request);
       },
       decodeCachedChunk:
         path === undefined || tree.leaves.some(({ leaf }) => leaf.isExact)
           ? undefined
-          : (request) => kernels!.decodeCachedChunk!({ path, ...request }),
+          : (request) => kernels.decodeCachedChunk!({ path, ...request }),
     };
     return fileOf(context, keyValueMetadata);
   } catch (error) {

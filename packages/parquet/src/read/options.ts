@@ -1,4 +1,4 @@
-import { checkOptions, VarveError } from "@varve/columnar";
+import { checkOptions, VarveError } from "@varve/base";
 import { checkSignal } from "../errors.ts";
 import type { ByteSource, OpenOptions, ReadLimits, ReadOptions } from "./types.ts";
 
@@ -50,11 +50,10 @@ export function limitsOf(given: Partial<ReadLimits> = {}): ReadLimits {
 export function checkOpenOptions(options: OpenOptions): void {
   checkOptions("openParquet", options, OPEN_OPTIONS);
   checkSignal(options.signal);
-  const { int96 = "micro", coalesceBytes = 0, verifyChecksums = true, kernels, codecs = {} } = options;
+  const { int96 = "micro", coalesceBytes = 0, verifyChecksums = true, codecs = {} } = options;
   demand(["micro", "exact", "nano"].includes(int96), "int96", '"micro", "exact" or "nano"');
   demand(isCount(coalesceBytes), "coalesceBytes", "a whole number of bytes");
   demand(typeof verifyChecksums === "boolean", "verifyChecksums", "true or false");
-  demand(kernels === undefined || typeof kernels?.decodeChunk === "function", "kernels", "an object with decodeChunk");
   checkOptions("codecs", codecs, CODECS);
   for (const [name, codec] of Object.entries(codecs)) {
     checkOptions(`codecs.${name}`, codec ?? {}, ["compress", "decompress"]);

@@ -1,4 +1,5 @@
-import { formatPath, unknownColumn, VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
+import { formatPath, unknownColumn } from "@varve/columnar";
 import { groupType, type SchemaNode } from "./schema-tree.ts";
 import type { ColumnSelector } from "./types.ts";
 

@@ -1,4 +1,5 @@
-import { concatBytes, VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
+import { concatBytes } from "@varve/columnar";
 import { corrupt, notBytes } from "../errors.ts";
 import { isBytes } from "../scratch.ts";
 import type { ByteSource } from "./types.ts";

@@ -1,9 +1,9 @@
+import { settleAll } from "@varve/base";
 import { byteWidth, LONG_ENTRY_BYTES } from "@varve/columnar";
 import { pagesOf } from "../decode/pages.ts";
 import { isDictionaryEncoding } from "../decode/values.ts";
 import type { ColumnMetaData } from "../format/footer.ts";
 import type { RawPiece, RawRows, StoredField } from "../raw-field.ts";
-import { settleAll } from "../settle-all.ts";
 import { chunkOf, chunkRange, joinPages } from "./chunks.ts";
 import { type FileContext, inColumn, inColumnSync } from "./context.ts";
 import { decodeSettings } from "./row-group.ts";

@@ -1,9 +1,8 @@
-import { crc32 } from "../crc32.ts";
+import { crc32, settleAll } from "@varve/base";
 import { pagesOf } from "../decode/pages.ts";
 import { corrupt } from "../errors.ts";
 import type { Statistics } from "../format/footer.ts";
 import type { RawChunk, RawField, StoredField } from "../raw-field.ts";
-import { settleAll } from "../settle-all.ts";
 import { readBloomBlocks } from "./bloom-filter.ts";
 import { decodeColumnIndex, hasTrustedOrder } from "./bounds.ts";
 import { chunkOf, chunkRange, decodePageLocations, indexRange, joinPages } from "./chunks.ts";
@@ -34,7 +33,7 @@ function firstDataPage(file: FileContext, bytes: Uint8Array, valueCount: number)
   let offset = 0;
   let values = 0;
   for (const { header, body, count, end } of pagesOf(bytes)) {
-    if (file.verifyChecksums && header.crc !== undefined && crc32(body) !== header.crc) {
+    if (file.verifyChecksums && header.crc !== undefined && crc32(body) !== header.crc >>> 0) {
       throw corrupt("a page does not match its checksum");
     }
     if (header.type === "DICTIONARY_PAGE") offset = end;

@@ -1,9 +1,10 @@
+import type { DecodedChunk, DecodeRequest } from "@varve/base";
+import { hasCode, settleAll } from "@varve/base";
 import {
   type Batch,
   type Bitmap,
   bitsToIndices,
   countBits,
-  hasCode,
   newBitmap,
   nextSetBit,
   nullColumn,
@@ -11,8 +12,6 @@ import {
 } from "@varve/columnar";
 import { corrupt, unsupported } from "../errors.ts";
 import type { ColumnChunk, RowGroup } from "../format/footer.ts";
-import type { DecodedChunk, DecodeRequest } from "../kernels.ts";
-import { settleAll } from "../settle-all.ts";
 import { assemble, type LeafTask, leafTasks } from "./assemble.ts";
 import {
   type ChunkPlan,

@@ -1,7 +1,7 @@
+import type { Ancestor, Leaf } from "@varve/base";
 import { type ColumnPath, type DataType, type Field, field, formatPath, structOf } from "@varve/columnar";
 import { corrupt, overLimit, unsupported } from "../errors.ts";
 import type { SchemaElement } from "../format/schema.ts";
-import type { Ancestor, Leaf } from "../kernels.ts";
 import { type LeafType, leafTypeOf } from "./leaf-type.ts";
 
 export interface LeafNode {

@@ -1,7 +1,7 @@
+import type { Codec, ParquetKernels } from "@varve/base";
 import type { Batch, Bitmap, Bounds, Column, ColumnPath, Schema } from "@varve/columnar";
 import type { Decompress } from "../codecs/decompress.ts";
 import type { FileMetaData } from "../format/footer.ts";
-import type { Codec, ParquetKernels } from "../kernels.ts";
 import type { RawField, RawRows, StoredField } from "../raw-field.ts";
 
 export interface Abortable {
@@ -32,7 +32,7 @@ export interface OpenOptions extends Abortable {
   /** What errors call the file. */
   readonly name?: string | undefined;
   /** Decodes column chunks in place of the TypeScript decoder. */
-  readonly kernels?: Pick<ParquetKernels, "decodeChunk" | "decodeCachedChunk"> | undefined;
+  readonly kernels?: Partial<ParquetKernels> | undefined;
   /** Decompressors to use in place of the built-in ones. A chunk that needs one is decoded in TypeScript. */
   readonly codecs?: { readonly [C in Codec]?: { readonly decompress?: Decompress | undefined } } | undefined;
   readonly limits?: Partial<ReadLimits> | undefined;

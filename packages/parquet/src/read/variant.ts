@@ -1,3 +1,4 @@
+import { VarveError } from "@varve/base";
 import {
   andNotBits,
   BytesBuilder,
@@ -12,7 +13,6 @@ import {
   type StructColumn,
   VariantMetadata,
   VariantWriter,
-  VarveError,
   variantFields,
   type WrittenField,
 } from "@varve/columnar";

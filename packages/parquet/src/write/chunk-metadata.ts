@@ -1,8 +1,8 @@
+import type { EncodedChunk, Leaf, ValueStatistics } from "@varve/base";
 import { isFloat } from "@varve/columnar";
 import { compareBounds } from "../encode/statistics.ts";
 import type { PageEncodingStats, Statistics } from "../format/footer.ts";
 import type { BoundaryOrder, ColumnIndex } from "../format/page-index.ts";
-import type { EncodedChunk, Leaf, ValueStatistics } from "../kernels.ts";
 import type { RawChunk } from "../raw-field.ts";
 import type { ChunkSettings } from "./options.ts";
 import type { LeafPlan } from "./schema.ts";

@@ -1,14 +1,20 @@
-import { formatPath, hasCode, VarveError } from "@varve/columnar";
-import type { ChunkPiece, EncodedChunk } from "../kernels.ts";
+import type { ChunkPiece, EncodedChunk } from "@varve/base";
+import { hasCode, restate, settleAll } from "@varve/base";
+import { formatPath } from "@varve/columnar";
 import type { RawPiece } from "../raw-field.ts";
-import { settleAll } from "../settle-all.ts";
 import { describeEncoded, type ReadyChunk } from "./chunk-metadata.ts";
 import type { ChunkSettings, Settings } from "./options.ts";
 import { pieceOf } from "./pieces.ts";
 import type { FieldPiece } from "./row-group-buffer.ts";
 import type { LeafPlan } from "./schema.ts";
 
-const KERNEL_CODES = ["INVALID_VALUE", "COLUMN_TOO_LARGE", "UNSUPPORTED_FEATURE", "LIMIT_EXCEEDED", "CORRUPT_DATA"];
+const KERNEL_CODES = [
+  "INVALID_VALUE",
+  "COLUMN_TOO_LARGE",
+  "UNSUPPORTED_FEATURE",
+  "LIMIT_EXCEEDED",
+  "CORRUPT_DATA",
+] as const;
 
 /** After any refusal the long way is taken, which alone can tell a damaged source from a value that cannot be written. */
 async function recode(
@@ -49,8 +55,7 @@ export async function encodeLeaf(
     return describeEncoded(plan, settings, await all.encoder.encodeChunk({ pieces, ...settings }));
   } catch (error) {
     if (!hasCode(error, ...KERNEL_CODES)) throw error;
-    const { name: _name, code, ...facts } = { ...error };
     const column = formatPath(plan.path);
-    throw new VarveError(code, `Cannot write column ${column}: ${error.message}`, { ...facts, column, cause: error });
+    throw restate(error, `Cannot write column ${column}: ${error.message}`, { column });
   }
 }

@@ -1,4 +1,5 @@
-import { encodeUtf8, VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
+import { encodeUtf8 } from "@varve/columnar";
 import { BLOOM_FILTER_HEADER } from "../format/bloom-header.ts";
 import { type ColumnChunk, type ColumnMetaData, FILE_META_DATA, type KeyValue, MAGIC } from "../format/footer.ts";
 import { COLUMN_INDEX, OFFSET_INDEX } from "../format/page-index.ts";

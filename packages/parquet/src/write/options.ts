@@ -1,9 +1,10 @@
-import { type ColumnPath, checkOptions, formatPath, VarveError } from "@varve/columnar";
+import type { Codec, EncodeRequest, ParquetKernels, ValueEncoding } from "@varve/base";
+import { checkOptions, takeKernels, VarveError } from "@varve/base";
+import { type ColumnPath, formatPath } from "@varve/columnar";
 import type { Compress } from "../codecs/compress.ts";
 import { encodeChunk } from "../encode/chunk.ts";
 import { ENCODING_TYPES } from "../encode/encodings.ts";
 import type { KeyValue } from "../format/footer.ts";
-import type { Codec, EncodeRequest, ParquetKernels, ValueEncoding } from "../kernels.ts";
 import type { LeafPlan } from "./schema.ts";
 
 export interface ColumnOptions {
@@ -17,9 +18,9 @@ export interface ColumnOptions {
 
 export interface WriterOptions {
   /** Encodes column chunks in place of the TypeScript encoder, but for brotli, which kernels only read. */
-  readonly kernels?: Pick<ParquetKernels, "encodeChunk" | "recodeChunk"> | undefined;
+  readonly kernels?: Partial<ParquetKernels> | undefined;
   /** Default "snappy". */
-  readonly codec?: Exclude<Codec, "lz4"> | undefined;
+  readonly compression?: Exclude<Codec, "lz4"> | undefined;
   /** Compressors to use in place of the built-in ones. Chunks are then encoded in TypeScript. */
   readonly codecs?: { readonly [C in Codec]?: { readonly compress?: Compress | undefined } } | undefined;
   /** For gzip (0 to 9), zstd (1 to 22) and brotli (0 to 11). */
@@ -58,7 +59,7 @@ export interface WriterOptions {
 
 export const WRITER_OPTIONS: readonly (keyof WriterOptions)[] = [
   "kernels",
-  "codec",
+  "compression",
   "codecs",
   "compressionLevel",
   "pageVersion",
@@ -81,7 +82,7 @@ export const WRITER_OPTIONS: readonly (keyof WriterOptions)[] = [
 export type ChunkSettings = Omit<EncodeRequest, "pieces">;
 
 export interface Settings {
-  readonly encoder: NonNullable<WriterOptions["kernels"]>;
+  readonly encoder: Pick<ParquetKernels, "encodeChunk" | "recodeChunk">;
   readonly chunks: ReadonlyMap<LeafPlan, ChunkSettings>;
   readonly rowGroupRows: number;
   readonly rowGroupBytes: number;
@@ -121,7 +122,8 @@ function encodingOf(value: ValueEncoding | undefined): ValueEncoding | undefined
 function levelOf(codec: Codec, level: number | undefined): number | null {
   if (level === undefined) return null;
   const range = LEVELS[codec];
-  if (range === undefined) throw invalid("compressionLevel", `must be left out with the codec ${codec}`, level);
+  if (range === undefined)
+    throw invalid("compressionLevel", `must be left out when the compression is ${codec}`, level);
   return integer("compressionLevel", level, ...range) ?? null;
 }
 
@@ -173,19 +175,19 @@ function columnChoices(leaves: readonly LeafPlan[], columns: readonly ColumnOpti
   return choices;
 }
 
-function encoderOf({ kernels, codecs = {} }: WriterOptions, codec: Codec): Settings["encoder"] {
+function encoderOf({ kernels: given, codecs = {} }: WriterOptions, codec: Codec): Settings["encoder"] {
+  const kernels = takeKernels(given);
   checkOptions("codecs", codecs, [...CODECS, "lz4"]);
   const plugIn = codecs[codec]?.compress;
   if (plugIn !== undefined && typeof plugIn !== "function") throw invalid("codecs", "must hold functions", plugIn);
-  if (kernels === undefined || plugIn !== undefined || codec === "brotli")
+  if (kernels.encodeChunk === undefined || plugIn !== undefined || codec === "brotli")
     return { encodeChunk: (request) => encodeChunk(request, plugIn) };
-  if (typeof kernels?.encodeChunk !== "function") throw invalid("kernels", "must have encodeChunk", kernels);
-  return kernels;
+  return { ...kernels, encodeChunk: kernels.encodeChunk };
 }
 
 /** Checks the options and applies their defaults. */
 export function settle(options: WriterOptions, leaves: readonly LeafPlan[]): Settings {
-  const codec = oneOf<Codec>("codec", options.codec, CODECS) ?? "snappy";
+  const codec = oneOf<Codec>("compression", options.compression, CODECS) ?? "snappy";
   const shared = {
     codec,
     compressionLevel: levelOf(codec, options.compressionLevel),

@@ -1,5 +1,6 @@
-import { bytesOf, type Column, type Field, formatType, sameType, VarveError } from "@varve/columnar";
-import type { ChunkPiece, LeafBuffers, NodeBuffers } from "../kernels.ts";
+import type { ChunkPiece, LeafBuffers, NodeBuffers } from "@varve/base";
+import { VarveError } from "@varve/base";
+import { bytesOf, type Column, type Field, formatType, sameType } from "@varve/columnar";
 
 export function mismatch(message: string, facts: Record<string, unknown> = {}): VarveError {
   return new VarveError("SCHEMA_MISMATCH", message, facts);

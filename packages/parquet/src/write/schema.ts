@@ -1,14 +1,7 @@
-import {
-  type ColumnPath,
-  type DataType,
-  type Field,
-  formatPath,
-  type Schema,
-  sameType,
-  VarveError,
-} from "@varve/columnar";
+import type { Ancestor, Leaf } from "@varve/base";
+import { VarveError } from "@varve/base";
+import { type ColumnPath, type DataType, type Field, formatPath, type Schema, sameType } from "@varve/columnar";
 import type { SchemaElement } from "../format/schema.ts";
-import type { Ancestor, Leaf } from "../kernels.ts";
 import type { RawChunk, RawField, StoredField } from "../raw-field.ts";
 import { type PrimitiveType, storedAs } from "./stored-type.ts";
 

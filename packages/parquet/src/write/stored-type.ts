@@ -1,6 +1,6 @@
+import type { Conversion, PhysicalType } from "@varve/base";
 import type { DataType, DecimalType, ListType, MapType, StructType, TimestampType, TimeType } from "@varve/columnar";
 import type { ConvertedType, LogicalType, SchemaElement } from "../format/schema.ts";
-import type { Conversion, PhysicalType } from "../kernels.ts";
 
 export type PrimitiveType = Exclude<DataType, ListType | MapType | StructType>;
 

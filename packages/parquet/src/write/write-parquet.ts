@@ -1,7 +1,7 @@
+import { checkOptions, VarveError } from "@varve/base";
 import {
   type Batch,
   batchFromRows,
-  checkOptions,
   concatBytes,
   copyBatch,
   copyOptions,
@@ -12,7 +12,6 @@ import {
   parseSchema,
   type Schema,
   ValueCopier,
-  VarveError,
 } from "@varve/columnar";
 import { flag, WRITER_OPTIONS, type WriterOptions } from "./options.ts";
 import { ParquetWriter } from "./writer.ts";

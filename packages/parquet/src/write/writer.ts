@@ -1,15 +1,14 @@
+import { checkOptions, VarveError } from "@varve/base";
 import {
   type Batch,
   type Column,
   checkNotNull,
-  checkOptions,
   copyColumn,
   type Field,
   isRecord,
   LONG_ENTRY_BYTES,
   type Schema,
   spelledOutBytes,
-  VarveError,
 } from "@varve/columnar";
 import { checkSignal } from "../errors.ts";
 import type { RawField, RawRows, StoredField } from "../raw-field.ts";

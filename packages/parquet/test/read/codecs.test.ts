@@ -73,7 +73,7 @@ test("K6: zstd without Node reads every frame, and no more than was promised", (
 });
 
 test("without Node, brotli is refused by name until a plug-in supplies it", async () => {
-  const file = await writeParquet([{ a: 1 }], { codec: "brotli" });
+  const file = await writeParquet([{ a: 1 }], { compression: "brotli" });
   const { brotliDecompressSync } = process.getBuiltinModule("node:zlib");
   const builtIn = vi.spyOn(process, "getBuiltinModule").mockReturnValue(undefined);
   try {

@@ -26,7 +26,7 @@ const random = new Random(1);
 const wideRows = Array.from({ length: 60_000 }, (_, a) => ({ a, b: random.below(2 ** 31), c: random.below(2 ** 31) }));
 const wide = await writeParquet(wideRows, {
   schema: "a int, b int, c int",
-  codec: "uncompressed",
+  compression: "uncompressed",
   dictionary: false,
   rowGroupRows: 15_000,
   pageRows: 1000,

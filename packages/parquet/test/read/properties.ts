@@ -18,7 +18,7 @@ const REFUSALS = ["CORRUPT_DATA", "UNSUPPORTED_FEATURE", "LIMIT_EXCEEDED", "INVA
 /** Any selection gives those rows of the input, whether or not pages are skipped. */
 export async function checkSelection(seed, kernels) {
   const { batches, rows, options } = randomFile(seed);
-  const file = await openParquet(await writeParquet(batches, { ...options, codec: "snappy" }), { kernels });
+  const file = await openParquet(await writeParquet(batches, { ...options, compression: "snappy" }), { kernels });
   const random = new Random(seed);
   for (const [index, { firstRow, rowCount }] of file.rowGroups.entries()) {
     // With the offset indexes at hand, any selection skips pages.

@@ -1,4 +1,3 @@
-import { crc32 as nodeCrc32 } from "node:zlib";
 import { encodeUtf8 } from "@varve/columnar";
 import { compressors } from "hyparquet-compressors";
 import snappy from "snappyjs";
@@ -6,7 +5,6 @@ import { expect, test } from "vitest";
 import { xxhash64 } from "../../src/bloom/xxhash64.ts";
 import { compressLz4 } from "../../src/codecs/compress-lz4.ts";
 import { compressSnappy } from "../../src/codecs/compress-snappy.ts";
-import { crc32 } from "../../src/crc32.ts";
 import { writeDeltaPacked } from "../../src/encode/delta.ts";
 import { packBits, writeHybrid } from "../../src/encode/hybrid.ts";
 import { Output } from "../../src/output.ts";
@@ -60,13 +58,6 @@ test.each([
   const hash = new Int32Array(2);
   xxhash64(encodeUtf8(`<${text}>`), 1, text.length + 1, hash, 0);
   expect(new BigUint64Array(hash.buffer)[0]).toBe(expected);
-});
-
-test("CRC-32 agrees with zlib", () => {
-  for (const length of seeds(20)) {
-    const bytes = new Random(length).bytes(length);
-    expect(crc32(bytes) >>> 0).toBe(nodeCrc32(bytes));
-  }
 });
 
 test("K6: no input compresses to one zero byte", () => {

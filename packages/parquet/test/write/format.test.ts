@@ -42,7 +42,7 @@ test("K2: a decimal takes the narrowest storage, and its bounds are in signed or
 
 test("K3: a full dictionary falls back within the chunk", async () => {
   const values = seeds(3000).map((i) => `value ${i < 2000 ? i % 5 : i}`);
-  const options = { dictionaryBytes: 200, codec: "uncompressed" } as const;
+  const options = { dictionaryBytes: 200, compression: "uncompressed" } as const;
   const { encodingStats } = await chunkOf(values, "string", options);
   expect(encodingStats.map((stats) => stats.encoding)).toEqual(["PLAIN", "RLE_DICTIONARY", "PLAIN"]);
   const rows = values.map((x) => ({ x }));
@@ -69,7 +69,7 @@ test("unused dictionary values reach neither the file nor its statistics", async
   );
   const indices = new Int32Array(50).fill(1);
   const column = { ...columns[0], layout: "dictionary", length: 50, indices, dictionary: columns[0] };
-  const bytes = await writeParquet({ schema, rowCount: 50, columns: [column] }, { codec: "uncompressed" });
+  const bytes = await writeParquet({ schema, rowCount: 50, columns: [column] }, { compression: "uncompressed" });
   expect(Buffer.from(bytes).includes("erased")).toBe(false);
   expect(await readParquet(bytes)).toEqual(Array(50).fill({ x: "m" }));
 });
@@ -186,7 +186,7 @@ test("pages end near their limits", async () => {
 });
 
 test("checksums expose a changed byte", async () => {
-  const bytes = await writeParquet([{ x: "intact" }], { checksums: true, codec: "uncompressed" });
+  const bytes = await writeParquet([{ x: "intact" }], { checksums: true, compression: "uncompressed" });
   bytes.set(encodeUtf8("I"), Buffer.from(bytes).indexOf("intact"));
   await expect(readParquet(bytes)).rejects.toMatchObject({ code: "CORRUPT_DATA" });
 });
@@ -194,13 +194,13 @@ test("checksums expose a changed byte", async () => {
 test("K6: a plug-in replaces a compressor, and a browser is refused by name without one", async () => {
   const rows = [{ x: 1 }];
   const compress = vi.fn((input: Uint8Array) => gzipSync(input));
-  const bytes = await writeParquet(rows, { codec: "gzip", compressionLevel: 2, codecs: { gzip: { compress } } });
+  const bytes = await writeParquet(rows, { compression: "gzip", compressionLevel: 2, codecs: { gzip: { compress } } });
   expect(compress.mock.calls.map((call) => call[1])).toEqual([2]);
   expect(await readParquet(bytes)).toEqual(rows);
   const browser = vi.spyOn(process, "getBuiltinModule").mockReturnValue(undefined);
   try {
-    expect(await readParquet(await writeParquet(rows, { codec: "gzip" }))).toEqual(rows);
-    await expect(writeParquet(rows, { codec: "zstd" })).rejects.toMatchObject({
+    expect(await readParquet(await writeParquet(rows, { compression: "gzip" }))).toEqual(rows);
+    await expect(writeParquet(rows, { compression: "zstd" })).rejects.toMatchObject({
       code: "UNSUPPORTED_FEATURE",
       feature: "zstd",
     });
@@ -212,6 +212,6 @@ test("K6: a plug-in replaces a compressor, and a browser is refused by name with
 test("K6: zstd takes a page larger than its WebAssembly heap", async () => {
   const x = new Uint8Array(17 << 20);
   for (let i = 0; i < x.length; i += 1000) x[i] = i;
-  const [row] = await readParquet(await writeParquet([{ x }], { codec: "zstd", compressionLevel: 9 }));
+  const [row] = await readParquet(await writeParquet([{ x }], { compression: "zstd", compressionLevel: 9 }));
   expect(Buffer.compare(row.x, x)).toBe(0);
 });

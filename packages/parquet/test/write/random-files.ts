@@ -234,7 +234,16 @@ export function randomFile(seed: number, types = ALL_TYPES, { depth = 3, maps = 
   }).flat();
   const portable = types.every((type) => COMMON_TYPES.includes(type));
   const options: WriterOptions = {
-    codec: random.pick(["uncompressed", "snappy", "snappy", "snappy", "gzip", "zstd", "lz4_raw", "brotli"] as const),
+    compression: random.pick([
+      "uncompressed",
+      "snappy",
+      "snappy",
+      "snappy",
+      "gzip",
+      "zstd",
+      "lz4_raw",
+      "brotli",
+    ] as const),
     pageVersion: random.pick([1, 2] as const),
     rowGroupRows: random.pick([40, 250, undefined]),
     rowGroupBytes: random.pick([8000, undefined, undefined]),

@@ -36,7 +36,7 @@ describe("streaming", () => {
     });
     const writer = new ParquetWriter({ write: () => stalled }, large.schema, {
       rowGroupRows: 1,
-      codec: "uncompressed",
+      compression: "uncompressed",
     });
     let accepted = 0;
     const producer = (async () => {
@@ -143,9 +143,9 @@ describe("failure", () => {
 
   test.each([
     [{ compression: "snappy" }, "INVALID_OPTION"],
-    [{ codec: "lz4" }, "INVALID_OPTION"],
+    [{ compression: "lz4" }, "INVALID_OPTION"],
     [{ compressionLevel: 3 }, "INVALID_OPTION"],
-    [{ codec: "gzip", compressionLevel: 10 }, "INVALID_OPTION"],
+    [{ compression: "gzip", compressionLevel: 10 }, "INVALID_OPTION"],
     [{ pageRows: 0 }, "INVALID_OPTION"],
     [{ dictionary: "no" }, "INVALID_OPTION"],
     [{ columns: { id: {} } }, "INVALID_OPTION"],

@@ -1,14 +1,6 @@
 import type { DuckDBConnection, DuckDBInstance, DuckDBResult } from "@duckdb/node-api";
-import {
-  type Batch,
-  batchBytes,
-  concatBatches,
-  type Field,
-  type Schema,
-  sameType,
-  timeZoneOf,
-  VarveError,
-} from "@varve/columnar";
+import { VarveError } from "@varve/base";
+import { type Batch, batchBytes, concatBatches, type Field, type Schema, sameType, timeZoneOf } from "@varve/columnar";
 import { quoteText } from "../text/duckdb-dialect.ts";
 import { Feed, FeedFunction, type Relation } from "./feed.ts";
 import { type DuckDb, loadDuckDb, nodeModules } from "./load.ts";

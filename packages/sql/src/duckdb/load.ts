@@ -1,6 +1,6 @@
 import type * as Api from "@duckdb/node-api";
 import type * as Bindings from "@duckdb/node-bindings";
-import { hasCode, VarveError } from "@varve/columnar";
+import { hasCode, VarveError } from "@varve/base";
 
 /** DuckDB's API, and the bindings under it, through which whole vectors are copied. */
 export interface DuckDb {

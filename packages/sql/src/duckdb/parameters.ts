@@ -1,5 +1,5 @@
 import type { DuckDBType, DuckDBValue } from "@duckdb/node-api";
-import { VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
 import type { DuckDb } from "./load.ts";
 
 function refuse(problem: string): never {

@@ -1,4 +1,5 @@
 import type { Vector } from "@duckdb/node-bindings";
+import { VarveError } from "@varve/base";
 import {
   andBits,
   type Bitmap,
@@ -20,7 +21,6 @@ import {
   nulls,
   setBit,
   takeColumn,
-  VarveError,
   viewValues,
   wordsOf,
 } from "@varve/columnar";

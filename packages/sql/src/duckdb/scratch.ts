@@ -1,4 +1,4 @@
-import { hasCode } from "@varve/columnar";
+import { hasCode } from "@varve/base";
 import { nodeModules } from "./load.ts";
 
 /** Process ids mean something only on one host and, in a container, in one namespace. The temporary folder may be shared. */

@@ -1,4 +1,4 @@
-import { VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
 
 /** Lets a number of tasks run at once, and the rest in the order in which they came. */
 export class Turns {

@@ -1,4 +1,5 @@
 import type { DuckDBType } from "@duckdb/node-api";
+import { VarveError } from "@varve/base";
 import {
   childFields,
   type DataType,
@@ -8,7 +9,6 @@ import {
   mapChildFields,
   mapOf,
   structOf,
-  VarveError,
 } from "@varve/columnar";
 import { quoteName, quoteText } from "../text/duckdb-dialect.ts";
 import type { DuckDb } from "./load.ts";

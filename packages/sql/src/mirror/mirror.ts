@@ -1,4 +1,4 @@
-import { checkOptions, hasCode, VarveError } from "@varve/columnar";
+import { checkOptions, hasCode, VarveError } from "@varve/base";
 import { isUrl } from "@varve/storage";
 import { openTable, type Progress, TABLE_OPTIONS, type Table, type TableOptions } from "@varve/table";
 import { isTable } from "../catalog.ts";

@@ -1,4 +1,5 @@
-import { hasCode, isNested, type Schema, VarveError } from "@varve/columnar";
+import { hasCode, VarveError } from "@varve/base";
+import { isNested, type Schema } from "@varve/columnar";
 import type { Progress, Snapshot, Table } from "@varve/table";
 import type { Engine } from "../duckdb/engine.ts";
 import type { Relation } from "../duckdb/feed.ts";
@@ -26,7 +27,7 @@ type Counts = Pick<MirrorSync, "inserted" | "deleted">;
 
 export const STATE_TABLE = "_varve_mirror";
 /** The errors that mean that the table can no longer say what changed, as after VACUUM or log cleanup. */
-const HISTORY_GONE = ["VERSION_NOT_FOUND", "FILE_NOT_FOUND", "NOT_FOUND", "SCHEMA_CHANGED", "TABLE_REPLACED"];
+const HISTORY_GONE = ["VERSION_NOT_FOUND", "FILE_NOT_FOUND", "NOT_FOUND", "SCHEMA_CHANGED", "TABLE_REPLACED"] as const;
 
 function run<Shape>(
   { engine, signal }: SyncTask,

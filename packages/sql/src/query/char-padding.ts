@@ -1,3 +1,4 @@
+import { VarveError } from "@varve/base";
 import {
   type ColumnPath,
   charLengthAt,
@@ -6,7 +7,6 @@ import {
   encodeUtf8,
   lengthLimits,
   type Schema,
-  VarveError,
 } from "@varve/columnar";
 import { foldName } from "../text/duckdb-dialect.ts";
 import type { PlainQuery } from "./rewrite.ts";

@@ -1,5 +1,4 @@
-import { VarveError } from "@varve/columnar";
-import { loadNative } from "@varve/native";
+import { VarveError } from "@varve/base";
 import { type ByteSource, openParquet } from "@varve/parquet";
 import { encodeKey, type Store } from "@varve/storage";
 import type { DataFile } from "../catalog.ts";
@@ -21,12 +20,9 @@ export function byteSource(store: Store, key: string, length: number): ByteSourc
 /** Varve reads the file, not DuckDB, so that it works on every store and old calendars are converted. */
 export async function parquetRelation(
   { store, key, size, location }: DataFile,
-  { native, signal }: Context,
+  { kernels, signal }: Context,
 ): Promise<Relation> {
-  const { kernels, reason } = native === "off" ? { kernels: undefined, reason: undefined } : loadNative();
-  if (native === "require" && !kernels)
-    throw new VarveError("NATIVE_UNAVAILABLE", `The native addon is required, but ${reason}.`, { reason });
-  const file = await openParquet(byteSource(store, key, size), { name: location, kernels, signal });
+  const file = await openParquet(byteSource(store, key, size), { name: location, kernels: kernels(), signal });
   return {
     schema: file.schema,
     estimatedRows: file.rowCount,

@@ -1,4 +1,5 @@
-import { field, parseSchema, type Schema, VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
+import { field, parseSchema, type Schema } from "@varve/columnar";
 import type { Expression } from "@varve/expressions";
 import type { Snapshot, Table, TableRead } from "@varve/table";
 import { isTable } from "../catalog.ts";

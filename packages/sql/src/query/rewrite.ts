@@ -1,4 +1,5 @@
-import { keywordOf, type Token, VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
+import { keywordOf, type Token } from "@varve/columnar";
 import { isFormat, type TableName } from "../catalog.ts";
 import { quoteName } from "../text/duckdb-dialect.ts";
 import { hasParameter, parameterValue, type StatementParameters } from "../text/parameters.ts";

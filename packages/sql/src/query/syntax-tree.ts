@@ -1,4 +1,4 @@
-import { VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
 import type { Engine } from "../duckdb/engine.ts";
 
 /** What Varve reads of DuckDB's serialized syntax. Null and empty members are left out, empty text included. */

@@ -1,4 +1,4 @@
-import { VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
 import type { ColumnChanges, CommitOptions, CommitResult, Table } from "@varve/table";
 import { commitRows } from "../rows.ts";
 import { checkCondition, columnPosition, columnSpec } from "./columns.ts";

@@ -1,4 +1,5 @@
-import { type ColumnPath, findField, type Schema, VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
+import { type ColumnPath, findField, type Schema } from "@varve/columnar";
 import { type Expression, formatExpression, mapColumns } from "@varve/expressions";
 import type { TableName } from "../catalog.ts";
 import { commitRows } from "../rows.ts";

@@ -1,4 +1,5 @@
-import { conformColumn, type DataType, hasCode, mapChildFields, VarveError } from "@varve/columnar";
+import { hasCode, VarveError } from "@varve/base";
+import { conformColumn, type DataType, mapChildFields } from "@varve/columnar";
 import type { ExpressionInput } from "@varve/expressions";
 import { type CreateOptions, createTable, type Table } from "@varve/table";
 import type { TableName } from "../catalog.ts";

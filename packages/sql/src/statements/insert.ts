@@ -1,3 +1,4 @@
+import { hasCode, VarveError } from "@varve/base";
 import {
   type Batch,
   type Column,
@@ -6,13 +7,11 @@ import {
   type DataType,
   type Field,
   findField,
-  hasCode,
   isFloat,
   isInteger,
   isNested,
   type Schema,
   unknownColumn,
-  VarveError,
 } from "@varve/columnar";
 import { bindExpression, type Expression, evaluate, type PredicateOptions } from "@varve/expressions";
 import { prepareQuery } from "../query/query.ts";

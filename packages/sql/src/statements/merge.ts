@@ -1,4 +1,4 @@
-import { VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
 import type { Expression } from "@varve/expressions";
 import type { MergeOptions, SetClause } from "@varve/table";
 import { isTable, type TableName } from "../catalog.ts";

@@ -1,4 +1,4 @@
-import { VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
 import { prepareQuery } from "../query/query.ts";
 import { toPlainQuery } from "../query/rewrite.ts";
 import { type Outline, outlinesOf } from "../text/outline.ts";

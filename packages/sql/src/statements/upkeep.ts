@@ -1,4 +1,4 @@
-import { hasCode } from "@varve/columnar";
+import { hasCode, restate } from "@varve/base";
 import type { OptimizeOptions } from "@varve/table";
 import type { TableName } from "../catalog.ts";
 import { commitRows, fixedRows } from "../rows.ts";
@@ -29,7 +29,10 @@ export function reorgStatement(parser: StatementParser): Action {
 
 function inSqlTerms(error: unknown): never {
   if (hasCode(error, "RETENTION_TOO_SHORT"))
-    error.message = error.message.replace("pass allowShortRetention", "add ALLOW SHORT RETENTION");
+    throw restate(
+      error,
+      error.describe(() => "ALLOW SHORT RETENTION"),
+    );
   throw error;
 }
 

@@ -1,4 +1,4 @@
-import { VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
 
 /** An array for `?`, or a record or Map for `:name`. */
 export type StatementParameters = readonly unknown[] | Readonly<Record<string, unknown>> | ReadonlyMap<string, unknown>;

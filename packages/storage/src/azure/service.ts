@@ -1,23 +1,23 @@
-import { checkOptions, StorageError } from "../errors.ts";
+import type { XmlElement } from "@rgrove/parse-xml";
+import { checkOptions } from "@varve/base";
+import { StorageError } from "../errors.ts";
 import { encodeKey } from "../keys.ts";
 import { parseLocationOf } from "../location.ts";
 import { deleteBatch, type Subrequest, unconfirmedKeys } from "../remote/batch.ts";
 import { Client } from "../remote/client.ts";
 import { CloudStore } from "../remote/cloud-store.ts";
-import { type Call, type Purpose, type Query, type Reply, serviceCodeOf, textOf, utf8 } from "../remote/messages.ts";
+import { type Call, type Purpose, type Query, type Reply, serviceCodeOf, utf8 } from "../remote/messages.ts";
 import { CLOUD_OPTIONS, partSizeOf } from "../remote/options.ts";
 import { infoFromHeaders, parseInfo } from "../remote/reads.ts";
 import type { Page, PartSession, Service } from "../remote/service.ts";
-import { element, elements, elementText, isDocument } from "../remote/xml.ts";
+import { child, children, childText, documentOf, element } from "../remote/xml.ts";
 import type { ListableStore, ListOptions, ObjectInfo } from "../store.ts";
 import { type AzureOptions, resolveAccount } from "./account.ts";
 import { AzureSigner } from "./signer.ts";
 
-const FOLDER = "<ResourceType>directory</ResourceType>";
-
 /** Opens the container of an `az://container` or `abfss://container@account.dfs.core.windows.net` URL. */
 export function openAzure(location: string, options: AzureOptions = {}): { store: ListableStore; key: string } {
-  checkOptions("The Azure store", options, ["account", "connectionString", ...CLOUD_OPTIONS]);
+  checkOptions("The Azure store", options, ["account", "connectionString", ...CLOUD_OPTIONS], StorageError);
   const { storeUrl, name, key } = parseLocationOf(location, "az");
   return { store: new CloudStore(new AzureService(storeUrl, name, options), partSizeOf(options)), key };
 }
@@ -37,10 +37,12 @@ function startOf(prefix: string, after: string | undefined): string | undefined 
   return name && prefix + name;
 }
 
-/** A user's metadata becomes elements too, which could pass for the listing's own. Only Hadoop's folder mark stays. */
-function withoutMetadata(xml: string): string {
-  return xml.replace(/<Metadata>.*?<\/Metadata>/gs, (metadata) =>
-    /<hdi_isfolder>true</i.test(metadata) ? FOLDER : "",
+/** A folder of a hierarchical account, or a blob that Hadoop has marked as one. */
+function isFolder(blob: XmlElement): boolean {
+  const isMarked = ({ name, text }: XmlElement): boolean => /^hdi_isfolder$/i.test(name) && /^true$/i.test(text);
+  return (
+    childText(child(blob, "Properties"), "ResourceType") === "directory" ||
+    children(child(blob, "Metadata")).some(isMarked)
   );
 }
 
@@ -108,24 +110,25 @@ class AzureService implements Service {
     const scope = { prefix: purpose.key || undefined, delimiter: shallow ? "/" : undefined };
     const query = { restype: "container", comp: "list", include: "metadata", ...scope, ...position };
     const flaw = (reply: Reply): string | undefined =>
-      isDocument(textOf(reply), "EnumerationResults") ? undefined : "the listing is cut short";
-    const xml = withoutMetadata(textOf(await this.client.expect({ method: "GET", path: "", query, flaw }, purpose)));
-    const objects = elements(xml, "Blob")
-      .filter((entry) => !entry.includes(FOLDER))
-      .map((entry) => {
-        const name = elementText(entry, "Name");
-        const key = name !== undefined && entry.includes('<Name Encoded="true">') ? decodeURIComponent(name) : name;
-        const size = elementText(entry, "Content-Length");
+      documentOf(reply, "EnumerationResults") ? undefined : "the listing is cut short";
+    const reply = await this.client.expect({ method: "GET", path: "", query, flaw }, purpose);
+    const xml = documentOf(reply, "EnumerationResults");
+    const objects = children(child(xml, "Blobs"), "Blob")
+      .filter((blob) => !isFolder(blob))
+      .map((blob) => {
+        const name = child(blob, "Name");
+        const key = name?.attributes.Encoded === "true" ? decodeURIComponent(name.text) : name?.text;
+        const property = (name: string): string | undefined => childText(child(blob, "Properties"), name);
         return parseInfo(
           this.client.store,
           purpose,
           key,
-          size,
-          elementText(entry, "Last-Modified"),
-          elementText(entry, "Etag"),
+          property("Content-Length"),
+          property("Last-Modified"),
+          property("Etag"),
         );
       });
-    return { objects, token: elementText(xml, "NextMarker") };
+    return { objects, token: childText(xml, "NextMarker") || undefined };
   }
 
   async deleteMany(keys: readonly string[], purpose: Purpose): Promise<readonly string[]> {

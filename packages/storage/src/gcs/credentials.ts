@@ -70,10 +70,9 @@ function parseKeyFile(file: string | object): Record<string, unknown> {
 function selfSignedTokens(file: string | object): () => Promise<GcsToken> {
   const { client_email: email, private_key: pem, private_key_id: kid } = parseKeyFile(file);
   if (typeof email !== "string" || typeof pem !== "string") {
-    const message =
-      "The Google credentials are not a service account key, with client_email and private_key. " +
-      'For other kinds, pass "credentials" a function that gives an access token.';
-    throw new StorageError("MISSING_CREDENTIALS", message);
+    const reason = "The Google credentials are not a service account key, with client_email and private_key.";
+    const message = `${reason} For other kinds, pass "credentials" a function that gives an access token.`;
+    throw new StorageError("MISSING_CREDENTIALS", message, { reason });
   }
   return async () => {
     const algorithm = { name: "RSASSA-PKCS1-v1_5", hash: "SHA-256" };

@@ -1,4 +1,5 @@
-import { checkOptions } from "../errors.ts";
+import { checkOptions } from "@varve/base";
+import { StorageError } from "../errors.ts";
 import { encodeComponent } from "../keys.ts";
 import { parseLocationOf } from "../location.ts";
 import { deleteBatch, unconfirmedKeys } from "../remote/batch.ts";
@@ -22,7 +23,7 @@ const OBJECT_FIELDS = "name,size,timeCreated,generation";
 
 /** Opens the bucket of a `gs://` URL, through the JSON API. Makes no request. */
 export function openGcs(location: string, options: GcsOptions = {}): { store: ListableStore; key: string } {
-  checkOptions("The GCS store", options, CLOUD_OPTIONS);
+  checkOptions("The GCS store", options, CLOUD_OPTIONS, StorageError);
   const { storeUrl, name, key } = parseLocationOf(location, "gs");
   return { store: new CloudStore(new GcsService(storeUrl, name, options), partSizeOf(options)), key };
 }

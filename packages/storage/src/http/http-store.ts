@@ -1,4 +1,5 @@
-import { checkOptions, invalidOption, StorageError } from "../errors.ts";
+import { checkOptions } from "@varve/base";
+import { invalidOption, StorageError } from "../errors.ts";
 import { checkRange, encodeKey } from "../keys.ts";
 import { parseLocationOf } from "../location.ts";
 import { Client, fetchOf, type Signer } from "../remote/client.ts";
@@ -22,7 +23,7 @@ const MAX_REDIRECTS = 10;
 
 /** Opens the host of an `https://` or `http://` URL, for reading only. Makes no request. */
 export function openHttp(location: string, options: HttpOptions = {}): OpenedStore {
-  checkOptions("The HTTP store", options, ["headers", "query", ...REQUEST_OPTIONS]);
+  checkOptions("The HTTP store", options, ["headers", "query", ...REQUEST_OPTIONS], StorageError);
   const { storeUrl, key } = parseLocationOf(location, "https", "http");
   const { headers, query = "" } = options;
   if (typeof query !== "string" || !/^[!"$-~]*$/.test(query)) throw invalidOption("query", "escaped text");

@@ -1,4 +1,5 @@
-import { checkOptions, invalidOption, notFound, outOfRange, StorageError } from "../errors.ts";
+import { checkOptions } from "@varve/base";
+import { invalidOption, notFound, outOfRange, StorageError } from "../errors.ts";
 import { checkBytes, checkKey, checkKeys, checkPrefix, checkRange } from "../keys.ts";
 import { isUrl, parseLocation } from "../location.ts";
 import type { CallOptions, ListableStore, ListOptions, ObjectInfo, Upload } from "../store.ts";
@@ -21,7 +22,7 @@ const MANGLED_URL = /^(?![a-z]:)[^./\\][^/\\]*:\/\/|^\s*(?:s3a?|gs|az|abfss?|was
 
 /** Opens the local file system at a plain path, absolute or relative, or at a `file:` URL. Touches no file. */
 export function openLocal(location: string | URL, options: LocalOptions = {}): { store: ListableStore; key: string } {
-  checkOptions("The local store", options, ["fsync", "allocate"]);
+  checkOptions("The local store", options, ["fsync", "allocate"], StorageError);
   const { fsync = true, allocate = allocateUnfilled } = options;
   if (typeof fsync !== "boolean") throw invalidOption("fsync", "true or false");
   if (typeof allocate !== "function") throw invalidOption("allocate", "a function");

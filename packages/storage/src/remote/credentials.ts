@@ -68,8 +68,7 @@ export function secretText(field: string, value: unknown): string {
 }
 
 export function missingCredentials(store: string, variables: string, anonymous: string): StorageError {
-  const message =
-    `There are no credentials for ${store}. Set ${variables}, or pass the "credentials" setting. ` +
-    `For public data, set ${anonymous}=true or pass credentials: "anonymous".`;
-  return new StorageError("MISSING_CREDENTIALS", message, { store });
+  const reason = `There are no credentials for ${store}. Set ${variables}. For public data, set ${anonymous}=true.`;
+  const message = `${reason} A program can pass the "credentials" setting instead, or credentials: "anonymous".`;
+  return new StorageError("MISSING_CREDENTIALS", message, { store, reason });
 }

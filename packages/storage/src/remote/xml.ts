@@ -1,26 +1,36 @@
-// The replies of S3 and Azure are flat lists of text elements, with no CDATA and no element inside its namesake.
+import { parseXml, XmlElement } from "@rgrove/parse-xml";
+import { type Reply, textOf } from "./messages.ts";
 
-const ENTITIES: Readonly<Record<string, string>> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'" };
+/** A reply is looked at twice, for a flaw and then for its content, but parsed once. */
+const roots = /* @__PURE__ */ new WeakMap<Reply, XmlElement | null>();
 
-/** The raw contents of each element with this name. */
-export function elements(xml: string, name: string): string[] {
-  const pattern = new RegExp(`<${name}(?:\\s[^>]*)?(?<!/)>(.*?)</${name}>`, "gs");
-  return Array.from(xml.matchAll(pattern), (match) => match[1]!);
+function parseRoot(reply: Reply): XmlElement | null {
+  try {
+    // S3 sends spaces ahead of the declaration, to keep a slow request alive.
+    return parseXml(textOf(reply).trimStart()).root;
+  } catch {
+    return null;
+  }
 }
 
-/** The text of the first element with this name, or undefined if there is none or it closes itself. */
-export function elementText(xml: string, name: string): string | undefined {
-  const end = xml.indexOf(`</${name}>`);
-  if (end < 0) return undefined;
-  const text = xml.slice(xml.indexOf(">", xml.lastIndexOf(`<${name}`, end)) + 1, end);
-  return text.replace(/&(?:#x([0-9a-fA-F]+)|#(\d+)|(amp|lt|gt|quot|apos));/g, (_, hex, decimal, entity) =>
-    entity ? ENTITIES[entity]! : String.fromCodePoint(hex ? Number.parseInt(hex, 16) : Number(decimal)),
-  );
+/** The root of a reply, if that is a whole document with this root, and not an error or the start of one. */
+export function documentOf(reply: Reply, name: string): XmlElement | undefined {
+  if (!roots.has(reply)) roots.set(reply, parseRoot(reply));
+  const root = roots.get(reply);
+  return root?.name === name ? root : undefined;
 }
 
-/** Whether this is a whole document with the given root, not an error or the start of one. */
-export function isDocument(xml: string, root: string): boolean {
-  return xml.trimEnd().endsWith(`</${root}>`);
+export function children(parent: XmlElement | undefined, name?: string): XmlElement[] {
+  const all = parent?.children.filter((node) => node instanceof XmlElement) ?? [];
+  return name === undefined ? all : all.filter((element) => element.name === name);
+}
+
+export function child(parent: XmlElement | undefined, name: string): XmlElement | undefined {
+  return parent?.children.find((node): node is XmlElement => node instanceof XmlElement && node.name === name);
+}
+
+export function childText(parent: XmlElement | undefined, name: string): string | undefined {
+  return child(parent, name)?.text;
 }
 
 export function element(name: string, text: string): string {

@@ -1,7 +1,7 @@
 import { Client, type Signer } from "../remote/client.ts";
-import { failed, type Purpose, textOf } from "../remote/messages.ts";
+import { failed, type Purpose } from "../remote/messages.ts";
 import type { RequestOptions } from "../remote/options.ts";
-import { elementText } from "../remote/xml.ts";
+import { child, childText, documentOf } from "../remote/xml.ts";
 import type { S3Credentials } from "./credentials.ts";
 
 const DIRECTIONS: Readonly<Record<string, string>> = { n: "north", s: "south", e: "east", w: "west", c: "central" };
@@ -25,9 +25,10 @@ export function sessionProvider(store: string, signer: Signer, options: RequestO
   const purpose: Purpose = { verb: "start a session with", key: "", signal: undefined };
   return async () => {
     const expiration = Date.now() + SESSION_MS;
-    const xml = textOf(await client.expect({ method: "GET", path: "/", query: { session: "" } }, purpose));
+    const reply = await client.expect({ method: "GET", path: "/", query: { session: "" } }, purpose);
+    const credentials = child(documentOf(reply, "CreateSessionResult"), "Credentials");
     const [accessKeyId, secretAccessKey, sessionToken] = ["AccessKeyId", "SecretAccessKey", "SessionToken"].map(
-      (name) => elementText(xml, name),
+      (name) => childText(credentials, name),
     );
     if (!accessKeyId || !secretAccessKey || !sessionToken) throw failed(store, purpose, "the reply has no credentials");
     return { accessKeyId, secretAccessKey, sessionToken, expiration };

@@ -1,16 +1,7 @@
 import type { Client } from "../remote/client.ts";
-import {
-  describeReply,
-  failed,
-  isSuccess,
-  type Purpose,
-  type Reply,
-  refused,
-  textOf,
-  utf8,
-} from "../remote/messages.ts";
+import { describeReply, failed, isSuccess, type Purpose, type Reply, refused, utf8 } from "../remote/messages.ts";
 import type { PartSession } from "../remote/service.ts";
-import { element, elementText, isDocument } from "../remote/xml.ts";
+import { childText, documentOf, element } from "../remote/xml.ts";
 import { CHECKSUM_HEADER, checksumOf, demandsChecksum } from "./checksums.ts";
 
 type HeaderValues = Readonly<Record<string, string>>;
@@ -20,7 +11,7 @@ const UPLOAD_MARK = "x-amz-meta-varve-upload";
 
 /** S3 can answer 200 and then put an error, or nothing, in the body. */
 export function unlessDocument(root: string): (reply: Reply) => string | undefined {
-  return (reply) => (isDocument(textOf(reply), root) ? undefined : `${describeReply(reply)} with no ${root}`);
+  return (reply) => (documentOf(reply, root) ? undefined : `${describeReply(reply)} with no ${root}`);
 }
 
 export interface UploadTarget {
@@ -55,7 +46,7 @@ export async function startMultipart(
     };
     const flaw = unlessDocument("InitiateMultipartUploadResult");
     const reply = await client.expect({ method: "POST", path, query: { uploads: "" }, headers, flaw }, start);
-    const uploadId = elementText(textOf(reply), "UploadId");
+    const uploadId = childText(documentOf(reply, "InitiateMultipartUploadResult"), "UploadId");
     if (!uploadId) throw failed(client.store, start, "the service started an upload without giving its id");
     return { uploadId, hasChecksums };
   }

@@ -1,13 +1,14 @@
-import { checkOptions } from "../errors.ts";
+import { checkOptions } from "@varve/base";
+import { StorageError } from "../errors.ts";
 import { encodeKey } from "../keys.ts";
 import { parseLocationOf } from "../location.ts";
 import { Client } from "../remote/client.ts";
 import { CloudStore } from "../remote/cloud-store.ts";
-import { type Call, failed, isSuccess, type Purpose, type Reply, textOf, utf8 } from "../remote/messages.ts";
+import { type Call, failed, isSuccess, type Purpose, type Reply, utf8 } from "../remote/messages.ts";
 import { CLOUD_OPTIONS, parseHeaders, partSizeOf } from "../remote/options.ts";
 import { infoFromHeaders, parseInfo } from "../remote/reads.ts";
 import type { Page, PartSession, Service } from "../remote/service.ts";
-import { element, elements, elementText } from "../remote/xml.ts";
+import { children, childText, documentOf, element } from "../remote/xml.ts";
 import type { ListableStore, ListOptions, ObjectInfo } from "../store.ts";
 import { CHECKSUM_HEADER, checksumOf } from "./checksums.ts";
 import { NAMESPACE, startMultipart, unlessDocument } from "./multipart.ts";
@@ -17,7 +18,12 @@ const CUSTOMER_KEY_HEADERS = "x-amz-server-side-encryption-customer-";
 
 /** Opens the bucket of an `s3://` or `s3a://` URL. Makes no request. */
 export function openS3(location: string, options: S3Options = {}): { store: ListableStore; key: string } {
-  checkOptions("The S3 store", options, ["region", "pathStyle", "requesterPays", "writeHeaders", ...CLOUD_OPTIONS]);
+  checkOptions(
+    "The S3 store",
+    options,
+    ["region", "pathStyle", "requesterPays", "writeHeaders", ...CLOUD_OPTIONS],
+    StorageError,
+  );
   const { storeUrl, name, key } = parseLocationOf(location, "s3");
   return { store: new CloudStore(new S3Service(storeUrl, name, options), partSizeOf(options)), key };
 }
@@ -80,22 +86,23 @@ class S3Service implements Service {
       "continuation-token": token,
     };
     const flaw = unlessDocument("ListBucketResult");
-    const xml = textOf(await this.client.expect({ method: "GET", path: "/", query, flaw }, purpose));
-    const isEscaped = elementText(xml, "EncodingType") === "url";
-    const objects = elements(xml, "Contents").map((entry) => {
-      const text = elementText(entry, "Key");
+    const reply = await this.client.expect({ method: "GET", path: "/", query, flaw }, purpose);
+    const xml = documentOf(reply, "ListBucketResult");
+    const isEscaped = childText(xml, "EncodingType") === "url";
+    const objects = children(xml, "Contents").map((entry) => {
+      const text = childText(entry, "Key");
       const key = isEscaped && text !== undefined ? decodeURIComponent(text.replaceAll("+", " ")) : text;
       return parseInfo(
         this.client.store,
         purpose,
         key,
-        elementText(entry, "Size"),
-        elementText(entry, "LastModified"),
-        elementText(entry, "ETag"),
+        childText(entry, "Size"),
+        childText(entry, "LastModified"),
+        childText(entry, "ETag"),
       );
     });
-    if (elementText(xml, "IsTruncated") === "false") return { objects, token: undefined };
-    const next = elementText(xml, "NextContinuationToken");
+    if (childText(xml, "IsTruncated") === "false") return { objects, token: undefined };
+    const next = childText(xml, "NextContinuationToken");
     if (!next) throw failed(this.client.store, purpose, "the listing is cut short, with no token to continue it");
     return { objects, token: next };
   }
@@ -111,8 +118,8 @@ class S3Service implements Service {
       [CHECKSUM_HEADER]: await checksumOf(body),
     };
     const reply = await this.client.send({ method: "POST", path: "/", query: { delete: "" }, headers, body }, purpose);
-    const deleted = isSuccess(reply) ? elements(textOf(reply), "Deleted") : [];
-    const gone = new Set(deleted.map((entry) => elementText(entry, "Key")));
+    const deleted = isSuccess(reply) ? children(documentOf(reply, "DeleteResult"), "Deleted") : [];
+    const gone = new Set(deleted.map((entry) => childText(entry, "Key")));
     return keys.filter((key) => !gone.has(key));
   }
 

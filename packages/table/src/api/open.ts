@@ -1,4 +1,4 @@
-import { checkOptions } from "@varve/columnar";
+import { checkOptions } from "@varve/base";
 import { createContext, TABLE_OPTIONS, type TableOptions } from "../context.ts";
 import { TableLog } from "../log/table-log.ts";
 import { loadVersion, type VersionOptions } from "../log/time-travel.ts";

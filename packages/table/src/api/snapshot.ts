@@ -1,4 +1,5 @@
-import { type ColumnPath, checkOptions, type Row, type Schema } from "@varve/columnar";
+import { checkOptions } from "@varve/base";
+import type { ColumnPath, Row, Schema } from "@varve/columnar";
 import {
   type AddFile,
   CLUSTERING_DOMAIN,

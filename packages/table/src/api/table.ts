@@ -1,4 +1,5 @@
-import { checkOptions, type Row, type Schema } from "@varve/columnar";
+import { checkOptions } from "@varve/base";
+import type { Row, Schema } from "@varve/columnar";
 import type { ExpressionInput } from "@varve/expressions";
 import type { Handle } from "../commit/handle.ts";
 import type { CommitOptions, CommitResult } from "../commit/transact.ts";

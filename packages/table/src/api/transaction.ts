@@ -1,4 +1,4 @@
-import { checkOptions, VarveError } from "@varve/columnar";
+import { checkOptions, VarveError } from "@varve/base";
 import { type Action, type AddFile, TableConfig } from "@varve/delta-protocol";
 import { Draft } from "../commit/draft.ts";
 import type { Handle } from "../commit/handle.ts";

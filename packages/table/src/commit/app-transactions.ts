@@ -1,4 +1,4 @@
-import { checkOptions, VarveError } from "@varve/columnar";
+import { checkOptions, VarveError } from "@varve/base";
 import type { Txn } from "@varve/delta-protocol";
 import { invalidOption, longOption } from "../support/options.ts";
 

@@ -1,4 +1,5 @@
-import { hasCode, VarveError } from "@varve/columnar";
+import type { ConflictKind } from "@varve/base";
+import { hasCode, VarveError } from "@varve/base";
 import {
   type Action,
   type Commit,
@@ -64,7 +65,7 @@ function commitInfoOf(
   };
 }
 
-function conflict(kind: string, problem: string, cause?: unknown): VarveError {
+function conflict(kind: ConflictKind, problem: string, cause?: unknown): VarveError {
   return new VarveError("COMMIT_CONFLICT", `${problem} Nothing was changed; run the operation again.`, { kind, cause });
 }
 

@@ -22,6 +22,7 @@ import type { PlannedFile } from "../scan/read-files.ts";
 import type { Filter } from "../scan/skipping.ts";
 import type { LongOptions } from "../support/options.ts";
 import { NewFiles } from "../write/new-files.ts";
+import { tableCompressionLevel } from "../write/parquet-settings.ts";
 import type { RowScope } from "../write/write-rows.ts";
 
 /** Files that a transaction looked for. With neither part, the whole table. */
@@ -129,6 +130,7 @@ export class Draft implements RowScope {
     if (this.identityMarks.size > 0) config = advanceIdentityMarks(config, this.identityMarks);
     const { protocol, metaData } = config;
     const before = this.base?.config;
+    if (metaData.configuration !== before?.metaData.configuration) tableCompressionLevel(config);
     const actions = [
       ...(protocol === before?.protocol ? [] : [{ protocol }]),
       ...(metaData === before?.metaData ? [] : [{ metaData }]),

@@ -1,4 +1,4 @@
-import { VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
 import type { TableState } from "../log/state.ts";
 
 /** A commit that has succeeded. */
@@ -14,7 +14,7 @@ export interface Landed {
 /** One step of the upkeep that follows each commit. */
 export interface AfterCommitHook {
   /** The code of the warning that a failure gives. */
-  readonly code: string;
+  readonly code: `${"CHECKPOINT" | "CHECKSUM" | "MANIFEST" | "LOG_CLEANUP" | "AUTO_COMPACT"}_FAILED`;
   /** Completes "Version 3 is committed, but ... failed". */
   readonly what: string;
   /** May give warnings of its own. */

@@ -1,4 +1,5 @@
-import { isRecord, VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
+import { isRecord } from "@varve/columnar";
 import { type Action, type AddFile, parseActions, parsePartitionValues, serializeActions } from "@varve/delta-protocol";
 import type { ReadScope } from "../context.ts";
 import { addressOf } from "../context.ts";

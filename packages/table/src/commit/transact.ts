@@ -1,4 +1,4 @@
-import { hasCode, type VarveError } from "@varve/columnar";
+import { hasCode, type VarveError } from "@varve/base";
 import { fileKey, MANIFEST_PROPERTY, manifestCannotExpress } from "@varve/delta-protocol";
 import { type Expression, formatExpression } from "@varve/expressions";
 import type { TableState } from "../log/state.ts";

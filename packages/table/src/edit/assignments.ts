@@ -1,3 +1,4 @@
+import { VarveError } from "@varve/base";
 import {
   type Batch,
   batchFromRows,
@@ -13,7 +14,6 @@ import {
   repeatValue,
   type Schema,
   type StructColumn,
-  VarveError,
 } from "@varve/columnar";
 import {
   type BindOptions,

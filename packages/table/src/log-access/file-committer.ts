@@ -1,4 +1,5 @@
-import { compareBytes, hasCode, VarveError } from "@varve/columnar";
+import { hasCode, VarveError } from "@varve/base";
+import { compareBytes } from "@varve/columnar";
 import { commitName } from "@varve/delta-protocol";
 import { backOff } from "./back-off.ts";
 import type { Committer } from "./contract.ts";

@@ -1,5 +1,5 @@
 // Plain files in `_delta_log`: checkpoints, checksums, compacted logs and the hint.
-import { hasCode } from "@varve/columnar";
+import { hasCode } from "@varve/base";
 import {
   type Action,
   LAST_CHECKPOINT,

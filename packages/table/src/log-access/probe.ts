@@ -1,5 +1,5 @@
 // Finds a log's files in a store that cannot list, such as a web server, by asking for one name after another.
-import { VarveError } from "@varve/columnar";
+import { settleAll, VarveError } from "@varve/base";
 import {
   checkpointName,
   commitName,
@@ -8,7 +8,6 @@ import {
   parseLastCheckpoint,
   versionPrefix,
 } from "@varve/delta-protocol";
-import { settleAll } from "../support/streams.ts";
 import { type LogFolder, readLogFileIfPresent, statLogFile } from "./log-folder.ts";
 
 type Signal = AbortSignal | undefined;

@@ -1,3 +1,4 @@
+import { hasCode, VarveError } from "@varve/base";
 import {
   type Batch,
   type Bitmap,
@@ -5,11 +6,9 @@ import {
   type ColumnPath,
   countBits,
   fieldAt,
-  hasCode,
   newBitmap,
   orBits,
   setBit,
-  VarveError,
 } from "@varve/columnar";
 import { type Action, actionsFromBatch, type Checkpoint, type Sidecar, sidecarName } from "@varve/delta-protocol";
 import { openParquet, type ParquetFile } from "@varve/parquet";

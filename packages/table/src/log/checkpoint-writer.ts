@@ -1,3 +1,4 @@
+import { settleAll } from "@varve/base";
 import { type Batch, type Schema, sameType, structOf } from "@varve/columnar";
 import {
   CheckpointBuilder,
@@ -14,7 +15,7 @@ import { type ParquetFile, ParquetWriter } from "@varve/parquet";
 import type { Upload } from "@varve/storage";
 import type { TableContext } from "../context.ts";
 import { logKey, prepareToReplace, statLogFile } from "../log-access/log-folder.ts";
-import { pacer, settleAll } from "../support/streams.ts";
+import { pacer } from "../support/streams.ts";
 import { type CheckpointPart, readRows, SMALL_GROUP_ROWS } from "./checkpoint-reader.ts";
 import type { Replay } from "./replay.ts";
 import type { TableState } from "./state.ts";

@@ -1,5 +1,5 @@
 // Checks of commits that a checkpoint may cover, so that loading the latest version does not see them.
-import { hasCode, VarveError } from "@varve/columnar";
+import { hasCode, VarveError } from "@varve/base";
 import { type Commit, isEvidentlyCut, type ListedFile, logFiles } from "@varve/delta-protocol";
 import type { TableContext } from "../context.ts";
 import { cutShort } from "./integrity.ts";

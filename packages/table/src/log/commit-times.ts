@@ -1,4 +1,4 @@
-import { VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
 import {
   type Commit,
   inCommitTimestampOf,

@@ -1,5 +1,5 @@
 // Commits as actions, from the table's LogSource.
-import { hasCode } from "@varve/columnar";
+import { hasCode } from "@varve/base";
 import { type Action, type Commit, type ListedFile, type LogFile, parseActions } from "@varve/delta-protocol";
 import type { TableContext } from "../context.ts";
 import { readActions } from "../log-access/log-folder.ts";

@@ -1,6 +1,7 @@
 // Checks a replay of the log against the checksums beside it, which show what a commit held before it was cut short.
 
-import { getBit, hasCode, VarveError } from "@varve/columnar";
+import { hasCode, VarveError } from "@varve/base";
+import { getBit } from "@varve/columnar";
 import {
   type Action,
   type Commit,
@@ -100,7 +101,7 @@ async function checkEachCommit(context: TableContext, tail: LogTail, tableId: st
     if (isCutBeyondTotals(commit.actions)) throw cutShort(context, commit);
     const own = commit.actions.length === 0 ? await readChecksum(context, commit.version, signal) : undefined;
     if (own?.txnId && belongsTo(own, tableId))
-      throw contradicted(context, commit.version, `${commitName(commit.version)} is empty`);
+      throw contradicted(context, commit.version, `${context.logSource.nameOf(commit.version)} is empty`);
   }
 }
 

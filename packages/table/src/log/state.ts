@@ -1,4 +1,5 @@
-import { compareBytes, hasCode, VarveError } from "@varve/columnar";
+import { hasCode, settleAll, VarveError } from "@varve/base";
+import { compareBytes } from "@varve/columnar";
 import {
   type Action,
   type Checkpoint,
@@ -18,7 +19,6 @@ import {
   type VersionChecksum,
 } from "@varve/delta-protocol";
 import type { ReadScope, TableContext } from "../context.ts";
-import { settleAll } from "../support/streams.ts";
 import { CheckpointReader, isUnreadable } from "./checkpoint-reader.ts";
 import { readCommit } from "./commits.ts";
 import { belongsTo, checkReplay, cutShort, readChecksum } from "./integrity.ts";

@@ -1,6 +1,6 @@
+import { checkOptions } from "@varve/base";
 import {
   type ColumnPath,
-  checkOptions,
   type DataType,
   fieldAt,
   formatPath,

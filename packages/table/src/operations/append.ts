@@ -1,4 +1,4 @@
-import { checkOptions } from "@varve/columnar";
+import { checkOptions } from "@varve/base";
 import type { Handle } from "../commit/handle.ts";
 import { stageRows } from "../commit/stage-rows.ts";
 import {

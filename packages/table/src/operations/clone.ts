@@ -1,4 +1,4 @@
-import { checkOptions, VarveError } from "@varve/columnar";
+import { checkOptions, VarveError } from "@varve/base";
 import { type AddFile, CLUSTERING_DOMAIN, setProperties, TableConfig, withVettedStats } from "@varve/delta-protocol";
 import { isUrl, namesStore, parseLocation, type Store } from "@varve/storage";
 import { requireNoTable } from "../commit/commit-loop.ts";
@@ -39,7 +39,7 @@ async function targetContext(source: TableContext, target: string | URL, options
       : isCallersStore;
   const inherited: TableOptions = {
     storage: inSameStore ? store : undefined,
-    native: kernels ? "auto" : "off",
+    kernels: options.native === undefined ? kernels : undefined,
     timeZone,
     isolation,
     memoryBudget,

@@ -1,4 +1,5 @@
-import { checkOptions, formatPath, hasCode, isRecord, type Schema } from "@varve/columnar";
+import { checkOptions, hasCode } from "@varve/base";
+import { formatPath, isRecord, type Schema } from "@varve/columnar";
 import { defineTable, replaceDefinition, type TableChange } from "@varve/delta-protocol";
 import type { ExpressionInput } from "@varve/expressions";
 import { tableExists } from "../commit/commit-loop.ts";
@@ -119,7 +120,7 @@ async function writeDefinition(
 export async function create(open: OpenHandle, location: string | URL, given: CreateOptions): Promise<Created> {
   checkOptions("createTable", given, CREATE_OPTIONS);
   const options = Object.assign(takeOptions(given), {
-    data: given.data && takeInput(given.data, chooseKernels(given.native)),
+    data: given.data && takeInput(given.data, chooseKernels(given)),
   });
   const [ifNotExists, replace] = [flag("ifNotExists", options.ifNotExists), flag("replace", options.replace)];
   if (ifNotExists && replace) throw invalidOption("replace", "left out when ifNotExists is given");

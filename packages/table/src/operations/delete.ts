@@ -1,4 +1,4 @@
-import { checkOptions } from "@varve/columnar";
+import { checkOptions } from "@varve/base";
 import type { ExpressionInput } from "@varve/expressions";
 import type { Handle } from "../commit/handle.ts";
 import {

@@ -1,4 +1,5 @@
-import { checkOptions, formatTimestamp, hasCode, isJsonObject, JsonNumber, type JsonValue } from "@varve/columnar";
+import { checkOptions, hasCode } from "@varve/base";
+import { formatTimestamp, isJsonObject, JsonNumber, type JsonValue } from "@varve/columnar";
 import { commitFileTimes, commitInfoOf, inCommitTimestampOf } from "@varve/delta-protocol";
 import { isTimedInCommit, untimedVersions } from "../log/commit-times.ts";
 import { readCommit } from "../log/commits.ts";

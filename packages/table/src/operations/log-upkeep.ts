@@ -1,4 +1,4 @@
-import { checkOptions, hasCode, VarveError } from "@varve/columnar";
+import { checkOptions, hasCode, VarveError } from "@varve/base";
 import { compactCommits, compactedName, serializeActions } from "@varve/delta-protocol";
 import { writeCheckpoint } from "../log/checkpoint-writer.ts";
 import { deleteExpiredLogs } from "../log/cleanup.ts";

@@ -1,4 +1,5 @@
-import { checkOptions, columnToValues, type Schema } from "@varve/columnar";
+import { checkOptions } from "@varve/base";
+import { columnToValues, type Schema } from "@varve/columnar";
 import { type AddFile, formatPartitionValue, overwriteSchema, parsePartitionValues } from "@varve/delta-protocol";
 import type { Expression, ExpressionInput } from "@varve/expressions";
 import type { Draft } from "../commit/draft.ts";
@@ -119,10 +120,15 @@ export async function overwrite(
   const isDynamic = oneOf("partitions", options.partitions, ["all", "dynamic"]) === "dynamic";
   const newSchema = flag("overwriteSchema", options.overwriteSchema);
   if (where && (isDynamic || newSchema))
-    throw invalidOption("where", "left out when partitions or overwriteSchema is given");
-  if (isDynamic && newSchema) throw invalidOption("partitions", "left out when overwriteSchema is given");
+    throw invalidOption(
+      "where",
+      (spell) => `left out when ${spell("partitions")} or ${spell("overwriteSchema")} is given`,
+    );
+  if (isDynamic && newSchema)
+    throw invalidOption("partitions", (spell) => `left out when ${spell("overwriteSchema")} is given`);
   for (const option of ["schema", "partitionBy"] as const) {
-    if (options[option] !== undefined && !newSchema) throw invalidOption(option, "given only with overwriteSchema");
+    if (options[option] !== undefined && !newSchema)
+      throw invalidOption(option, (spell) => `given only with ${spell("overwriteSchema")}`);
   }
   checkPartitionBy(options.partitionBy);
   return transact(handle, options, async (draft) => {

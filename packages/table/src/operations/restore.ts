@@ -1,4 +1,5 @@
-import { checkOptions, formatTimestamp, VarveError } from "@varve/columnar";
+import { checkOptions, VarveError } from "@varve/base";
+import { formatTimestamp } from "@varve/columnar";
 import { type AddFile, CLUSTERING_DOMAIN, restoreMetadata, withVettedStats } from "@varve/delta-protocol";
 import { Draft } from "../commit/draft.ts";
 import type { Handle } from "../commit/handle.ts";

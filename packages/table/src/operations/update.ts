@@ -1,4 +1,5 @@
-import { type Batch, bitsToIndices, checkOptions, isRecord, sliceBatch } from "@varve/columnar";
+import { checkOptions } from "@varve/base";
+import { type Batch, bitsToIndices, isRecord, sliceBatch } from "@varve/columnar";
 import type { ExpressionInput } from "@varve/expressions";
 import type { Handle } from "../commit/handle.ts";
 import {

@@ -1,4 +1,5 @@
-import { type Convert, checkOptions, type Schema, VarveError } from "@varve/columnar";
+import { checkOptions, VarveError } from "@varve/base";
+import type { Convert, Schema } from "@varve/columnar";
 import type { Expression, ExpressionInput } from "@varve/expressions";
 import type { TableState } from "../log/state.ts";
 import { flag, LONG_OPTIONS, type LongOptions, wholeNumber } from "../support/options.ts";

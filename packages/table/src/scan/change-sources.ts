@@ -1,4 +1,5 @@
-import { isJsonObject, VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
+import { isJsonObject } from "@varve/columnar";
 import {
   type AddFile,
   type Commit,

@@ -1,3 +1,4 @@
+import { VarveError } from "@varve/base";
 import {
   type ColumnPath,
   childFields,
@@ -6,7 +7,6 @@ import {
   formatPath,
   isJsonObject,
   type Schema,
-  VarveError,
 } from "@varve/columnar";
 import { FIELD_KEYS } from "@varve/delta-protocol";
 

@@ -1,3 +1,4 @@
+import { hasCode, settleAll, VarveError } from "@varve/base";
 import {
   type Batch,
   type Bitmap,
@@ -8,18 +9,15 @@ import {
   type Field,
   fieldAt,
   findField,
-  hasCode,
   notBits,
   padChars,
   repeatValue,
   type Schema,
-  VarveError,
 } from "@varve/columnar";
 import type { Roaring64 } from "@varve/deletion-vectors";
 import { type AddFile, parsePartitionValues } from "@varve/delta-protocol";
 import { type ByteSource, openParquet, type ParquetFile } from "@varve/parquet";
 import { byteSource, locate, type ReadScope } from "../context.ts";
-import { settleAll } from "../support/streams.ts";
 import { explainFileError, readDeletedRows } from "./deleted-rows.ts";
 import { findStored, type Matching, planFields, type WantedField } from "./file-columns.ts";
 import { wrongLoggedSize } from "./logged-size.ts";
@@ -163,7 +161,7 @@ export class DataFile {
       return convert();
     } catch (cause) {
       if (!hasCode(cause, "SCHEMA_MISMATCH", "INVALID_VALUE", "UNKNOWN_COLUMN")) throw cause;
-      const message = `The file ${this.add.path} does not fit the table's schema. ${cause.message.replace(" Cast it first.", "")}`;
+      const message = `The file ${this.add.path} does not fit the table's schema. ${cause.code === "SCHEMA_MISMATCH" ? (cause.reason ?? cause.message) : cause.message}`;
       throw new VarveError("CORRUPT_DATA", message, { path: this.add.path, column: cause.column, cause });
     }
   }

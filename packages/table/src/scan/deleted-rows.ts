@@ -1,4 +1,4 @@
-import { hasCode, VarveError } from "@varve/columnar";
+import { hasCode, VarveError } from "@varve/base";
 import {
   type DeletionVectorDescriptor,
   decodeDeletionVector,

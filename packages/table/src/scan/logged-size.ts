@@ -1,4 +1,4 @@
-import { hasCode, VarveError } from "@varve/columnar";
+import { hasCode, VarveError } from "@varve/base";
 import { type AddFile, decodePath } from "@varve/delta-protocol";
 import { openParquet } from "@varve/parquet";
 import type { OpenedStore } from "@varve/storage";

@@ -1,4 +1,4 @@
-import { VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
 import type { AddFile } from "@varve/delta-protocol";
 import { locate, type TableContext } from "../context.ts";
 import type { TableState } from "../log/state.ts";

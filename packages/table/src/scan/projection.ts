@@ -1,9 +1,9 @@
+import { hasCode } from "@varve/base";
 import {
   type ColumnPath,
   type Field,
   findField,
   formatPath,
-  hasCode,
   type Schema,
   structOf,
   unknownColumn,

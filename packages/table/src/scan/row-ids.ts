@@ -1,4 +1,5 @@
-import { type Column, type Field, field, fixedColumn, isValid, VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
+import { type Column, type Field, field, fixedColumn, isValid } from "@varve/columnar";
 import type { AddFile, TableConfig } from "@varve/delta-protocol";
 
 /** Row tracking's columns. A schema asks for them by holding these very objects. */

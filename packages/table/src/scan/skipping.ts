@@ -1,3 +1,4 @@
+import { hasCode, settleAll } from "@varve/base";
 import {
   andBits,
   type Bitmap,
@@ -11,7 +12,6 @@ import {
   fillBits,
   formatPath,
   getBit,
-  hasCode,
   newBitmap,
   nullColumn,
   repeatValue,
@@ -30,7 +30,7 @@ import {
 import type { BoundsOptions, PageBounds } from "@varve/parquet";
 import type { ReadScope } from "../context.ts";
 import type { Abortable } from "../support/options.ts";
-import { collect, mapAhead, settleAll } from "../support/streams.ts";
+import { collect, mapAhead } from "../support/streams.ts";
 import { refuseCollated } from "./collations.ts";
 import type { DataFile } from "./data-file.ts";
 import { toTableType } from "./file-columns.ts";

@@ -1,5 +1,5 @@
 import type { FileHandle } from "node:fs/promises";
-import { VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
 import type { TableContext } from "../context.ts";
 
 /** Bytes that an operation puts aside for a while. */
@@ -40,7 +40,7 @@ function namelessFile(handle: FileHandle, folder: string, { kernels }: TableCont
     },
     settle: () => flush().then(() => length < MAX_FILE_BYTES),
     async read(offset, size) {
-      const bytes = (kernels?.allocate(size) ?? new Uint8Array(size)).subarray(0, size);
+      const bytes = (kernels.allocate?.(size) ?? new Uint8Array(size)).subarray(0, size);
       const { bytesRead } = await handle.read(bytes, 0, size, offset).catch(fail);
       return bytesRead === size ? bytes : fail("it was cut short");
     },

@@ -1,7 +1,8 @@
+import { settleAll } from "@varve/base";
 import { type Batch, batchBytes, conformColumn, fromArrow, plainBytes, type Schema, toArrow } from "@varve/columnar";
 import type { TableContext } from "../context.ts";
 import { gatherBatch } from "../support/gather.ts";
-import { mapAhead, settleAll, Turns } from "../support/streams.ts";
+import { mapAhead, Turns } from "../support/streams.ts";
 import { batchOverhead } from "../support/weight.ts";
 import { openScratchFile, type ScratchFile } from "./scratch-file.ts";
 

@@ -1,15 +1,6 @@
-import {
-  type Batch,
-  bytesOf,
-  byteWidth,
-  type Column,
-  concatColumns,
-  takeColumn,
-  VarveError,
-  viewValues,
-} from "@varve/columnar";
-import type { NativeKernels } from "@varve/native";
-import { settleAll } from "./streams.ts";
+import type { Kernels, LeafBuffers } from "@varve/base";
+import { settleAll, VarveError } from "@varve/base";
+import { type Batch, bytesOf, byteWidth, type Column, concatColumns, takeColumn, viewValues } from "@varve/columnar";
 
 type FlatColumn = Extract<Column, { layout: "bits" | "fixed" | "bytes" }>;
 
@@ -23,7 +14,7 @@ function areFlatAlike(parts: readonly Column[]): parts is readonly FlatColumn[] 
   );
 }
 
-function buffersOf(part: FlatColumn): Parameters<NativeKernels["gather"]>[0]["parts"][number] {
+function buffersOf(part: FlatColumn): LeafBuffers {
   const { length, nullCount, validity } = part;
   const [offsets, values] = part.layout === "bytes" ? [part.offsets, part.data] : [null, bytesOf(part.values)];
   return { length, nullCount, validity, offsets, values, dictionary: null };
@@ -31,12 +22,12 @@ function buffersOf(part: FlatColumn): Parameters<NativeKernels["gather"]>[0]["pa
 
 /** Joins one or more columns of one type, and takes `rows` of the whole if given. The addon does it off this thread. */
 export async function gatherColumn(
-  kernels: NativeKernels | undefined,
+  kernels: Partial<Kernels>,
   parts: readonly Column[],
   rows?: Int32Array,
 ): Promise<Column> {
   const length = rows?.length ?? parts.reduce((sum, part) => sum + part.length, 0);
-  if (!kernels || length < MIN_NATIVE_ROWS || (!rows && parts.length === 1) || !areFlatAlike(parts)) {
+  if (!kernels.gather || length < MIN_NATIVE_ROWS || (!rows && parts.length === 1) || !areFlatAlike(parts)) {
     const joined = concatColumns(parts);
     return rows ? takeColumn(joined, rows) : joined;
   }
@@ -56,7 +47,7 @@ export function partsAt(batches: readonly Batch[], position: number): Column[] {
 
 /** `gatherColumn` for each column of one or more batches of one schema. */
 export async function gatherBatch(
-  kernels: NativeKernels | undefined,
+  kernels: Partial<Kernels>,
   batches: readonly Batch[],
   rows?: Int32Array,
 ): Promise<Batch> {

@@ -1,4 +1,5 @@
-import { copyOptions, floorDiv, parseInstant, VarveError } from "@varve/columnar";
+import { VarveError, type Wording } from "@varve/base";
+import { copyOptions, floorDiv, parseInstant } from "@varve/columnar";
 import { type Expression, type ExpressionInput, toExpression } from "@varve/expressions";
 import { isStore } from "@varve/storage";
 
@@ -24,11 +25,13 @@ export const LONG_OPTIONS = ["signal", "onProgress"] as const;
 /** A public call begins with this, before its first `await`, so that the caller may change or reuse its options. */
 export function takeOptions<Options>(options: Options): Options {
   const hasStore = isStore((options as { readonly storage?: unknown } | undefined)?.storage);
-  return copyOptions(options, ["signal", "environment", "data", ...(hasStore ? ["storage"] : [])]);
+  return copyOptions(options, ["signal", "environment", "kernels", "data", ...(hasStore ? ["storage"] : [])]);
 }
 
-export function invalidOption(option: string, expected: string): VarveError {
-  return new VarveError("INVALID_OPTION", `The option ${option} must be ${expected}.`, { option });
+export function invalidOption(option: string, expected: Wording): VarveError {
+  const wording: Wording = (spell) =>
+    `The option ${spell(option)} must be ${typeof expected === "string" ? expected : expected(spell)}.`;
+  return new VarveError("INVALID_OPTION", wording, { option });
 }
 
 export function wholeNumber<Value extends number | undefined>(option: string, value: Value, least = 0): Value {

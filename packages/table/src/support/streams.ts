@@ -6,14 +6,6 @@ export async function collect<Item>(items: AnyIterable<Item>): Promise<Item[]> {
   return all;
 }
 
-/** Like Promise.all, but a failure is thrown only once the others have ended, so that nothing runs on behind it. */
-export async function settleAll<const Work extends readonly unknown[]>(
-  work: Work,
-): Promise<{ -readonly [Index in keyof Work]: Awaited<Work[Index]> }> {
-  await Promise.allSettled(work);
-  return Promise.all(work);
-}
-
 /** Ends a wait for the caller's next item when the signal aborts, since that item may never come. */
 export async function* abortable<Item>(items: AsyncIterable<Item>, signal: AbortSignal): AsyncGenerator<Item> {
   const iterator = items[Symbol.asyncIterator]();

@@ -1,5 +1,6 @@
-import { type Batch, batchBytes, copyBatch, VarveError } from "@varve/columnar";
-import type { NativeKernels } from "@varve/native";
+import type { Kernels } from "@varve/base";
+import { VarveError } from "@varve/base";
+import { type Batch, batchBytes, copyBatch } from "@varve/columnar";
 
 /** Copying this much takes some tens of milliseconds. More is used where it lies. */
 const MAX_COPIED_BYTES = 64 << 20;
@@ -43,8 +44,8 @@ export interface Borrowed {
   readonly checkUnchanged: () => void;
 }
 
-export function borrowBatch(given: Batch, kernels: NativeKernels | undefined): Borrowed {
-  const measure = kernels?.fingerprint ?? fingerprint;
+export function borrowBatch(given: Batch, kernels: Partial<Kernels>): Borrowed {
+  const measure = kernels.fingerprint ?? fingerprint;
   const borrowed: { bytes: Uint8Array; length: number; print: number }[] = [];
   const batch = copyBatch(given, (bytes) => {
     borrowed.push({ bytes, length: bytes.length, print: measure(bytes) });

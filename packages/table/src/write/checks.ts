@@ -1,3 +1,4 @@
+import { hasCode, restate, VarveError } from "@varve/base";
 import {
   type Batch,
   batchAsStruct,
@@ -5,9 +6,7 @@ import {
   checkNotNull,
   columnAt,
   formatPath,
-  hasCode,
   notBits,
-  VarveError,
   valueAt,
 } from "@varve/columnar";
 import type { TableConfig } from "@varve/delta-protocol";
@@ -36,7 +35,7 @@ export function bindRule<Bound>(description: string, bind: () => Bound): Bound {
     return bind();
   } catch (cause) {
     if (!(cause instanceof VarveError)) throw cause;
-    throw new VarveError(cause.code, `Cannot evaluate ${description}: ${cause.message}`, { cause });
+    throw restate(cause, `Cannot evaluate ${description}: ${cause.message}`);
   }
 }
 
@@ -74,7 +73,11 @@ export function tableChecks(config: TableConfig, options: BindOptions): Check[] 
 function violation(name: string, problem: string, row: number, firstRow: number | undefined): VarveError {
   const position = firstRow === undefined ? undefined : firstRow + row;
   const message = `${position === undefined ? "A row" : `Row ${position}`} breaks ${problem}. Nothing was written.`;
-  return new VarveError("CONSTRAINT_VIOLATION", message, { constraint: name, row: position });
+  return new VarveError("CONSTRAINT_VIOLATION", message, {
+    constraint: name,
+    row: position,
+    reason: `The row breaks ${problem}.`,
+  });
 }
 
 export function enforce({ name, description, predicate }: Check, batch: Batch, firstRow: number | undefined): void {
@@ -111,7 +114,7 @@ export function enforceNotNull(batch: Batch, firstRow: number | undefined): void
     throw new VarveError(
       "NOT_NULL_VIOLATION",
       `Column ${column} is NOT NULL, but a row would hold null there. Nothing was written.`,
-      { column },
+      { column, reason: `Column ${column} is NOT NULL, but a row holds null there.` },
     );
   }
 }

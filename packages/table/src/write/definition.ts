@@ -1,6 +1,6 @@
+import { checkOptions, VarveError } from "@varve/base";
 import {
   type ColumnPath,
-  checkOptions,
   fieldAt,
   findField,
   isRecord,
@@ -8,7 +8,6 @@ import {
   parseSchema,
   type Schema,
   unknownColumn,
-  VarveError,
 } from "@varve/columnar";
 import { FIELD_KEYS, type TableConfig, toDeltaSchema } from "@varve/delta-protocol";
 import {

@@ -1,10 +1,10 @@
 import type { Batch, ColumnPath, Field } from "@varve/columnar";
 import { type AddFile, encodePath, formatStats, partitionDirectory } from "@varve/delta-protocol";
-import { ParquetWriter, type WriterOptions } from "@varve/parquet";
+import { ParquetWriter } from "@varve/parquet";
 import type { Upload } from "@varve/storage";
 import type { ReadScope } from "../context.ts";
 import type { NewFiles } from "./new-files.ts";
-import { parquetSettings } from "./parquet-settings.ts";
+import { type CompressionOptions, parquetSettings } from "./parquet-settings.ts";
 import { type StoredForm, storedForm, toStoredBatch } from "./stored-form.ts";
 
 /** A table at one version, as far as writing its files needs. */
@@ -21,13 +21,11 @@ export function pinScope(scope: WriteScope, signal = scope.signal): WriteScope {
   return { context, config, signal, clusteringColumns, newFiles };
 }
 
-export interface FileOptions {
+export interface FileOptions extends CompressionOptions {
   /** Columns that each batch holds after the table's own. */
   readonly extraFields?: readonly Field[] | undefined;
   /** Change files go under `_change_data` and have no statistics. */
   readonly isChangeData?: boolean | undefined;
-  /** By default `delta.parquet.compression.codec`, or else snappy. */
-  readonly compression?: WriterOptions["codec"];
 }
 
 /** A disk takes 255 bytes in a name. A bucket takes 1,024 in a key, which the table's root and the file's name share. */
@@ -62,14 +60,14 @@ export class FileWriter {
   readonly #upload: Upload;
 
   constructor(scope: WriteScope, partitionValues: ReadonlyMap<string, string | null>, options: FileOptions = {}) {
-    const { extraFields = [], isChangeData = false, compression } = options;
-    const settings = parquetSettings(scope, compression);
+    const { extraFields = [], isChangeData = false } = options;
+    const settings = parquetSettings(scope, options);
     this.fields = [...scope.config.schema.fields, ...extraFields];
     this.form = storedForm(scope.config, extraFields);
     this.#scope = scope;
     this.#partitionValues = partitionValues;
     this.#isChangeData = isChangeData;
-    this.#path = newFilePath(scope, partitionValues, settings.codec, isChangeData);
+    this.#path = newFilePath(scope, partitionValues, settings.compression, isChangeData);
     this.parquet = new ParquetWriter({ write: (bytes) => this.#upload.write(bytes) }, this.form.schema, {
       ...settings,
       signal: scope.signal,

@@ -1,3 +1,5 @@
+import type { Kernels } from "@varve/base";
+import { VarveError } from "@varve/base";
 import {
   type Batch,
   copyBatch,
@@ -7,9 +9,7 @@ import {
   type Schema,
   splitBatch,
   ValueCopier,
-  VarveError,
 } from "@varve/columnar";
-import type { NativeKernels } from "@varve/native";
 import { type AnyIterable, abortable } from "../support/streams.ts";
 import { type Borrowed, borrowBatch, isWorthBorrowing } from "./borrow.ts";
 
@@ -65,7 +65,7 @@ export class TakenInput implements Iterable<Part> {
   readonly schema: unknown;
   readonly #parts: Part[];
 
-  constructor(items: Iterable<unknown>, kernels: NativeKernels | undefined) {
+  constructor(items: Iterable<unknown>, kernels: Partial<Kernels>) {
     const list = new PartList();
     for (const item of items) list.add(item);
     list.endRows();
@@ -91,7 +91,7 @@ export class TakenInput implements Iterable<Part> {
  * Fixes what a batch or a collection holds, so that the caller may change it as soon as the call returns. Every public
  * write begins with this, before its first `await`. A stream stays as it is: its items are given when they are pulled.
  */
-export function takeInput(data: WriteInput, kernels: NativeKernels | undefined): WriteInput {
+export function takeInput(data: WriteInput, kernels: Partial<Kernels>): WriteInput {
   if (isBatch(data)) return new TakenInput([data], kernels);
   return isCollection(data) ? new TakenInput(data, kernels) : data;
 }

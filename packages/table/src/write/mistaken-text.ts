@@ -1,4 +1,5 @@
-import { type ColumnPath, type DataType, findField, formatPath, formatType, VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
+import { type ColumnPath, type DataType, findField, formatPath, formatType } from "@varve/columnar";
 import { type BoundExpression, type Expression, formatExpression, type LiteralExpression } from "@varve/expressions";
 
 // A string in `set` is SQL, so "555-0100" is 455 and "02134" is 2134. Stored as text, they would pass unnoticed.

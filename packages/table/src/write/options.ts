@@ -2,18 +2,16 @@ import type { AddFile } from "@varve/delta-protocol";
 import { totalSize } from "../scan/file-difference.ts";
 import { oneOf, wholeNumber } from "../support/options.ts";
 import type { DataWriterOptions } from "./data-writer.ts";
-import { COMPRESSIONS } from "./parquet-settings.ts";
+import { COMPRESSIONS, type CompressionOptions } from "./parquet-settings.ts";
 
-export interface WriteOptions {
+export interface WriteOptions extends CompressionOptions {
   /** Adds the columns and nested fields that the table lacks, and widens types where the table enables that. */
   readonly mergeSchema?: boolean | undefined;
   /** A file ends once it is about this many bytes. By default `delta.targetFileSize`, or else 256 MiB. */
   readonly targetSize?: number | undefined;
-  /** By default `delta.parquet.compression.codec`, or else snappy. */
-  readonly compression?: (typeof COMPRESSIONS)[number] | undefined;
 }
 
-export const WRITE_OPTIONS = ["mergeSchema", "targetSize", "compression"] as const;
+export const WRITE_OPTIONS = ["mergeSchema", "targetSize", "compression", "compressionLevel"] as const;
 
 export interface WriteMetrics {
   numFiles: number;
@@ -21,10 +19,11 @@ export interface WriteMetrics {
   numOutputBytes: number;
 }
 
-export function fileOptionsOf({ targetSize, compression }: WriteOptions): DataWriterOptions {
+export function fileOptionsOf({ targetSize, compression, compressionLevel }: WriteOptions): DataWriterOptions {
   return {
     targetSize: wholeNumber("targetSize", targetSize, 1),
     compression: compression && oneOf("compression", compression, COMPRESSIONS),
+    compressionLevel: wholeNumber("compressionLevel", compressionLevel),
   };
 }
 

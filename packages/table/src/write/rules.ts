@@ -1,3 +1,4 @@
+import { VarveError } from "@varve/base";
 import {
   type Batch,
   type Bitmap,
@@ -15,7 +16,6 @@ import {
   type Schema,
   setBit,
   takeBatch,
-  VarveError,
 } from "@varve/columnar";
 import type { IdentityColumn, TableConfig } from "@varve/delta-protocol";
 import {

@@ -1,4 +1,5 @@
-import { inferSchema, type JsonValue, type Schema, VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
+import { inferSchema, type JsonValue, type Schema } from "@varve/columnar";
 import { FIELD_KEYS } from "@varve/delta-protocol";
 import { schemaOfChunk } from "./admit.ts";
 import { schemaOption } from "./definition.ts";
@@ -68,6 +69,6 @@ export function requireSchema({ schema }: Pick<ShapedInput, "schema">): Schema {
   if (schema?.fields.length) return schema;
   throw new VarveError(
     "INVALID_SCHEMA",
-    "The table needs a schema, and there is no data to take one from. Pass schema.",
+    (spell) => `The table needs a schema, and there is no data to take one from. Pass ${spell("schema")}.`,
   );
 }

@@ -13,7 +13,7 @@ use varve_kernels::{Buffer, catch_panic};
 /// Rises, with its twin in `load.ts`, whenever a request or a result changes shape.
 #[napi]
 pub fn contract_version() -> u32 {
-    3
+    4
 }
 
 #[napi(catch_unwind)]

@@ -1,13 +1,12 @@
+import { checkOptions, VarveError, type Wording } from "@varve/base";
 import {
   type Batch,
   type Convert,
   checkConvert,
-  checkOptions,
   findField,
   formatTimestamp,
   type Row,
   type Schema,
-  VarveError,
 } from "@varve/columnar";
 import type { TableConfig } from "@varve/delta-protocol";
 import type { Expression, ExpressionInput } from "@varve/expressions";
@@ -17,13 +16,13 @@ import type { TableLog } from "../../log/table-log.ts";
 import { BatchStream } from "../../scan/batch-stream.ts";
 import { removesRows, sourcesOfCommit } from "../../scan/change-sources.ts";
 import type { ColumnName } from "../../scan/projection.ts";
-import { flag, optionalWhere, wholeNumber } from "../../support/options.ts";
+import { flag, LONG_OPTIONS, type LongOptions, optionalWhere, wholeNumber } from "../../support/options.ts";
 import { ChangeReader } from "./change-reader.ts";
 import { walkCommits } from "./commit-walk.ts";
 import { incompatibility } from "./compatibility.ts";
 import { checkRange, type Range, type RangeOptions, resolveRange } from "./range.ts";
 
-export interface ChangesOptions extends RangeOptions {
+export interface ChangesOptions extends RangeOptions, LongOptions {
   /** All by default. `_change_type`, `_commit_version` and `_commit_timestamp` follow them unless named among them. */
   readonly columns?: readonly ColumnName[] | undefined;
   /** May name those three as well. */
@@ -46,7 +45,17 @@ export interface CommitChanges {
   readonly batches: AsyncIterable<Batch>;
 }
 
-const CHANGES_OPTIONS = ["from", "to", "columns", "where", "convert", "follow", "pollInterval", "derive", "signal"];
+const CHANGES_OPTIONS = [
+  "from",
+  "to",
+  "columns",
+  "where",
+  "convert",
+  "follow",
+  "pollInterval",
+  "derive",
+  ...LONG_OPTIONS,
+];
 
 interface BoundFeed {
   readonly latest: TableState;
@@ -57,9 +66,9 @@ interface BoundFeed {
 }
 
 function feedIsOff(version: number, problem: string): VarveError {
-  const message =
+  const message: Wording = (spell) =>
     `${problem} Set delta.enableChangeDataFeed to true and read from that version on, ` +
-    "or pass derive to work the changes out from the table's files.";
+    `or pass ${spell("derive")} to work the changes out from the table's files.`;
   return new VarveError("CHANGE_FEED_DISABLED", message, { version });
 }
 
@@ -108,7 +117,8 @@ export class ChangeFeed<Shape = Row> extends BatchStream<Shape> {
 
   override async *[Symbol.asyncIterator](): AsyncGenerator<Batch> {
     const bound = await this.#bind();
-    for await (const commit of this.#walk(bound)) yield* this.#read(commit, bound.reader, bound.schemaVersion);
+    const totals = { rows: 0, files: 0 };
+    for await (const commit of this.#walk(bound)) yield* this.#read(commit, bound.reader, bound.schemaVersion, totals);
   }
 
   /**
@@ -119,13 +129,14 @@ export class ChangeFeed<Shape = Row> extends BatchStream<Shape> {
     const bound = await this.#bind();
     const hasOwnSchemas = this.#options.columns === undefined && this.#where === undefined;
     let { reader } = bound;
+    const totals = { rows: 0, files: 0 };
     for await (const commit of this.#walk(bound)) {
       const { version, config, time } = commit;
       if (hasOwnSchemas && config !== reader.scope.config)
         reader = new ChangeReader({ context: this.#log.context, config }, undefined, undefined);
       const own = reader;
       const batches = {
-        [Symbol.asyncIterator]: () => this.#read(commit, own, hasOwnSchemas ? version : bound.schemaVersion),
+        [Symbol.asyncIterator]: () => this.#read(commit, own, hasOwnSchemas ? version : bound.schemaVersion, totals),
       };
       yield { version, timestamp: formatTimestamp(BigInt(time), "milli", true), schema: own.schema, batches };
     }
@@ -155,14 +166,24 @@ export class ChangeFeed<Shape = Row> extends BatchStream<Shape> {
     }
   }
 
-  async *#read(commit: TimedCommit, reader: ChangeReader, schemaVersion: number): AsyncGenerator<Batch> {
-    const { signal } = this.#options;
+  async *#read(
+    commit: TimedCommit,
+    reader: ChangeReader,
+    schemaVersion: number,
+    totals: { rows: number; files: number },
+  ): AsyncGenerator<Batch> {
+    const { signal, onProgress } = this.#options;
     const sources = await sourcesOfCommit(this.#log, commit, signal);
     if (sources.length === 0) return;
     checkSchema(commit.config, commit.version, reader, schemaVersion);
     // Removed files were written before any change of schema that their commit makes.
     if (sources.some(({ type }) => type === "delete"))
       checkSchema(commit.before, commit.version - 1, reader, schemaVersion);
-    yield* reader.read(commit, sources, signal);
+    totals.files += sources.length;
+    for await (const batch of reader.read(commit, sources, signal)) {
+      totals.rows += batch.rowCount;
+      onProgress?.({ phase: "read", ...totals });
+      yield batch;
+    }
   }
 }

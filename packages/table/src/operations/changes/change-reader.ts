@@ -1,3 +1,4 @@
+import { VarveError } from "@varve/base";
 import {
   type Batch,
   type Column,
@@ -11,7 +12,6 @@ import {
   newBitmap,
   repeatValue,
   type Schema,
-  VarveError,
 } from "@varve/columnar";
 import { allOf, type BoundExpression, bindPredicate, conjuncts, type Expression, matchRows } from "@varve/expressions";
 import type { ReadScope } from "../../context.ts";

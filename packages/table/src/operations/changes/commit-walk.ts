@@ -1,4 +1,4 @@
-import { hasCode, VarveError } from "@varve/columnar";
+import { hasCode, VarveError } from "@varve/base";
 import { type Commit, commitFileTimes, inCommitTimestampOf, LogTail, type TableConfig } from "@varve/delta-protocol";
 import { isTimedInCommit, type TimedCommit, timesUnknown, untimedVersions } from "../../log/commit-times.ts";
 import { versionsBetween } from "../../log/commits.ts";

@@ -1,4 +1,4 @@
-import { hasCode, VarveError } from "@varve/columnar";
+import { hasCode, VarveError } from "@varve/base";
 import { findVersionAt } from "../../log/commit-times.ts";
 import type { TableState } from "../../log/state.ts";
 import { type Abortable, epochMilliseconds, type Instant, invalidOption, wholeNumber } from "../../support/options.ts";

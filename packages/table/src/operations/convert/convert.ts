@@ -1,4 +1,5 @@
-import { checkOptions, type Field, mapChildFields, type Schema, VarveError } from "@varve/columnar";
+import { checkOptions, VarveError } from "@varve/base";
+import { type Field, mapChildFields, type Schema } from "@varve/columnar";
 import {
   type AddFile,
   decodePath,

@@ -1,3 +1,4 @@
+import { VarveError } from "@varve/base";
 import {
   type ColumnPath,
   childFields,
@@ -12,7 +13,6 @@ import {
   type Schema,
   sameType,
   structOf,
-  VarveError,
 } from "@varve/columnar";
 import { toDeltaSchema } from "@varve/delta-protocol";
 import type { ParquetFile } from "@varve/parquet";

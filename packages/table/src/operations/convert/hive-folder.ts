@@ -1,4 +1,5 @@
-import { compareText, type Field, findField, formatType, hasCode, VarveError } from "@varve/columnar";
+import { hasCode, VarveError, type Wording } from "@varve/base";
+import { compareText, type Field, findField, formatType } from "@varve/columnar";
 import { type AddFile, encodePath, formatPartitionValue, parsePartitionValues } from "@varve/delta-protocol";
 import type { TableContext } from "../../context.ts";
 import type { LongOptions } from "../../support/options.ts";
@@ -31,7 +32,8 @@ function loggedValue(field: Field, text: string, path: string, timeZone: string)
     return formatPartitionValue(field, parsePartitionValues(field, [text], { timeZone }), 0);
   } catch (cause) {
     if (!hasCode(cause, "CORRUPT_DATA")) throw cause;
-    const message = `The folder of ${path} gives ${field.name} the value ${JSON.stringify(text)}, which is no ${formatType(field.type)}. Choose another type in partitionBy.`;
+    const message: Wording = (spell) =>
+      `The folder of ${path} gives ${field.name} the value ${JSON.stringify(text)}, which is no ${formatType(field.type)}. Choose another type in ${spell("partitionBy")}.`;
     throw new VarveError("INVALID_VALUE", message, { path, column: field.name, value: text });
   }
 }
@@ -45,8 +47,8 @@ function partitionValuesOf(path: string, fields: readonly Field[], timeZone: str
   if (names.length !== fields.length || names.some((name, index) => findField(fields, name) !== index)) {
     const list = (columns: readonly string[]): string => `[${columns.join(", ")}]`;
     const example = names.length > 0 ? `, such as "${names.map((name) => `${name} string`).join(", ")}"` : "";
-    const message =
-      `The folders of ${path} name the partition columns ${list(names)}, but partitionBy names ${list(fields.map(({ name }) => name))}. ` +
+    const message: Wording = (spell) =>
+      `The folders of ${path} name the partition columns ${list(names)}, but ${spell("partitionBy")} names ${list(fields.map(({ name }) => name))}. ` +
       `Every file must lie in the same ones; give them in order with their types${example}.`;
     throw new VarveError("INVALID_OPTION", message, { option: "partitionBy", path });
   }

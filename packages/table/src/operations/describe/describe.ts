@@ -1,4 +1,5 @@
-import { type ColumnPath, checkOptions, formatPath, formatSchema } from "@varve/columnar";
+import { checkOptions } from "@varve/base";
+import { type ColumnPath, formatPath, formatSchema } from "@varve/columnar";
 import { CLUSTERING_DOMAIN, clusteringColumns, featuresOf, type TableConfig } from "@varve/delta-protocol";
 import { byPartition, estimatedRows, FileChooser, hasManyDeletions, totalBytes } from "../../layout/choose-files.ts";
 import { type LiveFile, listFiles } from "../../layout/live-file.ts";
@@ -86,16 +87,16 @@ function adviceFor(chooser: FileChooser, partitions: readonly LiveFile[][], layo
   const outside = filesOutside(chooser, files, layout);
   const names = columnNames(layout.columns);
   if (layout.kind !== "cluster") {
-    const option = layout.kind === "sort" ? "sortBy" : "zOrderBy";
+    const order = layout.kind === "sort" ? "sort" : "Z-order";
     if (outside.length > 0)
-      advice.push(`The order by ${names} leaves out ${countFiles(outside.length)}. Run optimize with ${option} again.`);
+      advice.push(`The order by ${names} leaves out ${countFiles(outside.length)}. Optimize with that ${order} again.`);
     return advice;
   }
   if (chosen.length > 0) advice.push(`Clustering by ${names} is due for ${countFiles(chosen.length)}. Run optimize.`);
   const covered = new Set(chosen);
   const stale = outside.filter((file) => !covered.has(file)).length;
   if (stale > 0)
-    advice.push(`An earlier clustering still orders ${countFiles(stale)}. Run optimize with full to move to ${names}.`);
+    advice.push(`An earlier clustering still orders ${countFiles(stale)}. Run a full optimize to move to ${names}.`);
   return advice;
 }
 

@@ -1,15 +1,16 @@
-import { type Convert, checkConvert, checkOptions, type Row } from "@varve/columnar";
+import { checkOptions } from "@varve/base";
+import { type Convert, checkConvert, type Row } from "@varve/columnar";
 import type { TableState } from "../../log/state.ts";
 import type { TableLog } from "../../log/table-log.ts";
 import { loadVersion } from "../../log/time-travel.ts";
 import type { BatchStream } from "../../scan/batch-stream.ts";
 import { differingFiles, type FileDifference } from "../../scan/file-difference.ts";
 import { planFiles } from "../../scan/plan.ts";
-import { type Abortable, type Instant, invalidOption } from "../../support/options.ts";
+import { type Instant, invalidOption, LONG_OPTIONS, type LongOptions } from "../../support/options.ts";
 import { type PropertyChange, propertyChanges, type SchemaChange, schemaChanges } from "./definition-changes.ts";
 import { RowDifference } from "./row-difference.ts";
 
-export interface DiffOptions extends Abortable {
+export interface DiffOptions extends LongOptions {
   /** A version, or a time for the last commit at or before it. It may be later than `to`. */
   readonly from: number | Instant;
   /** The latest version by default. */
@@ -30,7 +31,7 @@ export interface TableDiff<Shape = Row> {
 }
 
 export async function diff<Shape>(log: TableLog, options: DiffOptions): Promise<TableDiff<Shape>> {
-  checkOptions("diff", options, ["from", "to", "convert", "signal"]);
+  checkOptions("diff", options, ["from", "to", "convert", ...LONG_OPTIONS]);
   const { signal } = options;
   const convert = checkConvert(options.convert);
   if (options.from === undefined) throw invalidOption("from", "a version or a time");
@@ -45,6 +46,6 @@ export async function diff<Shape>(log: TableLog, options: DiffOptions): Promise<
     schema: schemaChanges(from.config, to.config),
     properties: propertyChanges(from.config, to.config),
     files,
-    rows: new RowDifference<Shape>(from, to, files, convert, signal),
+    rows: new RowDifference<Shape>(from, to, files, convert, options),
   };
 }

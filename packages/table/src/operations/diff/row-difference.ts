@@ -1,3 +1,4 @@
+import { hasCode, VarveError } from "@varve/base";
 import {
   type Batch,
   type Convert,
@@ -5,13 +6,11 @@ import {
   conformColumn,
   findField,
   fixedColumn,
-  hasCode,
   nullColumn,
   type Row,
   type Schema,
   takeBatch,
   takeColumn,
-  VarveError,
 } from "@varve/columnar";
 import { CHANGE_TYPE } from "../../edit/change-recorder.ts";
 import type { TableState } from "../../log/state.ts";
@@ -21,10 +20,17 @@ import { type ChangeSource, sourcesOfFiles } from "../../scan/change-sources.ts"
 import type { FileDifference } from "../../scan/file-difference.ts";
 import { mapCandidates } from "../../scan/read-files.ts";
 import type { Candidate } from "../../scan/skipping.ts";
+import type { LongOptions } from "../../support/options.ts";
 import { cancelRows, countsOf, NET_COUNT } from "./cancel-rows.ts";
 import { canReadFilesOf } from "./definition-changes.ts";
 
 const ROWS_AT_ONCE = 1 << 16;
+
+interface Totals {
+  rows: number;
+  files: number;
+  readonly totalFiles: number;
+}
 
 /** The rows that one version has more of than another, in the schema of the later of the two. */
 export class RowDifference<Shape = Row> extends BatchStream<Shape> {
@@ -33,6 +39,7 @@ export class RowDifference<Shape = Row> extends BatchStream<Shape> {
   readonly #later: TableState;
   readonly #files: FileDifference;
   readonly #signal: AbortSignal | undefined;
+  readonly #onProgress: LongOptions["onProgress"];
   readonly #schema: Schema;
   readonly #counted: Schema;
 
@@ -42,7 +49,7 @@ export class RowDifference<Shape = Row> extends BatchStream<Shape> {
     to: TableState,
     files: FileDifference,
     convert: Convert,
-    signal: AbortSignal | undefined,
+    { signal, onProgress }: LongOptions,
   ) {
     super(convert);
     this.#from = from;
@@ -50,6 +57,7 @@ export class RowDifference<Shape = Row> extends BatchStream<Shape> {
     this.#later = from.version > to.version ? from : to;
     this.#files = files;
     this.#signal = signal;
+    this.#onProgress = onProgress;
     const fields = this.#later.config.schema.fields.map((field) => ({ ...field, nullable: true }));
     let label = CHANGE_TYPE.name;
     // A table without the feed may have a column of that name, as a copy of another's feed does.
@@ -74,16 +82,26 @@ export class RowDifference<Shape = Row> extends BatchStream<Shape> {
   }
 
   async *#readBoth(gone: readonly ChangeSource[], come: readonly ChangeSource[]): AsyncGenerator<Batch> {
-    yield* this.#read(this.#from, gone, -1);
-    yield* this.#read(this.#to, come, 1);
+    const totals = { rows: 0, files: 0, totalFiles: gone.length + come.length };
+    yield* this.#read(this.#from, gone, -1, totals);
+    yield* this.#read(this.#to, come, 1, totals);
   }
 
-  async *#read(side: TableState, sources: readonly ChangeSource[], count: number): AsyncGenerator<Batch> {
+  async *#read(
+    side: TableState,
+    sources: readonly ChangeSource[],
+    count: number,
+    totals: Totals,
+  ): AsyncGenerator<Batch> {
     const signal = this.#signal;
     const scope = canReadFilesOf(this.#later.config, side.config) ? this.#later : side;
     const { schema } = scope.config;
-    const read = ({ file, rowGroup, selection }: Candidate, signal: AbortSignal): Promise<Batch[]> =>
-      file.read(rowGroup, schema, selection, signal);
+    let lastFile: Candidate["file"] | undefined;
+    const read = ({ file, rowGroup, selection }: Candidate, signal: AbortSignal): Promise<Batch[]> => {
+      if (file !== lastFile) totals.files++;
+      lastFile = file;
+      return file.read(rowGroup, schema, selection, signal);
+    };
     for await (const batches of mapCandidates(
       scope,
       changeCandidates(scope, sources, undefined, signal),
@@ -93,6 +111,8 @@ export class RowDifference<Shape = Row> extends BatchStream<Shape> {
     )) {
       for (const batch of batches) {
         const { rowCount } = batch;
+        totals.rows += rowCount;
+        this.#onProgress?.({ phase: "read", ...totals });
         const columns = scope === this.#later ? batch.columns : this.#byName(batch, side.version);
         yield {
           schema: this.#counted,

@@ -1,4 +1,5 @@
-import { checkOptions, hasCode, isJsonObject, VarveError } from "@varve/columnar";
+import { checkOptions, hasCode, VarveError } from "@varve/base";
+import { isJsonObject } from "@varve/columnar";
 import { type AddFile, type Commit, commitInfoOf } from "@varve/delta-protocol";
 import { checkWinners } from "../../commit/commit-loop.ts";
 import type { Draft } from "../../commit/draft.ts";

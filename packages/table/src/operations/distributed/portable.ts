@@ -1,4 +1,5 @@
-import { decodeUtf8, encodeUtf8, isRecord, VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
+import { decodeUtf8, encodeUtf8, isRecord } from "@varve/columnar";
 import { type Action, parseActions, serializeActions, TableConfig } from "@varve/delta-protocol";
 import { isStore } from "@varve/storage";
 import type { ReadScope } from "../../context.ts";

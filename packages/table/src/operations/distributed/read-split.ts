@@ -1,4 +1,5 @@
-import { type Batch, type Convert, checkConvert, checkOptions, type Row, type Schema } from "@varve/columnar";
+import { checkOptions } from "@varve/base";
+import { type Batch, type Convert, checkConvert, type Row, type Schema } from "@varve/columnar";
 import { BatchStream } from "../../scan/batch-stream.ts";
 import { project, resolveColumns } from "../../scan/projection.ts";
 import { readFiles } from "../../scan/read-files.ts";

@@ -1,4 +1,5 @@
-import { type ColumnPath, checkOptions } from "@varve/columnar";
+import { checkOptions } from "@varve/base";
+import type { ColumnPath } from "@varve/columnar";
 import type { AddFile } from "@varve/delta-protocol";
 import { formatExpression } from "@varve/expressions";
 import type { BoundScan, ScanOptions } from "../../scan/bind.ts";

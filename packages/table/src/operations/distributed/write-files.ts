@@ -1,4 +1,5 @@
-import { type ColumnPath, checkOptions, VarveError } from "@varve/columnar";
+import { checkOptions, VarveError } from "@varve/base";
+import type { ColumnPath } from "@varve/columnar";
 import type { TableConfig } from "@varve/delta-protocol";
 import { Draft } from "../../commit/draft.ts";
 import { stageRows } from "../../commit/stage-rows.ts";
@@ -98,12 +99,19 @@ export async function writeFiles(
   given: WriteFilesOptions,
 ): Promise<WriteFilesResult> {
   const options = takeOptions(given);
-  checkOptions("writeFiles", options ?? {}, ["task", "targetSize", "compression", "onProgress", ...WORKER_OPTIONS]);
+  checkOptions("writeFiles", options ?? {}, [
+    "task",
+    "targetSize",
+    "compression",
+    "compressionLevel",
+    "onProgress",
+    ...WORKER_OPTIONS,
+  ]);
   checkMessage(plan, PLAN_FORMAT, "snapshot.writePlan()", { id: "string", clusterBy: "array" });
   const task = options?.task;
   if (typeof task === "string" ? task === "" : !Number.isSafeInteger(task))
     throw invalidOption("task", "text or a whole number, the same for every attempt at this share of the work");
-  const data = takeInput(input, chooseKernels(options.native));
+  const data = takeInput(input, chooseKernels(options));
   const { context, config } = await unpackTable(plan.table, options);
   refuseIdentities(config);
   const draft = new Draft(context, undefined, config, options, plan.table.now);

@@ -1,3 +1,4 @@
+import { hasCode } from "@varve/base";
 import {
   andBits,
   type Batch,
@@ -5,7 +6,6 @@ import {
   bitsToIndices,
   type Column,
   filterColumn,
-  hasCode,
   hashColumns,
   type Schema,
 } from "@varve/columnar";

@@ -1,3 +1,4 @@
+import { VarveError } from "@varve/base";
 import {
   type Batch,
   type Bitmap,
@@ -7,7 +8,6 @@ import {
   plainBytes,
   rowComparator,
   setBit,
-  VarveError,
 } from "@varve/columnar";
 import { matchRows } from "@varve/expressions";
 import { pick } from "../../support/rows.ts";

@@ -1,3 +1,4 @@
+import { VarveError } from "@varve/base";
 import {
   type Column,
   type ColumnPath,
@@ -11,7 +12,6 @@ import {
   mapChildFields,
   type Schema,
   type StructColumn,
-  VarveError,
 } from "@varve/columnar";
 import { type BoundExpression, conjuncts, type Expression } from "@varve/expressions";
 

@@ -1,3 +1,4 @@
+import { hasCode } from "@varve/base";
 import {
   type Column,
   columnToValues,
@@ -5,7 +6,6 @@ import {
   concatColumns,
   filterColumn,
   groupRows,
-  hasCode,
   isNested,
   sliceColumn,
   takeColumn,

@@ -1,4 +1,5 @@
-import { checkOptions, findField, parseSchema, type Schema } from "@varve/columnar";
+import { checkOptions } from "@varve/base";
+import { findField, parseSchema, type Schema } from "@varve/columnar";
 import { bindPredicate, sql } from "@varve/expressions";
 import type { Draft } from "../../commit/draft.ts";
 import type { Handle } from "../../commit/handle.ts";

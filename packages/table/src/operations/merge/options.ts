@@ -1,4 +1,5 @@
-import { checkOptions, isRecord, type Schema } from "@varve/columnar";
+import { checkOptions } from "@varve/base";
+import { isRecord, type Schema } from "@varve/columnar";
 import { type Expression, type ExpressionInput, formatExpression } from "@varve/expressions";
 import type { CommitOptions } from "../../commit/transact.ts";
 import type { SetClause } from "../../edit/assignments.ts";

@@ -1,3 +1,4 @@
+import { VarveError } from "@varve/base";
 import {
   type Batch,
   bitsToIndices,
@@ -15,7 +16,6 @@ import {
   type Schema,
   type StructColumn,
   takeColumn,
-  VarveError,
 } from "@varve/columnar";
 import type { TableConfig } from "@varve/delta-protocol";
 import { replaceRows } from "../../support/rows.ts";
@@ -60,7 +60,7 @@ function keepMissing(next: Column, old: Column, source: DataType): Column {
 function missingColumn(label: string, path: ColumnPath, who: string): VarveError {
   const column = formatPath(path);
   const message = `${label} is "*", but ${who} has no ${column}. Give it, even if as null, or name the columns to set.`;
-  return new VarveError("SCHEMA_MISMATCH", message, { column });
+  return new VarveError("SCHEMA_MISMATCH", message, { column, missingFrom: "source" });
 }
 
 /** `"*"`: each of the table's columns from the source's column of that name, converted without loss. */

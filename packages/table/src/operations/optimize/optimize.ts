@@ -1,4 +1,5 @@
-import { type ColumnPath, checkOptions, fieldAt, formatPath, formatType, isNested, VarveError } from "@varve/columnar";
+import { checkOptions, VarveError } from "@varve/base";
+import { type ColumnPath, fieldAt, formatPath, formatType, isNested } from "@varve/columnar";
 import type { TableConfig } from "@varve/delta-protocol";
 import type { Expression, ExpressionInput } from "@varve/expressions";
 import type { Draft } from "../../commit/draft.ts";
@@ -82,7 +83,8 @@ function chooseLayout(
   clustering: Layout | undefined,
   { zOrderBy, sortBy, full }: OptimizeOptions,
 ): Layout | undefined {
-  if (zOrderBy !== undefined && sortBy !== undefined) throw invalidOption("sortBy", "left out when zOrderBy is given");
+  if (zOrderBy !== undefined && sortBy !== undefined)
+    throw invalidOption("sortBy", (spell) => `left out when ${spell("zOrderBy")} is given`);
   if (full && !clustering) throw invalidOption("full", "left out for a table with no clustering columns");
   if (zOrderBy === undefined && sortBy === undefined) return clustering;
   const option = zOrderBy === undefined ? "sortBy" : "zOrderBy";

@@ -1,4 +1,4 @@
-import { VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
 import { LOG_DIRECTORY, partitionDirectory, type TableConfig } from "@varve/delta-protocol";
 import type { ReadScope } from "../../context.ts";
 import type { LongOptions } from "../../support/options.ts";

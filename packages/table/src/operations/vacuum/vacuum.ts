@@ -1,4 +1,5 @@
-import { checkOptions, formatTimestamp, VarveError } from "@varve/columnar";
+import { checkOptions, VarveError, type Wording } from "@varve/base";
+import { formatTimestamp } from "@varve/columnar";
 import { parseInterval, type TableConfig } from "@varve/delta-protocol";
 import type { TableState } from "../../log/state.ts";
 import type { TableLog } from "../../log/table-log.ts";
@@ -40,9 +41,9 @@ function retentionOf(config: TableConfig, { retention, allowShortRetention }: Va
     throw invalidOption("retention", 'an interval such as "7 days", in weeks or less, or milliseconds');
   if (asked >= required || allowShortRetention) return asked;
   const hours = (milliseconds: number): string => `${Number((milliseconds / HOUR).toPrecision(6))} hours`;
-  const message =
+  const message: Wording = (spell) =>
     `A retention of ${hours(asked)} is below the table's delta.deletedFileRetentionDuration of ${hours(required)}, ` +
-    "and could remove files that readers and writers still use. If none are at work, pass allowShortRetention.";
+    `and could remove files that readers and writers still use. If none are at work, use ${spell("allowShortRetention")}.`;
   throw new VarveError("RETENTION_TOO_SHORT", message, { retention: asked, required });
 }
 

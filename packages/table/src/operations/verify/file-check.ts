@@ -1,4 +1,4 @@
-import { hasCode, VarveError } from "@varve/columnar";
+import { hasCode, VarveError } from "@varve/base";
 import { type AddFile, decodePath, parsePartitionValues, recordCountOf } from "@varve/delta-protocol";
 import { addressOf, locate } from "../../context.ts";
 import type { TableState } from "../../log/state.ts";
@@ -72,7 +72,7 @@ async function checkRows(state: TableState, add: AddFile, checkRules: RuleCheck,
         if (problems.length === 0) checkRules(batch);
       } catch (error) {
         if (!(error instanceof VarveError)) throw error;
-        const reason = error.message.replace(" Nothing was written.", "").replace("would hold", "holds");
+        const reason = error.reason ?? error.message;
         problems.push({ code: "CONSTRAINT_BROKEN", message: `breaks a rule of the table. ${reason}` });
       }
     }

@@ -1,4 +1,4 @@
-import { hasCode, type VarveError } from "@varve/columnar";
+import { hasCode, type VarveError } from "@varve/base";
 import { LOG_DIRECTORY } from "@varve/delta-protocol";
 import type { TableContext } from "../../context.ts";
 
@@ -96,7 +96,14 @@ export class Findings {
 
 /** Passes on an error that tells of the table, and throws one that tells only of the store or the caller. */
 export function asDamage(error: unknown): VarveError {
-  const codes = ["CORRUPT_DATA", "NOT_FOUND", "FILE_NOT_FOUND", "OUT_OF_RANGE", "INVALID_KEY", "INVALID_VALUE"];
+  const codes = [
+    "CORRUPT_DATA",
+    "NOT_FOUND",
+    "FILE_NOT_FOUND",
+    "OUT_OF_RANGE",
+    "INVALID_KEY",
+    "INVALID_VALUE",
+  ] as const;
   if (hasCode(error, ...codes, "INVALID_SCHEMA", "INVALID_PROPERTY", "INVALID_LOCATION", "LIMIT_EXCEEDED"))
     return error;
   if (hasCode(error, "STORAGE_FAILED") && error.errno === "ENAMETOOLONG") return error;

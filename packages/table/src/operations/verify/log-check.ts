@@ -1,4 +1,4 @@
-import { hasCode } from "@varve/columnar";
+import { hasCode } from "@varve/base";
 import {
   type Action,
   actionsFromBatch,

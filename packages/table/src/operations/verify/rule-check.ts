@@ -1,4 +1,5 @@
-import { type Batch, VarveError } from "@varve/columnar";
+import { VarveError } from "@varve/base";
+import type { Batch } from "@varve/columnar";
 import type { TableState } from "../../log/state.ts";
 import { bindCheck, enforce, enforceLengths, enforceNotNull } from "../../write/checks.ts";
 import { RowRules } from "../../write/rules.ts";

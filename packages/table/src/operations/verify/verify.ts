@@ -1,4 +1,4 @@
-import { checkOptions, hasCode } from "@varve/columnar";
+import { checkOptions, hasCode } from "@varve/base";
 import { createContext, TABLE_OPTIONS, type TableOptions } from "../../context.ts";
 import { TableState } from "../../log/state.ts";
 import { flag, type LongOptions, takeOptions } from "../../support/options.ts";

@@ -74,13 +74,13 @@ export class CubeWriter {
 
   /** Sorting changes how well rows compress, so their stored size comes from encoding some and not from the old files. */
   async #measure(batch: Batch): Promise<number> {
-    const { extraFields = [], compression, targetSize } = this.#destination;
+    const { extraFields = [], targetSize } = this.#destination;
     const memoryPerRow = Math.max(1, batchBytes(batch) / batch.rowCount);
     if (memoryPerRow * this.#cells.rowCount < targetSize) return memoryPerRow;
     const rows = Math.min(batch.rowCount, MAX_TRIAL_ROWS, Math.ceil((targetSize * 2) / memoryPerRow));
     const form = storedForm(this.#scope.config, extraFields);
     const trial = new ParquetWriter({ write: () => {} }, form.schema, {
-      ...parquetSettings(this.#scope, compression),
+      ...parquetSettings(this.#scope, this.#destination),
       signal: this.#scope.signal,
     });
     await trial.write(toStoredBatch(form, sliceBatch(batch, 0, rows)));

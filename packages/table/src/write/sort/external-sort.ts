@@ -102,7 +102,7 @@ export async function writeCube(
   const cells = new CellCounts(order.cellBits, sample.rowCount);
   const writer = new CubeWriter(scope, destination, cells);
   // Two at once let the addon gather the rows of one while this thread works out the order of the next.
-  const ahead = { width: kernels ? 2 : 1, signal };
+  const ahead = { width: kernels.gather ? 2 : 1, signal };
   const group = async ({ rows, shared }: Run): Promise<Grouped> => {
     const keys = order.keysOf(keyColumns(rows));
     const division = splitters.divide(keys, cells.rowCount);

@@ -1,3 +1,5 @@
+import type { Kernels } from "@varve/base";
+import { settleAll } from "@varve/base";
 import {
   type Batch,
   BytesBuilder,
@@ -17,9 +19,7 @@ import {
   type Schema,
   spelledOutBytes,
 } from "@varve/columnar";
-import type { NativeKernels } from "@varve/native";
 import { gatherColumn, partsAt } from "../../support/gather.ts";
-import { settleAll } from "../../support/streams.ts";
 
 const INDEX_TYPE: DataType = { kind: "int32" };
 const MAX_SHARED_ENTRIES = 1 << 14;
@@ -180,7 +180,7 @@ export class RowPacker {
   }
 
   /** The rows at `order` of one or more packed batches, once all have been packed. */
-  async unpack(pieces: readonly Batch[], order: Int32Array, kernels: NativeKernels | undefined): Promise<Batch> {
+  async unpack(pieces: readonly Batch[], order: Int32Array, kernels: Partial<Kernels>): Promise<Batch> {
     const gather = async (position: number): Promise<Column> => {
       const parts = partsAt(pieces, position);
       const isMixed = parts.some(({ layout }) => layout !== parts[0]!.layout);

@@ -1,5 +1,5 @@
+import type { Kernels } from "@varve/base";
 import { type Column, type FixedColumn, fixedColumn, rowComparator } from "@varve/columnar";
-import type { NativeKernels } from "@varve/native";
 import { Curve, type Column as CurveColumn, type Keys, orderKeys, RankBuckets, sortKeys } from "@varve/zorder";
 import type { Layout } from "./tags.ts";
 
@@ -96,8 +96,8 @@ function valueOrder(sample: readonly Column[], sort: SortKeys): RowOrder {
 }
 
 /** A curve through one column is that column's own order. */
-export function fitOrder(kind: Layout["kind"], sample: readonly Column[], kernels?: NativeKernels): RowOrder {
-  const sort: SortKeys = kernels?.sortKeys ?? (async (keys) => sortKeys(keys));
+export function fitOrder(kind: Layout["kind"], sample: readonly Column[], kernels: Partial<Kernels> = {}): RowOrder {
+  const sort: SortKeys = kernels.sortKeys ?? (async (keys) => sortKeys(keys));
   if (kind === "sort" || sample.length === 1) return valueOrder(sample, sort);
   return curveOrder(kind === "cluster" ? "hilbert" : "zorder", sample, sort);
 }

@@ -1,5 +1,5 @@
+import type { Kernels } from "@varve/base";
 import { type Batch, type Column, sliceBatch } from "@varve/columnar";
-import type { NativeKernels } from "@varve/native";
 import type { Spill } from "../../scratch/spill.ts";
 import { gatherBatch } from "../../support/gather.ts";
 import { collect } from "../../support/streams.ts";
@@ -18,7 +18,7 @@ export interface Grouped {
 export async function groupByBucket(
   packed: Batch,
   { rows, ends }: Division,
-  kernels: NativeKernels | undefined,
+  kernels: Partial<Kernels>,
 ): Promise<Grouped> {
   return { batch: await gatherBatch(kernels, [packed], rows), ends };
 }
@@ -28,7 +28,7 @@ interface Sort {
   readonly packer: RowPacker;
   readonly order: RowOrder;
   readonly layout: Layout;
-  readonly kernels: NativeKernels | undefined;
+  readonly kernels: Partial<Kernels>;
   /** What a bucket should hold, and the most that the budget allows it. */
   readonly bucketBytes: number;
   readonly mostBytes: number;

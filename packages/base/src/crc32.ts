@@ -12,8 +12,7 @@ function buildTables(): Int32Array {
   return table;
 }
 
-/** The CRC-32 of gzip, as the signed integer that a page header stores. */
-export function crc32(bytes: Uint8Array): number {
+export function portableCrc32(bytes: Uint8Array): number {
   tables ??= buildTables();
   const table = tables;
   let crc = -1;
@@ -27,5 +26,10 @@ export function crc32(bytes: Uint8Array): number {
       table[crc >>> 24]!;
   }
   for (; at < bytes.length; at++) crc = (crc >>> 8) ^ table[(crc ^ bytes[at]!) & 255]!;
-  return ~crc;
+  return ~crc >>> 0;
+}
+
+/** The unsigned CRC-32 of gzip, by the runtime's own routine where it has one. */
+export function crc32(bytes: Uint8Array): number {
+  return globalThis.process?.getBuiltinModule?.("node:zlib").crc32?.(bytes) ?? portableCrc32(bytes);
 }

@@ -1,0 +1,37 @@
+export { crc32 } from "./crc32.ts";
+export type { ConflictKind, ErrorCode, ErrorFields } from "./error-codes.ts";
+export {
+  CodedError,
+  type ErrorWith,
+  type Facts,
+  hasCode,
+  restate,
+  type SpellOption,
+  VarveError,
+  type Wording,
+} from "./errors.ts";
+export type {
+  Ancestor,
+  CachedDecodeRequest,
+  ChunkPiece,
+  Codec,
+  Conversion,
+  DecodedChunk,
+  DecodeRequest,
+  EncodedChunk,
+  EncodedPage,
+  EncodeRequest,
+  Leaf,
+  LeafBuffers,
+  NodeBuffers,
+  ParquetKernels,
+  PhysicalType,
+  RecodeRequest,
+  StoredPiece,
+  ValueEncoding,
+  ValueStatistics,
+} from "./kernels/chunks.ts";
+export { type GatherRequest, type Kernels, takeKernels } from "./kernels/kernels.ts";
+export { expandLz4Block } from "./lz4-block.ts";
+export { checkOptions } from "./options.ts";
+export { settleAll } from "./settle-all.ts";

@@ -1,0 +1,52 @@
+import { VarveError } from "../errors.ts";
+import type { LeafBuffers, ParquetKernels } from "./chunks.ts";
+
+export interface GatherRequest {
+  readonly layout: "bits" | "fixed" | "bytes";
+  /** The bytes of a fixed value. */
+  readonly width: number;
+  /** Of one column, with no dictionary. */
+  readonly parts: readonly LeafBuffers[];
+  /** Counted through the parts, end to end. Null takes them all. */
+  readonly rows: Int32Array | null;
+}
+
+/**
+ * The hot loops, as plain data in and out. TypeScript does the work of any kernel that an implementation leaves out.
+ * A kernel borrows the buffers of a request: neither change nor transfer those until it settles.
+ */
+export interface Kernels extends Required<ParquetKernels> {
+  /** A buffer for a file read to fill. It may hold stale bytes until then. */
+  allocate(byteLength: number): Uint8Array;
+  /** A number that changes, all but surely, when the bytes do. It is worked out on the calling thread. */
+  fingerprint(bytes: Uint8Array): number;
+  /** Joins the parts of a flat column, and takes rows of the whole. */
+  gather(request: GatherRequest): Promise<LeafBuffers>;
+  /** As `sortKeys` of `@varve/zorder`. */
+  sortKeys(keys: readonly Uint32Array[]): Promise<Int32Array>;
+}
+
+const KERNEL_NAMES: readonly (keyof Kernels)[] = [
+  "decodeChunk",
+  "encodeChunk",
+  "decodeCachedChunk",
+  "recodeChunk",
+  "allocate",
+  "fingerprint",
+  "gather",
+  "sortKeys",
+];
+
+/** Checks the option `kernels`, and gives its functions in a plain object, each safe to call on its own. */
+export function takeKernels(given: Partial<Kernels> | undefined): Partial<Kernels> {
+  if (given === undefined) return {};
+  const names =
+    typeof given === "object" && given !== null ? KERNEL_NAMES.filter((name) => given[name] !== undefined) : undefined;
+  // An object that holds other things and no kernel, such as the whole result of loadNative(), is a slip.
+  const isSlip = names?.length === 0 && Object.keys(given).length > 0;
+  if (names === undefined || isSlip || names.some((name) => typeof given[name] !== "function")) {
+    const message = `The option kernels must be an object with some of these functions: ${KERNEL_NAMES.join(", ")}.`;
+    throw new VarveError("INVALID_OPTION", message, { option: "kernels" });
+  }
+  return Object.fromEntries(names.map((name) => [name, given[name]!.bind(given)]));
+}
