@@ -69,7 +69,9 @@ function undocumented() {
     ...filesBelow(join(root, "docs"), /\.md$/).map((page) => `docs/${page}`),
     ...workspacePackages().map(({ name }) => `packages/${name}/README.md`),
   ];
-  const code = pages.flatMap((page) => readFileSync(join(root, page), "utf8").match(/```[\s\S]*?```|`[^`]+`/g) ?? []);
+  const code = pages.flatMap(
+    (page) => readFileSync(join(root, page), "utf8").match(/```[\s\S]*?```|``.+?``|`[^`]+`/g) ?? [],
+  );
   const shown = new Set(code.join(" ").match(/\w+/g));
   return workspacePackages().flatMap(({ name }) => {
     const text = readFileSync(join(root, "packages", name, "api.txt"), "utf8");

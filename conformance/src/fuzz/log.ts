@@ -26,17 +26,20 @@ const USES: readonly ((table: Table) => Promise<unknown>)[] = [
 export const log: Target = {
   codes: [
     ...DATA_CODES,
-    ...["INVALID_PROPERTY", "INVALID_SCHEMA", "UNKNOWN_COLUMN", "DATATYPE_MISMATCH", "SYNTAX_ERROR"],
+    "INVALID_PROPERTY",
+    "INVALID_SCHEMA",
+    "UNKNOWN_COLUMN",
+    "DATATYPE_MISMATCH",
+    "SYNTAX_ERROR",
     // A damaged schema can make the condition senseless, and a damaged file's action cannot be logged again.
-    ...["CAST_INVALID_INPUT", "INVALID_COMMIT"],
-    ...[
-      "FILE_NOT_FOUND",
-      "PATH_OUTSIDE_TABLE",
-      "INVALID_KEY",
-      "CHANGE_FEED_DISABLED",
-      "SCHEMA_CHANGED",
-      "TABLE_REPLACED",
-    ],
+    "CAST_INVALID_INPUT",
+    "INVALID_COMMIT",
+    "FILE_NOT_FOUND",
+    "PATH_OUTSIDE_TABLE",
+    "INVALID_KEY",
+    "CHANGE_FEED_DISABLED",
+    "SCHEMA_CHANGED",
+    "TABLE_REPLACED",
   ],
   quickCases: 200,
   async prepare() {

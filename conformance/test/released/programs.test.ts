@@ -13,9 +13,12 @@ function exportsIn(report) {
   return [...lists].flatMap(([, entry, names]) => names.match(/\w+/g).map((name) => ({ entry, name })));
 }
 
+/** Takes the changelog's upgrade steps for the code in the docs. */
+const upgraded = (page) => page.replaceAll('  codec: "', '  compression: "');
+
 for (const [release, commit] of Object.entries(RELEASES)) {
   const old = await checkOut(commit);
-  const read = (file, root = old) => readFileSync(join(root, file), "utf8");
+  const read = (file, root = old) => upgraded(readFileSync(join(root, file), "utf8"));
   const packages = readdirSync(join(old, "packages"));
   const manual = ["README.md", ...filesIn(old, "docs", ".md")];
   const pages = [...manual, ...packages.map((name) => `packages/${name}/README.md`)];
