@@ -179,7 +179,7 @@ test("readArrow reads no further than it is asked to, and closes its source", as
 
 test("depth and expansion have limits", async () => {
   let type = { kind: "int32" };
-  for (let depth = 0; depth < 128; depth++) type = { kind: "list", element: { name: "element", type, nullable: true } };
+  for (let depth = 0; depth < 256; depth++) type = { kind: "list", element: { name: "element", type, nullable: true } };
   const deep = await toArrowBytes(Object.assign([], { schema: { fields: [{ name: "c", type, nullable: true }] } }));
   expect(() => fromArrow(deep)).toThrow(code("LIMIT_EXCEEDED"));
   const nothing = await toArrowBytes([batchOf(columnFromValues({ kind: "null" }, Array(2000).fill(null)))]);

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { writeParquet } from "@varve/parquet";
 import { convertToDelta } from "@varve/table";
 import { expect, test } from "vitest";
-import { FILE_METADATA } from "../../parquet/src/format/footer.ts";
+import { FILE_META_DATA } from "../../parquet/src/format/footer.ts";
 import { decodeThrift } from "../../parquet/src/thrift/decode.ts";
 import { encodeThrift } from "../../parquet/src/thrift/encode.ts";
 import { sessionWith } from "./support.ts";
@@ -12,9 +12,9 @@ const OPTIONS = { schema: "s string, day date, padding binary", compression: "un
 
 function withFooter(bytes, change) {
   const start = bytes.length - 8 - Buffer.from(bytes).readUInt32LE(bytes.length - 8);
-  const footer = decodeThrift(FILE_METADATA, bytes, start).value;
+  const footer = decodeThrift(FILE_META_DATA, bytes, start).value;
   change(footer, footer.rowGroups[0].columns[0].metaData);
-  const encoded = encodeThrift(FILE_METADATA, footer);
+  const encoded = encodeThrift(FILE_META_DATA, footer);
   const length = new Uint8Array(Uint32Array.of(encoded.length).buffer);
   return Buffer.concat([bytes.subarray(0, start), encoded, length, Buffer.from("PAR1")]);
 }

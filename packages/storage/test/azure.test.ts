@@ -15,8 +15,8 @@ async function listed(location, settings, start) {
     const names = from === null ? NAMES : start(from);
     if (!names) return new Response(null, { status: 400, headers: { "x-ms-error-code": "UnsupportedQueryParameter" } });
     const facts = "<Content-Length>1</Content-Length><Last-Modified>Tue, 02 Jan 2024 03:04:05 GMT</Last-Modified>";
-    const blobs = names.map((name) => `<Blob><Name>${name}</Name>${facts}</Blob>`);
-    return new Response(`<EnumerationResults>${blobs.join("")}</EnumerationResults>`);
+    const blobs = names.map((name) => `<Blob><Name>${name}</Name><Properties>${facts}</Properties></Blob>`);
+    return new Response(`<EnumerationResults><Blobs>${blobs.join("")}</Blobs></EnumerationResults>`);
   }
   const { store } = await openStore(location, { ...SETTINGS, fetch, ...settings });
   const keys = [];

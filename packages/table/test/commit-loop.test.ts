@@ -41,18 +41,21 @@ describe("a write that loses races", () => {
   });
 
   test.each([
-    ["memory://", [0.5, 1, 2, 4, 8, 16, 25, 25]],
-    ["remote://bucket", [10, 20, 40, 80, 160, 320, 640, 1000]],
-  ])("C1: never gives up for that alone, and waits longer each time up to a limit (%s)", async (url, waits) => {
-    const made = await memoryTable({ schema: "id int", properties: { "delta.checkpointInterval": "100" } });
-    const { table, sleeps } = await watched(
-      made,
-      losing(25, () => note(made.table)),
-      { url },
-    );
-    expect((await table.append(row(1))).version).toBe(26);
-    expect(sleeps.slice(0, 8)).toEqual(waits);
-  });
+    [true, [0.5, 1, 2, 4, 8, 16, 25, 25]],
+    [false, [10, 20, 40, 80, 160, 320, 640, 1000]],
+  ])(
+    "C1: never gives up for that alone, and waits longer each time up to a limit (local: %s)",
+    async (isLocal, waits) => {
+      const made = await memoryTable({ schema: "id int", properties: { "delta.checkpointInterval": "100" } });
+      const { table, sleeps } = await watched(
+        made,
+        losing(25, () => note(made.table)),
+        { isLocal },
+      );
+      expect((await table.append(row(1))).version).toBe(26);
+      expect(sleeps.slice(0, 8)).toEqual(waits);
+    },
+  );
 
   test("gives up on a store that hides the winner", async () => {
     const made = await memoryTable({ schema: "id int" });

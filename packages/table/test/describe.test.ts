@@ -65,7 +65,7 @@ test("each clustering column's share of rows read falls to that of its cells", a
   expect(await shares()).toEqual([expect.closeTo(0.25, 1), expect.closeTo(0.25, 1)]);
   expect((await table.describe()).advice).toEqual([]);
   await table.clusterBy(["id"]);
-  expect((await table.describe()).advice).toEqual([expect.stringMatching(/16 files\. Run optimize with full/)]);
+  expect((await table.describe()).advice).toEqual([expect.stringMatching(/16 files\. Run a full optimize/)]);
 });
 
 test("rows that arrive after a Z-order are counted outside it", async () => {
@@ -74,6 +74,6 @@ test("rows that arrive after a Z-order are counted outside it", async () => {
   await table.append(points(1, 100));
   expect(await table.describe()).toMatchObject({
     layout: { order: { kind: "zorder", columns: ["x", "y"], numFilesOutside: 1 } },
-    advice: [expect.stringMatching(/zOrderBy/)],
+    advice: [expect.stringMatching(/that Z-order again/)],
   });
 });

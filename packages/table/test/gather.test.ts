@@ -18,7 +18,7 @@ const rows = range(9000, (id) => ({
 const whole = batchFromRows(rows, schema);
 
 test.each(BACK_ENDS)("slices are joined and their rows taken as from a list (%s)", async (native) => {
-  const kernels = native === "off" ? undefined : loadNative().kernels;
+  const kernels = native === "off" ? {} : loadNative().kernels;
   const random = seeded(3);
   for (const cuts of [
     [3, 8999],

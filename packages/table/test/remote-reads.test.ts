@@ -46,7 +46,8 @@ describe("the first call on a remote handle", () => {
     made.calls.length = 0;
     const progress = [];
     expect(await ids(table, { onProgress: ({ rows }) => progress.push(rows) })).toEqual([1]);
-    expect(made.calls).toEqual(["list", "data", "listed"]);
+    // This store gives no tags, so the last commit is read again to see that it is the same table.
+    expect(made.calls).toEqual(["list", "data", "listed", "get"]);
     expect(progress).toEqual([1]);
   });
 

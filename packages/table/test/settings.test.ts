@@ -6,9 +6,7 @@ import { decodeChunk } from "../../parquet/src/decode/chunk.ts";
 import { createTable, openTable } from "../src/index.ts";
 import { failure, ids, range, scratchFolder } from "./helpers.ts";
 
-const folder = scratchFolder();
-let made = 0;
-const newLocation = () => join(folder(), `t${made++}`);
+const newLocation = () => join(scratchFolder(), "t");
 const ROWS = range(5000, (id) => ({ id, text: `row ${id % 700} of ${(id * 7919) % 1000}` }));
 const schema = "id int, text string";
 

@@ -142,7 +142,7 @@ describe("failure", () => {
   });
 
   test.each([
-    [{ compression: "snappy" }, "INVALID_OPTION"],
+    [{ codec: "snappy" }, "INVALID_OPTION"],
     [{ compression: "lz4" }, "INVALID_OPTION"],
     [{ compressionLevel: 3 }, "INVALID_OPTION"],
     [{ compression: "gzip", compressionLevel: 10 }, "INVALID_OPTION"],

@@ -110,7 +110,7 @@ class AzureService implements Service {
     const scope = { prefix: purpose.key || undefined, delimiter: shallow ? "/" : undefined };
     const query = { restype: "container", comp: "list", include: "metadata", ...scope, ...position };
     const flaw = (reply: Reply): string | undefined =>
-      documentOf(reply, "EnumerationResults") ? undefined : "the listing is cut short";
+      child(documentOf(reply, "EnumerationResults"), "Blobs") ? undefined : "the listing is cut short";
     const reply = await this.client.expect({ method: "GET", path: "", query, flaw }, purpose);
     const xml = documentOf(reply, "EnumerationResults");
     const objects = children(child(xml, "Blobs"), "Blob")
