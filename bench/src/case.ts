@@ -15,7 +15,8 @@ export interface RunRequest {
   /** Where the result goes. It starts empty, or as a copy of the input that `Case.copies` names. */
   readonly folder: string;
   readonly params: Params;
-  readonly native: "require" | "off";
+  /** What Varve opens its tables with. */
+  readonly options: { readonly native: "require" | "off"; readonly fsync: boolean };
   /** In a case with `latencyMs`, the copy of the input `table`. */
   readonly remote?: RemoteTable | undefined;
 }
@@ -42,6 +43,8 @@ export interface Peer {
   readonly name: string;
   /** The least that the peer's time over Varve's should be. */
   readonly target?: number;
+  /** The same, for the first call of a new process. */
+  readonly firstCallTarget?: number;
   /** The peer's ways to do the work, of which the fastest counts. A string names `MODULE.FUNCTION` in Python. */
   readonly routes: readonly (string | Side)[];
 }
@@ -54,6 +57,12 @@ export type Check =
 
 export interface Case {
   readonly name: string;
+  /** For a row of everyday work, which counts towards the headline and is charted: what it does. */
+  readonly everyday?: string;
+  /** Where the two sides give different things. */
+  readonly note?: string | undefined;
+  /** Varve syncs what it writes unless told not to, and delta-rs never does, so such a row is timed both ways. */
+  readonly syncs?: boolean;
   readonly inputs: Readonly<Record<string, Dataset>>;
   readonly copies?: string;
   /** Puts the input `table` on MinIO, and adds this much to each request. */
@@ -64,6 +73,8 @@ export interface Case {
   readonly addonOff?: boolean;
   readonly peers: readonly Peer[];
   readonly check: Check;
+  /** Varve should write one file for each partition. */
+  readonly filePerPartition?: boolean;
   /** The most that Varve's figures should be. The event loop's limit holds with the addon only. */
   readonly limits?: Partial<Figures>;
 }
@@ -73,3 +84,8 @@ export type Cases = (size: number) => Case[];
 
 export const GIGABYTE = 1e9;
 export const EVENT_LOOP_LIMIT_MS = 50;
+
+export const KEEPS_DICTIONARIES = "Varve leaves dictionary-encoded text as dictionaries; the peers spell it out.";
+
+/** Peak memory has no limit here, since it counts the input and the rows that are kept. */
+export const EVERYDAY_LIMITS: Partial<Figures> = { eventLoopMs: EVENT_LOOP_LIMIT_MS };

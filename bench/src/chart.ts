@@ -1,30 +1,10 @@
-import type { Comparison } from "./report.ts";
+import { type Comparison, everydayRatios } from "./report.ts";
 
-/** The rows that the README's chart shows, in order. */
-const LABELS: Readonly<Record<string, string>> = {
-  scan: "Full scan",
-  write: "Write",
-  lookup: "Point lookup, 50 files",
-  appends: "500 appends of 10 rows",
-  delete: "DELETE 0.1%, by rewrite",
-  update: "UPDATE 0.1%, by rewrite",
-  merge: "MERGE 50k, by rewrite",
-  "delete-vectors": "DELETE 0.1%, with vectors",
-  "update-vectors": "UPDATE 0.1%, with vectors",
-  "merge-vectors": "MERGE 50k, with vectors",
-  compact: "Compact 1,000 files",
-  "z-order": "Z-order",
-  "big-log-list": "1M files: list a partition",
-};
+const [WIDTH, BAR_START, BAR_WIDTH, TOP, ROW_HEIGHT] = [700, 290, 350, 38, 24];
 
-const [WIDTH, BAR_START, BAR_WIDTH, TOP, ROW_HEIGHT] = [660, 200, 400, 38, 24];
-
-/** An SVG bar chart of the ratios to delta-rs with the addon on, for the charted rows that were measured. */
+/** An SVG bar chart of the ratios to delta-rs with the addon on, for the everyday rows that were measured. */
 export function formatChart(comparisons: readonly Comparison[], peerVersion: string): string {
-  const bars = Object.entries(LABELS).flatMap(([name, label]) => {
-    const { ratio } = comparisons.find((it) => it.work === name && it.native && it.peer?.name === "delta-rs") ?? {};
-    return ratio === undefined ? [] : { label, ratio };
-  });
+  const bars = everydayRatios(comparisons);
   const scale = BAR_WIDTH / Math.max(1, ...bars.map(({ ratio }) => ratio));
   const [bottom, level] = [TOP + bars.length * ROW_HEIGHT, Math.round(BAR_START + scale)];
   const shapes = bars.flatMap(({ label, ratio }, index) => {

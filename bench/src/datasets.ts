@@ -2,11 +2,15 @@ import { mkdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { cachePath, ensure, fingerprint } from "@varve/conformance/cache";
 import { corpusPath } from "@varve/conformance/corpus";
+import { installBenchTools } from "@varve/conformance/python";
 import { benchPython, callPython } from "./python.ts";
 
-/** A maker in `datasets.py` and its options. An option that is itself a data set arrives there as a folder. */
+/** A maker and its options. An option that is itself a data set arrives there as a folder. */
 export interface Dataset {
-  readonly make: "rows" | "table" | "big_log" | "parquet_file";
+  /** A function of `datasets.py`, or `MODULE.FUNCTION`. "given" is the folder `path`, as it is. */
+  readonly make: string;
+  /** Changes what the maker made, where no peer can. */
+  readonly finish?: (folder: string) => Promise<unknown>;
   readonly options: Readonly<Record<string, string | number | boolean | Dataset>>;
 }
 
@@ -50,6 +54,8 @@ export const DATA_SHAPES: readonly { suffix: string; shape: Shape; codec: Codec 
 
 /** A data set's folder in the cache, made on first use and again whenever the makers change. */
 export async function datasetPath(dataset: Dataset): Promise<string> {
+  if (dataset.make === "given") return String(dataset.options.path);
+  const [maker, module = "datasets"] = dataset.make.split(".").reverse();
   const options: Record<string, unknown> = {};
   for (const [name, value] of Object.entries(dataset.options)) {
     options[name] = typeof value === "object" ? await datasetPath(value) : value;
@@ -58,11 +64,26 @@ export async function datasetPath(dataset: Dataset): Promise<string> {
     options.path = join(await corpusPath("delta-rs"), "crates/test/tests/data/COVID-19_NYT");
   const name = `${options.shape ?? dataset.make}-${fingerprint(JSON.stringify(dataset))}`;
   const folder = cachePath("bench", "data", name);
-  const makers = ["shapes.py", "datasets.py"].map((file) => readFile(join(benchPython, "varve_bench", file), "utf8"));
+  const makers = [...new Set(["shapes.py", "datasets.py", `${module}.py`])].map((file) =>
+    readFile(join(benchPython, "varve_bench", file), "utf8"),
+  );
   return ensure(folder, fingerprint(...(await Promise.all(makers))), async () => {
     console.error(`  making ${name}`);
     await rm(folder, { recursive: true, force: true });
     await mkdir(folder, { recursive: true });
-    await callPython("datasets", dataset.make, folder, options);
+    if (module === "tpch") await installBenchTools();
+    await callPython(module, maker!, folder, options);
+    await dataset.finish?.(folder);
   });
+}
+
+/** TPC-H's `lineitem` or `orders` as rows, at scale 0.4 for the published size. `tpch.py` describes the options. */
+export function tpch(size: number, options: Dataset["options"] = {}, table = "lineitem"): Dataset {
+  const whole = { make: "tpch.generate", options: { table, scale: Math.max(0.001, 0.4 * size) } };
+  return Object.keys(options).length === 0 ? whole : { make: "tpch.reshape", options: { rows: whole, ...options } };
+}
+
+/** delta-rs's table of TPC-H rows: 8 files, and more above the published size. */
+export function tpchTable(size: number, source: Dataset, deletionVectors = false): Dataset {
+  return { make: "table", options: { rows: source, files: scaled(8, size, 8), codec: "snappy", deletionVectors } };
 }

@@ -4,17 +4,22 @@ import { cachePath } from "@varve/conformance/cache";
 import { loadNative } from "@varve/native";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { memoryCases, speedCases } from "./cases/index.ts";
+import { type OwnTable, ownTableCases } from "./cases/own-table.ts";
 import { formatChart } from "./chart.ts";
 import { describeEnvironment } from "./environment.ts";
 import { type CaseResult, measureCase, type Plan } from "./measure.ts";
 import { judge } from "./python.ts";
 import { compare, failures, formatComparisons } from "./report.ts";
+import { withCopyOf } from "./table-copy.ts";
 
 interface Flags {
   readonly filter?: RegExp;
   readonly size: number;
   readonly runs?: number;
-  readonly warmUp: boolean;
+  readonly firstCalls?: number;
+  readonly synced: boolean;
+  readonly table?: string;
+  readonly where?: string;
   readonly native?: "on" | "off" | "both";
   readonly memory?: boolean;
   readonly peers: boolean;
@@ -32,6 +37,11 @@ function positive(isValid: (value: number) => boolean, what: string): (text: str
   };
 }
 
+function count(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError("It must be a whole number.");
+  return Number(text);
+}
+
 function pattern(text: string): RegExp {
   try {
     return new RegExp(text);
@@ -44,7 +54,14 @@ const command = new Command("npm run bench --")
   .option("--filter <pattern>", "run the rows whose names match this regular expression", pattern)
   .option("--size <factor>", "scale the data; 1 is the published size", positive(Number.isFinite, "number"), 1)
   .option("--runs <count>", "timed runs (default: 5, or 1 with --memory)", positive(Number.isInteger, "integer"))
-  .option("--no-warm-up", "time the first run too")
+  .option(
+    "--first-calls <count>",
+    "new processes for the first-call figure; with 0 there is no warm-up (default: 3)",
+    count,
+  )
+  .option("--no-synced", "do not time writes a second time, with syncing")
+  .option("--table <location>", "compare on a copy of this table, in place of the usual rows")
+  .option("--where <sql>", "with --table: also filter and delete by this condition")
   .addOption(new Option("--native <mode>", "the addon (default: on, if it is built)").choices(["on", "off", "both"]))
   .option("--memory", "peak memory on ten times the rows, streamed, with no peers and no warm-up")
   .option("--no-peers", "measure only Varve")
@@ -55,24 +72,27 @@ const command = new Command("npm run bench --")
   .option("--list", "print the rows' names")
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2));
 
-function planOf(flags: Flags): Plan {
+function planOf(flags: Flags, ownTable: OwnTable | undefined): Plan {
   const native = flags.native ?? (loadNative().kernels ? "on" : "off");
   return {
     size: flags.size,
     runs: flags.runs ?? (flags.memory ? 1 : 5),
-    warmUps: flags.memory || !flags.warmUp ? 0 : 1,
+    firstCalls: flags.firstCalls ?? (flags.memory ? 0 : 3),
+    synced: flags.synced,
+    ownTable,
     natives: native === "both" ? [true, false] : [native === "on"],
     peers: flags.peers,
     profile: flags.profile && resolve(flags.profile),
   };
 }
 
-async function benchmark(flags: Flags): Promise<void> {
-  const cases = (flags.memory ? memoryCases : speedCases)(flags.size).filter((c) => flags.filter?.test(c.name) ?? true);
+async function benchmark(flags: Flags, ownTable?: OwnTable): Promise<void> {
+  const all = ownTable ? ownTableCases(ownTable) : (flags.memory ? memoryCases : speedCases)(flags.size);
+  const cases = all.filter((c) => flags.filter?.test(c.name) ?? true);
   if (cases.length === 0) command.error(`No row matches ${flags.filter}. See --list.`);
   if (flags.list) return console.log(cases.map(({ name }) => name).join("\n"));
 
-  const plan = planOf(flags);
+  const plan = planOf(flags, ownTable);
   const environment = await describeEnvironment();
   const results: CaseResult[] = [];
   try {
@@ -98,4 +118,10 @@ async function benchmark(flags: Flags): Promise<void> {
   }
 }
 
-await benchmark(command.parse().opts<Flags>());
+const flags = command.parse().opts<Flags>();
+if (flags.table !== undefined) {
+  await withCopyOf(flags.table, flags.where, (ownTable) => benchmark(flags, ownTable)).catch((error: Error) =>
+    command.error(error.message),
+  );
+} else if (flags.where !== undefined) command.error("--where needs --table.");
+else await benchmark(flags);

@@ -8,6 +8,7 @@ import { fileURLToPath } from "node:url";
 import { cachePath } from "@varve/conformance/cache";
 import { installPeers } from "@varve/conformance/python";
 import type { Case, Figures, RunRequest } from "./case.ts";
+import type { OwnTable } from "./cases/own-table.ts";
 import { datasetPath } from "./datasets.ts";
 import { callPython, pythonEnvironment } from "./python.ts";
 import { type Bucket, startBucket } from "./remote.ts";
@@ -16,10 +17,14 @@ import type { SideAddress } from "./side.ts";
 export interface Plan {
   readonly size: number;
   readonly runs: number;
-  readonly warmUps: number;
+  /** How many new processes give the first-call figure. The first of them goes on to the other runs. */
+  readonly firstCalls: number;
+  readonly ownTable?: OwnTable | undefined;
   readonly natives: readonly boolean[];
   /** Whether to run the peers. */
   readonly peers: boolean;
+  /** Whether to time writes with syncing too. */
+  readonly synced: boolean;
   /** A folder for a CPU profile of each of Varve's sides. */
   readonly profile?: string | undefined;
 }
@@ -27,9 +32,14 @@ export interface Plan {
 /** Medians over the runs, except that memory is the peak of them all. */
 export interface Measurement extends Figures {
   readonly runs: readonly number[];
+  /** The first call of a new process. */
+  readonly firstSeconds: number;
+  /** With the default, which syncs. */
+  readonly syncedSeconds?: number | undefined;
   /** What the judge found on disk, where the work writes. */
   readonly bytes?: number;
   readonly files?: number;
+  readonly partitions?: number;
   /** What the last run asked of a remote store. */
   readonly requests?: number;
 }
@@ -38,11 +48,15 @@ export type Outcome = Measurement | { readonly error: string };
 
 export interface CaseResult {
   readonly name: string;
+  readonly everyday: string | undefined;
+  readonly note: string | undefined;
   readonly limits: Partial<Figures>;
+  readonly filePerPartition: boolean;
   readonly varve: readonly { readonly native: boolean; readonly outcome: Outcome }[];
   readonly peers: readonly {
     readonly name: string;
     readonly target: number | undefined;
+    readonly firstCallTarget: number | undefined;
     readonly routes: readonly { readonly name: string; readonly outcome: Outcome }[];
   }[];
 }
@@ -63,7 +77,7 @@ async function copyTable(from: string, to: string): Promise<void> {
   }
 }
 
-function summarize(runs: readonly Figures[]): Measurement {
+function summarize(runs: readonly Figures[], firstSeconds: number): Measurement {
   const middle = (figure: "eventLoopMs" | "slowdown"): number | undefined =>
     runs[0]![figure] === undefined ? undefined : median(runs.map((run) => run[figure]!));
   const seconds = runs.map((run) => run.seconds);
@@ -73,17 +87,18 @@ function summarize(runs: readonly Figures[]): Measurement {
     eventLoopMs: middle("eventLoopMs"),
     slowdown: middle("slowdown"),
     runs: seconds,
+    firstSeconds,
   };
 }
 
-/** Runs one side in one process. After each run, the warm-up too, the judge checks what it left. */
-async function measureSide(
+/** Runs one side `count` times in one process. After each run, the judge checks what it left. */
+async function runProcess(
   [program, ...args]: Command,
   work: Case,
   request: Omit<RunRequest, "folder">,
-  plan: Plan,
+  count: number,
   bucket: Bucket | undefined,
-): Promise<Outcome> {
+): Promise<Figures[]> {
   const env = { ...process.env, ...pythonEnvironment };
   const child = spawn(program, args, { env, stdio: ["pipe", "ignore", "pipe", "pipe"] });
   const closed = once(child, "close");
@@ -97,7 +112,7 @@ async function measureSide(
   const runs: Figures[] = [];
   await mkdir(cachePath("bench", "runs"), { recursive: true });
   try {
-    while (runs.length < plan.warmUps + plan.runs) {
+    while (runs.length < count) {
       const folder = await mkdtemp(cachePath("bench", "runs", `${work.name}-`));
       try {
         if (work.copies !== undefined) await copyTable(request.inputs[work.copies]!, folder);
@@ -105,7 +120,7 @@ async function measureSide(
         const remote = await bucket?.prepare(request.inputs.table!, isWritten);
         child.stdin!.write(`${JSON.stringify({ ...request, folder, remote })}\n`);
         const reply = await replies.next();
-        if (reply.done) return { error: `ended with ${(await closed).find(Boolean)}: ${printed.slice(-2000)}` };
+        if (reply.done) throw new Error(`ended with ${(await closed).find(Boolean)}: ${printed.slice(-2000)}`);
         if (remote && isWritten) await bucket?.download(remote, folder);
         const onDisk = await callPython<object>("judge", work.check.kind, folder, work.check, request.inputs);
         runs.push({ ...(JSON.parse(reply.value) as Figures), ...onDisk, ...(bucket && { requests: bucket.requests }) });
@@ -113,18 +128,33 @@ async function measureSide(
         await rm(folder, { recursive: true });
       }
     }
-    return summarize(runs.slice(plan.warmUps));
-  } catch (error) {
-    return { error: error instanceof Error ? error.message : String(error) };
+    return runs;
   } finally {
     child.stdin!.end();
     await closed;
   }
 }
 
+async function measureSide(
+  command: Command,
+  work: Case,
+  request: Omit<RunRequest, "folder">,
+  plan: Plan,
+  bucket: Bucket | undefined,
+): Promise<Outcome> {
+  try {
+    const firsts: Figures[] = [];
+    while (firsts.length < plan.firstCalls - 1) firsts.push(...(await runProcess(command, work, request, 1, bucket)));
+    const all = await runProcess(command, work, request, plan.runs + Math.min(1, plan.firstCalls), bucket);
+    return summarize(all.slice(-plan.runs), median([...firsts, all[0]!].map(({ seconds }) => seconds)));
+  } catch (error) {
+    return { error: error instanceof Error ? error.message : String(error) };
+  }
+}
+
 function nodeCommand(address: SideAddress, flags: readonly string[] = []): Command {
   const side = fileURLToPath(new URL(`side${extname(import.meta.url)}`, import.meta.url));
-  return [process.execPath, ...process.execArgv, "--expose-gc", ...flags, side, JSON.stringify(address)];
+  return [process.execPath, ...process.execArgv, ...flags, side, JSON.stringify(address)];
 }
 
 /** Measures Varve and each route of each peer in turn. */
@@ -140,15 +170,21 @@ export async function measureCase(work: Case, plan: Plan): Promise<CaseResult> {
 async function measureSides(work: Case, plan: Plan, bucket: Bucket | undefined): Promise<CaseResult> {
   const inputs: Record<string, string> = {};
   for (const [name, dataset] of Object.entries(work.inputs)) inputs[name] = await datasetPath(dataset);
-  const request = { inputs, params: work.params ?? {}, native: "off" } as const;
-  const address = { name: work.name, size: plan.size };
+  const request = { inputs, params: work.params ?? {}, options: { native: "off", fsync: false } } as const;
+  const address = { name: work.name, size: plan.size, ownTable: plan.ownTable };
 
   const varve: CaseResult["varve"][number][] = [];
   for (const native of work.addonOff ? [false] : plan.natives) {
     const profileName = `--cpu-prof-name=${work.name}-addon-${native ? "on" : "off"}.cpuprofile`;
     const flags = plan.profile === undefined ? [] : ["--cpu-prof", `--cpu-prof-dir=${plan.profile}`, profileName];
-    const own = { ...request, native: native ? "require" : "off" } as const;
-    varve.push({ native, outcome: await measureSide(nodeCommand(address, flags), work, own, plan, bucket) });
+    const own = (fsync: boolean) => ({ ...request, options: { native: native ? "require" : "off", fsync } }) as const;
+    let outcome = await measureSide(nodeCommand(address, flags), work, own(false), plan, bucket);
+    if (work.syncs && native && plan.synced && !("error" in outcome)) {
+      const once = { ...plan, firstCalls: Math.min(1, plan.firstCalls) };
+      const synced = await measureSide(nodeCommand(address), work, own(true), once, bucket);
+      outcome = "error" in synced ? synced : { ...outcome, syncedSeconds: synced.seconds };
+    }
+    varve.push({ native, outcome });
   }
 
   const peers: CaseResult["peers"][number][] = [];
@@ -162,7 +198,15 @@ async function measureSides(work: Case, plan: Plan, bucket: Bucket | undefined):
       const name = typeof route === "string" ? route : route.name;
       routes.push({ name, outcome: await measureSide(command, work, request, plan, bucket) });
     }
-    peers.push({ name: peer.name, target: peer.target, routes });
+    peers.push({ name: peer.name, target: peer.target, firstCallTarget: peer.firstCallTarget, routes });
   }
-  return { name: work.name, limits: work.limits ?? {}, varve, peers };
+  return {
+    name: work.name,
+    everyday: work.everyday,
+    note: work.note,
+    limits: work.limits ?? {},
+    filePerPartition: work.filePerPartition ?? false,
+    varve,
+    peers,
+  };
 }

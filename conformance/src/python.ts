@@ -49,6 +49,12 @@ export function installPeers(): Promise<string> {
   return install("requirements.txt");
 }
 
+/** The maker of TPC-H data. */
+export async function installBenchTools(): Promise<string> {
+  await installPeers();
+  return install("requirements-bench.txt");
+}
+
 /** Spark's server hands its rows over with the other peers' pyarrow. */
 export async function installSparkPeer(): Promise<string> {
   await installPeers();

@@ -69,7 +69,11 @@ def table(folder: Path, check: Facts, inputs: dict[str, str]) -> Facts:
         before = set(live_files(DeltaTable(inputs["table"]))["path"].to_pylist())
         require("files left as they were", len(before.intersection(files["path"].to_pylist())), 0)
     vectors = sum(path.stat().st_size for path in folder.rglob("deletion_vector_*.bin"))
-    return {"bytes": sum(files["size_bytes"].to_pylist()) + vectors, "files": files.num_rows}
+    return {
+        "bytes": sum(files["size_bytes"].to_pylist()) + vectors,
+        "files": files.num_rows,
+        "partitions": len(result.partitions()),
+    }
 
 
 def log(folder: Path, check: Facts, inputs: dict[str, str]) -> Facts:

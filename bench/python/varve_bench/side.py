@@ -1,6 +1,5 @@
 """One Python side of a case: `side.py MODULE.FUNCTION`. Each line of input is a run, and gets a line in reply."""
 
-import gc
 import json
 import os
 import resource
@@ -16,6 +15,11 @@ from typing import Any
 REPLY_DESCRIPTOR = 3
 
 
+def peak_bytes(who: int) -> int:
+    peak = resource.getrusage(who).ru_maxrss
+    return peak if sys.platform == "darwin" else peak * 1024
+
+
 @dataclass
 class Run:
     inputs: dict[str, Path]
@@ -26,12 +30,10 @@ class Run:
 
     @contextmanager
     def clock(self) -> Iterator[None]:
-        gc.collect()
         start = time.perf_counter()
         yield
         self.figures["seconds"] = time.perf_counter() - start
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        self.figures["peakBytes"] = peak if sys.platform == "darwin" else peak * 1024
+        self.figures["peakBytes"] = peak_bytes(resource.RUSAGE_SELF)
 
 
 def main() -> None:

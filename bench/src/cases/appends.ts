@@ -7,7 +7,7 @@ import { rows, scaled } from "../datasets.ts";
 export const ROWS_PER_APPEND = 10;
 
 /** Appends the input `source` ten rows at a time, to the copy of the input `table` or else to a new table. */
-export async function appendAll({ inputs, folder, native, time, figures }: Run, fsync: boolean): Promise<void> {
+export async function appendAll({ inputs, folder, options, time, figures }: Run): Promise<void> {
   const pieces = (await loadRows(inputs.source!)).flatMap((batch) =>
     Array.from({ length: batch.rowCount / ROWS_PER_APPEND }, (_, piece) =>
       sliceBatch(batch, piece * ROWS_PER_APPEND, (piece + 1) * ROWS_PER_APPEND),
@@ -16,8 +16,8 @@ export async function appendAll({ inputs, folder, native, time, figures }: Run, 
   const marks: number[] = [];
   await time(async () => {
     const table = await ("table" in inputs
-      ? openTable(folder, { native, fsync })
-      : createTable(folder, { schema: pieces[0]!.schema, native, fsync }));
+      ? openTable(folder, options)
+      : createTable(folder, { schema: pieces[0]!.schema, ...options }));
     marks.push(performance.now());
     for (const piece of pieces) {
       await table.append([piece]);
@@ -28,13 +28,14 @@ export async function appendAll({ inputs, folder, native, time, figures }: Run, 
   figures.slowdown = (marks.at(-1)! - marks.at(-1 - fifth)!) / (marks[fifth]! - marks[0]!);
 }
 
-export const appendCases: Cases = (size) =>
-  [false, true].map((fsync) => ({
-    name: fsync ? "appends-synced" : "appends",
+export const appendCases: Cases = (size) => [
+  {
+    name: "appends",
+    syncs: true,
     inputs: { source: rows("variants", scaled(500, size, 15) * ROWS_PER_APPEND) },
-    varve: (run) => appendAll(run, fsync),
-    // delta-rs does not sync, so Varve's default has no target.
-    peers: [{ name: "delta-rs", target: fsync ? undefined : 10, routes: ["appends.append_all"] }],
+    varve: appendAll,
+    peers: [{ name: "delta-rs", target: 10, routes: ["appends.append_all"] }],
     check: { kind: "table", sql: "FROM source" },
     limits: { slowdown: 1.5 },
-  }));
+  },
+];

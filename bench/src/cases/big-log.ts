@@ -14,9 +14,9 @@ export const bigLogCases: Cases = (size): Case[] => {
     {
       name: "big-log-list",
       inputs: { files, table },
-      async varve({ inputs, folder, native, time }) {
+      async varve({ inputs, folder, options, time }) {
         const found = await time(async () => {
-          const snapshot = await (await openTable(inputs.table!, { native })).snapshot();
+          const snapshot = await (await openTable(inputs.table!, options)).snapshot();
           return snapshot.files({ where: "part = 7" }).toArray();
         });
         const paths = found.map(({ path }) => ({ path }));
@@ -30,8 +30,8 @@ export const bigLogCases: Cases = (size): Case[] => {
       name: "big-log-checkpoint",
       inputs: { files, table },
       copies: "table",
-      async varve({ folder, native, time }) {
-        await time(async () => (await openTable(folder, { native })).checkpoint());
+      async varve({ folder, options, time }) {
+        await time(async () => (await openTable(folder, options)).checkpoint());
       },
       peers: [{ name: "delta-rs", target: 2, routes: ["big_log.checkpoint", "big_log.checkpoint_without_files"] }],
       check: { kind: "log", checkpoints: 1, appends: 0 },
@@ -41,7 +41,7 @@ export const bigLogCases: Cases = (size): Case[] => {
       name: "big-log-appends",
       inputs: { files, table, source: rows("events", APPENDS * ROWS_PER_APPEND) },
       copies: "table",
-      varve: (run) => appendAll(run, true),
+      varve: (run) => appendAll(run),
       peers: [{ name: "delta-rs", target: 3, routes: ["appends.append_all"] }],
       check: { kind: "log", checkpoints: APPENDS / 10, appends: APPENDS },
     },

@@ -4,11 +4,13 @@ import { type Case, type Cases, GIGABYTE } from "../case.ts";
 import { rows, scaled, sourceAndTable, variantCount } from "../datasets.ts";
 
 const where = "id % 1000 = 7";
+const on = "target.id = source.id";
 
 function changes(size: number, deletionVectors: boolean): Case[] {
   const inputs = sourceAndTable(size, { deletionVectors });
   const suffix = deletionVectors ? "-vectors" : "";
-  const common = { inputs, copies: "table", params: { where }, limits: { peakBytes: GIGABYTE } };
+  const note = deletionVectors ? "Varve writes deletion vectors; delta-rs rewrites every file." : undefined;
+  const common = { note, syncs: true, inputs, copies: "table", params: { where, on }, limits: { peakBytes: GIGABYTE } };
   const deltaRs = (vectorTarget: number, ...routes: string[]): Case["peers"] => [
     { name: "delta-rs", target: deletionVectors ? vectorTarget : 2, routes },
   ];
@@ -16,8 +18,8 @@ function changes(size: number, deletionVectors: boolean): Case[] {
     {
       ...common,
       name: `delete${suffix}`,
-      async varve({ folder, native, time }) {
-        await time(async () => (await openTable(folder, { native })).delete({ where }));
+      async varve({ folder, options, time }) {
+        await time(async () => (await openTable(folder, options)).delete({ where }));
       },
       peers: deltaRs(20, "change_rows.delete"),
       check: { kind: "table", sql: `FROM source WHERE NOT (${where})` },
@@ -25,8 +27,8 @@ function changes(size: number, deletionVectors: boolean): Case[] {
     {
       ...common,
       name: `update${suffix}`,
-      async varve({ folder, native, time }) {
-        await time(async () => (await openTable(folder, { native })).update({ set: { qual: "qual + 1" }, where }));
+      async varve({ folder, options, time }) {
+        await time(async () => (await openTable(folder, options)).update({ set: { qual: "qual + 1" }, where }));
       },
       peers: deltaRs(15, "change_rows.update"),
       check: { kind: "table", sql: `SELECT * REPLACE (if(${where}, qual + 1, qual) AS qual) FROM source` },
@@ -35,11 +37,11 @@ function changes(size: number, deletionVectors: boolean): Case[] {
       ...common,
       name: `merge${suffix}`,
       inputs: { ...inputs, upserts: rows("upserts", scaled(50_000, size, 20), { existing: variantCount(size) }) },
-      async varve({ inputs, folder, native, time }) {
+      async varve({ inputs, folder, options, time }) {
         const source = await loadRows(inputs.upserts!);
         await time(async () =>
-          (await openTable(folder, { native })).merge(source, {
-            on: "target.id = source.id",
+          (await openTable(folder, options)).merge(source, {
+            on,
             whenMatched: [{ update: "*" }],
             whenNotMatched: [{ insert: "*" }],
           }),

@@ -2,6 +2,8 @@ import type { Cases } from "../case.ts";
 import { appendCases } from "./appends.ts";
 import { bigLogCases } from "./big-log.ts";
 import { changeRowsCases } from "./change-rows.ts";
+import { everydayReadCases } from "./everyday-reads.ts";
+import { everydayWriteCases } from "./everyday-writes.ts";
 import { locusCases } from "./locus.ts";
 import { lookupCases } from "./lookup.ts";
 import { memoryCases } from "./memory.ts";
@@ -14,6 +16,8 @@ import { sqlCases } from "./sql.ts";
 import { writeCases } from "./write.ts";
 
 const MODULES: readonly Cases[] = [
+  everydayReadCases,
+  everydayWriteCases,
   scanCases,
   writeCases,
   lookupCases,

@@ -26,9 +26,9 @@ function queryCase(size: number, name: string, shape: Shape, where: string, targ
     copies: "table",
     params: { where, targetSize: Z_ORDER_TARGET },
     async varve(run) {
-      const table = await openTable(run.folder, { native: run.native });
+      const table = await openTable(run.folder, run.options);
       await table.optimize({ zOrderBy: ["chrom", "pos"], targetSize: Z_ORDER_TARGET });
-      await query(run, run.native);
+      await query(run, run.options.native);
     },
     peers: [
       { name: "Varve before Z-order", ...(target && { target }), routes: [shuffled] },

@@ -11,8 +11,8 @@ export const lookupCases: Cases = (size) => {
       name: "lookup",
       inputs: sourceAndTable(size, { files: 50 }),
       params: { id },
-      async varve({ inputs, folder, native, time }) {
-        const batches = await time(async () => collect((await openTable(inputs.table!, { native })).scan({ where })));
+      async varve({ inputs, folder, options, time }) {
+        const batches = await time(async () => collect((await openTable(inputs.table!, options)).scan({ where })));
         await saveRows(batches, folder);
       },
       peers: [{ name: "delta-rs", target: 3, routes: ["lookup.scan", "lookup.pyarrow_dataset"] }],

@@ -12,16 +12,16 @@ function streamedCases(size: number): Omit<Case, "peers">[] {
       name: "scan",
       inputs: { source, table },
       // No batch is kept, so each goes to the judge's file while the clock runs.
-      async varve({ inputs, folder, native, time }) {
-        await time(async () => saveRows((await openTable(inputs.table!, { native })).scan(), folder));
+      async varve({ inputs, folder, options, time }) {
+        await time(async () => saveRows((await openTable(inputs.table!, options)).scan(), folder));
       },
       check: { kind: "rows", sql: "FROM source" },
     },
     {
       name: "write",
       inputs: { source },
-      async varve({ inputs, folder, native, time }) {
-        const table = await createTable(folder, { schema: await schemaOf(inputs.source!), native });
+      async varve({ inputs, folder, options, time }) {
+        const table = await createTable(folder, { schema: await schemaOf(inputs.source!), ...options });
         await time(() => table.append(streamRows(inputs.source!)));
       },
       check: { kind: "table", sql: "FROM source" },
@@ -33,4 +33,10 @@ function streamedCases(size: number): Omit<Case, "peers">[] {
 export const memoryCases: Cases = (size) =>
   [streamedCases, changeRowsCases, optimizeCases]
     .flatMap((cases) => cases(size * 10))
-    .map((work) => ({ ...work, name: `memory-${work.name}`, peers: [], limits: { peakBytes: GIGABYTE } }));
+    .map((work) => ({
+      ...work,
+      name: `memory-${work.name}`,
+      peers: [],
+      syncs: false,
+      limits: { peakBytes: GIGABYTE },
+    }));

@@ -8,8 +8,8 @@ import { ROWS_PER_APPEND } from "./appends.ts";
 const LATENCY_MS = 30;
 const FILES = 20;
 
-function open({ remote, native }: Run): Promise<Table> {
-  return openTable(remote!.location, { native, storage: { env: remote!.variables } });
+function open({ remote, options }: Run): Promise<Table> {
+  return openTable(remote!.location, { ...options, storage: { env: remote!.variables } });
 }
 
 function remoteCase(name: string, routes: readonly string[], work: Omit<Case, "name" | "peers">): Case {

@@ -14,8 +14,8 @@ export const sqlCases: Cases = (size) => [
     name: "sql-group-by",
     inputs: sourceAndTable(size),
     params: { query: groupBy("t") },
-    async varve({ inputs, params, folder, native, time }) {
-      const session = openSession({ native });
+    async varve({ inputs, params, folder, options, time }) {
+      const session = openSession(options);
       // Loading the engine is left out, as importing deltalake is on the other side.
       await (await session.execute("SELECT 1")).toArray();
       const batches = await time(async () => {

@@ -6,13 +6,14 @@ import { DATA_SHAPES, rows, variantCount } from "../datasets.ts";
 export const writeCases: Cases = (size) =>
   DATA_SHAPES.map(({ suffix, shape, codec }) => ({
     name: `write${suffix}`,
+    syncs: true,
     inputs: { source: rows(shape, variantCount(size)) },
     params: { codec },
-    async varve({ inputs, folder, native, time }) {
+    async varve({ inputs, folder, options, time }) {
       const batches = await loadRows(inputs.source!);
       const properties = { "delta.parquet.compression.codec": codec };
       await time(async () => {
-        const table = await createTable(folder, { schema: batches[0]!.schema, properties, native });
+        const table = await createTable(folder, { schema: batches[0]!.schema, properties, ...options });
         await table.append(batches);
       });
     },

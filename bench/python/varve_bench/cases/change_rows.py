@@ -21,7 +21,7 @@ def upsert(run: Run, streamed: bool) -> None:
     with run.clock():
         merge = DeltaTable(run.folder).merge(
             rows,
-            "target.id = source.id",
+            run.params["on"],
             source_alias="source",
             target_alias="target",
             writer_properties=writer_properties(),
