@@ -88,7 +88,7 @@ test("Spark goes on from a log that Varve has cleaned up, and from files that wo
   await table.cleanupLog();
   expect(existsSync(logFile(path, 2))).toBe(false);
   const plan = await (await table.snapshot()).writePlan();
-  await table.commitFiles(await Promise.all([8, 9].map((task) => writeFiles(plan, rowsOf(task), { task }))));
+  await table.commitFiles(await Promise.all([8, 9].map((id, task) => writeFiles(plan, rowsOf(id), { task }))));
   expect(byId((await sparkState(path)).rows)).toEqual([...rows, ...rowsOf(8, 9)]);
   await sparkRun(path, "DELETE FROM $t WHERE id IN (1, 8)");
   expect(byId(await table.scan().toArray())).toEqual([...rows.slice(1), row(9)]);

@@ -200,8 +200,8 @@ result = exact_rows(query(table, "SELECT * FROM t"))`;
     expect(counts).toEqual({
       // The hint, a listing, the two commits since the checkpoint, and the checksum.
       open: 5,
-      // The checkpoint and one data file.
-      "first lookup": 2,
+      // The checkpoint and one data file, beside a listing that shows them to be current.
+      "first lookup": 3,
       // A listing and one data file.
       lookup: 2,
       // A listing, the data file, the commit, its time and its checksum; and once, the proof of the conditional write.
@@ -217,11 +217,9 @@ result = exact_rows(query(table, "SELECT * FROM t"))`;
     await writer.append([{ id: 1 }]);
     expect(await idsOf(reader)).toEqual([1]);
 
-    let time = start;
-    const later = await openThroughProxy({}, { now: () => time });
+    const later = await openThroughProxy({}, { now: () => start });
     const { store, key } = await openStore(location, server.settings());
     await store.put(`${key}/_delta_log/${"2".padStart(20, "0")}.json`, new TextEncoder().encode('{"commitInfo":{}}\n'));
-    time += 5;
     expect((await later.snapshot()).version).toBe(2);
   });
 });
