@@ -47,6 +47,10 @@ function term(random: Random, sort: string, depth: number): Term {
   return { text: random.pick(leaves!), parts: [] };
 }
 
+export function randomExpression(random: Random, depth: number): string {
+  return fill(random, random.pick(ROOT_FORMS), depth).text;
+}
+
 function randomRows(random: Random): string[] {
   const wildness = random.pick([0.05, 0.3, 0.8]);
   const value = (values: readonly string[]): string =>

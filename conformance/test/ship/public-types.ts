@@ -42,9 +42,9 @@ await writeParquet([{ id: 1n }], { codec: "zstd" });
 await createTable("./t", { kernels: loadNative() });
 
 typeOf(await table.scan<{ id: bigint }>().toArray()).is<{ id: bigint }[]>(true);
-typeOf(
-  (await table.append([{ id: 1n }], { compression: "zstd", compressionLevel: 3 })).metrics.numOutputRows,
-).is<number | undefined>(true);
+typeOf((await table.append([{ id: 1n }], { compression: "zstd", compressionLevel: 3 })).metrics.numOutputRows).is<
+  number | undefined
+>(true);
 typeOf((await openSnapshot("./t", { version: 1 })).version).is<number>(true);
 await table.update({ values: { id: 2n }, where: sql`id = ${1n}` });
 table.changes({ from: 0, onProgress: ({ rows }) => typeOf(rows).is<number>(true) });

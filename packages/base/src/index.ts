@@ -32,6 +32,17 @@ export type {
   ValueStatistics,
 } from "./kernels/chunks.ts";
 export { type GatherRequest, type Kernels, takeKernels } from "./kernels/kernels.ts";
+export type {
+  ChunkInput,
+  EvaluateRequest,
+  Filtered,
+  FilterProgram,
+  FilterRequest,
+  Operation,
+  ProgramKernels,
+  Step,
+  ValueKind,
+} from "./kernels/programs.ts";
 export { expandLz4Block } from "./lz4-block.ts";
 export { checkOptions } from "./options.ts";
 export { settleAll } from "./settle-all.ts";

@@ -2,6 +2,7 @@
 export async function settleAll<const Work extends readonly unknown[]>(
   work: Work,
 ): Promise<{ -readonly [Index in keyof Work]: Awaited<Work[Index]> }> {
+  // Once all have settled, the failure that is thrown is the first in order, and not the first in time.
   await Promise.allSettled(work);
   return Promise.all(work);
 }

@@ -84,6 +84,7 @@ export { batchFromRows, columnFromValues, type FromValuesOptions } from "./from-
 export { groupRows, hashColumns } from "./hash.ts";
 export { inferSchema } from "./infer.ts";
 export { isJsonObject, JsonNumber, type JsonObject, type JsonValue, parseJson, stringifyJson } from "./json.ts";
+export { type FlatColumn, fromLeafBuffers, toLeafBuffers } from "./leaf-buffers.ts";
 export { charLengthAt, type LengthLimit, lengthLimits, padChars, paddedBounds, padText } from "./length-limits.ts";
 export { keywordOf, readToken, type SqlDialect, type Token } from "./lexer.ts";
 export { checkNotNull } from "./not-null.ts";

@@ -10,8 +10,8 @@ import { exactDoubles, storeWhole, tenTo } from "./cast-fast.ts";
 import { divideRounded, fitsPrecision, powerOfTen, rescale } from "./decimals.ts";
 import { divideByZero, overflow } from "./errors.ts";
 import { byValue, type Kernel } from "./plan.ts";
-import { INT, integerBits, isFloating } from "./sql-types.ts";
-import { columnWords, expand, float64sOf, int32sOf, isLive, type Rows, rowMask, storeLong, TWO_32 } from "./vectors.ts";
+import { integerBits, isFloating } from "./sql-types.ts";
+import { columnWords, float64sOf, int32sOf, isLive, type Rows, rowMask, storeLong, TWO_32 } from "./vectors.ts";
 
 export type Operator = "+" | "-" | "*" | "/" | "%" | "div" | "pmod";
 
@@ -108,41 +108,6 @@ function checkedLong(code: number, type: DataType, a: Column, b: Column, row: nu
   const result = onBigints(code, x!, y!);
   if (BigInt.asIntN(64, result) !== result) throw overflow(OPERATORS[code]!, type);
   return result;
-}
-
-/** Fills `out` four rows at a time, for as long as the longs fit 32 unsigned bits, and says how far that was. */
-function narrowRemainders(words: Int32Array, divisor: number, out: Int32Array): number {
-  const by = divisor >>> 0;
-  const end = out.length & ~3;
-  for (let row = 0; row < end; row = (row + 4) | 0) {
-    const at = row << 1;
-    if ((words[at | 1]! | words[at | 3]! | words[at | 5]! | words[at | 7]!) !== 0) return row;
-    out[row] = ((words[at]! >>> 0) % by) | 0;
-    out[row | 1] = ((words[at | 2]! >>> 0) % by) | 0;
-    out[row | 2] = ((words[at | 4]! >>> 0) % by) | 0;
-    out[row | 3] = ((words[at | 6]! >>> 0) % by) | 0;
-  }
-  return end;
-}
-
-function remainders(words: Int32Array, longs: BigInt64Array, divisor: number, out: Int32Array): void {
-  for (let row = narrowRemainders(words, divisor, out); row < out.length; row++) {
-    const low = words[2 * row]! >>> 0;
-    const high = words[2 * row + 1]!;
-    if (high === 0) out[row] = (low % (divisor >>> 0)) | 0;
-    else if (high < 0x200000 && high >= -0x200000) out[row] = (high * TWO_32 + low) % divisor;
-    else out[row] = Number(longs[row]! % BigInt(divisor));
-  }
-}
-
-/** A long modulo a positive int. The result is an int, which is half the memory to write and to compare. */
-export function smallRemainderKernel(divisor: number): Kernel {
-  return ([operand], { length, live }) => {
-    const column = expand(operand!, length) as FixedColumn;
-    const out = new Int32Array(length);
-    remainders(columnWords(column), column.values as BigInt64Array, divisor, out);
-    return fixedColumn(INT, out, live);
-  };
 }
 
 /** For two operands and a result that are stored alike: floats, integers, or times counted in integers. */

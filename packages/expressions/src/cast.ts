@@ -21,11 +21,23 @@ import {
   sliceColumn,
   structOf,
   timeZoneOf,
+  UTC,
 } from "@varve/columnar";
 import { fastCast } from "./cast-fast.ts";
 import { converterFor } from "./cast-values.ts";
 import { quoted, unsupported } from "./errors.ts";
-import { applyKernel, type Context, constant, constantValue, type Kernel, type Node, strict } from "./plan.ts";
+import {
+  applyKernel,
+  type Context,
+  constant,
+  constantValue,
+  inZone,
+  type Kernel,
+  type Node,
+  runsAs,
+  strict,
+  type Traits,
+} from "./plan.ts";
 import {
   asDecimal,
   integerBits,
@@ -214,6 +226,14 @@ function keepsOrder(from: DataType, to: DataType, { zone }: Context): boolean {
   return zone.isFixed || from.kind === "date" || isInstant(from) === isInstant(to);
 }
 
+function castInstruction(from: DataType, to: DataType, lossless: boolean, { zone }: Context): Traits {
+  if (from.kind === "date" && to.kind === "timestamp") return inZone("toMicros", to.utc ? zone : UTC, true);
+  if (from.kind === "timestamp" && to.kind === "date") return inZone("toDays", from.utc ? zone : UTC);
+  // A double becomes a decimal by way of its shortest text.
+  if (!isNumeric(from) || !isNumeric(to) || (isFloating(from) && to.kind === "decimal")) return {};
+  return runsAs("cast", { mayFail: !lossless && !isFloating(to) });
+}
+
 export function cast(node: Node, to: DataType, context: Context, mode: CastMode = {}): Node {
   const from = node.type;
   if (from === to || (isAtomic(from) && sameType(from, to))) return node;
@@ -223,7 +243,8 @@ export function cast(node: Node, to: DataType, context: Context, mode: CastMode 
   const isReading = sameType(sparkType(from), to) && isAtomic(from);
   const lossless = isLossless(from, to) || (isReading && from.kind !== "timestamp");
   const monotone = lossless || (!mode.orNull && (isReading || keepsOrder(from, to, context)));
-  return strict("cast", to, [node], kernelOf(casterFor(from, to, context, mode)), { lossless, monotone });
+  const traits = { ...castInstruction(from, to, lossless, context), lossless, monotone };
+  return strict("cast", to, [node], kernelOf(casterFor(from, to, context, mode)), traits);
 }
 
 export function castValues(column: Column, to: DataType, context: Context, mode: CastMode = {}): Column {

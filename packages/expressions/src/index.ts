@@ -20,10 +20,12 @@ export type {
 } from "./expression.ts";
 export { allOf, conjuncts, isFragment, mapColumns } from "./expression.ts";
 export { type FormatOptions, formatExpression } from "./format.ts";
+export { compileFilter, evaluateOn, matchRest, matchRowsOn } from "./on-kernels.ts";
 export { parseExpression, sql, toExpression } from "./parse.ts";
 export { type ParseOptions, Parser } from "./parser.ts";
 export { type Pruning, prune } from "./prune.ts";
 export { refuseQuotedNames } from "./quoted-names.ts";
 export { type RequiredValues, requiredValues } from "./required-values.ts";
 export { parseStoredExpression, storedColumns } from "./stored.ts";
+export type { CompiledFilter } from "./terms.ts";
 export { tokenize } from "./tokenize.ts";

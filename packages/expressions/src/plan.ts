@@ -1,4 +1,4 @@
-import { VarveError } from "@varve/base";
+import { type LeafBuffers, type Operation, VarveError } from "@varve/base";
 import {
   type Bitmap,
   booleanColumn,
@@ -31,8 +31,18 @@ export interface Frame {
 
 export type Kernel = (args: readonly Column[], rows: Rows) => Column;
 
-/** What the binder and the pruner may rely on. */
+/** How a kernel computes a node from its arguments. */
+export interface Instruction {
+  readonly operation: Operation;
+  readonly setting?: number;
+  readonly values?: LeafBuffers;
+  /** Some values make it raise an error. */
+  readonly mayFail?: boolean;
+}
+
+/** What the binder, the pruner and the compiler may rely on. */
 export interface Traits {
+  readonly instruction?: Instruction | undefined;
   /** Never decreases as its one varying argument grows, and is NULL exactly when that is. */
   readonly monotone?: boolean;
   /** A cast that keeps order and gives distinct values distinct results. */
@@ -85,6 +95,16 @@ export function constant(type: DataType, value: Value | null): Node {
 /** Undefined unless the node is a constant of a simple type. */
 export function constantValue({ constant }: Node): Value | null | undefined {
   return constant && (constant.nullCount > 0 ? null : reader(constant)(0));
+}
+
+/** The traits of a node that a kernel computes as `operation`. */
+export function runsAs(operation: Operation, details: Omit<Instruction, "operation"> = {}): Traits {
+  return { instruction: { operation, ...details } };
+}
+
+/** As `runsAs`, for an operation on times. Kernels know only the zones whose offset never changes. */
+export function inZone(operation: Operation, zone: TimeZone, mayFail = false): Traits {
+  return zone.isFixed ? runsAs(operation, { setting: zone.offsetAt(0), mayFail }) : {};
 }
 
 export function columnNode(path: ColumnPath, type: DataType): Node {
@@ -186,12 +206,12 @@ export function strict(name: string, type: DataType, args: readonly Node[], kern
 }
 
 /** A node that sees NULL arguments itself. */
-export function eager(name: string, type: DataType, args: readonly Node[], kernel: Kernel): Node {
+export function eager(name: string, type: DataType, args: readonly Node[], kernel: Kernel, traits: Traits = {}): Node {
   const run = (frame: Frame, live: Bitmap | null): Column => {
     const columns = args.map((arg) => arg.run(frame, live));
     return kernel(columns, { length: frame.length, live });
   };
-  return fold({ name, type, args, run });
+  return fold({ ...traits, name, type, args, run });
 }
 
 /** Takes one `Value` for each argument, of the JavaScript type that the argument's SQL type implies. */

@@ -1,3 +1,4 @@
+import type { LeafBuffers } from "@varve/base";
 import {
   andBits,
   type Bitmap,
@@ -19,6 +20,7 @@ import {
   repeatValue,
   setBit,
   setDecimal,
+  toLeafBuffers,
   wordsOf,
 } from "@varve/columnar";
 
@@ -72,6 +74,14 @@ export function expand(column: Column, length: number): Column {
 
 export function plainBytes(column: Column): BytesColumn {
   return decodeDictionary(column) as BytesColumn;
+}
+
+/** A flat column as a kernel takes it, with no dictionary. */
+export function plainBuffers(column: Column): LeafBuffers | undefined {
+  const plain = decodeDictionary(column);
+  return plain.layout === "null" || plain.layout === "list" || plain.layout === "struct"
+    ? undefined
+    : toLeafBuffers(plain);
 }
 
 /** A column of 64-bit values or decimals as 32-bit words, the least significant first. */

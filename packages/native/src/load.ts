@@ -64,6 +64,8 @@ function checkAddon(addon: Addon, path: string): NativeStatus {
       encodeChunk: async (request) => addon.encodeChunk(request),
       decodeCachedChunk: async (request) => addon.decodeCachedChunk(request),
       recodeChunk: async (request) => addon.encodeChunk(request),
+      evaluate: async (request) => addon.evaluate(request),
+      filter: async (request) => addon.filter(request),
       gather: async (request) => addon.gather(request),
       sortKeys: async (keys) => addon.sortKeys(keys),
       allocate: (byteLength) => addon.allocate(byteLength),

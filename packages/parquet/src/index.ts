@@ -30,6 +30,8 @@ export type {
   BoundsOptions,
   ByteSource,
   ColumnSelector,
+  FilteredRows,
+  FilterOptions,
   OpenOptions,
   PageBounds,
   ParquetBatch,

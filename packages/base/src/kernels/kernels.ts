@@ -1,5 +1,6 @@
 import { VarveError } from "../errors.ts";
 import type { LeafBuffers, ParquetKernels } from "./chunks.ts";
+import type { ProgramKernels } from "./programs.ts";
 
 export interface GatherRequest {
   readonly layout: "bits" | "fixed" | "bytes";
@@ -15,7 +16,7 @@ export interface GatherRequest {
  * The hot loops, as plain data in and out. TypeScript does the work of any kernel that an implementation leaves out.
  * A kernel borrows the buffers of a request: neither change nor transfer those until it settles.
  */
-export interface Kernels extends Required<ParquetKernels> {
+export interface Kernels extends Required<ParquetKernels>, ProgramKernels {
   /** A buffer for a file read to fill. It may hold stale bytes until then. */
   allocate(byteLength: number): Uint8Array;
   /** A number that changes, all but surely, when the bytes do. It is worked out on the calling thread. */
@@ -31,6 +32,8 @@ const KERNEL_NAMES: readonly (keyof Kernels)[] = [
   "encodeChunk",
   "decodeCachedChunk",
   "recodeChunk",
+  "evaluate",
+  "filter",
   "allocate",
   "fingerprint",
   "gather",

@@ -1,5 +1,5 @@
 import type { DecimalType } from "@varve/columnar";
-import { decimalKernel, type Operator, primitiveKernel, smallRemainderKernel } from "../arithmetic-kernels.ts";
+import { decimalKernel, type Operator, primitiveKernel } from "../arithmetic-kernels.ts";
 import { cast } from "../cast.ts";
 import { checked } from "../cast-values.ts";
 import { coerce, leastCommonType, numeric } from "../coerce.ts";
@@ -13,6 +13,7 @@ import {
   type Definitions,
   type Node,
   orNull,
+  runsAs,
   scalar,
   strict,
 } from "../plan.ts";
@@ -60,32 +61,49 @@ function arithmetic(operator: Operator, nodes: Node[], context: Context): Node {
     const args = nodes.map((node) => decimalOperand(node, common, context));
     const [a, b] = args.map((arg) => asDecimal(arg.type));
     const type = operator === "div" ? LONG : decimalResult(operator, a!, b!);
-    return strict(operator, type, args, decimalKernel(operator, a!, b!, type), traits);
+    // Short of the limit, the result has room for any sum or product.
+    const mayFail = traits.rightFirst || asDecimal(type).precision === MAX_PRECISION;
+    return strict(operator, type, args, decimalKernel(operator, a!, b!, type), {
+      ...traits,
+      ...runsAs(operator, { mayFail }),
+    });
   }
   if ((!isNumeric(common) && common.kind !== "null") || (operator === "div" && isFloating(common))) {
     throw mismatch(operator, nodes);
   }
   const type = operator === "div" ? LONG : operator === "/" || common.kind === "null" ? DOUBLE : common;
   const args = nodes.map((node) => cast(cast(node, common, context), type, context));
-  const divisor = operator === "%" && type.kind === "int64" ? Number(constantValue(args[1]!)) : 0;
-  if (divisor > 0 && divisor < 2 ** 31) {
-    return cast(strict(operator, INT, [args[0]!], smallRemainderKernel(divisor)), LONG, context);
-  }
+  const hasDivisor = Number(constantValue(args[1]!)) > 0;
+  const mayFail = traits.rightFirst ? !hasDivisor : !isFloating(type);
   const isShift = operator === "+" ? args.some((arg) => arg.constant) : operator === "-" && Boolean(args[1]!.constant);
   const monotone = isShift && isIntegral(type) && args.every((arg) => !arg.constant?.nullCount);
-  return strict(operator, type, args, primitiveKernel(operator, type), { ...traits, monotone });
+  return strict(operator, type, args, primitiveKernel(operator, type), {
+    ...traits,
+    ...runsAs(operator, { mayFail }),
+    monotone,
+  });
 }
 
 function signed(name: "negative" | "abs", node: Node, context: Context): Node {
   const operand = isInterval(node.type) ? node : numeric(name, node, context);
   const { type } = operand;
-  if (isFloating(type)) return scalar(name, type, [operand], name === "abs" ? Math.abs : (value: number) => -value);
+  if (isFloating(type))
+    return scalar(name, type, [operand], name === "abs" ? Math.abs : (value: number) => -value, runsAs(name));
   if (name === "negative" && isIntegral(type)) {
-    return strict(name, type, [cast(constant(INT, 0), type, context), operand], primitiveKernel("-", type));
+    return strict(
+      name,
+      type,
+      [cast(constant(INT, 0), type, context), operand],
+      primitiveKernel("-", type),
+      runsAs("-", { mayFail: true }),
+    );
   }
   const compute = (value: number | bigint): number | bigint =>
     checked(name, name === "abs" ? magnitude(BigInt(value)) : -BigInt(value), type);
-  return scalar(name, type, [operand], compute, { wholeDays: node.wholeDays ?? false });
+  return scalar(name, type, [operand], compute, {
+    ...runsAs(name, { mayFail: true }),
+    wholeDays: node.wholeDays ?? false,
+  });
 }
 
 /** JavaScript's bit operators take two numbers or two bigints alike. */

@@ -29,12 +29,14 @@ import {
   type Definition,
   type Definitions,
   eager,
+  type Kernel,
   type Node,
+  runsAs,
   shared,
   strict,
 } from "../plan.ts";
 import { BOOLEAN, commonType, isOrderable, sparkType } from "../sql-types.ts";
-import { expand, hasBits, intersect, isLive, type Rows, validBits } from "../vectors.ts";
+import { expand, hasBits, intersect, isLive, plainBuffers, type Rows, validBits } from "../vectors.ts";
 import { junction } from "./logic.ts";
 
 /** Structs compare by position, whatever their fields are called. */
@@ -81,8 +83,12 @@ function comparable(name: string, nodes: readonly Node[], context: Context): Nod
 
 export function compare(name: string, left: Node, right: Node, context: Context): Node {
   const accept = COMPARISONS.get(name)!;
-  return strict(name, BOOLEAN, comparable(name, [left, right], context), ([a, b], rows) =>
-    booleanColumn(compareColumns(a!, b!, accept, rows), rows.length, rows.live),
+  return strict(
+    name,
+    BOOLEAN,
+    comparable(name, [left, right], context),
+    ([a, b], rows) => booleanColumn(compareColumns(a!, b!, accept, rows), rows.length, rows.live),
+    runsAs("compare", { setting: accept }),
   );
 }
 
@@ -103,10 +109,12 @@ function nullSafeEqual(args: Node[], context: Context): Node {
 }
 
 export function isNull(operand: Node, wanted: boolean): Node {
-  return eager(wanted ? "isnull" : "isnotnull", BOOLEAN, [operand], ([column], { length }) => {
+  const name = wanted ? "isnull" : "isnotnull";
+  const kernel: Kernel = ([column], { length }) => {
     const valid = validBits(column!, length) ?? newBitmap(length, true);
     return booleanColumn(wanted ? notBits(valid, length) : valid, length);
-  });
+  };
+  return eager(name, BOOLEAN, [operand], kernel, runsAs(name));
 }
 
 const FEW_VALUES = 4;
@@ -167,7 +175,9 @@ function inConstants(operand: Node, constants: readonly Column[], context: Conte
     const found = find(column!, rows);
     return booleanColumn(found, rows.length, hasNull ? intersect(rows.live, found, rows.length) : rows.live);
   };
-  return strict("in", BOOLEAN, [inner ?? operand], kernel, { members: { sorted, hasNull } });
+  const values = plainBuffers(sorted);
+  const native = values && runsAs("in", { setting: Number(hasNull), values });
+  return strict("in", BOOLEAN, [inner ?? operand], kernel, { ...native, members: { sorted, hasNull } });
 }
 
 function inList(args: Node[], context: Context): Node {

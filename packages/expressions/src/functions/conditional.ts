@@ -24,6 +24,7 @@ import {
   type Frame,
   fold,
   type Node,
+  runsAs,
   scalar,
   shared,
 } from "../plan.ts";
@@ -71,7 +72,7 @@ export function caseWhen(parts: readonly Node[], context: Context): Node {
     }
     return merge(type, length, choices);
   };
-  return fold({ name: "case", type, args: [...tests, ...values], lazy: true, run });
+  return fold({ ...runsAs("case"), name: "case", type, args: [...tests, ...values], lazy: true, run });
 }
 
 function caseOf([first, ...rest]: Node[], context: Context): Node {
@@ -97,7 +98,7 @@ function coalesce(nodes: Node[], context: Context): Node {
     }
     return merge(type, length, choices);
   };
-  return fold({ name: "coalesce", type, args, lazy: true, run });
+  return fold({ ...runsAs("coalesce"), name: "coalesce", type, args, lazy: true, run });
 }
 
 function extreme(name: string, beats: number, nodes: Node[], context: Context): Node {

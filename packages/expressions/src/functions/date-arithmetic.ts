@@ -5,7 +5,7 @@ import { checked } from "../cast-values.ts";
 import { coerce, numeric } from "../coerce.ts";
 import { divideRounded, powerOfTen } from "../decimals.ts";
 import { divideByZero, invalidArgument, mismatch, overflow } from "../errors.ts";
-import { type Context, type Definitions, type Node, scalar, strict } from "../plan.ts";
+import { type Context, type Definitions, type Node, runsAs, scalar, strict } from "../plan.ts";
 import {
   asDecimal,
   commonType,
@@ -22,7 +22,7 @@ import {
   TIMESTAMP,
 } from "../sql-types.ts";
 import { adjustLocal, daysOf, MICROS_PER_DAY, toLocal } from "../zone.ts";
-import { constantText, simple } from "./define.ts";
+import { constantText, simple, withInstruction } from "./define.ts";
 
 export const zoneFor = (type: DataType, context: Context): TimeZone => (isInstant(type) ? context.zone : UTC);
 
@@ -58,7 +58,10 @@ function addDays(name: "+" | "-", date: Node, days: Node, context: Context): Nod
     throw mismatch(name, [date, days]);
   }
   const args = [coerce(name, date, DATE, context), cast(days, INT, context)];
-  return strict(name, DATE, args, primitiveKernel(name, DATE), { monotone: days.constant?.nullCount === 0 });
+  return strict(name, DATE, args, primitiveKernel(name, DATE), {
+    ...runsAs(name, { mayFail: true }),
+    monotone: days.constant?.nullCount === 0,
+  });
 }
 
 function addInterval(name: "+" | "-", start: Node, interval: Node, context: Context): Node {
@@ -82,7 +85,10 @@ function addInterval(name: "+" | "-", start: Node, interval: Node, context: Cont
   const args = [operand, interval];
   const moved =
     zone.isFixed && !inMonths
-      ? strict(name, type, args, primitiveKernel(name, type), { monotone: interval.constant?.nullCount === 0 })
+      ? strict(name, type, args, primitiveKernel(name, type), {
+          ...runsAs(name, { mayFail: true }),
+          monotone: interval.constant?.nullCount === 0,
+        })
       : scalar(name, type, args, move);
   return start.type.kind === "string" ? cast(moved, start.type, context) : moved;
 }
@@ -128,7 +134,7 @@ export function datetimeArithmetic(name: Operator, left: Node, right: Node, cont
   if (common && isInterval(common)) {
     const args = [left, right].map((node) => cast(node, common, context));
     const wholeDays = Boolean(left.wholeDays && right.wholeDays);
-    return strict(name, common, args, primitiveKernel(name, common), { wholeDays });
+    return strict(name, common, args, primitiveKernel(name, common), { ...runsAs(name, { mayFail: true }), wholeDays });
   }
   if (isMoment(a) && isInterval(b)) return addInterval(name, left, right, context);
   if (name === "-" && common) return difference(left, right, context);
@@ -201,8 +207,8 @@ export const DATE_ARITHMETIC_FUNCTIONS: Definitions = {
   date_add: [2, 2, ([date, days], context) => addDays("+", date!, days!, context)],
   dateadd: [2, 2, ([date, days], context) => addDays("+", date!, days!, context)],
   date_sub: [2, 2, ([date, days], context) => addDays("-", date!, days!, context)],
-  ...simple("datediff", [DATE, DATE], INT, daysBetween),
-  ...simple("date_diff", [DATE, DATE], INT, daysBetween),
+  ...withInstruction("-", simple("datediff", [DATE, DATE], INT, daysBetween)),
+  ...withInstruction("-", simple("date_diff", [DATE, DATE], INT, daysBetween)),
   ...simple("add_months", [DATE, INT], DATE, (days: number, months: number) =>
     checked("add_months", BigInt(addMonths(days, months)), DATE),
   ),

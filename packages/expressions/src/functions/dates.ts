@@ -1,4 +1,4 @@
-import { VarveError } from "@varve/base";
+import { type Operation, VarveError } from "@varve/base";
 import {
   type Column,
   civilFromDays,
@@ -22,8 +22,10 @@ import {
   constantValue,
   type Definition,
   type Definitions,
+  inZone,
   type Node,
   orNull,
+  runsAs,
   scalar,
   strict,
 } from "../plan.ts";
@@ -74,11 +76,18 @@ function asDate(name: string, node: Node, context: Context): Node {
   const zone = zoneFor(node.type, context);
   const toDays = (second: number): number => Math.floor(second / 86_400);
   return strict(name, DATE, [node], ([column], rows) => mapSeconds(column!, zone, DATE, rows, toDays), {
+    ...inZone("toDays", zone),
     monotone: zone.isFixed,
   });
 }
 
-function ofDate(name: string, type: DataType, map: (days: number) => number, monotone = false): Definition {
+function ofDate(
+  name: string,
+  operation: Operation | undefined,
+  map: (days: number) => number,
+  monotone = false,
+  type = INT,
+): Definition {
   const kernel = ([column]: readonly Column[], rows: Rows): Column => {
     const days = int32sOf(expand(column!, rows.length));
     const out = new Int32Array(rows.length);
@@ -86,16 +95,22 @@ function ofDate(name: string, type: DataType, map: (days: number) => number, mon
       out[row] = row && days[row] === days[row - 1] ? out[row - 1]! : map(days[row]!);
     return fixedColumn(type, out, rows.live);
   };
-  return [1, 1, ([date], context) => strict(name, type, [asDate(name, date!, context)], kernel, { monotone })];
+  const traits = { ...(operation && runsAs(operation)), monotone };
+  return [1, 1, ([date], context) => strict(name, type, [asDate(name, date!, context)], kernel, traits)];
 }
 
-function ofTime(name: string, seconds: number, cycle: number): Definition {
+function ofTime(name: "hour" | "minute" | "second", seconds: number, cycle: number): Definition {
   const bind = ([node]: Node[], context: Context): Node => {
     const operand = asTimestamp(name, node!, context);
     const part = (second: number): number =>
       Math.floor(second / seconds) - Math.floor(second / (seconds * cycle)) * cycle;
-    return strict(name, INT, [operand], ([column], rows) =>
-      mapSeconds(column!, zoneFor(operand.type, context), INT, rows, part),
+    const zone = zoneFor(operand.type, context);
+    return strict(
+      name,
+      INT,
+      [operand],
+      ([column], rows) => mapSeconds(column!, zone, INT, rows, part),
+      inZone(name, zone),
     );
   };
   return [1, 1, bind];
@@ -103,17 +118,22 @@ function ofTime(name: string, seconds: number, cycle: number): Definition {
 
 const dayOfYear = (days: number): number => days - daysFromCivil(civilFromDays(days)[0], 1, 1) + 1;
 
+function lastDay(days: number): number {
+  const [year, month, day] = civilFromDays(days);
+  return days - day + daysInMonth(year, month);
+}
+
 const FIELDS: Definitions = {
-  year: ofDate("year", INT, (days) => civilFromDays(days)[0], true),
-  quarter: ofDate("quarter", INT, (days) => Math.ceil(civilFromDays(days)[1] / 3)),
-  month: ofDate("month", INT, (days) => civilFromDays(days)[1]),
-  day: ofDate("day", INT, (days) => civilFromDays(days)[2]),
-  dayofmonth: ofDate("dayofmonth", INT, (days) => civilFromDays(days)[2]),
-  dayofyear: ofDate("dayofyear", INT, dayOfYear),
-  dayofweek: ofDate("dayofweek", INT, (days) => weekdayOf(days + 1) + 1),
-  weekday: ofDate("weekday", INT, weekdayOf),
+  year: ofDate("year", "year", (days) => civilFromDays(days)[0], true),
+  quarter: ofDate("quarter", "quarter", (days) => Math.ceil(civilFromDays(days)[1] / 3)),
+  month: ofDate("month", "month", (days) => civilFromDays(days)[1]),
+  day: ofDate("day", "day", (days) => civilFromDays(days)[2]),
+  dayofmonth: ofDate("dayofmonth", "day", (days) => civilFromDays(days)[2]),
+  dayofyear: ofDate("dayofyear", "dayofyear", dayOfYear),
+  dayofweek: ofDate("dayofweek", "dayofweek", (days) => weekdayOf(days + 1) + 1),
+  weekday: ofDate("weekday", "weekday", weekdayOf),
   // An ISO week belongs to the year that holds its Thursday.
-  weekofyear: ofDate("weekofyear", INT, (days) => Math.ceil(dayOfYear(days - weekdayOf(days) + 3) / 7)),
+  weekofyear: ofDate("weekofyear", undefined, (days) => Math.ceil(dayOfYear(days - weekdayOf(days) + 3) / 7)),
   hour: ofTime("hour", 3600, 24),
   minute: ofTime("minute", 60, 60),
   second: ofTime("second", 1, 60),
@@ -274,10 +294,7 @@ export const DATE_FUNCTIONS: Definitions = {
   ...FIELDS,
   date_part: [2, 2, datePart],
   datepart: [2, 2, datePart],
-  last_day: ofDate("last_day", DATE, (days) => {
-    const [year, month, day] = civilFromDays(days);
-    return days - day + daysInMonth(year, month);
-  }),
+  last_day: ofDate("last_day", undefined, lastDay, false, DATE),
   trunc: [2, 2, trunc],
   date_trunc: [2, 2, dateTrunc],
   date_format: [2, 2, dateFormat],

@@ -1,7 +1,17 @@
+import type { Operation } from "@varve/base";
 import type { DataType } from "@varve/columnar";
 import { coerce } from "../coerce.ts";
 import { unsupported } from "../errors.ts";
-import { type Compute, type Context, constantValue, type Definition, type Node, scalar } from "../plan.ts";
+import {
+  type Compute,
+  type Context,
+  constantValue,
+  type Definition,
+  type Definitions,
+  type Node,
+  runsAs,
+  scalar,
+} from "../plan.ts";
 import { STRING } from "../sql-types.ts";
 
 /** A function of fixed types that is NULL when any argument is. Arguments after the first `least` are optional. */
@@ -17,6 +27,21 @@ export function simple(
     return scalar(name, result, args, compute);
   };
   return { [name]: [least, parameters.length, bind] };
+}
+
+/** Functions that never fail, and that a kernel computes as `operation` when they have at most `mostArgs` arguments. */
+export function withInstruction(
+  operation: Operation,
+  functions: Definitions,
+  setting = 0,
+  mostArgs = Infinity,
+): Definitions {
+  const marked = ([least, most, bind]: Definition): Definition => [
+    least,
+    most,
+    (args, context) => ({ ...bind(args, context), ...(args.length <= mostArgs && runsAs(operation, { setting })) }),
+  ];
+  return Object.fromEntries(Object.entries(functions).map(([name, definition]) => [name, marked(definition)]));
 }
 
 /** The text of an argument that must be the same in every row, such as a unit. */

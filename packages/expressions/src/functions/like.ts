@@ -1,10 +1,11 @@
-import { booleanColumn, type Column, encodeUtf8, newBitmap, setBit } from "@varve/columnar";
+import { booleanColumn, type Column, encodeUtf8, fixedColumn, newBitmap, setBit, toLeafBuffers } from "@varve/columnar";
 import { coerce } from "../coerce.ts";
 import { invalidArgument, quoted } from "../errors.ts";
-import { type Context, constantValue, type Definition, type Definitions, type Node, scalar, strict } from "../plan.ts";
+import { type Context, constantValue, type Definition, type Definitions, type Node, runsAs, strict } from "../plan.ts";
 import { BOOLEAN, STRING } from "../sql-types.ts";
 import { isLive, plainBytes, type Rows, reader, rowMask } from "../vectors.ts";
 import { constantText, lastCompiled } from "./define.ts";
+import { changeCase } from "./string-bytes.ts";
 
 const ANY_RUN = -1;
 const ANY_CHARACTER = -2;
@@ -67,6 +68,9 @@ function matches(steps: Int16Array, data: Uint8Array, start: number, end: number
     } else if (retryStep < 0) return false;
     else {
       retryAt = nextCharacter(data, retryAt);
+      // Nothing can match before the next byte that the pattern asks for.
+      const next = steps[retryStep]!;
+      if (next >= 0) while (retryAt < end && data[retryAt] !== next) retryAt++;
       at = retryAt;
       step = retryStep;
     }
@@ -92,7 +96,11 @@ function matcher(name: string, args: readonly Node[], compile: (pattern: string)
   if (!fixed) return strict(name, BOOLEAN, args, kernel);
   const rest = fixed.steps.subarray(encodeUtf8(fixed.prefix).length);
   const suffices = rest.length > 0 && rest.every((step) => step === ANY_RUN);
-  return strict(name, BOOLEAN, args, kernel, { prefix: { text: fixed.prefix, suffices } });
+  const values = toLeafBuffers(fixedColumn({ kind: "int16" }, fixed.steps));
+  return strict(name, BOOLEAN, args, kernel, {
+    ...runsAs("like", { values }),
+    prefix: { text: fixed.prefix, suffices },
+  });
 }
 
 function like(name: "like" | "ilike"): Definition {
@@ -100,10 +108,7 @@ function like(name: "like" | "ilike"): Definition {
     const escapeCharacter = escapeNode ? (constantText(name, escapeNode, context) ?? "") : "\\";
     if (escapeCharacter.length !== 1) throw invalidArgument("LIKE", "the escape must be one character");
     const texts = [value!, pattern!].map((node) => coerce(name, node, STRING, context));
-    const args =
-      name === "like"
-        ? texts
-        : texts.map((node) => scalar("lower", STRING, [node], (text: string) => text.toLowerCase()));
+    const args = name === "like" ? texts : texts.map((node) => changeCase("lower", node));
     return matcher(name, args, (text) => compileLike(text, escapeCharacter));
   };
   return [2, 3, bind];

@@ -1,6 +1,6 @@
 import { type Bitmap, booleanColumn, type Column, newBitmap, notBits } from "@varve/columnar";
 import { coerce } from "../coerce.ts";
-import { type Context, constant, type Definitions, type Frame, fold, type Node, strict } from "../plan.ts";
+import { type Context, constant, type Definitions, type Frame, fold, type Node, runsAs, strict } from "../plan.ts";
 import { BOOLEAN } from "../sql-types.ts";
 import { hasBits, validBits, valueBits } from "../vectors.ts";
 
@@ -32,12 +32,16 @@ export function junction(name: "and" | "or", terms: readonly Node[], context: Co
   const args = terms.map((term) => coerce(name.toUpperCase(), term, BOOLEAN, context));
   if (args.length < 2) return args[0] ?? constant(BOOLEAN, name === "and");
   const run = (frame: Frame, active: Bitmap | null): Column => runJunction(args, name === "or", frame, active);
-  return fold({ name, type: BOOLEAN, args, lazy: true, run });
+  return fold({ ...runsAs(name), name, type: BOOLEAN, args, lazy: true, run });
 }
 
 function not([operand]: Node[], context: Context): Node {
-  return strict("not", BOOLEAN, [coerce("NOT", operand!, BOOLEAN, context)], ([column], { length, live }) =>
-    booleanColumn(notBits(valueBits(column!, length), length), length, live),
+  return strict(
+    "not",
+    BOOLEAN,
+    [coerce("NOT", operand!, BOOLEAN, context)],
+    ([column], { length, live }) => booleanColumn(notBits(valueBits(column!, length), length), length, live),
+    runsAs("not"),
   );
 }
 

@@ -3,17 +3,19 @@ import { BytesBuilder, bytesColumn, type Column, fixedColumn } from "@varve/colu
 import { coerce } from "../coerce.ts";
 import { unsupported } from "../errors.ts";
 import {
+  byValue,
   type Context,
   constant,
   type Definition,
   type Definitions,
   type Kernel,
   type Node,
+  runsAs,
   scalar,
   strict,
 } from "../plan.ts";
 import { INT, STRING } from "../sql-types.ts";
-import { int32sOf, isLive, plainBytes, type Rows, rowMask } from "../vectors.ts";
+import { expand, int32sOf, isLive, plainBytes, type Rows, rowMask } from "../vectors.ts";
 
 // String functions that work on UTF-8 bytes, making no JavaScript string.
 
@@ -50,7 +52,8 @@ function lengthIn(name: string, perByte?: number): Definition {
     }
     return fixedColumn(INT, out, live);
   };
-  return [1, 1, ([value], context) => strict(name, INT, [textOrBytes(name, value!, context)], kernel)];
+  const traits = perByte === 8 ? {} : runsAs("length", { setting: perByte ?? 0 });
+  return [1, 1, ([value], context) => strict(name, INT, [textOrBytes(name, value!, context)], kernel, traits)];
 }
 
 function substringKernel([column, from, count]: readonly Column[], { length, live }: Rows): Column {
@@ -79,7 +82,7 @@ function substringKernel([column, from, count]: readonly Column[], { length, liv
 function substring([value, from, count]: Node[], context: Context): Node {
   const operand = textOrBytes("substring", value!, context);
   const range = [from!, count ?? constant(INT, LONGEST)].map((node) => coerce("substring", node, INT, context));
-  return strict("substring", operand.type, [operand, ...range], substringKernel);
+  return strict("substring", operand.type, [operand, ...range], substringKernel, runsAs("substring"));
 }
 
 function right([value, count]: Node[], context: Context): Node {
@@ -118,10 +121,40 @@ function concat(nodes: Node[], context: Context): Node {
   if (nodes.some(({ type }) => type.kind === "list")) throw unsupported("concat of arrays");
   const isBinary = nodes.every(({ type }) => type.kind === "binary");
   const args = isBinary ? nodes : nodes.map((node) => coerce("concat", node, STRING, context));
-  return strict("concat", args[0]!.type, args, concatKernel);
+  return strict("concat", args[0]!.type, args, concatKernel, runsAs("concat"));
+}
+
+/** The same text in the other case, if it is all ASCII. */
+function changeAsciiCase(column: Column, isUpper: boolean, { length, live }: Rows): Column | undefined {
+  const { data, offsets } = plainBytes(expand(column, length));
+  const [start, first] = [offsets[0]!, isUpper ? 0x61 : 0x41];
+  const out = new Uint8Array(offsets[length]! - start);
+  let all = 0;
+  for (let at = 0; at < out.length; at++) {
+    const byte = data[start + at]!;
+    all |= byte;
+    out[at] = byte ^ (+((byte - first) >>> 0 < 26) << 5);
+  }
+  return all < 0x80
+    ? bytesColumn(STRING, start === 0 ? offsets : offsets.map((offset) => offset - start), out, live)
+    : undefined;
+}
+
+export function changeCase(name: "upper" | "lower", operand: Node): Node {
+  const general = byValue(STRING, (text: string) => (name === "upper" ? text.toUpperCase() : text.toLowerCase()));
+  const kernel: Kernel = (args, rows) => changeAsciiCase(args[0]!, name === "upper", rows) ?? general(args, rows);
+  return strict(name, STRING, [operand], kernel, runsAs(name));
+}
+
+function inCase(name: "upper" | "lower"): Definition {
+  return [1, 1, ([value], context) => changeCase(name, coerce(name, value!, STRING, context))];
 }
 
 export const STRING_BYTE_FUNCTIONS: Definitions = {
+  upper: inCase("upper"),
+  ucase: inCase("upper"),
+  lower: inCase("lower"),
+  lcase: inCase("lower"),
   length: lengthIn("length"),
   len: lengthIn("len"),
   char_length: lengthIn("char_length"),

@@ -8,7 +8,7 @@ import { BINARY, INT, isNumeric, LONG, STRING } from "../sql-types.ts";
 import { build, reader, rowMask } from "../vectors.ts";
 import { isNull } from "./comparison.ts";
 import { caseWhen } from "./conditional.ts";
-import { simple } from "./define.ts";
+import { simple, withInstruction } from "./define.ts";
 
 /** A few bytes of SQL could otherwise ask for gigabytes. */
 const LONGEST_TEXT = 2 ** 24;
@@ -33,7 +33,12 @@ function trim(text: string, unwanted: string, start: boolean, end: boolean): str
 function trimmer(name: string, start: boolean, end: boolean): Definitions {
   const compute = (first: string, second?: string): string =>
     second === undefined ? trim(first, " ", start, end) : trim(second, first, start, end);
-  return simple(name, [STRING, STRING], STRING, compute, 1);
+  return withInstruction(
+    "trim",
+    simple(name, [STRING, STRING], STRING, compute, 1),
+    Number(start) + 2 * Number(end),
+    1,
+  );
 }
 
 function padder(name: "lpad" | "rpad"): Definitions {
@@ -149,10 +154,6 @@ const character = (code: bigint): string => (code < 0n ? "" : String.fromCharCod
 const replace = (text: string, from: string, to = ""): string => (from === "" ? text : text.split(from).join(to));
 
 export const STRING_FUNCTIONS: Definitions = {
-  ...ofText("upper", upper),
-  ...ofText("ucase", upper),
-  ...ofText("lower", lower),
-  ...ofText("lcase", lower),
   ...ofText("initcap", (text: string) =>
     lower(text).replace(/(?<=^| )./gu, (first) => upper(first).replace(/(?<=^.).+/u, lower)),
   ),
@@ -165,7 +166,7 @@ export const STRING_FUNCTIONS: Definitions = {
   ...padder("rpad"),
   ...simple("repeat", [STRING, INT], STRING, repeat),
   ...simple("space", [INT], STRING, (count: number) => repeat(" ", count)),
-  ...simple("replace", [STRING, STRING, STRING], STRING, replace, 2),
+  ...withInstruction("replace", simple("replace", [STRING, STRING, STRING], STRING, replace, 2)),
   ...simple("translate", [STRING, STRING, STRING], STRING, translate),
   locate: [2, 3, locateFrom],
   position: [2, 3, locateFrom],

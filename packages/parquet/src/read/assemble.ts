@@ -1,13 +1,12 @@
-import type { DecodedChunk, LeafBuffers, NodeBuffers } from "@varve/base";
+import type { DecodedChunk, NodeBuffers } from "@varve/base";
 import {
-  bytesColumn,
   type Column,
   type DataType,
   entryType,
+  fromLeafBuffers,
   nullColumn,
   type StructColumn,
   structOf,
-  viewValues,
 } from "@varve/columnar";
 import { corrupt } from "../errors.ts";
 import { type FileContext, inColumnSync } from "./context.ts";
@@ -30,21 +29,6 @@ export function leafTasks(node: SchemaNode, depth = 0, skipAncestors = 0): LeafT
   if (node.kind === "leaf") return [{ node, skipAncestors }];
   const inner = depth + ancestorsAdded(node);
   return node.children.flatMap((child, i) => leafTasks(child, inner, i === 0 ? skipAncestors : inner));
-}
-
-function leafColumn(type: DataType, buffers: LeafBuffers): Column {
-  const { length, nullCount, validity, values, offsets, dictionary } = buffers;
-  const base = { type, length, nullCount, validity };
-  if (type.kind === "null") return nullColumn(type, length);
-  if (type.kind === "boolean") return { layout: "bits", ...base, values };
-  if (type.kind !== "string" && type.kind !== "binary")
-    return { layout: "fixed", ...base, values: viewValues(type, values) };
-  // A required field has slots under its parent's nulls, which an empty dictionary could not serve.
-  if (dictionary === null || dictionary.offsets.length === 1) {
-    return { layout: "bytes", ...base, offsets: offsets ?? new Int32Array(length + 1), data: values };
-  }
-  const indices = new Int32Array(values.buffer, values.byteOffset, length);
-  return { layout: "dictionary", ...base, indices, dictionary: bytesColumn(type, dictionary.offsets, dictionary.data) };
 }
 
 function checkLength(column: Column, length: number): Column {
@@ -85,7 +69,7 @@ export function assemble(
   return inColumnSync(file, rowGroup, node, () => {
     if (node.kind === "leaf") {
       const { ancestors, leaf } = chunks.get(node)!;
-      const column = leafColumn(node.field.type, leaf);
+      const column = fromLeafBuffers(node.field.type, leaf);
       const legacy = column.layout === "fixed" && usesLegacyCalendar(file.calendar, node);
       return { column: legacy ? convertLegacyCalendar(column, file.calendar!) : column, above: ancestors };
     }

@@ -1,4 +1,4 @@
-import type { CachedDecodeRequest, DecodedChunk, DecodeRequest } from "@varve/base";
+import type { DecodedChunk, DecodeRequest, Kernels } from "@varve/base";
 import { formatPath } from "@varve/columnar";
 import { locate } from "../errors.ts";
 import type { ColumnChunk, FileMetaData } from "../format/footer.ts";
@@ -22,8 +22,9 @@ export interface FileContext {
   /** The offset indexes read so far. */
   readonly pageLocations: Map<ColumnChunk, readonly PageLocation[]>;
   decodeChunk(request: DecodeRequest): Promise<DecodedChunk>;
+  readonly kernels: Partial<Kernels>;
   /** Present while kernels can read the file for themselves. */
-  decodeCachedChunk: ((request: Omit<CachedDecodeRequest, "path">) => Promise<DecodedChunk | null>) | undefined;
+  path: string | undefined;
 }
 
 function locateInColumn(file: FileContext, rowGroup: number, node: SchemaNode, error: unknown): unknown {

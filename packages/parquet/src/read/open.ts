@@ -7,6 +7,7 @@ import { bloomFilter } from "./bloom-filter.ts";
 import { pageBounds, rowGroupBounds } from "./bounds.ts";
 import { startsWithChecksum } from "./chunks.ts";
 import { type FileContext, inColumn } from "./context.ts";
+import { filterRowGroup } from "./filter.ts";
 import { describeRowGroups, readFooter } from "./footer.ts";
 import { legacyCalendarOf } from "./legacy-calendar.ts";
 import {
@@ -70,10 +71,9 @@ export async function openParquet(
           ? decodeChunk(request, plugIn)
           : kernels.decodeChunk(request);
       },
-      decodeCachedChunk:
-        path === undefined || tree.leaves.some(({ leaf }) => leaf.isExact)
-          ? undefined
-          : (request) => kernels.decodeCachedChunk!({ path, ...request }),
+      // Kernels know nothing of plug-ins.
+      kernels: codecs === undefined ? kernels : {},
+      path: tree.leaves.some(({ leaf }) => leaf.isExact) ? undefined : path,
     };
     return fileOf(context, keyValueMetadata);
   } catch (error) {
@@ -99,6 +99,11 @@ function fileOf(file: FileContext, keyValueMetadata: ParquetFile["keyValueMetada
     checkSignal(options.signal);
     options.signal?.throwIfAborted();
   };
+  const checkSelection = (rowGroup: number, selection: Uint8Array | undefined): void => {
+    const { rowCount } = rowGroups[rowGroup]!;
+    const covers = selection === undefined || (isBytes(selection) && selection.length * 8 >= rowCount);
+    demand(covers, "selection", `a bitmap of at least ${rowCount} bits`);
+  };
 
   return {
     schema: { fields: tree.roots.map((node) => node.field) },
@@ -116,14 +121,17 @@ function fileOf(file: FileContext, keyValueMetadata: ParquetFile["keyValueMetada
     async readRowGroup(index, options = {}) {
       checkCall("readRowGroup", index, options, "columns", "selection");
       const { columns, selection, signal } = options;
-      const { rowCount } = rowGroups[index]!;
-      const covers = selection === undefined || (isBytes(selection) && selection.length * 8 >= rowCount);
-      demand(covers, "selection", `a bitmap of at least ${rowCount} bits`);
+      checkSelection(index, selection);
       const batches: Batch[] = [];
       for await (const batch of readBatches(file, index, project(tree.roots, columns), selection ?? null, signal)) {
         batches.push(batch);
       }
       return batches;
+    },
+    async filterRowGroup(index, options) {
+      checkCall("filterRowGroup", index, options, "program", "inputs", "selection");
+      checkSelection(index, options.selection);
+      return filterRowGroup(file, index, options);
     },
     rowGroupBounds(path, options = {}) {
       checkOptions("rowGroupBounds", options, ["asStated"]);

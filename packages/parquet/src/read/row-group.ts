@@ -91,6 +91,59 @@ export function decodeSettings(
   };
 }
 
+export interface ChunkJob {
+  readonly node: LeafNode;
+  readonly chunk: ColumnChunk;
+  readonly ranges: ChunkPlan["ranges"];
+  readonly settings: Omit<DecodeRequest, "pages">;
+}
+
+/** What to fetch of each leaf's chunk for some rows, and how to decode it. */
+export async function planJobs(
+  file: FileContext,
+  rowGroup: number,
+  tasks: readonly LeafTask[],
+  selection: Bitmap | null,
+  signal: AbortSignal | undefined,
+): Promise<ChunkJob[]> {
+  const group = file.metadata.rowGroups[rowGroup]!;
+  if (selection !== null && isSparse(selection, group)) await loadOffsetIndexes(file, rowGroup, tasks, signal);
+  return tasks.map((task) =>
+    inColumnSync(file, rowGroup, task.node, () => {
+      const chunk = chunkOf(file, rowGroup, task.node);
+      const plan = planChunk(file, chunk, group.numRows, selection);
+      return { node: task.node, chunk, ranges: plan.ranges, settings: decodeSettings(file, chunk, task, plan) };
+    }),
+  );
+}
+
+/** Whether kernels should try to read a job's pages for themselves. */
+export function isLeftToKernels(file: FileContext, { ranges }: ChunkJob): boolean {
+  return file.path !== undefined && !understatesSizes(file) && ranges.some((range) => !file.ranges.holds(range));
+}
+
+/** Fetches the pages of several jobs together, and hands each job's to `use` as soon as they are in. */
+export function withPages<Result>(
+  file: FileContext,
+  rowGroup: number,
+  jobs: readonly ChunkJob[],
+  signal: AbortSignal | undefined,
+  use: (request: DecodeRequest, job: ChunkJob) => Result | Promise<Result>,
+): Promise<Result[]> {
+  const reads = file.ranges.readAll(
+    jobs.flatMap((job) => job.ranges),
+    signal,
+  );
+  return settleAll(
+    jobs.map((job) => {
+      const parts = settleAll(reads.splice(0, job.ranges.length));
+      return inColumn(file, rowGroup, job.node, async () =>
+        use({ pages: joinPages(file, job.chunk, await parts), ...job.settings }, job),
+      );
+    }),
+  );
+}
+
 /** Hands each chunk to the kernels as soon as its bytes are in, without waiting for any other. */
 async function decodeLeaves(
   file: FileContext,
@@ -99,41 +152,23 @@ async function decodeLeaves(
   selection: Bitmap | null,
   signal: AbortSignal | undefined,
 ): Promise<Map<LeafNode, DecodedChunk>> {
-  const group = file.metadata.rowGroups[rowGroup]!;
-  if (selection !== null && isSparse(selection, group)) await loadOffsetIndexes(file, rowGroup, tasks, signal);
-  const jobs = tasks.map((task) =>
-    inColumnSync(file, rowGroup, task.node, () => {
-      const chunk = chunkOf(file, rowGroup, task.node);
-      const plan = planChunk(file, chunk, group.numRows, selection);
-      return { node: task.node, chunk, ranges: plan.ranges, settings: decodeSettings(file, chunk, task, plan) };
-    }),
-  );
+  const jobs = await planJobs(file, rowGroup, tasks, selection, signal);
   const decoded = new Map<LeafNode, DecodedChunk>();
-  const { decodeCachedChunk } = file;
-  if (decodeCachedChunk && !understatesSizes(file)) {
-    const unread = jobs.filter(({ ranges }) => ranges.some((range) => !file.ranges.holds(range)));
-    await settleAll(
-      unread.map(({ node, ranges, settings }) =>
+  const { path, kernels } = file;
+  await settleAll(
+    jobs
+      .filter((job) => isLeftToKernels(file, job))
+      .map(({ node, ranges, settings }) =>
         inColumn(file, rowGroup, node, async () => {
-          const chunk = await decodeCachedChunk({ ranges, ...settings });
-          if (chunk === null) file.decodeCachedChunk = undefined;
+          const chunk = await kernels.decodeCachedChunk!({ path: path!, ranges, ...settings });
+          if (chunk === null) file.path = undefined;
           else decoded.set(node, chunk);
         }),
       ),
-    );
-  }
-  const left = jobs.filter(({ node }) => !decoded.has(node));
-  const reads = file.ranges.readAll(
-    left.flatMap((job) => job.ranges),
-    signal,
   );
-  await settleAll(
-    left.map(({ node, chunk, ranges, settings }) => {
-      const parts = settleAll(reads.splice(0, ranges.length));
-      return inColumn(file, rowGroup, node, async () => {
-        decoded.set(node, await file.decodeChunk({ pages: joinPages(file, chunk, await parts), ...settings }));
-      });
-    }),
+  const left = jobs.filter(({ node }) => !decoded.has(node));
+  await withPages(file, rowGroup, left, signal, async (request, { node }) =>
+    decoded.set(node, await file.decodeChunk(request)),
   );
   return decoded;
 }

@@ -1,5 +1,5 @@
-import type { Codec, ParquetKernels } from "@varve/base";
-import type { Batch, Bitmap, Bounds, Column, ColumnPath, Schema } from "@varve/columnar";
+import type { Codec, FilterProgram, Kernels } from "@varve/base";
+import type { Batch, Bitmap, Bounds, Column, ColumnPath, FlatColumn, Schema } from "@varve/columnar";
 import type { Decompress } from "../codecs/decompress.ts";
 import type { FileMetaData } from "../format/footer.ts";
 import type { RawField, RawRows, StoredField } from "../raw-field.ts";
@@ -32,7 +32,7 @@ export interface OpenOptions extends Abortable {
   /** What errors call the file. */
   readonly name?: string | undefined;
   /** Decodes column chunks in place of the TypeScript decoder. */
-  readonly kernels?: Partial<ParquetKernels> | undefined;
+  readonly kernels?: Partial<Kernels> | undefined;
   /** Decompressors to use in place of the built-in ones. A chunk that needs one is decoded in TypeScript. */
   readonly codecs?: { readonly [C in Codec]?: { readonly decompress?: Decompress | undefined } } | undefined;
   readonly limits?: Partial<ReadLimits> | undefined;
@@ -70,6 +70,24 @@ export interface RowGroupOptions extends Abortable {
   readonly columns?: readonly ColumnSelector[] | undefined;
   /** One bit for each row of the group; only set rows are returned. */
   readonly selection?: Bitmap | undefined;
+}
+
+export interface FilterOptions extends Pick<RowGroupOptions, "selection" | "signal"> {
+  /** From `compileFilter` of `@varve/expressions`. */
+  readonly program: FilterProgram;
+  /** For each of its inputs: a column of that very type, with `keep` to get its matching values; or one value. */
+  readonly inputs: readonly (
+    | { readonly column: ColumnSelector; readonly keep?: boolean }
+    | { readonly constant: FlatColumn }
+  )[];
+}
+
+export interface FilteredRows {
+  /** One bit for each row of the group. */
+  readonly matches: Bitmap;
+  readonly matchCount: number;
+  /** For each input that was kept, unless no row matches. */
+  readonly columns: readonly (Column | undefined)[];
 }
 
 export interface ParquetBatch extends Batch {
@@ -118,6 +136,8 @@ export interface ParquetFile {
   read(options?: ReadOptions): AsyncIterable<ParquetBatch>;
   /** One batch, even of no rows, unless a column passes 2 GB. */
   readRowGroup(index: number, options?: RowGroupOptions): Promise<Batch[]>;
+  /** Decodes and tests rows in one call of the kernels. Undefined if they cannot: read the columns, and test those. */
+  filterRowGroup(index: number, options: FilterOptions): Promise<FilteredRows | undefined>;
   /** One entry for each row group. */
   rowGroupBounds(path: ColumnSelector, options?: BoundsOptions): Bounds | undefined;
   pageBounds(

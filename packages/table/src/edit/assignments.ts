@@ -1,4 +1,4 @@
-import { VarveError } from "@varve/base";
+import { type Kernels, settleAll, VarveError } from "@varve/base";
 import {
   type Batch,
   batchFromRows,
@@ -20,7 +20,7 @@ import {
   type BoundExpression,
   bindExpression,
   type Expression,
-  evaluate,
+  evaluateOn,
   isFragment,
   sql,
   toExpression,
@@ -141,18 +141,23 @@ function assignWithin(column: Column, path: ColumnPath, value: Column): Column {
 }
 
 /** `target` with each assignment made. All are evaluated on `input`, so that none sees another's result. */
-export function applyAssignments(
+export async function applyAssignments(
+  kernels: Partial<Kernels>,
   assignments: readonly (Assignment | PlainAssignment)[],
   target: Batch,
   input: Batch,
-): Batch {
+): Promise<Batch> {
   const columns = [...target.columns];
-  for (const assignment of assignments) {
-    const { path } = assignment;
-    const value =
-      "value" in assignment ? evaluate(assignment.value, input) : repeatValue(assignment.constant, 0, input.rowCount);
+  const values = await settleAll(
+    assignments.map((assignment) =>
+      "value" in assignment
+        ? evaluateOn(kernels, assignment.value, input)
+        : repeatValue(assignment.constant, 0, input.rowCount),
+    ),
+  );
+  for (const [index, { path }] of assignments.entries()) {
     const position = findField(target.schema.fields, path[0]!);
-    columns[position] = assignWithin(columns[position]!, path.slice(1), value);
+    columns[position] = assignWithin(columns[position]!, path.slice(1), values[index]!);
   }
   return { ...target, columns };
 }

@@ -181,7 +181,8 @@ export function addConstraint(
     const expr = storedSql(condition, draft.config.schema);
     draft.config = protocol.addConstraint(draft.config, text("name", name), expr);
     const check = bindCheck(draft.config, name, `the new constraint ${name}`, expr, draft.bindOptions);
-    for await (const batch of readColumns(draft, check.predicate.columns)) enforce(check, batch, undefined);
+    for await (const batch of readColumns(draft, check.predicate.columns))
+      await enforce(draft.context.kernels, check, batch, undefined);
     return { name, expr };
   });
 }

@@ -63,7 +63,8 @@ async function replaceWhere(
   const check = { name: "where", description: "the condition of the overwrite" };
   const { files, metrics } = await stageRows(draft, data, {
     ...options,
-    inspect: (batch, firstRow) => enforce({ ...check, predicate: current().predicate }, batch, firstRow),
+    inspect: (batch, firstRow) =>
+      enforce(draft.context.kernels, { ...check, predicate: current().predicate }, batch, firstRow),
   });
   const editor = new RowEditor(draft);
   const numDeletedRows = await deleteMatches(draft, editor, current());

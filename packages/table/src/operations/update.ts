@@ -74,11 +74,11 @@ export async function updateRows(handle: Handle, options: UpdateOptions): Promis
         ? bitsToIndices(selection, file.parquet.rowGroups[rowGroup]!.rowCount)
         : allRows(selectedRows);
       for (const batch of await old.read(file, rowGroup, selection, selectedRows, draft.signal)) {
-        const make = (start: number, end: number): Batch => {
+        const make = async (start: number, end: number): Promise<Batch> => {
           const before = sliceBatch(batch, start, end);
-          return rules.admitUpdated(applyAssignments(assignments, before, before), assigned);
+          return rules.admitUpdated(await applyAssignments(rules.kernels, assignments, before, before), assigned);
         };
-        for (const { start, end, made } of steps.over(batch.rowCount, make))
+        for await (const { start, end, made } of steps.over(batch.rowCount, make))
           yield { positions: left.subarray(start, end), before: sliceBatch(batch, start, end), after: made };
         left = left.subarray(batch.rowCount);
       }

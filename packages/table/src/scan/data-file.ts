@@ -1,4 +1,4 @@
-import { hasCode, settleAll, VarveError } from "@varve/base";
+import { hasCode, type Kernels, settleAll, VarveError } from "@varve/base";
 import {
   type Batch,
   type Bitmap,
@@ -7,16 +7,20 @@ import {
   type ColumnPath,
   countBits,
   type Field,
+  type FlatColumn,
   fieldAt,
   findField,
   notBits,
+  nullColumn,
   padChars,
   repeatValue,
   type Schema,
+  sameType,
 } from "@varve/columnar";
 import type { Roaring64 } from "@varve/deletion-vectors";
 import { type AddFile, parsePartitionValues } from "@varve/delta-protocol";
-import { type ByteSource, openParquet, type ParquetFile } from "@varve/parquet";
+import type { CompiledFilter } from "@varve/expressions";
+import { type ByteSource, type FilteredRows, type FilterOptions, openParquet, type ParquetFile } from "@varve/parquet";
 import { byteSource, locate, type ReadScope } from "../context.ts";
 import { explainFileError, readDeletedRows } from "./deleted-rows.ts";
 import { findStored, type Matching, planFields, type WantedField } from "./file-columns.ts";
@@ -141,6 +145,34 @@ export class DataFile {
       rowsBefore += rowCount;
       return { schema, rowCount, columns };
     });
+  }
+
+  get kernels(): Partial<Kernels> {
+    return this.#scope.context.kernels;
+  }
+
+  /**
+   * Has the kernels decode and test the selected rows of a row group, and give the matching values of the top-level
+   * columns named in `kept`. Undefined if they cannot, as where the file's type is not the table's.
+   */
+  async filter(
+    rowGroup: number,
+    program: CompiledFilter,
+    selection: Bitmap | undefined,
+    kept: ReadonlySet<string>,
+    signal: AbortSignal | undefined,
+  ): Promise<FilteredRows | undefined> {
+    const inputs: FilterOptions["inputs"][number][] = [];
+    for (const { path, type } of program.inputs) {
+      const value = this.partitionValue(path[0]!);
+      const column = value ? undefined : this.storedPath(path);
+      if (column && !sameType(fieldAt(this.parquet.schema, column)!.type, type)) return undefined;
+      // A field that the file lacks is null, unless what should hold it is no struct, which a read must report.
+      if (!column && !value && path.length > 1) return undefined;
+      const constant = (value ?? nullColumn(type, 1)) as FlatColumn;
+      inputs.push(column ? { column, keep: path.length === 1 && kept.has(path[0]!) } : { constant });
+    }
+    return this.parquet.filterRowGroup(rowGroup, { program, inputs, selection, signal });
   }
 
   #wanted(logical: Field): WantedField {

@@ -1,9 +1,11 @@
 import {
   type Batch,
   type Bitmap,
+  type Column,
   copyBits,
   countBits,
-  filterBatch,
+  type Field,
+  filterColumn,
   getBit,
   newBitmap,
   nextSetBit,
@@ -11,7 +13,7 @@ import {
   setBit,
   splitBatch,
 } from "@varve/columnar";
-import { matchRows } from "@varve/expressions";
+import { compileFilter, matchRest, matchRowsOn } from "@varve/expressions";
 import { project } from "./projection.ts";
 import type { Candidate, Filter } from "./skipping.ts";
 
@@ -38,33 +40,69 @@ export function spreadBits(bits: Bitmap, selection: Bitmap | undefined, rowCount
   return out;
 }
 
-interface Tested {
-  readonly batches: readonly Batch[];
-  /** One bit for each selected row. */
-  readonly bits: Bitmap;
+/** The matching rows, with their values in those of the wanted fields that the test had to decode anyway. */
+interface Matches {
+  readonly candidate: Candidate;
+  readonly known: ReadonlyMap<Field, Column>;
 }
 
-async function test(
-  { file, rowGroup, selection, selectedRows }: Candidate,
-  filter: Filter,
-  schema: Schema,
+function narrowed(candidate: Candidate, selectedRows: number, selection: () => Bitmap): Candidate {
+  if (selectedRows === candidate.selectedRows) return { ...candidate, allMatch: true };
+  return { ...candidate, selection: selection(), selectedRows, allMatch: true };
+}
+
+/** Decodes some columns, and then tests them. */
+async function testDecoded(
+  candidate: Candidate,
+  tested: Schema,
+  match: (batch: Batch) => Bitmap | Promise<Bitmap>,
+  wanted: readonly Field[],
   signal: AbortSignal | undefined,
-): Promise<Tested> {
-  const batches = await file.read(rowGroup, schema, selection, signal);
+): Promise<Matches> {
+  const { file, rowGroup, selection, selectedRows } = candidate;
+  const batches = await file.read(rowGroup, tested, selection, signal);
   const bits = newBitmap(selectedRows);
   let at = 0;
   for (const batch of batches.flatMap((whole) => [...splitBatch(whole, MAX_TESTED_BYTES)])) {
-    copyBits(matchRows(filter.predicate, batch), 0, bits, at, batch.rowCount);
+    copyBits(await match(batch), 0, bits, at, batch.rowCount);
     at += batch.rowCount;
   }
-  return { batches, bits };
+  const known = new Map<Field, Column>();
+  // Whole fields are the same objects in both projections.
+  for (const [index, field] of tested.fields.entries())
+    if (batches.length === 1 && wanted.includes(field))
+      known.set(field, filterColumn(batches[0]!.columns[index]!, bits));
+  const spread = (): Bitmap => spreadBits(bits, selection, file.parquet.rowGroups[rowGroup]!.rowCount);
+  return { candidate: narrowed(candidate, countBits(bits, selectedRows), spread), known };
 }
 
-function narrowed(candidate: Candidate, bits: Bitmap): Candidate {
-  const selectedRows = countBits(bits, candidate.selectedRows);
-  if (selectedRows === candidate.selectedRows) return { ...candidate, allMatch: true };
-  const { rowCount } = candidate.file.parquet.rowGroups[candidate.rowGroup]!;
-  return { ...candidate, selection: spreadBits(bits, candidate.selection, rowCount), selectedRows, allMatch: true };
+async function test(
+  given: Candidate,
+  { predicate, schema }: Filter,
+  wanted: readonly Field[],
+  signal: AbortSignal | undefined,
+): Promise<Matches> {
+  const { file, rowGroup, selection } = given;
+  const program = file.kernels.filter && compileFilter(predicate);
+  const kept = new Map(program?.rest ? [] : wanted.map((field) => [field.name, field]));
+  const found = program && (await file.filter(rowGroup, program, selection, new Set(kept.keys()), signal));
+  if (!found) {
+    const match = (batch: Batch): Promise<Bitmap> => matchRowsOn(file.kernels, predicate, batch);
+    return testDecoded(given, project(schema, predicate.columns), match, wanted, signal);
+  }
+  const candidate = narrowed(given, found.matchCount, () => found.matches);
+  if (program.rest && found.matchCount > 0)
+    return testDecoded(
+      candidate,
+      project(schema, program.rest),
+      (batch) => matchRest(predicate, batch),
+      wanted,
+      signal,
+    );
+  const known = found.columns.flatMap((column, index) =>
+    column ? [[kept.get(program.inputs[index]!.path[0]!)!, column] as const] : [],
+  );
+  return { candidate, known: new Map(known) };
 }
 
 /** Narrows a candidate to exactly the rows that match, reading only the filter's columns. */
@@ -73,40 +111,25 @@ export async function findMatches(
   filter: Filter | undefined,
   signal: AbortSignal | undefined,
 ): Promise<Candidate> {
-  if (candidate.allMatch || !filter) return candidate;
-  return narrowed(
-    candidate,
-    (await test(candidate, filter, project(filter.schema, filter.predicate.columns), signal)).bits,
-  );
+  return candidate.allMatch || !filter ? candidate : (await test(candidate, filter, [], signal)).candidate;
 }
 
 /** Reads the matching rows: the filter's columns first, and the rest only where rows survive. */
 export async function readMatches(
-  candidate: Candidate,
+  given: Candidate,
   filter: Filter | undefined,
   output: Schema,
   signal: AbortSignal | undefined,
 ): Promise<Batch[]> {
-  const { file, rowGroup } = candidate;
-  if (candidate.allMatch || !filter) return file.read(rowGroup, output, candidate.selection, signal);
-  const tested = project(filter.schema, filter.predicate.columns);
-  const { batches, bits } = await test(candidate, filter, tested, signal);
-  const { selection, selectedRows } = narrowed(candidate, bits);
+  const { file, rowGroup } = given;
+  if (given.allMatch || !filter) return file.read(rowGroup, output, given.selection, signal);
+  const { candidate, known } = await test(given, filter, output.fields, signal);
+  const { selection, selectedRows } = candidate;
   if (selectedRows === 0) return [];
-  // Whole fields are the same objects in both projections, and those need no second decoding.
-  const known = { fields: tested.fields.filter((field) => output.fields.includes(field)) };
-  if (batches.length > 1 || known.fields.length === 0) return file.read(rowGroup, output, selection, signal);
-  const rest = { fields: output.fields.filter((field) => !known.fields.includes(field)) };
+  if (known.size === 0) return file.read(rowGroup, output, selection, signal);
+  const rest = { fields: output.fields.filter((field) => !known.has(field)) };
   const late = await file.read(rowGroup, rest, selection, signal);
   if (late.length > 1) return file.read(rowGroup, output, selection, signal);
-  const columns = known.fields.map((field) => batches[0]!.columns[tested.fields.indexOf(field)]!);
-  const early = filterBatch({ schema: known, rowCount: candidate.selectedRows, columns }, bits);
-  const pick = (from: Batch, field: Schema["fields"][number]) => from.columns[from.schema.fields.indexOf(field)];
-  return [
-    {
-      schema: output,
-      rowCount: selectedRows,
-      columns: output.fields.map((field) => pick(early, field) ?? pick(late[0]!, field)!),
-    },
-  ];
+  const columns = output.fields.map((field) => known.get(field) ?? late[0]!.columns[rest.fields.indexOf(field)]!);
+  return [{ schema: output, rowCount: selectedRows, columns }];
 }

@@ -1,23 +1,24 @@
-import type { Kernels, LeafBuffers } from "@varve/base";
+import type { Kernels } from "@varve/base";
 import { settleAll, VarveError } from "@varve/base";
-import { type Batch, bytesOf, byteWidth, type Column, concatColumns, takeColumn, viewValues } from "@varve/columnar";
-
-type FlatColumn = Extract<Column, { layout: "bits" | "fixed" | "bytes" }>;
+import {
+  type Batch,
+  byteWidth,
+  type Column,
+  concatColumns,
+  type FlatColumn,
+  fromLeafBuffers,
+  takeColumn,
+  toLeafBuffers,
+} from "@varve/columnar";
 
 /** Fewer rows are gathered sooner than they reach another thread. */
 const MIN_NATIVE_ROWS = 2048;
 
-function areFlatAlike(parts: readonly Column[]): parts is readonly FlatColumn[] {
+function areFlatAlike(parts: readonly Column[]): parts is readonly Exclude<FlatColumn, { layout: "dictionary" }>[] {
   const { layout } = parts[0]!;
   return (
     (layout === "bits" || layout === "fixed" || layout === "bytes") && parts.every((part) => part.layout === layout)
   );
-}
-
-function buffersOf(part: FlatColumn): LeafBuffers {
-  const { length, nullCount, validity } = part;
-  const [offsets, values] = part.layout === "bytes" ? [part.offsets, part.data] : [null, bytesOf(part.values)];
-  return { length, nullCount, validity, offsets, values, dictionary: null };
 }
 
 /** Joins one or more columns of one type, and takes `rows` of the whole if given. The addon does it off this thread. */
@@ -32,13 +33,11 @@ export async function gatherColumn(
     return rows ? takeColumn(joined, rows) : joined;
   }
   const { layout, type } = parts[0]!;
-  const request = { layout, width: byteWidth(type), parts: parts.map(buffersOf), rows: rows ?? null };
-  const { nullCount, validity, offsets, values } = await kernels.gather(request).catch((cause) => {
+  const request = { layout, width: byteWidth(type), parts: parts.map(toLeafBuffers), rows: rows ?? null };
+  const gathered = await kernels.gather(request).catch((cause) => {
     throw cause.code === "COLUMN_TOO_LARGE" ? new VarveError("COLUMN_TOO_LARGE", cause.message, { cause }) : cause;
   });
-  if (layout === "bytes") return { layout, type, length, nullCount, validity, offsets: offsets!, data: values };
-  if (layout === "bits") return { layout, type, length, nullCount, validity, values };
-  return { layout, type, length, nullCount, validity, values: viewValues(type, values) };
+  return fromLeafBuffers(type, gathered);
 }
 
 export function partsAt(batches: readonly Batch[], position: number): Column[] {

@@ -20,13 +20,13 @@ export class Steps {
   }
 
   /** Covers the rows from 0 up to `count`. Each range is sized by what the one before it made. */
-  *over(
+  async *over(
     count: number,
-    make: (start: number, end: number) => Batch,
-  ): Generator<{ start: number; end: number; made: Batch }> {
+    make: (start: number, end: number) => Batch | Promise<Batch>,
+  ): AsyncGenerator<{ start: number; end: number; made: Batch }> {
     for (let start = 0, end = 0; start < count; start = end) {
       end = Math.min(count, start + this.#rows);
-      const made = make(start, end);
+      const made = await make(start, end);
       const fitting = Math.floor((this.#maxBytes * (end - start)) / Math.max(1, plainBytes(made)));
       this.#rows = Math.max(1, Math.min(fitting, MAX_ROWS, Math.max(this.#rows, (end - start) * MAX_GROWTH)));
       yield { start, end, made };

@@ -33,7 +33,7 @@ function rowsOmitting(chunk: Chunk, name: string): Bitmap {
 }
 
 /** Converts input to the table's types, fills the columns that it omits, and checks the table's rules. */
-export function admitChunk(chunk: Chunk, rules: RowRules, timeZone: string, ignoreEmpty: boolean): Batch {
+export function admitChunk(chunk: Chunk, rules: RowRules, timeZone: string, ignoreEmpty: boolean): Promise<Batch> {
   const { firstRow } = chunk;
   const batch =
     "batch" in chunk
@@ -43,13 +43,17 @@ export function admitChunk(chunk: Chunk, rules: RowRules, timeZone: string, igno
 }
 
 /** Admits a chunk in parts, each small enough for the memory budget. */
-export function* inSteps(chunk: Chunk, steps: Steps, admit: (part: Chunk) => Batch): Generator<Batch> {
+export async function* inSteps(
+  chunk: Chunk,
+  steps: Steps,
+  admit: (part: Chunk) => Promise<Batch>,
+): AsyncGenerator<Batch> {
   const count = "batch" in chunk ? chunk.batch.rowCount : chunk.rows.length;
   if (count === 0) return yield admit(chunk);
-  const admitRange = (start: number, end: number): Batch => {
+  const admitRange = (start: number, end: number): Promise<Batch> => {
     const part =
       "batch" in chunk ? { batch: sliceBatch(chunk.batch, start, end) } : { rows: chunk.rows.slice(start, end) };
     return admit({ ...part, firstRow: chunk.firstRow + start });
   };
-  for (const { made } of steps.over(count, admitRange)) yield made;
+  for await (const { made } of steps.over(count, admitRange)) yield made;
 }

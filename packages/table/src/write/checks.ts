@@ -1,3 +1,4 @@
+import type { Kernels } from "@varve/base";
 import { hasCode, restate, VarveError } from "@varve/base";
 import {
   type Batch,
@@ -16,7 +17,7 @@ import {
   bindPredicate,
   type ExpressionInput,
   formatExpression,
-  matchRows,
+  matchRowsOn,
   parseStoredExpression,
 } from "@varve/expressions";
 import { tooLongIn } from "./length-limits.ts";
@@ -80,8 +81,13 @@ function violation(name: string, problem: string, row: number, firstRow: number 
   });
 }
 
-export function enforce({ name, description, predicate }: Check, batch: Batch, firstRow: number | undefined): void {
-  const [row] = bitsToIndices(notBits(matchRows(predicate, batch), batch.rowCount), batch.rowCount);
+export async function enforce(
+  kernels: Partial<Kernels>,
+  { name, description, predicate }: Check,
+  batch: Batch,
+  firstRow: number | undefined,
+): Promise<void> {
+  const [row] = bitsToIndices(notBits(await matchRowsOn(kernels, predicate, batch), batch.rowCount), batch.rowCount);
   if (row === undefined) return;
   const values = predicate.columns.map(
     (path) => `${formatPath(path)} = ${JSON.stringify(valueAt(columnAt(batch, path), row, "json")).slice(0, 80)}`,

@@ -1,3 +1,4 @@
+import type { Kernels } from "@varve/base";
 import { VarveError } from "@varve/base";
 import {
   type Batch,
@@ -23,15 +24,17 @@ import {
   type BoundExpression,
   bindExpression,
   type Expression,
-  evaluate,
+  evaluateOn,
   parseStoredExpression,
   sql,
   toExpression,
 } from "@varve/expressions";
+import type { TableContext } from "../context.ts";
 import { replaceRows } from "../support/rows.ts";
 import { bindCheck, bindRule, type Check, enforce, enforceLengths, enforceNotNull, tableChecks } from "./checks.ts";
 
 export interface RulesScope {
+  readonly context: TableContext;
   readonly config: TableConfig;
   readonly bindOptions: BindOptions;
   /** The last value given to each identity column by this transaction. */
@@ -64,6 +67,7 @@ export class RowRules {
   readonly schema: Schema;
   /** The schema with its columns nullable, since an omitted one may yet be filled. */
   readonly inputSchema: Schema;
+  readonly kernels: Partial<Kernels>;
   readonly #scope: RulesScope;
   readonly #config: TableConfig;
   readonly #identities: readonly IdentityColumn[];
@@ -75,6 +79,7 @@ export class RowRules {
     const { config, bindOptions } = scope;
     this.schema = config.schema;
     this.inputSchema = { fields: config.schema.fields.map((field) => ({ ...field, nullable: true })) };
+    this.kernels = scope.context.kernels;
     this.#scope = scope;
     this.#config = config;
     this.#identities = config.identityColumns;
@@ -104,30 +109,36 @@ export class RowRules {
   }
 
   /** Completes and checks new rows, which hold the table's columns. `firstRow` is their position in the caller's input. */
-  admit(batch: Batch, omitted: Omissions, firstRow?: number): Batch {
+  async admit(batch: Batch, omitted: Omissions, firstRow?: number): Promise<Batch> {
     const columns = [...batch.columns];
     const admitted = { schema: this.schema, rowCount: batch.rowCount, columns };
-    const fill = (position: number, compute: (rows: Int32Array) => Column): number => {
+    const fill = async (position: number, compute: (rows: Int32Array) => Column | Promise<Column>): Promise<number> => {
       const rows = bitsToIndices(omitted(this.schema.fields[position]!.name), batch.rowCount);
-      if (rows.length > 0) columns[position] = replaceRows(columns[position]!, rows, compute(rows));
+      if (rows.length > 0) columns[position] = replaceRows(columns[position]!, rows, await compute(rows));
       return rows.length;
     };
     const on = (rows: Int32Array): Batch => (rows.length === batch.rowCount ? admitted : takeBatch(admitted, rows));
     for (const { column, expression } of this.#config.defaultColumns) {
       // Bound only when needed, so that a default that Varve cannot evaluate does not stop rows that give a value.
-      fill(this.#positionOf(column), (rows) =>
-        evaluate(this.#bind(column, `the default of ${column}`, expression, NO_COLUMNS).value, on(rows)),
+      await fill(this.#positionOf(column), (rows) =>
+        evaluateOn(
+          this.kernels,
+          this.#bind(column, `the default of ${column}`, expression, NO_COLUMNS).value,
+          on(rows),
+        ),
       );
     }
     for (const identity of this.#identities) {
       const given = batch.rowCount - countBits(omitted(identity.column), batch.rowCount);
       if (given > 0 && !identity.allowExplicitInsert) throw alwaysGenerated(identity.column);
-      fill(this.#positionOf(identity.column), (rows) => this.#nextIdentities(identity, rows.length));
+      await fill(this.#positionOf(identity.column), (rows) => this.#nextIdentities(identity, rows.length));
     }
     this.#normalize(columns);
-    const supplied = this.#generated.filter(
-      ({ position, value }) => fill(position, (rows) => evaluate(value, on(rows))) < batch.rowCount,
-    );
+    const supplied: { readonly check: Check }[] = [];
+    for (const { position, value, check } of this.#generated) {
+      const filled = await fill(position, (rows) => evaluateOn(this.kernels, value, on(rows)));
+      if (filled < batch.rowCount) supplied.push({ check });
+    }
     return this.#check(admitted, supplied, firstRow);
   }
 
@@ -153,7 +164,7 @@ export class RowRules {
   }
 
   /** Recomputes the generated columns of updated rows, and checks them. Columns after the table's own pass through. */
-  admitUpdated(batch: Batch, assigned: readonly ColumnPath[]): Batch {
+  async admitUpdated(batch: Batch, assigned: readonly ColumnPath[]): Promise<Batch> {
     const columns = [...batch.columns];
     const updated = { ...batch, columns };
     this.#normalize(columns);
@@ -161,13 +172,14 @@ export class RowRules {
       assigned.some((path) => this.#positionOf(path[0]!) === position),
     );
     for (const generated of this.#generated)
-      if (!supplied.includes(generated)) columns[generated.position] = evaluate(generated.value, updated);
+      if (!supplied.includes(generated))
+        columns[generated.position] = await evaluateOn(this.kernels, generated.value, updated);
     return this.#check(updated, supplied, undefined);
   }
 
   /** Checks rows that the table already holds. */
-  checkStored(batch: Batch): void {
-    this.#check({ ...batch, columns: [...batch.columns] }, this.#generated, undefined);
+  async checkStored(batch: Batch): Promise<void> {
+    await this.#check({ ...batch, columns: [...batch.columns] }, this.#generated, undefined);
   }
 
   #positionOf(column: string): number {
@@ -191,16 +203,16 @@ export class RowRules {
       columns[position] = padChars(columns[position]!, field);
   }
 
-  #check(
+  async #check(
     batch: Batch & { readonly columns: Column[] },
     supplied: readonly { readonly check: Check }[],
     firstRow: number | undefined,
-  ): Batch {
-    for (const { check } of supplied) enforce(check, batch, firstRow);
+  ): Promise<Batch> {
+    for (const { check } of supplied) await enforce(this.kernels, check, batch, firstRow);
     if (this.#generated.length > 0) this.#normalize(batch.columns);
     enforceNotNull(batch, firstRow);
     enforceLengths(this.#lengthLimits, batch, firstRow);
-    for (const check of this.#checks) enforce(check, batch, firstRow);
+    for (const check of this.#checks) await enforce(this.kernels, check, batch, firstRow);
     return batch;
   }
 

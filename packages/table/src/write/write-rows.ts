@@ -22,7 +22,7 @@ export interface RowScope extends WriteScope, RulesScope {
 
 export interface RowWriteOptions extends WriteOptions {
   /** Sees each batch once it has passed the table's rules, and may refuse it. */
-  readonly inspect?: ((batch: Batch, firstRow: number) => void) | undefined;
+  readonly inspect?: ((batch: Batch, firstRow: number) => Promise<void>) | undefined;
 }
 
 export interface Written {
@@ -58,10 +58,12 @@ export async function writeRows(
       stage = { rules: new RowRules(scope), writer: new Writer(scope, fileOptions) };
     }
     const { rules, writer } = stage;
-    const admit = (part: Chunk): Batch => admitChunk(part, rules, context.timeZone, ignoreEmpty);
+    const admit = (part: Chunk): Promise<Batch> => admitChunk(part, rules, context.timeZone, ignoreEmpty);
     // A generated column can make rows of any size.
-    for (const batch of scope.config.generatedColumns.length > 0 ? inSteps(chunk, steps, admit) : [admit(chunk)]) {
-      options.inspect?.(batch, rows);
+    for await (const batch of scope.config.generatedColumns.length > 0
+      ? inSteps(chunk, steps, admit)
+      : [admit(chunk)]) {
+      await options.inspect?.(batch, rows);
       await writer.write(batch);
       rows += batch.rowCount;
     }

@@ -3,6 +3,7 @@
 mod account;
 mod cached;
 mod jobs;
+mod programs;
 mod requests;
 mod results;
 
@@ -38,8 +39,18 @@ pub fn encode_chunk(env: &Env, request: requests::EncodeRequest) -> napi::Result
 }
 
 #[napi(catch_unwind)]
+pub fn evaluate(env: &Env, request: programs::EvaluateRequest) -> napi::Result<Object<'_>> {
+    jobs::spawn(env, request, programs::EvaluateRequest::run)
+}
+
+#[napi(catch_unwind)]
+pub fn filter(env: &Env, request: programs::FilterRequest) -> napi::Result<Object<'_>> {
+    jobs::spawn(env, request, programs::FilterRequest::run)
+}
+
+#[napi(catch_unwind)]
 pub fn gather(env: &Env, request: requests::GatherRequest) -> napi::Result<Object<'_>> {
-    jobs::spawn(env, request, |request| request.run().map(|chunk| results::DecodedChunk::from(chunk).leaf))
+    jobs::spawn(env, request, |request| request.run().map(results::leaf_of))
 }
 
 #[napi(catch_unwind)]

@@ -12,7 +12,7 @@ pub fn size(number: f64) -> Result<usize> {
     Err(Error::new(ErrorCode::InvalidValue, format!("{number} is not a size.")))
 }
 
-fn named<T: Copy>(kind: &str, name: &str, known: &[(&str, T)]) -> Result<T> {
+pub fn named<T: Copy>(kind: &str, name: &str, known: &[(&str, T)]) -> Result<T> {
     let found = known.iter().find(|(known, _)| *known == name).map(|&(_, value)| value);
     found.ok_or_else(|| Error::new(ErrorCode::UnsupportedFeature, format!("The {kind} \"{name}\" is not supported.")))
 }
@@ -75,7 +75,7 @@ pub struct Leaf {
 }
 
 impl Leaf {
-    fn parse(&self) -> Result<kernels::Leaf> {
+    pub fn parse(&self) -> Result<kernels::Leaf> {
         let ancestor = |Ancestor { kind, nullable }: &Ancestor| {
             Ok(kernels::Ancestor {
                 is_list: named("group", kind, &[("list", true), ("struct", false)])?,
@@ -121,8 +121,12 @@ pub struct DecodeRequest {
 
 impl DecodeRequest {
     pub fn run(&self, pages: &[u8]) -> Result<kernels::DecodedChunk> {
-        kernels::decode_chunk(&kernels::DecodeRequest {
-            leaf: &self.leaf.parse()?,
+        kernels::decode_chunk(&self.borrow(&self.leaf.parse()?, pages)?)
+    }
+
+    pub fn borrow<'a>(&'a self, leaf: &'a kernels::Leaf, pages: &'a [u8]) -> Result<kernels::DecodeRequest<'a>> {
+        Ok(kernels::DecodeRequest {
+            leaf,
             codec: named("codec", &self.codec, CODECS)?,
             pages,
             row_count: size(self.row_count)?,

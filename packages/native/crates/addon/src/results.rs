@@ -125,6 +125,10 @@ impl From<kernels::DecodedChunk> for DecodedChunk {
     }
 }
 
+pub fn leaf_of(chunk: kernels::DecodedChunk) -> DecodedLeaf {
+    DecodedChunk::from(chunk).leaf
+}
+
 #[napi(object, object_from_js = false, use_nullable = true)]
 pub struct EncodedPage {
     pub min: Option<Bytes>,

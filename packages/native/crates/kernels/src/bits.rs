@@ -1,6 +1,7 @@
 //! Bitmaps, least significant bit first, handled a word at a time.
 
 use crate::memory::Buffer;
+use crate::simd::vectorized;
 use std::ops::Range;
 
 /// A word whose lowest `count` bits are set.
@@ -47,20 +48,10 @@ pub fn count(bytes: &[u8], range: Range<usize>) -> usize {
 }
 
 fn count_whole(words: &[[u8; 8]]) -> usize {
-    #[inline(always)]
-    fn sum(words: &[[u8; 8]]) -> usize {
-        words.iter().map(|&word| u64::from_le_bytes(word).count_ones() as usize).sum()
-    }
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") {
-        #[target_feature(enable = "avx2")]
-        fn with_avx2(words: &[[u8; 8]]) -> usize {
-            sum(words)
-        }
-        // SAFETY: the processor has AVX2.
-        return unsafe { with_avx2(words) };
-    }
-    sum(words)
+    vectorized(
+        #[inline(always)]
+        || words.iter().map(|&word| u64::from_le_bytes(word).count_ones() as usize).sum(),
+    )
 }
 
 /// The positions of a word's set bits.
@@ -122,6 +113,12 @@ pub fn at_least(levels: &[u8], least: u8) -> u64 {
     for (flag, &level) in flags.iter_mut().zip(levels) {
         *flag = u8::from(level >= least);
     }
+    pack(&flags)
+}
+
+/// One bit for each flag, which is 0 or 1.
+#[inline(always)]
+pub fn pack(flags: &[u8; 64]) -> u64 {
     // The multiplication moves the low bit of each byte into the top byte.
     let gather = |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
     flags.as_chunks().0.iter().rev().fold(0, |word, eight| word << 8 | gather(eight))

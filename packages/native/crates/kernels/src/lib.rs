@@ -1,6 +1,6 @@
-//! Decodes and encodes whole Parquet column chunks, to and from Arrow's memory layout.
+//! Varve's hot loops, on columns in Arrow's memory layout: whole Parquet chunks, expressions, gathering and sorting.
 //!
-//! The types mirror the `ParquetKernels` contract of `@varve/parquet`, which documents their fields.
+//! The types mirror the `Kernels` contract of `@varve/base`, which documents their fields.
 
 #[cfg(not(all(target_endian = "little", target_pointer_width = "64")))]
 compile_error!("The kernels assume a little-endian, 64-bit machine.");
@@ -12,11 +12,13 @@ mod decode;
 mod encode;
 mod encodings;
 mod error;
+pub mod expression;
 mod fingerprint;
 mod gather;
 mod header;
 mod leaf;
 mod memory;
+mod simd;
 mod slots;
 #[cfg(target_arch = "x86_64")]
 mod snappy;

@@ -1,14 +1,6 @@
-import {
-  type Batch,
-  type Bitmap,
-  bitsToIndices,
-  type ColumnPath,
-  fieldAt,
-  findField,
-  notBits,
-  type Schema,
-} from "@varve/columnar";
-import { type BoundExpression, matchRows } from "@varve/expressions";
+import type { Kernels } from "@varve/base";
+import { type Batch, bitsToIndices, type ColumnPath, fieldAt, findField, notBits, type Schema } from "@varve/columnar";
+import { type BoundExpression, matchRowsOn } from "@varve/expressions";
 import type { Draft } from "../../commit/draft.ts";
 import { type Assignment, bindAssignments, entriesOf, type SetClause, type SetValue } from "../../edit/assignments.ts";
 import { findColumn, project } from "../../scan/projection.ts";
@@ -110,17 +102,19 @@ export function valuesOf({ assignments }: BoundClause): BoundExpression[] {
  * Gives each of `count` rows to the first clause whose condition is TRUE. A condition never sees a row that an earlier
  * clause took, so it cannot fail on one. `input` gives some of the rows for one condition.
  */
-export function chooseClauses(
+export async function chooseClauses(
+  kernels: Partial<Kernels>,
   clauses: readonly BoundClause[],
   count: number,
   input: (rows: Int32Array, where: BoundExpression) => Batch,
-): Int32Array[] {
+): Promise<Int32Array[]> {
+  const chosen: Int32Array[] = [];
   let left = allRows(count);
-  return clauses.map(({ where }) => {
+  for (const { where } of clauses) {
     const rows = left;
-    if (where === undefined || rows.length === 0) return rows;
-    const taken: Bitmap = matchRows(where, input(rows, where));
-    left = pick(rows, bitsToIndices(notBits(taken, rows.length), rows.length));
-    return pick(rows, bitsToIndices(taken, rows.length));
-  });
+    const taken = where && rows.length > 0 && (await matchRowsOn(kernels, where, input(rows, where)));
+    if (taken) left = pick(rows, bitsToIndices(notBits(taken, rows.length), rows.length));
+    chosen.push(taken ? pick(rows, bitsToIndices(taken, rows.length)) : rows);
+  }
+  return chosen;
 }

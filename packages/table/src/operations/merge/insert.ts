@@ -6,7 +6,11 @@ import { type BoundClause, chooseClauses } from "./clauses.ts";
 import { omittedRows } from "./source.ts";
 import type { MergeRun } from "./target-editor.ts";
 
-function newRows({ rules, scopes }: MergeRun, { star, assignments, assigned }: BoundClause, source: Batch): Batch {
+async function newRows(
+  { rules, scopes }: MergeRun,
+  { star, assignments, assigned }: BoundClause,
+  source: Batch,
+): Promise<Batch> {
   const { rowCount } = source;
   const blank = {
     schema: rules.schema,
@@ -18,7 +22,9 @@ function newRows({ rules, scopes }: MergeRun, { star, assignments, assigned }: B
     return (isAssigned && star && omittedRows(source, column)) || newBitmap(rowCount, !isAssigned);
   };
   return rules.admit(
-    star ? star.insert(blank, source) : applyAssignments(assignments, blank, scopes.join({ source })),
+    star
+      ? star.insert(blank, source)
+      : await applyAssignments(rules.kernels, assignments, blank, scopes.join({ source })),
     omitted,
   );
 }
@@ -29,13 +35,13 @@ export async function insertUnmatched(run: MergeRun, unmatched: Batch): Promise<
   const { numTargetRowsInserted, ...changed } = counts;
   // Where a commit only adds rows, its data files are its changes.
   const changes = Object.values(changed).some((count) => count > 0) ? editor.changes : undefined;
-  const chosen = chooseClauses(clauses.notMatched, unmatched.rowCount, (rows, where) =>
+  const chosen = await chooseClauses(run.rules.kernels, clauses.notMatched, unmatched.rowCount, (rows, where) =>
     scopes.join({ source: scopes.take("source", unmatched, rows, [where]) }),
   );
   for (const [index, rows] of chosen.entries()) {
-    const make = (start: number, end: number): Batch =>
+    const make = (start: number, end: number): Promise<Batch> =>
       newRows(run, clauses.notMatched[index]!, rowsAt(unmatched, rows.subarray(start, end)));
-    for (const { made } of new Steps(run.draft.context.memoryBudget).over(rows.length, make)) {
+    for await (const { made } of new Steps(run.draft.context.memoryBudget).over(rows.length, make)) {
       await editor.insert(made);
       await changes?.record("insert", made);
     }

@@ -275,7 +275,9 @@ export class SpilledJoin implements Join {
           if (!this.#clauses.readsMatchedSource) continue;
           // One source row may match any number of target rows.
           const rows = pick(ints(links, 0), entries);
-          for (const { made } of steps.over(rows.length, (start, end) => takeBatch(block, rows.subarray(start, end))))
+          for await (const { made } of steps.over(rows.length, (start, end) =>
+            takeBatch(block, rows.subarray(start, end)),
+          ))
             await spill.append(`rows ${group}`, made);
         }
       }

@@ -149,7 +149,7 @@ export class TargetEditor {
     const chosen =
       sourceRows && scopes.paths("source", conditions).length > 0
         ? await this.#chooseBySource(candidate, clauses, target, sourceRows)
-        : chooseClauses(clauses, positions.length, (rows, where) =>
+        : await chooseClauses(this.#run.rules.kernels, clauses, positions.length, (rows, where) =>
             scopes.join({ target: scopes.take("target", target, rows, [where]) }),
           );
     return chosen.flatMap((rows, index) =>
@@ -181,9 +181,9 @@ export class TargetEditor {
       const inBlock = pick(sourceRows, pairs).map((row) => row - firstRow);
       const take = (start: number, end: number): Batch =>
         scopes.take("source", block, inBlock.subarray(start, end), conditions);
-      for (const { start, end, made: source } of steps.over(pairs.length, take)) {
+      for await (const { start, end, made: source } of steps.over(pairs.length, take)) {
         const step = pairs.subarray(start, end);
-        const lists = chooseClauses(clauses, step.length, (rows, where) =>
+        const lists = await chooseClauses(this.#run.rules.kernels, clauses, step.length, (rows, where) =>
           scopes.join({
             target: scopes.take("target", target, pick(step, rows), [where]),
             source: scopes.take("source", source, rows, [where]),
@@ -243,19 +243,20 @@ export class TargetEditor {
     }
   }
 
-  *#update(
+  async *#update(
     { clause, positions, ranks, steps }: Update,
     old: Batch,
     source?: { readonly block: Batch; readonly rows: Int32Array },
-  ): Generator<ChangedRows> {
+  ): AsyncGenerator<ChangedRows> {
     const { scopes, rules } = this.#run;
     let before = old;
-    const make = (start: number, end: number): Batch => {
+    const make = async (start: number, end: number): Promise<Batch> => {
       before = rowsAt(old, ranks.subarray(start, end));
       const rows = source?.rows.subarray(start, end);
       const assigned = clause.star
         ? clause.star.update(before, takeBatch(source!.block, rows!))
-        : applyAssignments(
+        : await applyAssignments(
+            rules.kernels,
             clause.assignments,
             before,
             scopes.join({
@@ -265,7 +266,7 @@ export class TargetEditor {
           );
       return rules.admitUpdated(assigned, clause.assigned);
     };
-    for (const { start, end, made } of steps.over(positions.length, make))
+    for await (const { start, end, made } of steps.over(positions.length, make))
       yield { positions: positions.subarray(start, end), before, after: made };
   }
 }

@@ -69,7 +69,7 @@ async function checkRows(state: TableState, add: AddFile, checkRules: RuleCheck,
     for (const batch of await file.read(rowGroup, config.schema, file.liveRows(rowGroup), signal)) {
       await statistics.add(batch, rowGroup, signal);
       try {
-        if (problems.length === 0) checkRules(batch);
+        if (problems.length === 0) await checkRules(batch);
       } catch (error) {
         if (!(error instanceof VarveError)) throw error;
         const reason = error.reason ?? error.message;

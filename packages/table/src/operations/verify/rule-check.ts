@@ -6,7 +6,7 @@ import { RowRules } from "../../write/rules.ts";
 import type { Findings } from "./findings.ts";
 
 /** Throws a VarveError for the first row of a batch that breaks a rule of the table. */
-export type RuleCheck = (batch: Batch) => void;
+export type RuleCheck = (batch: Batch) => Promise<void>;
 
 function attempt<Result>(work: () => Result): Result | VarveError {
   try {
@@ -20,7 +20,7 @@ function attempt<Result>(work: () => Result): Result | VarveError {
 /** Every rule of the table or, if Varve cannot evaluate one, the constraints that it can. */
 export function ruleCheckOf({ config, context }: TableState, findings: Findings): RuleCheck {
   const bindOptions = { timeZone: context.timeZone, now: context.environment.now() };
-  const rules = attempt(() => new RowRules({ config, bindOptions, identityMarks: new Map() }));
+  const rules = attempt(() => new RowRules({ context, config, bindOptions, identityMarks: new Map() }));
   if (rules instanceof RowRules) return (batch) => rules.checkStored(batch);
   const message = `Only NOT NULL, lengths and the CHECK constraints that Varve can evaluate were checked. ${rules.message}`;
   findings.add("warning", "NOT_CHECKED", message);
@@ -28,9 +28,10 @@ export function ruleCheckOf({ config, context }: TableState, findings: Findings)
     attempt(() => bindCheck(config, name, `the constraint ${name}`, expression, bindOptions)),
   );
   const limits = attempt(() => config.lengthLimits);
-  return (batch) => {
+  return async (batch) => {
     enforceNotNull(batch, undefined);
     if (!(limits instanceof VarveError)) enforceLengths(limits, batch, undefined);
-    for (const check of checks) if (!(check instanceof VarveError)) enforce(check, batch, undefined);
+    for (const check of checks)
+      if (!(check instanceof VarveError)) await enforce(context.kernels, check, batch, undefined);
   };
 }

@@ -123,6 +123,37 @@ impl Sink for FixedSink<'_> {
     }
 }
 
+/// Collects the indices of a chunk whose every page uses the dictionary.
+pub struct IndexSink<'a>(pub FixedSink<'a>);
+
+impl Sink for IndexSink<'_> {
+    fn slot_bits(&self) -> usize {
+        32
+    }
+
+    fn reserve(&mut self, slots: usize) {
+        self.0.indices.reserve(slots);
+    }
+
+    fn set_dictionary(&mut self, input: &[u8], count: usize, budget: &mut Budget) -> Result<()> {
+        self.0.set_dictionary(input, count, budget)
+    }
+
+    fn append(&mut self, values: PageValues, budget: &mut Budget) -> Result<()> {
+        let dictionary = self.0.dictionary.as_ref().ok_or_else(no_dictionary)?;
+        append_indices(&values, dictionary.len() / self.0.width, budget, &mut self.0.indices)
+    }
+
+    fn finish(self, present: Option<&Bits>) -> Result<DecodedLeaf> {
+        let FixedSink { mut indices, dictionary, .. } = self.0;
+        if let Some(present) = present {
+            slots::spread_indices(&mut indices, present);
+        }
+        let dictionary = Some((Buffer::new(), dictionary.unwrap_or_default()));
+        Ok(DecodedLeaf { values: indices.into_bytes(), offsets: None, dictionary })
+    }
+}
+
 /// Appends the kept dictionary indices of a page.
 pub fn append_indices(
     values: &PageValues,

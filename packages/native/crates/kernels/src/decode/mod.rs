@@ -22,6 +22,7 @@ use budget::Budget;
 use nodes::Nodes;
 use pages::Page;
 
+#[derive(Clone, Copy)]
 pub struct DecodeRequest<'a> {
     pub leaf: &'a Leaf,
     pub codec: Codec,
@@ -90,18 +91,42 @@ fn no_dictionary() -> Error {
 }
 
 pub fn decode_chunk(request: &DecodeRequest) -> Result<DecodedChunk> {
-    let leaf = request.leaf;
-    leaf.validate()?;
-    let covered = request.selection.is_none_or(|selection| selection.len() >= request.row_count.div_ceil(8));
-    ensure!(covered, InvalidValue, "The selection has fewer bits than there are rows.");
-    ensure!(request.skip_ancestors <= leaf.ancestors.len(), InvalidValue, "There are not that many ancestors to skip.");
-    let pages = pages::split(request)?;
-    match leaf.physical_type {
-        PhysicalType::Boolean => decode_pages(request, &pages, booleans::BooleanSink::new(leaf)),
-        PhysicalType::ByteArray if leaf.is_verbatim() => {
-            decode_pages(request, &pages, bytes::BytesSink::new(request, &pages))
+    OpenChunk::new(request, false)?.decode(request, false)
+}
+
+/// The pages of a chunk, which may be decoded for one selection after another.
+pub(crate) struct OpenChunk<'a>(Vec<Page<'a>>);
+
+impl<'a> OpenChunk<'a> {
+    pub fn new(request: &DecodeRequest<'a>, is_reused: bool) -> Result<Self> {
+        request.leaf.validate()?;
+        let mut pages = pages::split(request)?;
+        pages.iter_mut().for_each(|page| page.kept = is_reused.then(Default::default));
+        Ok(Self(pages))
+    }
+
+    /// With `as_indices`, fixed-width values keep their dictionary too, which then has no offsets.
+    pub fn decode(&self, request: &DecodeRequest, as_indices: bool) -> Result<DecodedChunk> {
+        let (leaf, pages) = (request.leaf, &self.0);
+        let covered = request.selection.is_none_or(|selection| selection.len() >= request.row_count.div_ceil(8));
+        ensure!(covered, InvalidValue, "The selection has fewer bits than there are rows.");
+        let has_ancestors = request.skip_ancestors <= leaf.ancestors.len();
+        ensure!(has_ancestors, InvalidValue, "There are not that many ancestors to skip.");
+        let is_indexed = |page: &Page| page.header.encoding == Encoding::Dictionary;
+        match leaf.physical_type {
+            PhysicalType::Boolean => decode_pages(request, pages, booleans::BooleanSink::new(leaf)),
+            PhysicalType::ByteArray if leaf.is_verbatim() => {
+                decode_pages(request, pages, bytes::BytesSink::new(request, pages))
+            }
+            _ if as_indices
+                && pages.len() > 1
+                && matches!(pages[0].header.kind, PageKind::Dictionary)
+                && pages[1..].iter().all(is_indexed) =>
+            {
+                decode_pages(request, pages, fixed::IndexSink(fixed::FixedSink::new(leaf)))
+            }
+            _ => decode_pages(request, pages, fixed::FixedSink::new(leaf)),
         }
-        _ => decode_pages(request, &pages, fixed::FixedSink::new(leaf)),
     }
 }
 
@@ -146,7 +171,7 @@ fn decode_pages(request: &DecodeRequest, pages: &[Page], mut sink: impl Sink) ->
         let input = match input {
             Some(input) => input,
             None => {
-                let is_whole = encoding == Encoding::Plain && kept.is_none();
+                let is_whole = encoding == Encoding::Plain && kept.is_none() && page.kept.is_none();
                 if is_whole && let Some(room) = sink.direct(count, opened.body.len) {
                     opened.body.read_into(room)?;
                     continue;
