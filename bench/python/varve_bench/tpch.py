@@ -60,10 +60,10 @@ def partitioned(folder: Path, options: Options) -> None:
 
 
 def updated(folder: Path, options: Options) -> None:
-    """A table with the change feed, whose last commit adds the discount to the tax of the rows `where`."""
+    """A table with the change feed, whose last commit adds one to the quantity of the rows `where`."""
     table(folder, {**options, "codec": "snappy", "deletionVectors": False})
     DeltaTable(folder).alter.set_table_properties({"delta.enableChangeDataFeed": "true"})
-    changes = {"l_tax": "l_tax + l_discount"}
+    changes = {"l_quantity": "l_quantity + 1"}
     DeltaTable(folder).update(changes, predicate=options["where"], writer_properties=writer_properties())
 
 

@@ -60,7 +60,7 @@ function partitioned(source: Dataset): Dataset {
 
 function changeFeed(size: number): Case {
   const [source, where] = [tpch(size), "l_shipmode = 'AIR'"];
-  const after = "* REPLACE ((l_tax + l_discount)::DECIMAL(15, 2) AS l_tax)";
+  const after = "* REPLACE ((l_quantity + 1)::DECIMAL(15, 2) AS l_quantity)";
   return {
     name: "tpch-changes",
     everyday: "Change feed of an UPDATE",

@@ -31,7 +31,7 @@ export type {
   ValueEncoding,
   ValueStatistics,
 } from "./kernels/chunks.ts";
-export { type GatherRequest, type Kernels, takeKernels } from "./kernels/kernels.ts";
+export { type GatherRequest, type Kernels, type KeyColumn, type NumberedRows, takeKernels } from "./kernels/kernels.ts";
 export type {
   ChunkInput,
   EvaluateRequest,
@@ -43,6 +43,7 @@ export type {
   Step,
   ValueKind,
 } from "./kernels/programs.ts";
+export type { PlainKind, Spellings, TextBlock, TextColumn, TextRequest, TextTally } from "./kernels/text.ts";
 export { expandLz4Block } from "./lz4-block.ts";
 export { checkOptions } from "./options.ts";
 export { settleAll } from "./settle-all.ts";

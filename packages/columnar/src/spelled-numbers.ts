@@ -88,11 +88,15 @@ export class NumberRange {
 
   /** A short way for a number such as -12.5, where `tail` counts the point and what follows it. */
   addPlain(text: string, tail: number): void {
-    this.count++;
-    this.wholeDigits = Math.max(this.wholeDigits, text.length - tail);
-    if (tail === 0) return;
-    this.hasFraction = true;
-    this.scale = Math.max(this.scale, tail - 1);
+    this.addMany(1, text.length - tail, Math.max(0, tail - 1));
+  }
+
+  /** Adds such numbers by the most characters that they have on each side of the point. */
+  addMany(count: number, wholeDigits: number, scale: number): void {
+    this.count += count;
+    this.wholeDigits = Math.max(this.wholeDigits, wholeDigits);
+    this.hasFraction ||= scale > 0;
+    this.scale = Math.max(this.scale, scale);
   }
 
   add({ text, whole, fraction, exponent, isCodeLike, isLedger }: SpelledNumber): void {

@@ -1,6 +1,7 @@
+import { randomBytes } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { writeParquet } from "@varve/parquet";
-import { convertToDelta } from "@varve/table";
+import { convertToDelta, createTable } from "@varve/table";
 import { expect, test } from "vitest";
 import { FILE_META_DATA } from "../../parquet/src/format/footer.ts";
 import { decodeThrift } from "../../parquet/src/thrift/decode.ts";
@@ -60,3 +61,45 @@ test.each([
   expect(/read.parquet/i.test((await run("EXPLAIN FROM t"))[0].explain_value)).toBe(isDirect);
   expect(await column("SELECT s FROM t WHERE s = 'é'")).toEqual(["é"]);
 });
+
+const PARTITIONS = {
+  string: ["it's [a]*", "é/=%", null],
+  date: ["0001-01-01", "9999-12-31", null],
+  timestamp: ["1969-12-31T23:59:59.999999Z", "2026-03-04T10:15:00.000001Z", null],
+  long: [-(2n ** 63n), 2n ** 63n - 1n, null],
+  "decimal(20,2)": ["-123456789012345678.05", "0.10", null],
+  boolean: [true, false, null],
+};
+
+test.each(Object.keys(PARTITIONS).flatMap((type, at) => [[type, ["none", "name", "id"][at % 3]]]))(
+  "DuckDB reads partitions of %s itself, mapped by %s, with deleted rows and added columns",
+  async (type, mode) => {
+    const { run, column, at } = sessionWith();
+    const rowOf = (id) => ({ id, p: PARTITIONS[type][id % 3], padding: randomBytes(40_000) });
+    const properties = {
+      "delta.enableDeletionVectors": "true",
+      "delta.columnMapping.mode": mode,
+    };
+    const data = Array.from({ length: 60 }, (_, id) => rowOf(id));
+    const table = await createTable(at("t"), {
+      schema: `id int, p ${type}, padding binary`,
+      partitionBy: ["p"],
+      data,
+      properties,
+      fsync: false,
+    });
+    await run("DELETE FROM t WHERE id IN (0, 4, 57)");
+    await run("ALTER TABLE t ADD COLUMN place INT");
+    await table.append(Array.from({ length: 30 }, (_, id) => ({ ...rowOf(id + 60), place: id })));
+    expect((await run("EXPLAIN FROM t"))[0].explain_value).toMatch(/read.parquet/i);
+
+    const kept = Array.from({ length: 90 }, (_, id) => id).filter((id) => ![0, 4, 57].includes(id));
+    const scanned = await table.scan({ columns: ["id", "p"] }).toArray();
+    expect(await run("SELECT id, p, place FROM t ORDER BY id")).toEqual(
+      kept.map((id) => ({ id, p: scanned.find((row) => row.id === id).p, place: id < 60 ? null : id - 60 })),
+    );
+    expect(await column("SELECT count(*) FROM t")).toEqual([87n]);
+    expect(await column("SELECT id FROM t WHERE id + 1 > 55 AND id < 59 ORDER BY id")).toEqual([55, 56, 58]);
+    expect(await column("SELECT count(*) FROM t WHERE coalesce(p::VARCHAR, 'none') = 'none'")).toEqual([30n]);
+  },
+);

@@ -296,10 +296,10 @@ test("DuckDB reads the files itself only while they say all there is to know", a
   expect(await column("SELECT id FROM t WHERE d > 5")).toEqual([7]);
   expect(await column("SELECT max(d) FROM t")).toEqual([Number.NaN]);
   await run("DELETE FROM t WHERE id = 7");
-  expect([await isDirect(), await column("SELECT max(d) FROM t")]).toEqual([false, [1]]);
+  expect([await isDirect(), await column("SELECT max(d) FROM t")]).toEqual([true, [1]]);
   await run("RESTORE t VERSION AS OF 0");
   await run("ALTER TABLE t ADD COLUMN more INT");
-  expect([await isDirect(), await column("SELECT count(more) FROM t")]).toEqual([false, [0n]]);
+  expect([await isDirect(), await column("SELECT count(more) FROM t")]).toEqual([true, [0n]]);
 });
 
 test("DuckDB fetches no extension", async () => {

@@ -22,6 +22,7 @@ export {
 export type { Action, AddFile, IsolationLevel } from "@varve/delta-protocol";
 export { type Expression, type ExpressionInput, sql } from "@varve/expressions";
 export { convertToDelta, createTable, openSnapshot, openTable } from "./api/open.ts";
+export type { OpenedFile } from "./api/opened-file.ts";
 export type { Scan } from "./api/scan.ts";
 export type { FileStream, FilterOptions, Snapshot } from "./api/snapshot.ts";
 export type { Table } from "./api/table.ts";

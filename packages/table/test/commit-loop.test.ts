@@ -230,3 +230,17 @@ describe("C6: txn", () => {
     expect(await ids(table)).toEqual([1]);
   });
 });
+
+test("a commit of files that the caller named gets no checksum, since nothing is known of them", async () => {
+  const made = await memoryTable({ schema: "id int", data: row(1) });
+  const transaction = await made.table.transaction();
+  await transaction.addFiles(await (await made.table.snapshot()).files().toArray());
+  await transaction.commit({ operation: "WRITE" });
+  expect((await made.keys()).filter((key) => key.endsWith(".crc"))).toEqual([made.commitKey(0).replace("json", "crc")]);
+});
+
+test("a write logs its partition columns as Spark does", async () => {
+  const made = await memoryTable({ schema: "id int, day int", partitionBy: ["day"] });
+  await made.table.append(row(1));
+  expect((await made.actionsOf(1, "commitInfo"))[0].operationParameters.partitionBy).toBe('["day"]');
+});

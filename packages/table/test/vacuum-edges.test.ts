@@ -221,3 +221,18 @@ describe("V4: while it runs", () => {
     expect([...phases]).toEqual(["list"]);
   });
 });
+
+test("a short retention is refused with the option that allows it", async () => {
+  const { table } = await memoryTable({ schema: "id int" });
+  await expect(table.vacuum({ retention: 0 })).rejects.toThrow("use allowShortRetention");
+});
+
+test("nothing outside the table is taken, whatever a store lists", async () => {
+  const made = await memoryTable({ schema: "id int" });
+  await made.store.put("u/old.parquet", Uint8Array.of(1));
+  made.clock.time += 30 * 86_400_000;
+  const listAll = (method, [prefix, options], proceed) =>
+    method === "list" && prefix === "t/" ? made.store.list("", options) : proceed();
+  const table = await made.open({ storage: intercept(made.store, listAll) });
+  expect((await table.vacuum()).files).toEqual([]);
+});

@@ -36,7 +36,7 @@ def filter_query(run: Run) -> None:
 def filter_pyarrow(run: Run) -> None:
     """pyarrow takes no SQL, so each filter is written again here."""
     shipped, discount = field("l_shipdate"), field("l_discount")
-    net = field("l_extendedprice") * (pa.scalar(1, pa.decimal128(1)) - discount)
+    net = field("l_extendedprice") * (pc.scalar(Decimal(1)) - discount)
     condition = {
         "range": (shipped >= date(1994, 1, 1))
         & (shipped < date(1995, 1, 1))

@@ -1,12 +1,29 @@
 import { VarveError } from "../errors.ts";
 import type { LeafBuffers, ParquetKernels } from "./chunks.ts";
 import type { ProgramKernels } from "./programs.ts";
+import type { TextBlock, TextRequest } from "./text.ts";
 
-export interface GatherRequest {
+interface FlatLayout {
+  /** A dictionary counts as "bytes". */
   readonly layout: "bits" | "fixed" | "bytes";
   /** The bytes of a fixed value. */
   readonly width: number;
-  /** Of one column, with no dictionary. */
+}
+
+/** Values count as alike when their bytes are, so 0 is not -0. Nulls are alike. */
+export interface KeyColumn extends FlatLayout {
+  readonly buffers: LeafBuffers;
+}
+
+export interface NumberedRows {
+  /** For each row. Rows that are alike have one number, counted in order of first appearance. */
+  readonly numbers: Int32Array;
+  /** For each number. */
+  readonly firstRows: Int32Array;
+}
+
+export interface GatherRequest extends FlatLayout {
+  /** Of one column. Dictionaries are spelled out. */
   readonly parts: readonly LeafBuffers[];
   /** Counted through the parts, end to end. Null takes them all. */
   readonly rows: Int32Array | null;
@@ -21,8 +38,13 @@ export interface Kernels extends Required<ParquetKernels>, ProgramKernels {
   allocate(byteLength: number): Uint8Array;
   /** A number that changes, all but surely, when the bytes do. It is worked out on the calling thread. */
   fingerprint(bytes: Uint8Array): number;
+  /** Reads a block of CSV or JSON Lines. It gives null unless all its records are strictly spelled, and complete. */
+  readText(request: TextRequest): Promise<TextBlock | null>;
   /** Joins the parts of a flat column, and takes rows of the whole. */
   gather(request: GatherRequest): Promise<LeafBuffers>;
+  numberRows(columns: readonly KeyColumn[]): Promise<NumberedRows>;
+  /** One hash for each row, the same for rows that are alike. Compare only those of one implementation. */
+  hashRows(columns: readonly KeyColumn[]): Promise<Int32Array>;
   /** As `sortKeys` of `@varve/zorder`. */
   sortKeys(keys: readonly Uint32Array[]): Promise<Int32Array>;
 }
@@ -36,7 +58,10 @@ const KERNEL_NAMES: readonly (keyof Kernels)[] = [
   "filter",
   "allocate",
   "fingerprint",
+  "readText",
   "gather",
+  "numberRows",
+  "hashRows",
   "sortKeys",
 ];
 

@@ -1,4 +1,5 @@
 import { parseSchema, type Schema } from "@varve/columnar";
+import { chooseKernels } from "@varve/table";
 import { storageFor } from "../credentials.ts";
 import { type ImportedRows, importFiles } from "../import/import-files.ts";
 import type { Spelling } from "../import/options.ts";
@@ -23,6 +24,7 @@ export async function withInput<Result>(
     ...flags,
     ...columns,
     types: flags.types === undefined ? undefined : parseSchema(flags.types),
+    kernels: chooseKernels({}),
     stdin: files.includes("-") ? io.stdin : undefined,
     storageFor: (location) => storageFor(location, io.env),
     signal,

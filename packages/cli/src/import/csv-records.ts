@@ -3,6 +3,7 @@ import Papa from "papaparse";
 import { countOf } from "./encoding.ts";
 import { inputError } from "./input-error.ts";
 import { MAX_RECORD_LENGTH } from "./options.ts";
+import type { Splitter } from "./text-blocks.ts";
 
 export interface Dialect {
   readonly delimiter: string;
@@ -29,7 +30,8 @@ const QUOTE_ADVICE =
  * Splits text into records as it arrives. Papa Parse finds the cells. It tells neither their lines nor which had
  * quotes, so those are read back from the text.
  */
-export class RecordReader {
+export class RecordReader implements Splitter<CsvRecord> {
+  line = 1;
   readonly #file: string;
   readonly #dialect: Dialect;
   readonly #parser: Papa.Parser;
@@ -37,7 +39,6 @@ export class RecordReader {
   readonly #padding: { readonly found: RegExp; readonly cell: RegExp };
   #rest = "";
   #retryLength = 0;
-  #line = 1;
 
   constructor(file: string, dialect: Dialect) {
     const { delimiter, newline, quotes } = dialect;
@@ -46,6 +47,10 @@ export class RecordReader {
     this.#parser = new Papa.Parser(quotes ? { delimiter, newline } : { delimiter, newline, fastMode: true });
     const start = `(^|${newline}|${delimiter.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")})`;
     this.#padding = { found: new RegExp(`${start} +"`), cell: new RegExp(`${start} *("[^"]*(?:""[^"]*)*"?)`, "g") };
+  }
+
+  get isBetweenRecords(): boolean {
+    return this.#rest === "";
   }
 
   push(text: string): CsvRecord[] {
@@ -63,7 +68,7 @@ export class RecordReader {
   }
 
   #fail(reason: string, code: ErrorCode = "CORRUPT_DATA"): never {
-    throw inputError(code, { file: this.#file, line: this.#line }, reason);
+    throw inputError(code, { file: this.#file, line: this.line }, reason);
   }
 
   #parse(): CsvRecord[] {
@@ -89,7 +94,7 @@ export class RecordReader {
   /** Adds the record that starts at `start`, and returns where the next one does. */
   #describe(text: string, start: number, cells: (string | null)[], records: CsvRecord[]): number {
     const { delimiter, newline, quotes, keepSpaces } = this.#dialect;
-    const line = this.#line++;
+    const line = this.line++;
     let quoted: boolean[] | undefined;
     let spaced: (string | undefined)[] | undefined;
     let at = start;
@@ -100,7 +105,7 @@ export class RecordReader {
       if (quotes && text.charCodeAt(at) === 34) {
         quoted ??= new Array<boolean>(cells.length).fill(false);
         quoted[index] = true;
-        this.#line += countOf(cell, newline);
+        this.line += countOf(cell, newline);
         at = text.indexOf(separator, at + cell.length + countOf(cell, '"') + 2) + separator.length;
         continue;
       }
@@ -109,8 +114,7 @@ export class RecordReader {
       if (!keepSpaces && (isSpace(cell.charCodeAt(0)) || isSpace(cell.charCodeAt(cell.length - 1)))) {
         spaced ??= new Array<string | undefined>(cells.length).fill(undefined);
         spaced[index] = cell;
-        cell = cell.replace(/^[ \t\u00a0]+/, "");
-        while (isSpace(cell.charCodeAt(cell.length - 1))) cell = cell.slice(0, -1);
+        cell = withoutSpaces(cell);
       }
       cells[index] = cell === "" ? null : cell;
     }
@@ -128,4 +132,18 @@ export function isSpacedOut({ cells, quoted, spaced }: CsvRecord): boolean {
 
 function isSpace(code: number): boolean {
   return code === 32 || code === 9 || code === 0xa0;
+}
+
+function withoutSpaces(spaced: string): string {
+  let cell = spaced.replace(/^[ \t\u00a0]+/, "");
+  while (isSpace(cell.charCodeAt(cell.length - 1))) cell = cell.slice(0, -1);
+  return cell;
+}
+
+/** A record of one cell, from how a clean file writes that cell. */
+export function recordOfCell(written: string, line: number, { quotes, keepSpaces }: Dialect): CsvRecord {
+  if (quotes && written.startsWith('"'))
+    return { line, cells: [written.slice(1, -1).replaceAll('""', '"')], quoted: [true], spaced: undefined };
+  const cell = keepSpaces ? written : withoutSpaces(written);
+  return { line, cells: [cell || null], quoted: undefined, spaced: cell === written ? undefined : [written] };
 }

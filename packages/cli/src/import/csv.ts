@@ -1,7 +1,9 @@
-import { type Field, findField, readNumber } from "@varve/columnar";
+import type { TextColumn } from "@varve/base";
+import { type Column, type Field, findField, readNumber } from "@varve/columnar";
+import { cleanColumn, lineOfRow, oddCells, taskFor } from "./clean-columns.ts";
 import { Conventions } from "./conventions.ts";
 import { findLayout, isBlank, isDecoration, type Layout } from "./csv-layout.ts";
-import { type CsvRecord, isSpacedOut, RecordReader } from "./csv-records.ts";
+import { type CsvRecord, isSpacedOut, RecordReader, recordOfCell } from "./csv-records.ts";
 import { textOf } from "./encoding.ts";
 import { inputError, quoteValue } from "./input-error.ts";
 import type { InputFile, Pass } from "./input-file.ts";
@@ -9,6 +11,7 @@ import { type ImportOptions, MAX_RECORD_LENGTH } from "./options.ts";
 import { plainColumn } from "./plain-cells.ts";
 import { Profile } from "./profile.ts";
 import type { FileReader, ReadBatch } from "./reader.ts";
+import { type CleanBlock, type FastPath, type TextReader, textReader } from "./text-blocks.ts";
 import { ValueReader } from "./values.ts";
 import { LIKELY_NULLS, matchField, SURE_NULLS, TYPED_NULLS } from "./words.ts";
 
@@ -20,7 +23,7 @@ class CsvFile implements FileReader {
   readonly fields = [];
   profiles: Profile[] = [];
   keptAsText: ReadonlySet<Profile> = new Set();
-  readonly #text: (pass: Pass) => AsyncIterable<string>;
+  readonly #text: TextReader;
   readonly #layout: Layout;
   readonly #options: ImportOptions;
   readonly #columns: Profile[];
@@ -29,7 +32,7 @@ class CsvFile implements FileReader {
   /** Whether the file puts a space after every separator, so that spaces around text are no part of it. */
   #isSpacedOut = false;
 
-  constructor(name: string, text: (pass: Pass) => AsyncIterable<string>, layout: Layout, options: ImportOptions) {
+  constructor(name: string, text: TextReader, layout: Layout, options: ImportOptions) {
     this.name = name;
     this.#text = text;
     this.#layout = layout;
@@ -51,7 +54,11 @@ class CsvFile implements FileReader {
   }
 
   /** The data rows, a chunk at a time, each with a cell for every named column. */
-  async *#records(pass: Pass): AsyncGenerator<CsvRecord[]> {
+  async *#records(
+    pass: Pass,
+    tasks: () => TextColumn[],
+    accepts: FastPath["accepts"] = () => true,
+  ): AsyncGenerator<CsvRecord[] | CleanBlock> {
     const { dialect, headerLine, names } = this.#layout;
     const reader = new RecordReader(this.name, dialect);
     const skipped = new Set(this.#options.skipLines);
@@ -84,8 +91,15 @@ class CsvFile implements FileReader {
       }
       return true;
     };
-    for await (const text of this.#text(pass)) yield reader.push(text).filter(isData);
-    yield reader.end().filter(isData);
+    const { delimiter, newline, quotes } = dialect;
+    const header = mayRepeatHeader ? { headerColumn: width - 1, headerName: names[width - 1]! } : {};
+    const csv = { delimiter: delimiter.charCodeAt(0), quotes, ...header };
+    const isOrdinary = names.length > 1 && newline === "\n" && /^[\t!#-~]$/.test(delimiter);
+    const fast: FastPath = {
+      request: () => (isOrdinary ? { csv, columns: tasks() } : undefined),
+      accepts: (block) => block.firstLine > headerLine && accepts(block),
+    };
+    for await (const part of this.#text(reader, fast, pass)) yield Array.isArray(part) ? part.filter(isData) : part;
   }
 
   async survey(pass: Pass): Promise<void> {
@@ -94,7 +108,17 @@ class CsvFile implements FileReader {
     let allSpacedOut = true;
     let hasSpaces = false;
     const hasValue = this.#layout.names.map(Boolean);
-    for await (const records of this.#records(pass)) {
+    const words = [...this.#typedNulls];
+    const tasks = (): TextColumn[] =>
+      this.#columns.map((profile) => ({ task: "survey", words, plain: profile.plainKinds(false) }));
+    const accepts = (block: CleanBlock): boolean => first !== undefined && !(allSpacedOut && block.hasBareCells);
+    for await (const records of this.#records(pass, tasks, accepts)) {
+      if (!Array.isArray(records)) {
+        last = this.#lastRecordOf(records);
+        for (const index of this.#columns.keys())
+          hasValue[index] = this.#surveyBlock(records, index) || hasValue[index]!;
+        continue;
+      }
       first ??= records[0];
       last = records.at(-1) ?? last;
       allSpacedOut &&= records.every(isSpacedOut);
@@ -121,23 +145,45 @@ class CsvFile implements FileReader {
     }
   }
 
-  #surveyColumn(records: readonly CsvRecord[], index: number): void {
+  #lastRecordOf({ lastRecord, firstLine, lines }: CleanBlock): CsvRecord {
+    const reader = new RecordReader(this.name, this.#layout.dialect);
+    reader.line = firstLine + lines.at(-1)!;
+    return reader.push(Buffer.from(lastRecord).toString())[0]!;
+  }
+
+  #recordsOf(cells: readonly string[], lines: readonly number[]): CsvRecord[] {
+    return cells.map((cell, at) => recordOfCell(cell, lines[at]!, this.#layout.dialect));
+  }
+
+  /** Gives whether the column has a value there. */
+  #surveyBlock(block: CleanBlock, index: number): boolean {
+    const { tally, spellings } = block.columns[index]!;
+    const { cells, lines } = oddCells(block, index);
+    const records = this.#recordsOf(cells, lines);
+    this.#columns[index]!.addTally(tally!, false);
+    this.#surveyColumn(records, index, 0, spellings?.counts);
+    return (spellings?.numbers.length ?? 0) < block.lines.length || records.some(({ cells }) => cells[0]);
+  }
+
+  /** The column's cells are at `place` in the records, and each stands for as many as `counts` says. */
+  #surveyColumn(records: readonly CsvRecord[], index: number, place: number = index, counts?: Int32Array): void {
     const profile = this.#columns[index]!;
     const nulls = this.#typedNulls;
     const longestNull = Math.max(...Array.from(nulls, (word) => word.length));
     const { isText } = profile;
     const isNamed = this.#layout.names[index] !== "";
-    for (const { cells, quoted, line } of records) {
-      const cell = cells[index];
+    for (let at = 0; at < records.length; at++) {
+      const { cells, quoted, line } = records[at]!;
+      const cell = cells[place];
       if (cell === null || cell === undefined) {
         this.#hasBareEmpty ||= isNamed;
         continue;
       }
       const text = isText ? cell : cell.trim();
       if (text.length <= longestNull && nulls.has(text)) {
-        if (!quoted?.[index]) profile.nullWords.add(text);
+        if (!quoted?.[place]) profile.nullWords.add(text);
       } else if (!isText && text !== "") {
-        profile.addCell(text, line);
+        profile.addCell(text, line, counts?.[at]);
       }
     }
   }
@@ -207,27 +253,57 @@ class CsvFile implements FileReader {
       return {
         ...column,
         nulls: hasNullWords ? nulls : undefined,
+        nullsInQuotes:
+          !(isText || ["binary", "variant"].includes(column.field.type.kind)) ||
+          (statedNulls !== undefined && quotesNulls),
         keepsSpaces: isText && !this.#isSpacedOut,
         emptyIsNull: quotesNulls || !(isText || column.field.type.kind === "binary"),
       };
     });
     const values = new ValueReader(this.name, this.#typedNulls, timeZone);
     const schema = { fields: plans.map(({ field }) => field) };
-    for await (const records of this.#records(pass)) {
-      if (records.length === 0) continue;
-      const lines = records.map(({ line }) => line);
-      const columns = plans.map(({ field, profile, index, nulls, keepsSpaces, emptyIsNull }) => {
-        const texts = records.map(({ cells, quoted, spaced }) => {
-          const cell = (keepsSpaces ? spaced?.[index] : undefined) ?? cells[index] ?? null;
-          if (cell === "" && emptyIsNull) return null;
-          return cell !== null && nulls?.has(cell) && (!quoted?.[index] || (statedNulls && quotesNulls)) ? null : cell;
-        });
-        return (
-          plainColumn(field.type, texts, profile.mark, timeZone === "UTC") ??
-          values.column(field, profile, texts, lines, true)
-        );
+    const columnOf = (
+      plan: (typeof plans)[number],
+      records: readonly CsvRecord[],
+      place: number,
+      lines: readonly number[],
+    ): Column => {
+      const { field, profile, nulls, nullsInQuotes, keepsSpaces, emptyIsNull } = plan;
+      const texts = records.map(({ cells, quoted, spaced }) => {
+        const cell = (keepsSpaces ? spaced?.[place] : undefined) ?? cells[place] ?? null;
+        if (cell === "" && emptyIsNull) return null;
+        return cell !== null && nulls?.has(cell) && (nullsInQuotes || !quoted?.[place]) ? null : cell;
       });
-      yield { schema, rowCount: records.length, columns, lines };
+      return (
+        plainColumn(field.type, texts, profile.mark, timeZone === "UTC") ??
+        values.column(field, profile, texts, lines, true)
+      );
+    };
+    const tasks = this.#columns.map((): TextColumn => ({ task: "skip" }));
+    for (const { field, profile, index, nulls, nullsInQuotes, keepsSpaces, emptyIsNull } of plans) {
+      tasks[index] =
+        field.type.kind === "string" && !keepsSpaces
+          ? { task: "spell" }
+          : {
+              plain: emptyIsNull ? [] : ["empty"],
+              ...taskFor(field.type, profile.mark, timeZone === "UTC"),
+              words: [...(nulls ?? [])],
+              wordsInQuotes: nullsInQuotes,
+            };
+    }
+    for await (const part of this.#records(pass, () => tasks)) {
+      if (!Array.isArray(part)) {
+        const columns = plans.map((plan) =>
+          cleanColumn(part, plan.index, plan.field.type, (cells, lines) =>
+            columnOf(plan, this.#recordsOf(cells, lines), 0, lines),
+          ),
+        );
+        yield { schema, rowCount: part.lines.length, columns, lineOf: lineOfRow(part) };
+      } else if (part.length > 0) {
+        const lines = part.map(({ line }) => line);
+        const columns = plans.map((plan) => columnOf(plan, part, plan.index, lines));
+        yield { schema, rowCount: part.length, columns, lineOf: (row) => lines[row]! };
+      }
     }
   }
 }
@@ -240,15 +316,15 @@ export async function surveyCsv(
   pass: Pass,
   options: ImportOptions,
 ): Promise<FileReader> {
-  const text = (each: Pass): AsyncIterable<string> => textOf(file, head, each, options);
   let start = "";
   let isWhole = true;
-  for await (const piece of text({ signal: pass.signal })) {
+  for await (const piece of textOf(file, head, { signal: pass.signal }, options)) {
     start += piece;
     isWhole = start.length < HEAD_LENGTH || (start.length < MAX_RECORD_LENGTH && !/[\r\n]/.test(piece));
     if (!isWhole) break;
   }
-  const csv = new CsvFile(file.name, text, findLayout(file.name, start, isWhole, prefersTabs, options), options);
+  const layout = findLayout(file.name, start, isWhole, prefersTabs, options);
+  const csv = new CsvFile(file.name, textReader(file, head, options), layout, options);
   await csv.survey(pass);
   return csv;
 }

@@ -30,30 +30,47 @@ export function countOf(text: string, mark = "\n", end: number = text.length): n
   return count;
 }
 
-/** The file as text, with no byte-order mark. */
+/** Turns a file's bytes into text with no byte-order mark, piece by piece. */
+export class FileDecoder {
+  /** The line that it has come to. */
+  line = 1;
+  readonly #file: string;
+  readonly #decoder: TextDecoder;
+
+  constructor(file: string, decoder: TextDecoder) {
+    this.#file = file;
+    this.#decoder = decoder;
+  }
+
+  /** No bytes mean the end. */
+  decode(bytes?: Uint8Array): string {
+    const { encoding } = this.#decoder;
+    try {
+      // Without `stream`, Node 20 decodes Windows-1252 as Latin-1, and loses the euro sign.
+      const text = this.#decoder.decode(bytes, { stream: bytes !== undefined });
+      // UTF-16 with no mark can be valid UTF-8.
+      if (this.line === 1 && /^[^\n]*\0/.test(text))
+        this.#refuse(`read as ${encoding}, its first line holds zero bytes.`);
+      this.line += countOf(text);
+      return text;
+    } catch (error) {
+      if (!hasCode(error, "ERR_ENCODING_INVALID_ENCODED_DATA")) throw error;
+      return this.#refuse(`some bytes at or after line ${this.line} are not valid ${encoding}.`);
+    }
+  }
+
+  #refuse(problem: string): never {
+    throw inputError("CORRUPT_DATA", { file: this.#file }, `${problem} ${NAME_IT}`);
+  }
+}
+
 export async function* textOf(
   file: InputFile,
   head: Uint8Array,
   pass: Pass,
   { encoding }: Pick<ImportOptions, "encoding">,
 ): AsyncGenerator<string> {
-  const decoder = decoderFor(head, encoding);
-  let line = 1;
-  const refuse = (problem: string): VarveError =>
-    inputError("CORRUPT_DATA", { file: file.name }, `${problem} ${NAME_IT}`);
-  try {
-    for await (const bytes of contentOf(file, pass)) {
-      // Without `stream`, Node 20 decodes Windows-1252 as Latin-1, and loses the euro sign.
-      const text = decoder.decode(bytes, { stream: true });
-      // UTF-16 with no mark can be valid UTF-8.
-      if (line === 1 && /^[^\n]*\0/.test(text))
-        throw refuse(`read as ${decoder.encoding}, its first line holds zero bytes.`);
-      line += countOf(text);
-      yield text;
-    }
-    yield decoder.decode();
-  } catch (error) {
-    if (!hasCode(error, "ERR_ENCODING_INVALID_ENCODED_DATA")) throw error;
-    throw refuse(`some bytes at or after line ${line} are not valid ${decoder.encoding}.`);
-  }
+  const decoder = new FileDecoder(file.name, decoderFor(head, encoding));
+  for await (const bytes of contentOf(file, pass)) yield decoder.decode(bytes);
+  yield decoder.decode();
 }

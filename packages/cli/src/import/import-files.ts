@@ -110,14 +110,14 @@ function padded(batch: Batch, fields: readonly Field[], target: Schema | undefin
 
 function rowsOf(readers: readonly FileReader[], close: () => Promise<void>, options: ImportOptions): ImportedRows {
   const fields = combinedFields(readers, options);
-  const recent: { file: string; firstRow: number; rowInFile: number; lines: ReadBatch["lines"] }[] = [];
+  const recent: { file: string; firstRow: number; rowInFile: number; lineOf: ReadBatch["lineOf"] }[] = [];
   async function* batches(): AsyncGenerator<Batch> {
     let firstRow = 0;
     for (const reader of readers) {
       const onProgress = (fraction: number): void => options.onProgress?.(`Writing ${reader.name}`, fraction);
       const start = firstRow;
       for await (const batch of reader.read(fields, { signal: options.signal, onProgress })) {
-        recent.push({ file: reader.name, firstRow, rowInFile: firstRow - start, lines: batch.lines });
+        recent.push({ file: reader.name, firstRow, rowInFile: firstRow - start, lineOf: batch.lineOf });
         if (recent.length > REMEMBERED_BATCHES) recent.shift();
         firstRow += batch.rowCount;
         yield padded(batch, fields, options.target);
@@ -130,8 +130,8 @@ function rowsOf(readers: readonly FileReader[], close: () => Promise<void>, opti
     const batch = recent.findLast(({ firstRow }) => firstRow <= row);
     if (batch === undefined) return error;
     const index = row - batch.firstRow;
-    const file = batch.lines ? batch.file : `${batch.file}, row ${batch.rowInFile + index + 1}`;
-    const position: Position = { file, line: batch.lines?.[index], column: column ? String(column) : undefined };
+    const file = batch.lineOf ? batch.file : `${batch.file}, row ${batch.rowInFile + index + 1}`;
+    const position: Position = { file, line: batch.lineOf?.(index), column: column ? String(column) : undefined };
     const reason = String(error.reason ?? error.message);
     return new VarveError(code, `${describePosition(position)}: ${reason}`, { ...position, cause: error });
   };

@@ -33,7 +33,7 @@ function localFile(name: string, handle: FileHandle, length: number): InputFile 
     }
     return bytes;
   };
-  return { name, length, readSize: PIECE_BYTES, read, close: () => handle.close() };
+  return { name, length, readSize: 1 << 20, read, close: () => handle.close() };
 }
 
 /** Copies a stream to a temporary file. That has no name from the start, so not even a kill leaves it behind. */

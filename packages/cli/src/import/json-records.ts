@@ -3,6 +3,7 @@ import { type JsonObject, parseJson } from "@varve/columnar";
 import { countOf } from "./encoding.ts";
 import { inputError, quoteValue } from "./input-error.ts";
 import { MAX_RECORD_LENGTH } from "./options.ts";
+import type { Splitter } from "./text-blocks.ts";
 
 export interface JsonRecord {
   readonly line: number;
@@ -13,9 +14,9 @@ export interface JsonRecord {
 const LENIENT = /("[^"\\]*(?:\\.[^"\\]*)*")|(NaN|-?Infinity)|,(?=\s*[}\]])/g;
 
 /** Splits an array of objects, or objects one after another, as the text arrives. */
-export class JsonSplitter {
+export class JsonSplitter implements Splitter<JsonRecord> {
+  line = 1;
   readonly #file: string;
-  #line = 1;
   #inArray = false;
   #inComment = false;
   /** The open record: its text from earlier chunks, and the state within it. */
@@ -27,6 +28,10 @@ export class JsonSplitter {
 
   constructor(file: string) {
     this.#file = file;
+  }
+
+  get isBetweenRecords(): boolean {
+    return this.#depth === 0 && !this.#inComment;
   }
 
   push(text: string): JsonRecord[] {
@@ -48,10 +53,11 @@ export class JsonSplitter {
     return records;
   }
 
-  end(): void {
+  end(): JsonRecord[] {
     if (this.#depth > 0)
       this.#fail(this.#startLine, "the object that starts here is never closed. Is the file cut short?");
-    if (this.#inArray) this.#fail(this.#line, "the array is never closed. Is the file cut short?");
+    if (this.#inArray) this.#fail(this.line, "the array is never closed. Is the file cut short?");
+    return [];
   }
 
   #fail(line: number, reason: string): never {
@@ -61,15 +67,15 @@ export class JsonSplitter {
   /** Takes one character between records. */
   #opensRecord(text: string, at: number): boolean {
     const mark = text[at]!;
-    if (mark === "\n") this.#line++;
+    if (mark === "\n") this.line++;
     if (mark === "\n" || mark === "\r") this.#inComment = false;
     else if (this.#inComment) return false;
-    else if (mark === "{") this.#startLine = this.#line;
+    else if (mark === "{") this.#startLine = this.line;
     else if (mark === (this.#inArray ? "]" : "[")) this.#inArray = !this.#inArray;
     else if (text.startsWith("//", at) || text.startsWith("```", at)) this.#inComment = true;
     else if (!" \t,\ufeff\x1e".includes(mark)) {
       const found = quoteValue(text.slice(at, at + 20).split(/[\r\n]/)[0]!);
-      this.#fail(this.#line, `each row must be a JSON object, such as {"id": 1}, but here is ${found}.`);
+      this.#fail(this.line, `each row must be a JSON object, such as {"id": 1}, but here is ${found}.`);
     }
     return mark === "{";
   }
@@ -81,8 +87,8 @@ export class JsonSplitter {
     while (at < text.length) {
       const code = text.charCodeAt(at++);
       if (code === 10) {
-        if (inString) this.#fail(this.#line, "a string is not closed on its line.");
-        this.#line++;
+        if (inString) this.#fail(this.line, "a string is not closed on its line.");
+        this.line++;
       } else if (inString) {
         if (code === 92) at++;
         else if (code === 34) inString = false;

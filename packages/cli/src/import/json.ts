@@ -1,14 +1,41 @@
-import { type Field, findField, type JsonValue, structOf } from "@varve/columnar";
+import { hasCode, type TextColumn } from "@varve/base";
+import { type Field, findField, type JsonValue, parseJson, structOf } from "@varve/columnar";
+import { cleanColumn, lineOfRow, oddCells, taskFor } from "./clean-columns.ts";
 import { Conventions } from "./conventions.ts";
-import { textOf } from "./encoding.ts";
 import { inputError, quoteValue } from "./input-error.ts";
 import type { InputFile, Pass } from "./input-file.ts";
 import { type JsonRecord, JsonSplitter } from "./json-records.ts";
 import type { ImportOptions } from "./options.ts";
 import { Profile } from "./profile.ts";
 import type { FileReader, ReadBatch } from "./reader.ts";
+import { type CleanBlock, type FastPath, textReader } from "./text-blocks.ts";
 import { ValueReader } from "./values.ts";
 import { TYPED_NULLS } from "./words.ts";
+
+const NON_FINITE = ["NaN", "Infinity", "-Infinity"];
+
+function memberOf(written: string): JsonValue {
+  return written === "" ? null : parseJson(written, { uniqueKeys: true });
+}
+
+/** Adds a block to the profiles of its columns. It is false, with nothing added, if some value has an error to word. */
+function surveyBlock(block: CleanBlock, profiles: readonly Profile[]): boolean {
+  const odd = block.columns.map((_, index) => oddCells(block, index));
+  let members: JsonValue[][];
+  try {
+    members = odd.map(({ cells }) => cells.map(memberOf));
+  } catch (error) {
+    if (!hasCode(error, "INVALID_VALUE", "LIMIT_EXCEEDED", "CORRUPT_DATA")) throw error;
+    return false;
+  }
+  for (const [index, { tally, spellings }] of block.columns.entries()) {
+    const profile = profiles[index]!;
+    profile.addTally(tally!, true);
+    for (const [at, member] of members[index]!.entries())
+      for (let left = spellings!.counts[at]!; left > 0; left--) profile.addJson(member, odd[index]!.lines[at]!);
+  }
+  return true;
+}
 
 /** Reads a JSON or JSON Lines file once, to learn what its members hold. */
 export async function surveyJson(
@@ -19,15 +46,25 @@ export async function surveyJson(
 ): Promise<FileReader> {
   const { name } = file;
   const skipped = new Set(options.skipLines);
-  async function* recordsOf(each: Pass): AsyncGenerator<JsonRecord[]> {
-    const splitter = new JsonSplitter(name);
-    for await (const text of textOf(file, head, each, options))
-      yield splitter.push(text).filter(({ line }) => !skipped.has(line));
-    splitter.end();
+  const text = textReader(file, head, options);
+  async function* recordsOf(
+    each: Pass,
+    tasks: () => TextColumn[],
+    accepts: FastPath["accepts"],
+  ): AsyncGenerator<JsonRecord[] | CleanBlock> {
+    for await (const part of text(new JsonSplitter(name), { request: () => ({ columns: tasks() }), accepts }, each))
+      yield Array.isArray(part) ? part.filter(({ line }) => !skipped.has(line)) : part;
   }
 
   const root = new Profile("", "", structOf([...(options.target?.fields ?? []), ...(options.types?.fields ?? [])]));
-  for await (const records of recordsOf(pass)) for (const { value, line } of records) root.addJson(value, line);
+  const surveyTasks = (): TextColumn[] =>
+    root
+      .keysOfFields()
+      .map((keys, index) => ({ task: "survey", keys, words: NON_FINITE, plain: root.fields[index]!.plainKinds(true) }));
+  for await (const part of recordsOf(pass, surveyTasks, (block) => surveyBlock(block, root.fields))) {
+    if (Array.isArray(part)) for (const { value, line } of part) root.addJson(value, line);
+    else root.counts.object += part.lines.length;
+  }
   const wrapper =
     root.counts.object === 1 && root.fields.find((field) => !field.known && (field.element?.counts.object ?? 0) > 1);
   if (wrapper) {
@@ -44,7 +81,29 @@ export async function surveyJson(
   async function* read(wanted: readonly Field[], each: Pass): AsyncGenerator<ReadBatch> {
     const profiles = root.fields.filter((profile) => findField(wanted, profile.name) >= 0);
     const fields = profiles.map((profile) => wanted[findField(wanted, profile.name)]!);
-    for await (const records of recordsOf(each)) {
+    const isUtc = (options.timeZone ?? "UTC") === "UTC";
+    const words = options.null?.filter(Boolean);
+    const tasks = root.keysOfFields().map((keys, index): TextColumn => {
+      const type = fields[profiles.indexOf(root.fields[index]!)]?.type;
+      return type
+        ? { plain: ["empty"], ...taskFor(type, ".", isUtc), keys, words, wordsInQuotes: true }
+        : { task: "skip", keys };
+    });
+    for await (const records of recordsOf(
+      each,
+      () => tasks,
+      () => true,
+    )) {
+      if (!Array.isArray(records)) {
+        const columns = profiles.map((profile, at) =>
+          cleanColumn(records, root.fields.indexOf(profile), fields[at]!.type, (cells, lines) => {
+            const members = cells.map(memberOf).map((member) => (statedNulls.has(member) ? null : member));
+            return values.column(fields[at]!, profile, members, lines, false);
+          }),
+        );
+        yield { schema: { fields }, rowCount: records.lines.length, columns, lineOf: lineOfRow(records) };
+        continue;
+      }
       if (records.length === 0) continue;
       const members = new Map(
         profiles.map((profile) => [profile, new Array<JsonValue | undefined>(records.length).fill(undefined)]),
@@ -65,7 +124,7 @@ export async function surveyJson(
       const columns = profiles.map((profile, index) =>
         values.column(fields[index]!, profile, members.get(profile)!, lines, false),
       );
-      yield { schema: { fields }, rowCount: records.length, columns, lines };
+      yield { schema: { fields }, rowCount: records.length, columns, lineOf: (row) => lines[row]! };
     }
   }
   return { name, fields: [], profiles: root.fields, keptAsText: conventions.keptAsText, read };

@@ -1,3 +1,4 @@
+import type { Kernels } from "@varve/base";
 import type { Schema } from "@varve/columnar";
 import type { StorageSettings } from "@varve/storage";
 
@@ -31,6 +32,7 @@ export interface ImportOptions extends Spelling {
   readonly allowNewColumns?: boolean | undefined;
   /** Types for some of the columns that would be inferred. */
   readonly types?: Schema | undefined;
+  readonly kernels?: Partial<Kernels> | undefined;
   readonly stdin?: AsyncIterable<Uint8Array> | undefined;
   readonly storageFor?: ((location: string) => Promise<StorageSettings>) | undefined;
   readonly signal?: AbortSignal | undefined;

@@ -1,4 +1,4 @@
-import { VarveError } from "@varve/base";
+import { type PlainKind, type TextTally, VarveError } from "@varve/base";
 import {
   childFields,
   type DataType,
@@ -75,13 +75,44 @@ export class Profile {
   }
 
   /** Adds a CSV cell, trimmed and not null. */
-  addCell(text: string, line: number): void {
-    if (this.#addNumber(text, line) || this.#addTime(text, line)) return;
-    if (!/^(true|false|yes|no)$/i.test(text)) this.#count("text", text, line);
-    else {
-      this.booleanWords.add(text.toLowerCase());
-      this.#count("boolean", text, line);
-    }
+  addCell(text: string, line: number, times = 1): void {
+    const kind = this.#addNumber(text, line)
+      ? "number"
+      : this.#addTime(text, line)
+        ? "time"
+        : this.#addWord(text, line);
+    this.counts[kind] += times - 1;
+  }
+
+  /** The cells that can tell it nothing new but how many and how long they are. */
+  plainKinds(isJson: boolean): PlainKind[] {
+    const { counts, numbers, needsMark, hasDecimal, isText } = this;
+    const known: Partial<Record<PlainKind, unknown>> = {
+      text: isText,
+      wholes: counts.number > 0,
+      longs: !numbers["."].allPrintedDoubles && (isJson || !numbers[","].allPrintedDoubles),
+      fractions: isJson ? counts.number > 0 : needsMark["."] && hasDecimal["."],
+      times: counts.time > 0,
+    };
+    return (Object.keys(known) as PlainKind[]).filter((kind) => known[kind]);
+  }
+
+  addTally({ wholes, fractions, times, texts, wholeDigits, scale, hasClock }: TextTally, isJson: boolean): void {
+    if (isJson ? this.known?.kind === "string" || this.known?.kind === "variant" : this.isText) return;
+    this.counts.number += wholes + fractions;
+    this.counts[this.isText ? "text" : "time"] += times;
+    this.counts.text += texts;
+    this.hasTime ||= hasClock;
+    this.numbers["."].addMany(wholes, wholeDigits[0], 0);
+    this.numbers["."].addMany(fractions, wholeDigits[1], scale);
+    if (!isJson) this.numbers[","].addMany(wholes, wholeDigits[0], 0);
+  }
+
+  /** The keys that have named each of its members. */
+  keysOfFields(): string[][] {
+    const keys = new Map(this.fields.map((field): [Profile, string[]] => [field, []]));
+    for (const [key, field] of this.#fieldsByKey) keys.get(field)!.push(key);
+    return [...keys.values()];
   }
 
   addJson(value: JsonValue | undefined, line: number): void {
@@ -143,6 +174,13 @@ export class Profile {
 
   #count(kind: Kind, text: string, line: number): void {
     if (this.counts[kind]++ === 0) this.first[kind] = sample(text, line);
+  }
+
+  #addWord(text: string, line: number): Kind {
+    const kind = /^(true|false|yes|no)$/i.test(text) ? "boolean" : "text";
+    if (kind === "boolean") this.booleanWords.add(text.toLowerCase());
+    this.#count(kind, text, line);
+    return kind;
   }
 
   /** JSON's own numbers read the same under either mark. */

@@ -3,8 +3,8 @@ import type { Pass } from "./input-file.ts";
 import type { Profile } from "./profile.ts";
 
 export interface ReadBatch extends Batch {
-  /** The line of each row, in a text file. */
-  readonly lines?: readonly number[];
+  /** The line of a row, in a text file. */
+  readonly lineOf?: (row: number) => number;
 }
 
 /** One input file, surveyed and ready to be read. */

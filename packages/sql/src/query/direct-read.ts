@@ -1,23 +1,34 @@
-import { isNested, type Schema, sameType } from "@varve/columnar";
+import { type Batch, type Column, columnToValues, fixedColumn, isNested, parseSchema, sameType } from "@varve/columnar";
 import type { Expression } from "@varve/expressions";
-import { openParquet, type ParquetFile } from "@varve/parquet";
-import { openStore } from "@varve/storage";
-import type { AddFile, Snapshot } from "@varve/table";
+import type { AddFile, OpenedFile, Snapshot } from "@varve/table";
 import type { Engine } from "../duckdb/engine.ts";
-import { nodeModules } from "../duckdb/load.ts";
+import type { Relation } from "../duckdb/feed.ts";
 import { duckTypeOf } from "../duckdb/types.ts";
+import { quoteName, quoteText } from "../text/duckdb-dialect.ts";
 import { hasChars } from "./char-padding.ts";
-import { byteSource, pathPattern } from "./files.ts";
+import { pathPattern } from "./files.ts";
+import { readsAlike } from "./vet-file.ts";
 
 /** Smaller files are read sooner than they are vetted. */
-const LEAST_MEAN_BYTES = 1 << 20;
-const MOST_FILES = 1000;
+const LEAST_MEAN_BYTES = 128 << 10;
+const MOST_FILES = 10_000;
+const MOST_FORMS = 16;
 const FOOTERS_AT_ONCE = 16;
-const READABLE_CODECS = ["uncompressed", "snappy", "gzip", "brotli", "zstd", "lz4_raw"];
-/** A name in the table's own folder that needs no decoding. */
-const PLAIN_NAME = /^\w[\w.-]*$/;
+const DELETED_SCHEMA = parseSchema("place long");
+/** A deleted row's place is its file's number, times this, plus its position. */
+const ROWS_PER_FILE = 2 ** 32;
+const DELETED_AT_ONCE = 1 << 18;
 
-async function plainFiles(
+interface VettedFile {
+  readonly path: string;
+  /** Files of one form are read by one call. */
+  readonly form: string;
+  /** For each of the table's columns, as SQL: its stored name, its partition value, or NULL. */
+  readonly values: readonly string[];
+  readonly deleted: OpenedFile["deleted"];
+}
+
+async function listFiles(
   snapshot: Snapshot,
   where: Expression | undefined,
   signal: AbortSignal | undefined,
@@ -25,103 +36,134 @@ async function plainFiles(
   const files: AddFile[] = [];
   let bytes = 0;
   for await (const add of snapshot.files({ ...(where && { where }), signal })) {
-    if (add.deletionVector || !PLAIN_NAME.test(add.path) || files.push(add) > MOST_FILES) return undefined;
+    if (files.push(add) > MOST_FILES) return undefined;
     bytes += add.size;
   }
   return bytes / files.length >= LEAST_MEAN_BYTES ? files : undefined;
 }
 
-type Chunk = NonNullable<ParquetFile["metadata"]["rowGroups"][number]["columns"][number]["metaData"]>;
-
-/** Whether DuckDB decodes a chunk, and to the values that Varve does. */
-function isReadable({ type, codec, encodings }: Chunk): boolean {
-  const isPlain = (encoding: string): boolean => /^(PLAIN|RLE|BIT_PACKED)/.test(encoding);
-  if (type === "INT96" || !READABLE_CODECS.includes(codec)) return false;
-  return encodings.every(
-    (encoding) => isPlain(encoding) || (type !== "FIXED_LEN_BYTE_ARRAY" && /^(DELTA|BYTE_STREAM)/.test(encoding)),
-  );
+/** SQL that casts to a partition value exactly, if there is any. */
+function literalOf(column: Column): string | undefined {
+  if (column.nullCount > 0) return "NULL";
+  const { type } = column;
+  if (column.layout === "fixed" && type.kind === "date") return `DATE '1970-01-01' + ${column.values[0]}`;
+  if (column.layout === "fixed" && type.kind === "timestamp")
+    return `make_timestamp${type.utc ? "tz" : ""}(${column.values[0]}::BIGINT)`;
+  if (!/^(string|boolean|decimal|int\d+)$/.test(type.kind)) return undefined;
+  const text = String(columnToValues(column)[0]);
+  return text.includes("\0") ? undefined : quoteText(text);
 }
 
-/** DuckDB skips rows by whatever bounds and bloom filters it finds, so none may be one that Varve would ignore. */
-function cannotMislead(file: ParquetFile, chunks: readonly Chunk[]): boolean {
-  const { schema, metadata } = file;
-  const isOrdered = metadata.columnOrders?.every((order) => order.TYPE_ORDER ?? order.IEEE_754_TOTAL_ORDER);
-  return (
-    schema.fields.every(({ name }) => file.hasSoundStatistics(name)) &&
-    chunks.every(({ statistics: { min, max, minValue, maxValue } = {}, bloomFilterOffset }) => {
-      // The deprecated min and max are in signed order, whatever the type.
-      const hasOnlyOldBounds = (min && !minValue) || (max && !maxValue);
-      // A bloom filter tells 0 from -0, which SQL does not.
-      return !hasOnlyOldBounds && (isOrdered || !(minValue ?? maxValue)) && bloomFilterOffset === undefined;
-    })
-  );
+async function vet(snapshot: Snapshot, add: AddFile, signal: AbortSignal | undefined): Promise<VettedFile | undefined> {
+  const { parquet, localPath, deleted, storedPath, partitionValue } = await snapshot.openFile(add, { signal });
+  const values = snapshot.schema.fields.map(({ name, type }) => {
+    const partition = partitionValue(name);
+    if (partition) return literalOf(partition);
+    const [storedName] = storedPath([name]) ?? [];
+    const stored = parquet.schema.fields.find((field) => field.name === storedName);
+    if (stored === undefined) return "NULL";
+    return sameType(stored.type, type) ? quoteName(stored.name) : undefined;
+  });
+  if (
+    !localPath ||
+    values.includes(undefined) ||
+    parquet.rowCount >= ROWS_PER_FILE ||
+    !(await readsAlike(parquet, signal))
+  )
+    return undefined;
+  const form = JSON.stringify([parquet.metadata.schema.slice(1), deleted === undefined]);
+  return { path: localPath, form, values: values as string[], deleted };
 }
 
-async function storesAsIs(file: ParquetFile, { fields }: Schema, signal: AbortSignal | undefined): Promise<boolean> {
-  const { schema, metadata, keyValueMetadata } = file;
-  const chunks = metadata.rowGroups.flatMap(({ columns }) => columns.map(({ metaData }) => metaData!));
-  const hasTimes = fields.some(({ type }) => type.kind === "date" || type.kind === "timestamp");
-  // DuckDB turns GeoParquet into geometries, and knows nothing of the old calendar that Spark may have used.
-  const changesMeaning = (key: string): boolean => key === "geo" || (hasTimes && key.startsWith("org.apache.spark."));
-  return (
-    schema.fields.length === fields.length &&
-    schema.fields.every(
-      ({ name, type }, index) => name === fields[index]!.name && sameType(type, fields[index]!.type),
-    ) &&
-    ![...keyValueMetadata.keys()].some(changesMeaning) &&
-    chunks.every(isReadable) &&
-    cannotMislead(file, chunks) &&
-    // DuckDB would not check them.
-    !(await file.hasPageChecksums({ signal }))
-  );
-}
-
-/** Whether every file stores exactly the table's columns, and all in one way. */
-async function allStoreAsIs(
-  location: string,
+async function vetAll(
+  snapshot: Snapshot,
   files: readonly AddFile[],
-  schema: Schema,
   signal: AbortSignal | undefined,
-): Promise<boolean> {
-  const { store, key: root } = await openStore(location);
-  const forms = new Set<string | undefined>();
-  const vet = async ({ path, size }: AddFile): Promise<void> => {
-    const file = await openParquet(byteSource(store, `${root}/${path}`, size), { signal });
-    forms.add((await storesAsIs(file, schema, signal)) ? JSON.stringify(file.metadata.schema.slice(1)) : undefined);
-  };
+): Promise<VettedFile[][] | undefined> {
+  const forms = new Map<string, VettedFile[]>();
   for (let at = 0; at < files.length; at += FOOTERS_AT_ONCE) {
-    const outcomes = await Promise.allSettled(files.slice(at, at + FOOTERS_AT_ONCE).map(vet));
+    const outcomes = await Promise.allSettled(
+      files.slice(at, at + FOOTERS_AT_ONCE).map((add) => vet(snapshot, add, signal)),
+    );
     signal?.throwIfAborted();
-    // A scan meets the same failure, and says what it means for the table.
-    if (outcomes.some(({ status }) => status === "rejected") || forms.size > 1 || forms.has(undefined)) return false;
+    for (const outcome of outcomes) {
+      // A scan meets the same failure, and says what it means for the table.
+      if (outcome.status === "rejected" || outcome.value === undefined) return undefined;
+      const { form } = outcome.value;
+      if (!forms.has(form) && forms.set(form, []).size > MOST_FORMS) return undefined;
+      forms.get(form)!.push(outcome.value);
+    }
   }
-  return true;
+  return [...forms.values()];
+}
+
+function deletedRows(files: readonly VettedFile[]): Relation {
+  const batchOf = (places: readonly number[]): Batch => ({
+    schema: DELETED_SCHEMA,
+    rowCount: places.length,
+    columns: [fixedColumn({ kind: "int64" }, BigInt64Array.from(places, BigInt))],
+  });
+  return {
+    schema: DELETED_SCHEMA,
+    estimatedRows: files.reduce((sum, { deleted }) => sum + deleted!.cardinality, 0),
+    async *read() {
+      const places: number[] = [];
+      for (const [index, { deleted }] of files.entries())
+        for (const position of deleted!)
+          if (places.push(index * ROWS_PER_FILE + position) === DELETED_AT_ONCE) yield batchOf(places.splice(0));
+      yield batchOf(places);
+    },
+  };
+}
+
+export interface DirectRead {
+  readonly engine: Engine;
+  /** Gives the query of a relation that Varve feeds. */
+  readonly fed: (relation: Relation) => string;
+  readonly signal: AbortSignal | undefined;
+}
+
+async function formSql(
+  { schema, partitionBy }: Snapshot,
+  files: readonly VettedFile[],
+  { engine, fed, signal }: DirectRead,
+): Promise<string | undefined> {
+  const types = schema.fields.map(({ type }) => duckTypeOf(engine.duckdb, type));
+  const columns = schema.fields.map(({ name }, at) => {
+    const cast = ({ values }: VettedFile): string => `CAST(${values[at]} AS ${types[at]})`;
+    const first = files[0]!.values[at];
+    const value = partitionBy.includes(name)
+      ? `[${files.map(cast).join(", ")}][stored.file_index::BIGINT + 1]`
+      : first === "NULL"
+        ? cast(files[0]!)
+        : `stored.${first}`;
+    return `${value} AS ${quoteName(name)}`;
+  });
+  const paths = files.map(({ path }) => pathPattern(path)).join(", ");
+  // Without can_have_nan, DuckDB skips rows by bounds that leave NaN out.
+  const sql = `SELECT ${columns.join(", ")} FROM read_parquet([${paths}], hive_partitioning = false, can_have_nan = true) stored`;
+  const found = await engine.run({ sql: `${sql} LIMIT 0`, signal }, (result) => result.columnTypes().join());
+  if (found !== types.join()) return undefined;
+  const place = `stored.file_index::BIGINT * ${ROWS_PER_FILE} + stored.file_row_number`;
+  return files[0]!.deleted ? `${sql} ANTI JOIN (${fed(deletedRows(files))}) gone ON gone.place = ${place}` : sql;
 }
 
 /**
  * A query by which DuckDB reads a snapshot's files itself, on all its threads; or undefined unless that is sure to
- * give what a scan would. The table must be local and flat, and need nothing from its log but the list of files.
+ * give what a scan would. The table must be local and flat.
  */
 export async function directReadSql(
-  engine: Engine,
   location: string,
   snapshot: Snapshot,
   where: Expression | undefined,
-  signal: AbortSignal | undefined,
+  read: DirectRead,
 ): Promise<string | undefined> {
-  const { schema, partitionBy, properties } = snapshot;
-  const isMapped = (properties.get("delta.columnMapping.mode") ?? "none") !== "none";
-  const isFlat = schema.fields.every(({ type }) => !isNested(type) && type.kind !== "variant");
-  if (engine.isBorrowed || !location.startsWith("file:") || isMapped || !isFlat || partitionBy.length > 0)
-    return undefined;
+  const { schema } = snapshot;
+  const isFlat = schema.fields.every(({ type }) => !isNested(type) && type.kind !== "variant" && type.kind !== "null");
   // Files may hold a `char` without its padding.
-  if (hasChars(schema)) return undefined;
-  const files = await plainFiles(snapshot, where, signal);
-  if (!files || !(await allStoreAsIs(location, files, schema, signal))) return undefined;
-
-  const paths = files.map(({ path }) => pathPattern(nodeModules().url.fileURLToPath(`${location}/${path}`)));
-  // Without can_have_nan, DuckDB skips rows by bounds that leave NaN out.
-  const sql = `FROM read_parquet([${paths.join(", ")}], hive_partitioning = false, can_have_nan = true)`;
-  const types = await engine.run({ sql: `${sql} LIMIT 0`, signal }, (result) => result.columnTypes().join());
-  return types === schema.fields.map(({ type }) => duckTypeOf(engine.duckdb, type)).join() ? sql : undefined;
+  if (read.engine.isBorrowed || !location.startsWith("file:") || !isFlat || hasChars(schema)) return undefined;
+  const files = await listFiles(snapshot, where, read.signal);
+  const forms = files && (await vetAll(snapshot, files, read.signal));
+  const parts = await Promise.all((forms ?? []).map((alike) => formSql(snapshot, alike, read)));
+  return forms && !parts.includes(undefined) ? parts.join(" UNION ALL ") : undefined;
 }

@@ -89,7 +89,7 @@ async function defineTables(
     schemas.set(name, snapshot.schema);
     const where = filter(snapshot.schema);
     if (!at) reads.push(readOf(snapshot, where));
-    const direct = await directReadSql(engine, source.location, snapshot, where, signal);
+    const direct = await directReadSql(source.location, snapshot, where, { engine, fed, signal });
     if (direct) return direct;
     const estimatedRows = hasJoin ? await estimateRows(snapshot, where, signal) : undefined;
     return fed({ ...snapshotRelation(snapshot, where, context), estimatedRows });

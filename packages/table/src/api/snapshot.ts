@@ -15,6 +15,7 @@ import { planFiles } from "../scan/plan.ts";
 import { bindFilter } from "../scan/skipping.ts";
 import { type Abortable, invalidOption, optionalWhere, takeOptions } from "../support/options.ts";
 import { collect } from "../support/streams.ts";
+import { type OpenedFile, openFile } from "./opened-file.ts";
 import { Scan } from "./scan.ts";
 
 export interface FilterOptions extends Abortable {
@@ -70,6 +71,12 @@ export class Snapshot {
         yield add;
     }
     return { [Symbol.asyncIterator]: files, toArray: () => collect(files()) };
+  }
+
+  /** Reads the footer and the deletion vector of one of `files()`, for an engine that reads the pages itself. */
+  async openFile(add: AddFile, options: Abortable = {}): Promise<OpenedFile> {
+    checkOptions("openFile", options, ["signal"]);
+    return openFile(this.#state, add, options.signal);
   }
 
   /** What `writeFiles` needs, in any process, to write files that `table.commitFiles` then appends in one commit. */

@@ -3,7 +3,7 @@ import type { AddFile } from "@varve/delta-protocol";
 import type { Draft } from "../commit/draft.ts";
 import { readFiles } from "../scan/read-files.ts";
 import { Turns } from "../support/streams.ts";
-import { DataWriter } from "../write/data-writer.ts";
+import { type DataWriter, openDataWriter } from "../write/data-writer.ts";
 
 export type ChangeType = "insert" | "delete" | "update_preimage" | "update_postimage";
 
@@ -29,7 +29,7 @@ export class ChangeRecorder {
     const { fields } = this.#draft.config.schema;
     const label = repeatValue(columnFromValues(CHANGE_TYPE.type, [type]), 0, batch.rowCount);
     const columns = [...batch.columns.slice(0, fields.length), label];
-    this.#writer ??= new DataWriter(this.#draft, { extraFields: [CHANGE_TYPE], isChangeData: true });
+    this.#writer ??= openDataWriter(this.#draft, { extraFields: [CHANGE_TYPE], isChangeData: true });
     const writer = this.#writer;
     await this.#turns.take(() =>
       writer.write({ schema: { fields: [...fields, CHANGE_TYPE] }, rowCount: batch.rowCount, columns }),

@@ -6,7 +6,7 @@ import type { DataFile } from "../scan/data-file.ts";
 import { ROW_COMMIT_VERSION, ROW_ID } from "../scan/row-ids.ts";
 import type { Candidate } from "../scan/skipping.ts";
 import { Turns } from "../support/streams.ts";
-import { DataWriter } from "../write/data-writer.ts";
+import { type DataWriter, openDataWriter } from "../write/data-writer.ts";
 import { ChangeRecorder } from "./change-recorder.ts";
 import { type RowGroupEdit, rewriteFile, trackingFields } from "./rewrite.ts";
 
@@ -65,7 +65,7 @@ export class RowEditor {
     this.usesVectors = config.isEnabled("deletionVectors");
     this.changes = config.isEnabled("changeDataFeed") ? new ChangeRecorder(draft) : undefined;
     this.rowSchema = { fields: [...config.schema.fields, ...trackingFields(config).slice(0, 1)] };
-    this.#writer = new DataWriter(draft, { extraFields: trackingFields(config) });
+    this.#writer = openDataWriter(draft, { extraFields: trackingFields(config) });
   }
 
   /** Removes a whole file unread, and records its rows as deleted. */

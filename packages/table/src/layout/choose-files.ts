@@ -1,5 +1,5 @@
 import type { AddFile, TableConfig } from "@varve/delta-protocol";
-import { targetSizeOf } from "../write/data-writer.ts";
+import { targetSizeOf } from "../write/file-series.ts";
 import { type CubeTag, cubeReader, type Layout, sameLayout } from "../write/sort/tags.ts";
 import type { LiveFile } from "./live-file.ts";
 

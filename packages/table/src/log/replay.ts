@@ -43,6 +43,31 @@ export async function replaySegment(
 /** A listing taken while commits land or old ones go may show a gap that is not there, so a failure is tried again. */
 const FULL_LISTINGS = 2;
 
+/** A log of up to this many versions comes in one page of a remote listing. */
+const VERSIONS_IN_A_PAGE = 400;
+
+/** The log from its last checkpoint on, or all of it. A remote store is asked for all while it is asked for the hint. */
+async function firstListing(
+  context: TableContext,
+  version: number | undefined,
+  signal: Signal,
+): Promise<{ files: readonly ListedFile[]; isWhole: boolean }> {
+  const { logSource, isRemote, store } = context;
+  const stop = new AbortController();
+  const early =
+    isRemote && store.list && logSource.list(0, signal ? AbortSignal.any([signal, stop.signal]) : stop.signal);
+  const ended = Promise.allSettled([early]);
+  try {
+    const hint = (await readCheckpointHint(context, signal)) ?? 0;
+    const isWhole = hint === 0 || hint > (version ?? hint) || (Boolean(early) && hint < VERSIONS_IN_A_PAGE);
+    if (!isWhole) stop.abort();
+    return { files: await ((isWhole && early) || logSource.list(isWhole ? 0 : hint, signal)), isWhole };
+  } finally {
+    stop.abort();
+    await ended;
+  }
+}
+
 /**
  * Gives `use` each way to build a version until one serves: from the newest checkpoint, from older ones, and without
  * compacted logs. If none does, the error is that of the best.
@@ -56,12 +81,11 @@ export async function withSegment<Result>(
   }: { version?: number | undefined; listing?: readonly ListedFile[] | undefined; signal: Signal },
   use: (segment: LogSegment) => Promise<Result>,
 ): Promise<Result> {
-  const hint = listing ? 0 : ((await readCheckpointHint(context, signal)) ?? 0);
-  const hasShortListing = listing !== undefined || (hint > 0 && hint <= (version ?? hint));
+  const first = listing ? { files: listing, isWhole: false } : await firstListing(context, version, signal);
   let failure: unknown;
-  for (let round = hasShortListing ? -1 : 0; round < FULL_LISTINGS; round++) {
-    const files =
-      round < 0 ? (listing ?? (await context.logSource.list(hint, signal))) : await context.logSource.list(0, signal);
+  const firstRound = first.isWhole ? 0 : -1;
+  for (let round = firstRound; round < FULL_LISTINGS; round++) {
+    const files = round === firstRound ? first.files : await context.logSource.list(0, signal);
     failure = undefined;
     try {
       for (const segment of logSegments(files, { version, compacted: round < FULL_LISTINGS - 1 })) {

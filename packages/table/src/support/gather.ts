@@ -1,5 +1,5 @@
 import type { Kernels } from "@varve/base";
-import { settleAll, VarveError } from "@varve/base";
+import { type GatherRequest, hasCode, restate, settleAll } from "@varve/base";
 import {
   type Batch,
   byteWidth,
@@ -11,14 +11,40 @@ import {
   toLeafBuffers,
 } from "@varve/columnar";
 
-/** Fewer rows are gathered sooner than they reach another thread. */
-const MIN_NATIVE_ROWS = 2048;
+/** Fewer rows are done sooner than they reach another thread. */
+export const MIN_NATIVE_ROWS = 2048;
 
-function areFlatAlike(parts: readonly Column[]): parts is readonly Exclude<FlatColumn, { layout: "dictionary" }>[] {
-  const { layout } = parts[0]!;
-  return (
-    (layout === "bits" || layout === "fixed" || layout === "bytes") && parts.every((part) => part.layout === layout)
-  );
+export function isFlat(column: Column): column is FlatColumn {
+  return column.layout !== "null" && column.layout !== "list" && column.layout !== "struct";
+}
+
+export function flatLayoutOf({ layout, type }: FlatColumn): Pick<GatherRequest, "layout" | "width"> {
+  return { layout: layout === "dictionary" ? "bytes" : layout, width: byteWidth(type) };
+}
+
+/** Takes a few rows of many parts without joining the parts. */
+function takeAcross(parts: readonly Column[], rows: Int32Array): Column {
+  let total = 0;
+  const ends = parts.map(({ length }) => (total += length));
+  if (parts.length === 1 || rows.length > total / 2) return takeColumn(concatColumns(parts), rows);
+  const owners = new Int32Array(rows.length);
+  const starts = new Int32Array(parts.length + 1);
+  for (let at = 0, part = 0; at < rows.length; at++) {
+    if (rows[at]! >= total) throw new RangeError(`Row ${rows[at]} is not within a column of ${total}.`);
+    if (rows[at]! < ends[part]! - parts[part]!.length) part = 0;
+    while (rows[at]! >= ends[part]!) part++;
+    owners[at] = part;
+    starts[part + 1]!++;
+  }
+  for (let part = 1; part < starts.length; part++) starts[part]! += starts[part - 1]!;
+  const [next, within, order] = [starts.slice(), new Int32Array(rows.length), new Int32Array(rows.length)];
+  for (let at = 0; at < rows.length; at++) {
+    const part = owners[at]!;
+    order[at] = next[part]!++;
+    within[order[at]!] = rows[at]! - ends[part]! + parts[part]!.length;
+  }
+  const taken = parts.map((part, at) => takeColumn(part, within.subarray(starts[at], starts[at + 1])));
+  return takeColumn(concatColumns(taken), order);
 }
 
 /** Joins one or more columns of one type, and takes `rows` of the whole if given. The addon does it off this thread. */
@@ -28,16 +54,22 @@ export async function gatherColumn(
   rows?: Int32Array,
 ): Promise<Column> {
   const length = rows?.length ?? parts.reduce((sum, part) => sum + part.length, 0);
-  if (!kernels.gather || length < MIN_NATIVE_ROWS || (!rows && parts.length === 1) || !areFlatAlike(parts)) {
-    const joined = concatColumns(parts);
-    return rows ? takeColumn(joined, rows) : joined;
-  }
-  const { layout, type } = parts[0]!;
-  const request = { layout, width: byteWidth(type), parts: parts.map(toLeafBuffers), rows: rows ?? null };
+  const [first] = parts;
+  // A dictionary that stays one is less to copy and to encode.
+  const keepsDictionary = parts.every((part) => part.layout === "dictionary") && (!rows || parts.length === 1);
+  if (
+    !kernels.gather ||
+    length < MIN_NATIVE_ROWS ||
+    (!rows && parts.length === 1) ||
+    keepsDictionary ||
+    !parts.every(isFlat)
+  )
+    return rows ? takeAcross(parts, rows) : concatColumns(parts);
+  const request = { ...flatLayoutOf(parts[0]!), parts: parts.map(toLeafBuffers), rows: rows ?? null };
   const gathered = await kernels.gather(request).catch((cause) => {
-    throw cause.code === "COLUMN_TOO_LARGE" ? new VarveError("COLUMN_TOO_LARGE", cause.message, { cause }) : cause;
+    throw hasCode(cause, "COLUMN_TOO_LARGE") ? restate(cause, cause.message) : cause;
   });
-  return fromLeafBuffers(type, gathered);
+  return fromLeafBuffers(first!.type, gathered);
 }
 
 export function partsAt(batches: readonly Batch[], position: number): Column[] {

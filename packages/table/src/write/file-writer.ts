@@ -84,7 +84,7 @@ export class FileWriter {
   async hasReached(bytes: number): Promise<boolean> {
     if (this.parquet.estimatedBytes < bytes) return false;
     await this.parquet.flush();
-    return this.parquet.writtenBytes >= bytes * 0.9;
+    return this.parquet.estimatedBytes >= bytes * 0.9;
   }
 
   async close(): Promise<AddFile> {

@@ -34,6 +34,11 @@ export class NewFiles {
     };
   }
 
+  /** Has `discard` also end something that the write keeps open. */
+  onDiscard(end: () => Promise<void>): void {
+    this.#unfinished.add(end);
+  }
+
   /** Removes them all. A file that cannot be removed is no part of the table, and VACUUM will find it. */
   async discard(): Promise<void> {
     await Promise.allSettled([...this.#unfinished].map((abort) => abort()));

@@ -1,7 +1,7 @@
 import type { AddFile } from "@varve/delta-protocol";
 import { totalSize } from "../scan/file-difference.ts";
 import { oneOf, wholeNumber } from "../support/options.ts";
-import type { DataWriterOptions } from "./data-writer.ts";
+import type { DataWriterOptions } from "./file-series.ts";
 import { COMPRESSIONS, type CompressionOptions } from "./parquet-settings.ts";
 
 export interface WriteOptions extends CompressionOptions {

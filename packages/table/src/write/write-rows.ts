@@ -5,7 +5,7 @@ import { Steps } from "../support/steps.ts";
 import { pacer } from "../support/streams.ts";
 import { admitChunk, inSteps, schemaOfChunk } from "./admit.ts";
 import { BorrowedBatches } from "./borrow.ts";
-import { DataWriter } from "./data-writer.ts";
+import { type DataWriter, openDataWriter } from "./data-writer.ts";
 import type { WriteScope } from "./file-writer.ts";
 import { type Chunk, chunksOf, type WriteInput } from "./input.ts";
 import { fileOptionsOf, type WriteMetrics, type WriteOptions, writeMetrics } from "./options.ts";
@@ -42,20 +42,21 @@ export async function writeRows(
   // A name that holds only null or `[]` has no type to give a column, so an inferred schema leaves it out.
   const ignoreEmpty = growsSchema || shaped?.origin === "all rows";
   const fileOptions = fileOptionsOf(options);
-  const Writer = scope.clusteringColumns.length > 0 ? ClusteredSink : DataWriter;
+  const openWriter = (): DataWriter =>
+    scope.clusteringColumns.length > 0 ? new ClusteredSink(scope, fileOptions) : openDataWriter(scope, fileOptions);
   const pace = pacer(signal);
   const steps = new Steps(context.memoryBudget);
   const borrowed = new BorrowedBatches();
   let files: AddFile[] = [];
   let rows = 0;
-  let stage: { rules: RowRules; writer: ClusteredSink | DataWriter } | undefined;
+  let stage: { rules: RowRules; writer: DataWriter } | undefined;
   for await (const chunk of data instanceof ShapedInput ? data.chunks : chunksOf(data, signal)) {
-    borrowed.note(chunk);
+    const given = borrowed.note(chunk) ? chunk.batch : undefined;
     if (growsSchema) scope.mergeSchema(schemaOfChunk(chunk, scope.config.schema));
     if (stage?.rules.schema !== scope.config.schema) {
       // Files written before the schema grew stay valid: the new columns read as null in them.
       files = files.concat((await stage?.writer.finish()) ?? []);
-      stage = { rules: new RowRules(scope), writer: new Writer(scope, fileOptions) };
+      stage = { rules: new RowRules(scope), writer: openWriter() };
     }
     const { rules, writer } = stage;
     const admit = (part: Chunk): Promise<Batch> => admitChunk(part, rules, context.timeZone, ignoreEmpty);
@@ -64,7 +65,7 @@ export async function writeRows(
       ? inSteps(chunk, steps, admit)
       : [admit(chunk)]) {
       await options.inspect?.(batch, rows);
-      await writer.write(batch);
+      await writer.write(batch, given);
       rows += batch.rowCount;
     }
     scope.onProgress?.({ phase: "write", rows, files: scope.newFiles.count });

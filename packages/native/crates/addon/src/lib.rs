@@ -6,6 +6,7 @@ mod jobs;
 mod programs;
 mod requests;
 mod results;
+mod text;
 
 use napi::bindgen_prelude::{Env, Object, Uint8Array, Uint32Array};
 use napi_derive::napi;
@@ -49,8 +50,28 @@ pub fn filter(env: &Env, request: programs::FilterRequest) -> napi::Result<Objec
 }
 
 #[napi(catch_unwind)]
+pub fn read_text(env: &Env, request: text::TextRequest) -> napi::Result<Object<'_>> {
+    jobs::spawn(env, request, text::TextRequest::run)
+}
+
+#[napi(catch_unwind)]
 pub fn gather(env: &Env, request: requests::GatherRequest) -> napi::Result<Object<'_>> {
     jobs::spawn(env, request, |request| request.run().map(results::leaf_of))
+}
+
+#[napi(catch_unwind)]
+pub fn number_rows(env: &Env, columns: Vec<requests::KeyColumn>) -> napi::Result<Object<'_>> {
+    jobs::spawn(env, columns, |columns| {
+        let varve_kernels::Numbered { numbers, first_rows } = varve_kernels::number_rows(&requests::keys_of(columns)?)?;
+        Ok(results::Numbered { numbers: numbers.into(), first_rows: first_rows.into() })
+    })
+}
+
+#[napi(catch_unwind)]
+pub fn hash_rows(env: &Env, columns: Vec<requests::KeyColumn>) -> napi::Result<Object<'_>> {
+    jobs::spawn(env, columns, |columns| {
+        varve_kernels::hash_rows(&requests::keys_of(columns)?).map(results::Offsets::from)
+    })
 }
 
 #[napi(catch_unwind)]

@@ -263,14 +263,24 @@ pub struct GatherRequest {
     pub rows: Option<Int32Array>,
 }
 
+fn layout_of(name: &str, width: f64) -> Result<Layout> {
+    named("layout", name, &[("bits", Layout::Bits), ("fixed", Layout::Fixed(size(width)?)), ("bytes", Layout::Bytes)])
+}
+
 impl GatherRequest {
     pub fn run(&self) -> Result<kernels::DecodedChunk> {
-        let layouts = [("bits", Layout::Bits), ("fixed", Layout::Fixed(size(self.width)?)), ("bytes", Layout::Bytes)];
-        let parts = self.parts.iter().map(|part| {
-            let (validity, offsets) = (part.validity.as_deref(), part.offsets.as_deref());
-            Ok(kernels::Part { length: size(part.length)?, validity, offsets, values: &part.values })
-        });
-        let layout = named("layout", &self.layout, &layouts)?;
-        kernels::gather(layout, &parts.collect::<Result<Vec<_>>>()?, self.rows.as_deref())
+        let parts = self.parts.iter().map(LeafBuffers::slices).collect::<Result<Vec<_>>>()?;
+        kernels::gather(layout_of(&self.layout, self.width)?, &parts, self.rows.as_deref())
     }
+}
+
+#[napi(object, object_to_js = false)]
+pub struct KeyColumn {
+    pub layout: String,
+    pub width: f64,
+    pub buffers: LeafBuffers,
+}
+
+pub fn keys_of(columns: &[KeyColumn]) -> Result<Vec<(Layout, kernels::Part<'_>)>> {
+    columns.iter().map(|column| Ok((layout_of(&column.layout, column.width)?, column.buffers.slices()?))).collect()
 }

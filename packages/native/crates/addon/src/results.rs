@@ -125,6 +125,12 @@ impl From<kernels::DecodedChunk> for DecodedChunk {
     }
 }
 
+#[napi(object, object_from_js = false)]
+pub struct Numbered {
+    pub numbers: Offsets,
+    pub first_rows: Offsets,
+}
+
 pub fn leaf_of(chunk: kernels::DecodedChunk) -> DecodedLeaf {
     DecodedChunk::from(chunk).leaf
 }

@@ -4,6 +4,7 @@ use crate::bits::{self, Bits};
 use crate::byte_arrays::{ByteArrays, OVERCOPY, checked_offsets, copy_short};
 use crate::decode::{DecodedChunk, DecodedLeaf, DecodedNode};
 use crate::error::{Result, ensure};
+use crate::leaf::by_width;
 use crate::memory::Buffer;
 use crate::slots;
 
@@ -15,12 +16,7 @@ pub enum Layout {
     Bytes,
 }
 
-pub struct Part<'a> {
-    pub length: usize,
-    pub validity: Option<&'a [u8]>,
-    pub offsets: Option<&'a [i32]>,
-    pub values: &'a [u8],
-}
+pub type Part<'a> = crate::expression::Slices<'a>;
 
 /// The rows at `rows` of the parts laid end to end, or else all of them.
 pub fn gather(layout: Layout, parts: &[Part], rows: Option<&[i32]>) -> Result<DecodedChunk> {
@@ -29,6 +25,16 @@ pub fn gather(layout: Layout, parts: &[Part], rows: Option<&[i32]>) -> Result<De
     let rows: Option<&[u32]> = rows.map(bytemuck::cast_slice);
     let is_within = rows.unwrap_or_default().iter().fold(true, |within, &row| within & (row < total as u32));
     ensure!(is_within, InvalidValue, "A row is not within the {total} of the column.");
+    let has_dictionary = parts.iter().any(|part| part.dictionary.is_some());
+    // Joining the parts first makes a dense choice of rows quicker, and a sparse one far slower.
+    let places = match rows {
+        Some(rows) if has_dictionary || rows.len() < total / 2 => Some(locate(parts, rows.iter().copied())),
+        None if has_dictionary => Some(locate(parts, 0..total as u32)),
+        _ => None,
+    };
+    if let Some(places) = places {
+        return gather_places(layout, parts, &places);
+    }
 
     let leaf = match layout {
         Layout::Bits => {
@@ -43,10 +49,96 @@ pub fn gather(layout: Layout, parts: &[Part], rows: Option<&[i32]>) -> Result<De
     };
     let has_nulls = parts.iter().any(|part| part.validity.is_some());
     let validity = has_nulls.then(|| gather_bits(parts, |part| part.validity, rows)).transpose()?;
-    let length = rows.map_or(total, <[u32]>::len);
+    Ok(chunk(rows.map_or(total, <[u32]>::len), validity, leaf))
+}
+
+fn chunk(length: usize, validity: Option<Bits>, leaf: DecodedLeaf) -> DecodedChunk {
     let null_count = validity.as_ref().map_or(0, |validity| length - validity.count());
     let validity = validity.filter(|_| null_count > 0).map(Bits::into_bytes);
-    Ok(DecodedChunk { nodes: vec![DecodedNode { length, null_count, validity, offsets: None }], leaf })
+    DecodedChunk { nodes: vec![DecodedNode { length, null_count, validity, offsets: None }], leaf }
+}
+
+/// A part, and a row in it.
+type Place = [u32; 2];
+
+fn locate(parts: &[Part], rows: impl ExactSizeIterator<Item = u32>) -> Buffer<Place> {
+    let ends: Vec<u32> = parts
+        .iter()
+        .scan(0, |end, part| {
+            *end += part.length as u32;
+            Some(*end)
+        })
+        .collect();
+    let (mut places, mut part, mut range) = (Buffer::new(), 0, 0..0);
+    for (place, row) in places.grow(rows.len()).iter_mut().zip(rows) {
+        if !range.contains(&row) {
+            part = ends.partition_point(|&end| end <= row);
+            range = ends[part] - parts[part].length as u32..ends[part];
+        }
+        *place = [part as u32, row - range.start];
+    }
+    places
+}
+
+fn gather_places(layout: Layout, parts: &[Part], places: &[Place]) -> Result<DecodedChunk> {
+    fn fixed<const N: usize>(parts: &[&[u8]], width: usize, places: &[Place], out: &mut [u8]) {
+        let width = if N == 0 { width } else { N };
+        for (slot, &[part, row]) in out.chunks_exact_mut(width).zip(places) {
+            slot.copy_from_slice(&parts[part as usize][row as usize * width..][..width]);
+        }
+    }
+    let bits_at = |bitmaps: Vec<Option<&[u8]>>| {
+        let mut taken = Bits::default();
+        for block in places.chunks(64) {
+            let bit = |&[part, row]: &Place| bitmaps[part as usize].is_none_or(|bytes| bits::get(bytes, row as usize));
+            taken.push(block.iter().rev().fold(0, |word, place| word << 1 | u64::from(bit(place))), block.len());
+        }
+        taken
+    };
+    let has_nulls = parts.iter().any(|part| part.validity.is_some());
+    let validity = has_nulls.then(|| bits_at(parts.iter().map(|part| part.validity).collect()));
+    let mut leaf = DecodedLeaf::default();
+    match layout {
+        Layout::Bits => leaf.values = bits_at(parts.iter().map(|part| Some(part.values)).collect()).into_bytes(),
+        Layout::Fixed(width) => {
+            let values =
+                parts.iter().map(|part| leading(part.values, part.length * width)).collect::<Result<Vec<_>>>()?;
+            by_width!(width, fixed(&values, width, places, leaf.values.grow(places.len() * width)));
+        }
+        Layout::Bytes => {
+            let ByteArrays { offsets, data } = bytes_at(parts, places)?;
+            (leaf.values, leaf.offsets) = (data.into_bytes(), Some(offsets.into_bytes()));
+        }
+    }
+    Ok(chunk(places.len(), validity, leaf))
+}
+
+/// Where each value lies is found first, so that the processor can wait for many of them at once.
+fn bytes_at(parts: &[Part], places: &[Place]) -> Result<ByteArrays> {
+    let arrays: Vec<_> =
+        parts.iter().map(|part| part.dictionary.unwrap_or((part.offsets.unwrap_or_default(), part.values))).collect();
+    let (mut spans, mut size) = (Buffer::<[u32; 2]>::new(), 0);
+    for (span, &[part, row]) in spans.grow(places.len()).iter_mut().zip(places) {
+        let (offsets, _) = arrays[part as usize];
+        let Part { values, dictionary, .. } = parts[part as usize];
+        let entry =
+            if dictionary.is_some() { u32::from_le_bytes(values.as_chunks().0[row as usize]) } else { row } as usize;
+        // A null row may point into a dictionary that is empty.
+        *span =
+            offsets.get(entry..entry + 2).map_or([0, 0], |ends| [ends[0] as u32, ends[1].wrapping_sub(ends[0]) as u32]);
+        size += span[1] as usize;
+    }
+    let (mut taken, mut at) = (ByteArrays::default(), 0);
+    taken.check_room(size)?;
+    let data = taken.data.grow_padded(size, OVERCOPY);
+    for ((offset, &[start, len]), &[part, _]) in
+        taken.offsets.grow(places.len()).iter_mut().zip(spans.iter()).zip(places)
+    {
+        copy_short(arrays[part as usize].1, start as usize, len as usize, data, at);
+        at += len as usize;
+        *offset = at as u32;
+    }
+    Ok(taken)
 }
 
 fn leading(bytes: &[u8], len: usize) -> Result<&[u8]> {

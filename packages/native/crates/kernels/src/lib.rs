@@ -1,4 +1,4 @@
-//! Varve's hot loops, on columns in Arrow's memory layout: whole Parquet chunks, expressions, gathering and sorting.
+//! Varve's hot loops, on columns in Arrow's memory layout: whole Parquet chunks, expressions, text, gathering, sorting.
 //!
 //! The types mirror the `Kernels` contract of `@varve/base`, which documents their fields.
 
@@ -16,6 +16,8 @@ pub mod expression;
 mod fingerprint;
 mod gather;
 mod header;
+mod interner;
+mod keys;
 mod leaf;
 mod memory;
 mod simd;
@@ -23,6 +25,7 @@ mod slots;
 #[cfg(target_arch = "x86_64")]
 mod snappy;
 mod sort;
+pub mod text;
 
 pub use codec::Codec;
 pub use decode::{DecodeRequest, DecodedChunk, DecodedLeaf, DecodedNode, decode_chunk};
@@ -31,6 +34,7 @@ pub use error::{Error, ErrorCode, Result, catch_panic};
 pub use fingerprint::fingerprint;
 pub use gather::{Layout, Part, gather};
 pub use header::Encoding;
+pub use keys::{Numbered, hash_rows, number_rows};
 pub use leaf::{Ancestor, Conversion, Leaf, PhysicalType};
 pub use memory::Buffer;
 pub use sort::sort_keys;

@@ -6,7 +6,7 @@ import { type LiveFile, listFiles } from "../../layout/live-file.ts";
 import type { TableLog } from "../../log/table-log.ts";
 import { loadVersion, type VersionOptions } from "../../log/time-travel.ts";
 import type { Abortable } from "../../support/options.ts";
-import { targetSizeOf } from "../../write/data-writer.ts";
+import { targetSizeOf } from "../../write/file-series.ts";
 import { columnNames, type Layout, sameLayout } from "../../write/sort/tags.ts";
 import { pointReadShare } from "./skipping-health.ts";
 

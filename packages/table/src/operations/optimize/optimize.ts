@@ -17,7 +17,7 @@ import type { TableState } from "../../log/state.ts";
 import { type ColumnName, resolveColumns } from "../../scan/projection.ts";
 import { bindFilter, type Filter } from "../../scan/skipping.ts";
 import { flag, invalidOption, optionalWhere, wholeNumber } from "../../support/options.ts";
-import { targetSizeOf } from "../../write/data-writer.ts";
+import { targetSizeOf } from "../../write/file-series.ts";
 import { columnNames, type Layout } from "../../write/sort/tags.ts";
 import { markMisstated } from "./misstated.ts";
 import { findPurgeable } from "./purge.ts";

@@ -1,6 +1,7 @@
 import { type Batch, batchBytes } from "@varve/columnar";
 import type { AddFile } from "@varve/delta-protocol";
-import { DataWriter, type DataWriterOptions, targetSizeOf } from "../data-writer.ts";
+import { openDataWriter } from "../data-writer.ts";
+import { type DataWriterOptions, targetSizeOf } from "../file-series.ts";
 import { pinScope, type WriteScope } from "../file-writer.ts";
 import { writeCube } from "./external-sort.ts";
 import type { Layout } from "./tags.ts";
@@ -40,7 +41,7 @@ export class ClusteredSink {
       await this.#writeHeld();
       return this.#added;
     }
-    const writer = new DataWriter(this.#scope, this.#options);
+    const writer = openDataWriter(this.#scope, this.#options);
     for (const batch of this.#held) await writer.write(batch);
     return writer.finish();
   }

@@ -1,11 +1,11 @@
 //! Builds a chunk's dictionary, where one pays.
 
-use super::interner::{FULL, Interner};
 use super::levels::Levels;
 use super::values::{Source, SourceBytes, Values, outside_dictionary};
 use crate::bits::{self, Bits};
 use crate::encodings::bit_packing::width_of;
 use crate::error::Result;
+use crate::interner::{FULL, Interner};
 use crate::leaf::by_width;
 use crate::memory::Buffer;
 

@@ -5,7 +5,6 @@
 
 mod bloom;
 mod dictionary;
-mod interner;
 mod levels;
 mod pages;
 mod statistics;

@@ -1,0 +1,116 @@
+import { availableParallelism } from "node:os";
+import type { Spellings, TextBlock, TextRequest } from "@varve/base";
+import { decoderFor, FileDecoder, textOf } from "./encoding.ts";
+import { contentOf, type InputFile, type Pass } from "./input-file.ts";
+import type { ImportOptions } from "./options.ts";
+
+/** The full reader of a format, which takes every spelling and words every error. */
+export interface Splitter<Record> {
+  /** The line that it has come to. */
+  line: number;
+  readonly isBetweenRecords: boolean;
+  push(text: string): Record[];
+  end(): Record[];
+}
+
+/** Lines that a kernel has read. */
+export interface CleanBlock extends TextBlock {
+  readonly firstLine: number;
+}
+
+export interface FastPath {
+  /** What to ask of the kernel, by what is known so far. */
+  request(): Omit<TextRequest, "parts"> | undefined;
+  /** False leaves the block to the splitter. */
+  accepts(block: CleanBlock): boolean;
+}
+
+export type TextReader = <Record>(
+  splitter: Splitter<Record>,
+  fast: FastPath,
+  pass: Pass,
+) => AsyncIterable<Record[] | CleanBlock>;
+
+/** The splitter always reads the start, which shows what the kernel may expect. */
+const FIRST_BLOCK_BYTES = 1 << 15;
+const BLOCK_BYTES = 1 << 20;
+const MAX_BLOCKS_AHEAD = 8;
+const LINE_FEED = 10;
+
+/** Cuts text after line feeds, where it has any. */
+async function* blocksOf(pieces: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array[]> {
+  let parts: Uint8Array[] = [];
+  let room = FIRST_BLOCK_BYTES;
+  for await (let piece of pieces) {
+    while (piece.length >= room) {
+      const end = piece.lastIndexOf(LINE_FEED, room) + 1 || piece.indexOf(LINE_FEED) + 1 || piece.length;
+      yield [...parts, piece.subarray(0, end)];
+      [parts, room, piece] = [[], BLOCK_BYTES, piece.subarray(end)];
+    }
+    if (piece.length > 0) parts.push(piece);
+    room -= piece.length;
+  }
+  if (parts.length > 0) yield parts;
+}
+
+async function* asUtf8(texts: AsyncIterable<string>): AsyncGenerator<Uint8Array> {
+  for await (const text of texts) yield Buffer.from(text);
+}
+
+/** The spellings as text. */
+export function spelledCells({ offsets, data, counts }: Spellings): string[] {
+  const bytes = Buffer.from(data.buffer, data.byteOffset, data.length);
+  return Array.from(counts, (_, at) => bytes.toString("utf8", offsets[at], offsets[at + 1]));
+}
+
+/**
+ * Reads a file in blocks, several at once on the kernel's threads, on the guess that each starts with a record. A block
+ * that is not clean, or whose start the splitter is still waiting for, goes to the splitter.
+ */
+export function textReader(file: InputFile, head: Uint8Array, options: ImportOptions): TextReader {
+  const { readText } = options.kernels ?? {};
+  const width = Math.min(MAX_BLOCKS_AHEAD, availableParallelism() + 2);
+  return async function* <Record>(
+    splitter: Splitter<Record>,
+    fast: FastPath,
+    pass: Pass,
+  ): AsyncGenerator<Record[] | CleanBlock> {
+    const isUtf8 = decoderFor(head, options.encoding).encoding === "utf-8";
+    const decoder = new FileDecoder(file.name, new TextDecoder("utf-8", { fatal: true, ignoreBOM: !isUtf8 }));
+    const begin = async (parts: Uint8Array[]): Promise<TextBlock | null> => {
+      const request = readText && parts.at(-1)!.at(-1) === LINE_FEED && fast.request();
+      return request ? readText({ ...request, parts }) : null;
+    };
+    const begun: { parts: Uint8Array[]; result: Promise<TextBlock | null> }[] = [];
+    let rest: Uint8Array = new Uint8Array();
+    async function* finish(): AsyncGenerator<Record[] | CleanBlock> {
+      const next = begun.shift()!;
+      const parts = [rest, ...next.parts];
+      const guess = await next.result;
+      const result = splitter.isBetweenRecords && (rest.length > 0 ? await begin(parts) : guess);
+      const block = result && { ...result, firstLine: splitter.line };
+      const isSkipped = (line: number): boolean =>
+        line >= splitter.line && line < splitter.line + (block as CleanBlock).lineCount;
+      if (block && !options.skipLines?.some(isSkipped) && fast.accepts(block)) {
+        splitter.line += block.lineCount;
+        decoder.line += block.lineCount;
+        rest = block.rest;
+        yield block;
+      } else {
+        rest = new Uint8Array();
+        for (const part of parts) yield splitter.push(decoder.decode(part));
+      }
+    }
+    let count = 0;
+    for await (const parts of blocksOf(isUtf8 ? contentOf(file, pass) : asUtf8(textOf(file, head, pass, options)))) {
+      const result = count++ === 0 ? Promise.resolve(null) : begin(parts);
+      // The failure is thrown in its turn.
+      result.catch(() => {});
+      begun.push({ parts, result });
+      while (begun.length >= Math.min(count, width)) yield* finish();
+    }
+    while (begun.length > 0) yield* finish();
+    yield splitter.push(decoder.decode(rest) + decoder.decode());
+    yield splitter.end();
+  };
+}

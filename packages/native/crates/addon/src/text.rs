@@ -1,0 +1,143 @@
+//! Requests to read text, and their results.
+
+use crate::requests::{named, size};
+use crate::results::{Bytes, DecodedLeaf, Offsets, leaf_of};
+use napi::bindgen_prelude::Uint8Array;
+use napi_derive::napi;
+use varve_kernels::Result;
+use varve_kernels::text::{self, Target, Task};
+
+#[napi(object, object_to_js = false)]
+pub struct CsvFormat {
+    pub delimiter: u8,
+    pub quotes: bool,
+    pub header_column: Option<u32>,
+    pub header_name: Option<String>,
+}
+
+#[napi(object, object_to_js = false)]
+pub struct TextColumn {
+    pub task: String,
+    pub keys: Option<Vec<String>>,
+    pub words: Option<Vec<String>>,
+    pub words_in_quotes: Option<bool>,
+    pub plain: Option<Vec<String>>,
+    pub precision: Option<f64>,
+    pub scale: Option<f64>,
+}
+
+impl TextColumn {
+    fn parse(&self) -> Result<text::Column<'_>> {
+        let is_plain = |kind: &str| self.plain.iter().flatten().any(|given| given == kind);
+        let [precision, scale] = [self.precision, self.scale].map(|given| size(given.unwrap_or(0.0)));
+        let [wholes, longs, fractions, times, text] = ["wholes", "longs", "fractions", "times", "text"].map(is_plain);
+        let tasks = [
+            ("skip", Task::Skip),
+            ("spell", Task::Spell),
+            ("survey", Task::Survey(text::Expected { wholes, longs, fractions, times, text })),
+            ("string", Task::Build(Target::String { empty_is_null: !is_plain("empty") })),
+            ("int32", Task::Build(Target::Int32)),
+            ("int64", Task::Build(Target::Int64)),
+            ("float64", Task::Build(Target::Float64)),
+            ("decimal", Task::Build(Target::Decimal { precision: precision? as u32, scale: scale? as u32 })),
+            ("date", Task::Build(Target::Date)),
+            ("timestamp", Task::Build(Target::Timestamp { zoned: is_plain("zoned"), local: is_plain("local") })),
+        ];
+        let words = self.words.iter().flatten().map(String::as_bytes).collect();
+        let words = text::Words::new(words, self.words_in_quotes == Some(true));
+        Ok(text::Column { task: named("task", &self.task, &tasks)?, words })
+    }
+}
+
+#[napi(object, object_to_js = false)]
+pub struct TextRequest {
+    pub parts: Vec<Uint8Array>,
+    pub csv: Option<CsvFormat>,
+    pub columns: Vec<TextColumn>,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct Tally {
+    pub wholes: f64,
+    pub fractions: f64,
+    pub times: f64,
+    pub texts: f64,
+    pub whole_digits: Vec<u32>,
+    pub scale: f64,
+    pub has_clock: bool,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct Spellings {
+    pub offsets: Offsets,
+    pub data: Bytes,
+    pub first_rows: Offsets,
+    pub counts: Offsets,
+    pub numbers: Offsets,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct ReadColumn {
+    pub values: Option<DecodedLeaf>,
+    pub tally: Option<Tally>,
+    pub spellings: Option<Spellings>,
+}
+
+impl From<text::ReadColumn> for ReadColumn {
+    fn from(text::ReadColumn { values, tally, spellings }: text::ReadColumn) -> Self {
+        Self {
+            values: values.map(leaf_of),
+            tally: tally.map(|tally| Tally {
+                wholes: tally.wholes as f64,
+                fractions: tally.fractions as f64,
+                times: tally.times as f64,
+                texts: tally.texts as f64,
+                whole_digits: tally.whole_digits.map(|digits| digits as u32).into(),
+                scale: tally.scale as f64,
+                has_clock: tally.has_clock,
+            }),
+            spellings: spellings.map(|spellings| Spellings {
+                offsets: spellings.offsets.into(),
+                data: spellings.data.into(),
+                first_rows: spellings.first_rows.into(),
+                counts: spellings.counts.into(),
+                numbers: spellings.numbers.into(),
+            }),
+        }
+    }
+}
+
+#[napi(object, object_from_js = false)]
+pub struct TextBlock {
+    pub lines: Offsets,
+    pub line_count: f64,
+    pub last_record: Bytes,
+    pub rest: Bytes,
+    pub has_bare_cells: bool,
+    pub columns: Vec<ReadColumn>,
+}
+
+impl TextRequest {
+    fn format(&self) -> text::Format<'_> {
+        let Some(csv) = &self.csv else {
+            let columns = self.columns.iter().enumerate();
+            let keys = columns.flat_map(|(at, column)| column.keys.iter().flatten().map(move |key| (key.as_str(), at)));
+            return text::Format::JsonLines(keys.collect());
+        };
+        let header = csv.header_column.map(|at| at as usize).zip(csv.header_name.as_deref());
+        text::Format::Csv(text::Dialect { delimiter: csv.delimiter, quotes: csv.quotes, header })
+    }
+
+    pub fn run(&self) -> Result<Option<TextBlock>> {
+        let parts: Vec<_> = self.parts.iter().map(|part| &**part).collect();
+        let columns = self.columns.iter().map(TextColumn::parse).collect::<Result<Vec<_>>>()?;
+        Ok(text::read(&parts, &self.format(), &columns)?.map(|block| TextBlock {
+            lines: block.lines.into(),
+            line_count: block.line_count as f64,
+            last_record: block.last_record.into(),
+            rest: block.rest.into(),
+            has_bare_cells: block.has_bare_cells,
+            columns: block.columns.into_iter().map(ReadColumn::from).collect(),
+        }))
+    }
+}

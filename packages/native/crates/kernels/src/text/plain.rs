@@ -1,0 +1,123 @@
+//! The plainest spellings of numbers and times: those that mean one thing everywhere.
+
+/// Words that stand for no value, or that need a second look.
+pub struct Words<'a> {
+    words: Vec<&'a [u8]>,
+    /// For each first byte, a bit for each length that some word has.
+    lengths: [u8; 256],
+    /// Whether a word counts in quotes too.
+    pub in_quotes: bool,
+}
+
+impl<'a> Words<'a> {
+    pub fn new(words: Vec<&'a [u8]>, in_quotes: bool) -> Self {
+        let mut lengths = [0; 256];
+        for word in &words {
+            lengths[usize::from(*word.first().unwrap_or(&0))] |= 1 << (word.len() % 8);
+        }
+        Self { words, lengths, in_quotes }
+    }
+
+    #[inline(always)]
+    pub fn has(&self, cell: &[u8]) -> bool {
+        self.lengths[usize::from(*cell.first().unwrap_or(&0))] >> (cell.len() % 8) & 1 != 0
+            && self.words.contains(&cell)
+    }
+}
+
+/// Without spaces, tabs and no-break spaces at its ends.
+#[inline(always)]
+pub fn trim(mut cell: &[u8]) -> &[u8] {
+    while let [b' ' | b'\t', rest @ ..] | [0xc2, 0xa0, rest @ ..] = cell {
+        cell = rest;
+    }
+    while let [rest @ .., b' ' | b'\t'] | [rest @ .., 0xc2, 0xa0] = cell {
+        cell = rest;
+    }
+    cell
+}
+
+/// Such as -12.50: its digits fit 64 bits, with no leading zero, and it is not a negative zero.
+pub struct Number {
+    pub unscaled: i64,
+    pub scale: usize,
+    /// Its characters after the sign.
+    pub length: usize,
+}
+
+/// A double keeps every digit of a number with no more characters.
+pub const SHORT_NUMBER: usize = 15;
+
+#[inline(always)]
+pub fn number(cell: &[u8]) -> Option<Number> {
+    let digits = cell.strip_prefix(b"-").unwrap_or(cell);
+    let length = digits.len();
+    if length == 0 || length > 19 || matches!(digits, [b'0', b'0'..=b'9', ..]) {
+        return None;
+    }
+    let (mut magnitude, mut scale) = (0u64, 0);
+    for (at, &byte) in digits.iter().enumerate() {
+        match byte.wrapping_sub(b'0') {
+            digit @ ..=9 => magnitude = magnitude * 10 + u64::from(digit),
+            _ if byte == b'.' && scale == 0 && at > 0 && at + 1 < length => scale = length - at - 1,
+            _ => return None,
+        }
+    }
+    let (magnitude, is_negative) = (i64::try_from(magnitude).ok()?, length < cell.len());
+    (!is_negative || magnitude > 0).then_some(Number {
+        unscaled: if is_negative { -magnitude } else { magnitude },
+        scale,
+        length,
+    })
+}
+
+/// A fraction with just the digits that JavaScript prints for its double.
+pub fn printed_double(cell: &[u8]) -> Option<f64> {
+    let text = str::from_utf8(cell).ok().filter(|text| text.len() <= 25 && text.contains('.'))?;
+    text.parse().ok().filter(|value: &f64| value.abs() >= 1e-6 && value.to_string() == text)
+}
+
+#[inline(always)]
+fn digits(text: &[u8]) -> Option<i64> {
+    text.iter().try_fold(0, |value, byte| byte.is_ascii_digit().then(|| value * 10 + i64::from(byte - b'0')))
+}
+
+/// The days from 1970 to a date such as 2026-03-04.
+#[inline(always)]
+pub fn date(cell: &[u8]) -> Option<i64> {
+    let [_, _, _, _, b'-', _, _, b'-', _, _] = cell else { return None };
+    let (year, month, day) = (digits(&cell[..4])?, digits(&cell[5..7])?, digits(&cell[8..])?);
+    let days_in_month = match month {
+        2 => 28 + i64::from(year % 4 == 0 && (year % 100 != 0 || year % 400 == 0)),
+        4 | 6 | 9 | 11 => 30,
+        1..=12 => 31,
+        _ => return None,
+    };
+    // Years that start in March end with their leap day.
+    let (years, months) = (year - i64::from(month < 3), (month + 9) % 12);
+    let days = years * 365 + years / 4 - years / 100 + years / 400 + (153 * months + 2) / 5 + day - 719_469;
+    (year > 0 && (1..=days_in_month).contains(&day)).then_some(days)
+}
+
+/// The microseconds of 2026-03-04T10:15:00[.123456][Z|+01|+01:00], and whether it has a zone.
+pub fn time(cell: &[u8]) -> Option<(i64, bool)> {
+    let (head, tail) = cell.split_at_checked(19)?;
+    let [b'T' | b' ', _, _, b':', _, _, b':', _, _] = head[10..] else { return None };
+    let (hour, minute, second) = (digits(&head[11..13])?, digits(&head[14..16])?, digits(&head[17..])?);
+    let (fraction, zone) = tail.split_at(tail.iter().position(|byte| b"Z+-".contains(byte)).unwrap_or(tail.len()));
+    let micros = match fraction {
+        [] => 0,
+        [b'.', rest @ ..] if (1..=6).contains(&rest.len()) => digits(rest)? * 10i64.pow(6 - rest.len() as u32),
+        _ => return None,
+    };
+    let ahead = match zone {
+        [] | [b'Z'] => 0,
+        [b'+' | b'-', _, _] => digits(&zone[1..])? * 60,
+        [b'+' | b'-', _, _, b':', ..=b'5', _] => digits(&zone[1..3])? * 60 + digits(&zone[4..])?,
+        _ => return None,
+    };
+    let minutes =
+        date(&head[..10])? * 1440 + hour * 60 + minute + if zone.first() == Some(&b'-') { ahead } else { -ahead };
+    (hour < 24 && minute < 60 && second < 60 && ahead <= 14 * 60)
+        .then_some(((minutes * 60 + second) * 1_000_000 + micros, !zone.is_empty()))
+}
