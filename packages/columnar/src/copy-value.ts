@@ -4,7 +4,7 @@ import { isRecord } from "./place.ts";
 /** Deeper than any schema or variant may be, so a value that gets there is refused later anyway. */
 const MAX_DEPTH = 1100;
 /** What a value takes besides its text or bytes. */
-const VALUE_BYTES = 8;
+export const VALUE_BYTES = 8;
 
 class TooDeep extends Error {}
 
@@ -31,8 +31,11 @@ export class ValueCopier {
     if (prototype === Object.prototype) return this.#copyFields(value, depth);
     if (Array.isArray(value)) return value.map((element) => this.#copy(element, depth + 1));
     if (value instanceof Date) return new Date(value.getTime());
-    if (value instanceof Map)
-      return new Map(Array.from(value, ([key, entry]) => [this.#copy(key, depth + 1), this.#copy(entry, depth + 1)]));
+    if (value instanceof Map) {
+      const copy = new Map<unknown, unknown>();
+      for (const [key, entry] of value) copy.set(this.#copy(key, depth + 1), this.#copy(entry, depth + 1));
+      return copy;
+    }
     if (ArrayBuffer.isView(value) && !(value instanceof DataView)) {
       this.bytes += value.byteLength;
       // A Buffer's own `slice` shares its bytes.

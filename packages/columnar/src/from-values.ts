@@ -8,6 +8,7 @@ import { scalarWriter } from "./from-scalars.ts";
 import { groupRows } from "./hash.ts";
 import { checkNulls } from "./not-null.ts";
 import { describeValue, entryPlace, errorAt, fieldPlace, isRecord, type Place, topPlace } from "./place.ts";
+import { plainColumn } from "./plain-values.ts";
 import { entryType, findField, structOf } from "./schema.ts";
 import type { DataType, Field, ListType, MapType, Schema } from "./types.ts";
 import { encodeVariant } from "./variant/index.ts";
@@ -127,6 +128,8 @@ function buildStruct(source: Source, fields: readonly Field[]): Column {
   const { type, values, place } = source;
   const members = fields.map((): unknown[] => new Array(values.length).fill(undefined));
   const positions = new Map<string, number>();
+  // As keys they are interned, and so compare at once.
+  const names = fields.map(({ name }) => Object.keys({ [name]: 0 })[0]);
   const positionOf = (name: string): number => {
     const position = findField(fields, name);
     if (position < 0) throw unknownColumn([...place.path, name], fields);
@@ -143,12 +146,15 @@ function buildStruct(source: Source, fields: readonly Field[]): Column {
       checkedPrototype = prototype;
     }
     for (const name of inherited) if (!Object.hasOwn(value, name)) throw notOwn(name);
+    let position = -1;
     for (const name of Object.keys(value)) {
       const member = value[name];
       if (member === undefined) continue;
       if (source.options.ignoreEmpty && !positions.has(name) && findField(fields, name) < 0 && holdsNothing(member))
         continue;
-      const slots = members[positions.get(name) ?? positionOf(name)]!;
+      // Most objects have their names in the order of the fields.
+      position = names[position + 1] === name ? position + 1 : (positions.get(name) ?? positionOf(name));
+      const slots = members[position]!;
       if (slots[row] !== undefined) return false;
       slots[row] = member;
     }
@@ -228,6 +234,8 @@ function buildList(source: Source, type: ListType | MapType): Column {
 
 function build(source: Source): Column {
   const { type, values } = source;
+  const plain = plainColumn(type, values);
+  if (plain) return plain;
   switch (type.kind) {
     case "null":
       visit(source, "null", () => false);
@@ -270,6 +278,21 @@ export function columnFromValues(type: DataType, values: readonly unknown[], opt
   const column = build({ type, values, place, options });
   checkNulls(column, type, place, null);
   return column;
+}
+
+/** Builds a batch from the values of each field. */
+export function batchFromMembers(
+  members: readonly unknown[][],
+  length: number,
+  schema: Schema,
+  options: FromValuesOptions,
+): Batch {
+  const [type, place] = [structOf(schema.fields), topPlace([], options.firstRow)];
+  const columns = schema.fields.map(({ name, type }, index) =>
+    build({ type, values: members[index]!, place: fieldPlace(place, name), options }),
+  );
+  checkNulls({ layout: "struct", type, length, nullCount: 0, validity: null, children: columns }, type, place, null);
+  return { schema, rowCount: length, columns };
 }
 
 /** Builds a batch from objects. Names match ignoring case, a missing one is null, and an unknown one is an error. */

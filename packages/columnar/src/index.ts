@@ -90,6 +90,8 @@ export { keywordOf, readToken, type SqlDialect, type Token } from "./lexer.ts";
 export { checkNotNull } from "./not-null.ts";
 export { type Comparator, comparator, compareBytes, compareText, rowComparator, sortIndices } from "./order.ts";
 export { isRecord } from "./place.ts";
+export { plainDays, plainMicros } from "./plain-values.ts";
+export { RowCopies } from "./row-copies.ts";
 export {
   byteWidth,
   childFields,

@@ -1,13 +1,13 @@
 import { VarveError } from "@varve/base";
 import { batchAsStruct, bytesAt, isValid } from "./access.ts";
 import { getBit } from "./bitmap.ts";
-import { floorDiv, formatDate, formatTime, formatTimestamp, TICKS_PER_SECOND } from "./calendar.ts";
+import { floorDiv, formatTime, TICKS_PER_SECOND } from "./calendar.ts";
 import type { Batch, BytesColumn, Column, FixedColumn, ListColumn, StructColumn } from "./column.ts";
 import { binaryValue, type Convert, checkConvert, uuidValue } from "./convert.ts";
-import { formatDecimal, getDecimal } from "./decimal.ts";
 import { float16ToNumber } from "./float16.ts";
 import { childFields } from "./schema.ts";
 import { sliceColumn } from "./select.ts";
+import { dateText, decimalReader, timestampReader } from "./to-text.ts";
 import { decodeUtf8 } from "./utf8.ts";
 import { decodeVariant } from "./variant/index.ts";
 
@@ -39,13 +39,13 @@ function fixedReader(column: FixedColumn, convert: Convert): Reader {
         return convert === "json" && !Number.isFinite(value) ? String(value) : value;
       };
     case "decimal":
-      return (row) => (convert === "loose" ? Number : String)(formatDecimal(getDecimal(column, row), type.scale));
+      return decimalReader(column, type.scale, convert);
     case "date":
-      return (row) => formatDate(values[row] as number);
+      return (row) => dateText(values[row] as number);
     case "time":
       return (row) => formatTime(BigInt(values[row]!), type.unit);
     case "timestamp":
-      if (convert !== "loose" || !type.utc) return (row) => formatTimestamp(values[row] as bigint, type.unit, type.utc);
+      if (convert !== "loose" || !type.utc) return timestampReader(column, type);
       return (row) => new Date(Number(floorDiv((values[row] as bigint) * 1000n, TICKS_PER_SECOND[type.unit])));
     case "fixedBinary":
       return (row) => binaryValue(bytesAt(column, row), convert);
@@ -88,7 +88,13 @@ function listReader(column: ListColumn, convert: Convert): Reader {
   }
   const [key, value] = (child as StructColumn).children.map((part) => reader(part, convert)) as [Reader, Reader];
   const pair = (at: number): [unknown, unknown] => [key(at), value(at)];
-  if (convert !== "json") return (row) => new Map(collect(row, pair));
+  if (convert !== "json") {
+    return (row) => {
+      const map = new Map<unknown, unknown>();
+      for (let at = offsets[row]! - base; at < offsets[row + 1]! - base; at++) map.set(key(at), value(at));
+      return map;
+    };
+  }
   return type.key.type.kind === "string"
     ? (row) => Object.fromEntries(collect(row, pair))
     : (row) => collect(row, pair);

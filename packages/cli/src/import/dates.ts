@@ -1,4 +1,4 @@
-import { daysFromCivil, daysInMonth } from "@varve/columnar";
+import { daysInMonth } from "@varve/columnar";
 import type { DateOrder } from "./options.ts";
 
 /** A date or a time as some person or program spelled it. */
@@ -77,38 +77,4 @@ export function readTime(text: string): SpelledTime | undefined {
 /** Nobody writes 03.04.2026 with the month first. */
 export function customaryOrder(text: string): DateOrder | undefined {
   return /^\d\d?\./.test(text) ? "dmy" : undefined;
-}
-
-function digitsAt(text: string, start: number, end: number): number {
-  let value = 0;
-  for (let at = start; at < end; at++) {
-    const digit = text.charCodeAt(at) - 48;
-    if (!(digit >= 0 && digit <= 9)) return Number.NaN;
-    value = value * 10 + digit;
-  }
-  return value;
-}
-
-/** The day that text such as 2026-03-04 begins with, or NaN. */
-export function plainDays(text: string): number {
-  if (text[4] !== "-" || text[7] !== "-") return Number.NaN;
-  const year = digitsAt(text, 0, 4);
-  const month = digitsAt(text, 5, 7);
-  const day = digitsAt(text, 8, 10);
-  return month >= 1 && month <= 12 && day >= 1 && day <= daysInMonth(year, month)
-    ? daysFromCivil(year, month, day)
-    : Number.NaN;
-}
-
-/** The wall-clock microseconds of 2026-03-04T10:15:00[.123456][Z] where a double holds them, or NaN. */
-export function plainMicros(text: string): number {
-  const end = text.endsWith("Z") ? text.length - 1 : text.length;
-  if ((text[10] !== "T" && text[10] !== " ") || text[13] !== ":" || text[16] !== ":") return Number.NaN;
-  if (end !== 19 && (text[19] !== "." || end < 21 || end > 26)) return Number.NaN;
-  const hour = digitsAt(text, 11, 13);
-  const minute = digitsAt(text, 14, 16);
-  const second = digitsAt(text, 17, 19);
-  const seconds = plainDays(text) * 86_400 + hour * 3600 + minute * 60 + second;
-  const micros = seconds * 1e6 + digitsAt(text, 20, end) * 10 ** (26 - end);
-  return hour < 24 && minute < 60 && second < 60 && Math.abs(seconds) < 9e9 ? micros : Number.NaN;
 }

@@ -5,10 +5,11 @@ import {
   fixedColumn,
   newBitmap,
   newValues,
+  plainDays,
+  plainMicros,
   setBit,
   wordsOf,
 } from "@varve/columnar";
-import { plainDays, plainMicros } from "./dates.ts";
 import type { DecimalMark } from "./options.ts";
 import { plainTail } from "./plain-numbers.ts";
 

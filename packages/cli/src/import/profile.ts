@@ -5,10 +5,12 @@ import {
   isJsonObject,
   type JsonValue,
   NumberRange,
+  plainDays,
+  plainMicros,
   readNonFinite,
   readNumber,
 } from "@varve/columnar";
-import { plainDays, plainMicros, readTime } from "./dates.ts";
+import { readTime } from "./dates.ts";
 import type { DateOrder, DecimalMark } from "./options.ts";
 import { printedTail } from "./plain-numbers.ts";
 import { matchField } from "./words.ts";

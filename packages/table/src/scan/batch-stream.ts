@@ -1,4 +1,5 @@
 import { type Batch, batchToRows, type Convert, markFresh, type Row, type Schema, sliceBatch } from "@varve/columnar";
+import { pacer } from "../support/streams.ts";
 
 /** Rows are made a few at a time, so that streaming them holds little. */
 const ROWS_AT_ONCE = 4096;
@@ -28,8 +29,10 @@ export abstract class BatchStream<Shape = Row> implements AsyncIterable<Batch> {
   }
 
   async *#rowChunks(): AsyncGenerator<Shape[]> {
+    const pace = pacer(undefined);
     for await (const batch of this) {
       for (let start = 0; start < batch.rowCount; start += ROWS_AT_ONCE) {
+        await pace();
         yield batchToRows<Shape>(
           sliceBatch(batch, start, Math.min(batch.rowCount, start + ROWS_AT_ONCE)),
           this.#convert,

@@ -2,12 +2,12 @@
 import {
   type Batch,
   type Bitmap,
-  batchFromRows,
   conformBatch,
   findField,
   inferSchema,
   isRecord,
   newBitmap,
+  RowCopies,
   type Schema,
   setBit,
   sliceBatch,
@@ -17,7 +17,7 @@ import type { Chunk } from "./input.ts";
 import type { RowRules } from "./rules.ts";
 
 export function schemaOfChunk(chunk: Chunk, known?: Schema): Schema {
-  return "batch" in chunk ? chunk.batch.schema : inferSchema(chunk.rows, known);
+  return "batch" in chunk ? chunk.batch.schema : inferSchema(chunk.rows.toArray(), known);
 }
 
 /** The rows that say nothing of a column, as opposed to giving it null. */
@@ -25,7 +25,7 @@ function rowsOmitting(chunk: Chunk, name: string): Bitmap {
   if ("batch" in chunk) return newBitmap(chunk.batch.rowCount, findField(chunk.batch.schema.fields, name) < 0);
   const folded = name.toLowerCase();
   const omitted = newBitmap(chunk.rows.length);
-  for (const [index, row] of chunk.rows.entries()) {
+  for (const [index, row] of chunk.rows.toArray().entries()) {
     if (isRecord(row) && !Object.keys(row).some((key) => row[key] !== undefined && key.toLowerCase() === folded))
       setBit(omitted, index);
   }
@@ -38,8 +38,15 @@ export function admitChunk(chunk: Chunk, rules: RowRules, timeZone: string, igno
   const batch =
     "batch" in chunk
       ? conformBatch(chunk.batch, rules.schema, firstRow)
-      : batchFromRows(chunk.rows, rules.inputSchema, { firstRow, timeZone, ignoreEmpty });
+      : chunk.rows.toBatch(rules.inputSchema, { firstRow, timeZone, ignoreEmpty });
   return rules.admit(batch, (name) => rowsOmitting(chunk, name), firstRow);
+}
+
+function sliceRows(rows: RowCopies, start: number, end: number): RowCopies {
+  if (end - start === rows.length) return rows;
+  const slice = new RowCopies(end - start);
+  for (const row of rows.toArray().slice(start, end)) slice.add(row);
+  return slice;
 }
 
 /** Admits a chunk in parts, each small enough for the memory budget. */
@@ -52,7 +59,7 @@ export async function* inSteps(
   if (count === 0) return yield admit(chunk);
   const admitRange = (start: number, end: number): Promise<Batch> => {
     const part =
-      "batch" in chunk ? { batch: sliceBatch(chunk.batch, start, end) } : { rows: chunk.rows.slice(start, end) };
+      "batch" in chunk ? { batch: sliceBatch(chunk.batch, start, end) } : { rows: sliceRows(chunk.rows, start, end) };
     return admit({ ...part, firstRow: chunk.firstRow + start });
   };
   for await (const { made } of steps.over(count, admitRange)) yield made;

@@ -6,9 +6,9 @@ import {
   isBatch,
   isCollection,
   isFresh,
+  RowCopies,
   type Schema,
   splitBatch,
-  ValueCopier,
 } from "@varve/columnar";
 import { type AnyIterable, abortable } from "../support/streams.ts";
 import { type Borrowed, borrowBatch, isWorthBorrowing } from "./borrow.ts";
@@ -16,7 +16,7 @@ import { type Borrowed, borrowBatch, isWorthBorrowing } from "./borrow.ts";
 /** Rows or batches: one batch, or an array or (async) iterable of rows, batches or arrays of rows. A scan is one. */
 export type WriteInput = Batch | AnyIterable<object>;
 
-type Part = { readonly rows: readonly unknown[] } | { readonly batch: Batch } | Borrowed;
+type Part = { readonly rows: RowCopies } | { readonly batch: Batch } | Borrowed;
 
 /** Some of the input, with the position of its first row in the whole. */
 export type Chunk = Part & { readonly firstRow: number };
@@ -31,8 +31,7 @@ const BATCH_BYTES_PER_CHUNK = 32 << 20;
 class PartList {
   /** Complete parts, which the owner takes away. */
   readonly parts: Part[] = [];
-  readonly #copier = new ValueCopier();
-  #rows: unknown[] = [];
+  #rows = new RowCopies();
 
   add(item: unknown): void {
     if (!Array.isArray(item)) this.#addOne(item);
@@ -41,8 +40,7 @@ class PartList {
 
   endRows(): void {
     if (this.#rows.length > 0) this.parts.push({ rows: this.#rows });
-    this.#rows = [];
-    this.#copier.bytes = 0;
+    this.#rows = new RowCopies(this.#rows.length);
   }
 
   #addOne(item: unknown): void {
@@ -51,8 +49,8 @@ class PartList {
       this.parts.push({ batch: item });
       return;
     }
-    this.#rows.push(this.#copier.copy(item));
-    if (this.#rows.length === ROWS_PER_CHUNK || this.#copier.bytes >= ROW_BYTES_PER_CHUNK) this.endRows();
+    this.#rows.add(item);
+    if (this.#rows.length === ROWS_PER_CHUNK || this.#rows.bytes >= ROW_BYTES_PER_CHUNK) this.endRows();
   }
 }
 
@@ -79,7 +77,9 @@ export class TakenInput implements Iterable<Part> {
   /** Every row, if there are some and no batches. */
   get rows(): unknown[] | undefined {
     const parts = this.#parts;
-    return parts.length > 0 && parts.every((part) => "rows" in part) ? parts.flatMap(({ rows }) => rows) : undefined;
+    return parts.length > 0 && parts.every((part) => "rows" in part)
+      ? parts.flatMap(({ rows }) => rows.toArray())
+      : undefined;
   }
 
   *[Symbol.iterator](): Generator<Part> {

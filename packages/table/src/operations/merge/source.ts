@@ -161,7 +161,7 @@ export class Source {
     const batch =
       "batch" in chunk
         ? conformBatch(chunk.batch, this.#declared ?? chunk.batch.schema, chunk.firstRow)
-        : this.#fromRows(chunk.rows, chunk.firstRow);
+        : this.#fromRows(chunk.rows.toArray(), chunk.firstRow);
     const { schema, rowCount } = batch;
     const isStated = "batch" in chunk || this.#declared !== undefined;
     for (const [index, { name }] of schema.fields.entries())
@@ -209,7 +209,7 @@ export class Source {
     const { name } = batch.schema.fields[index]!;
     const folded = name.toLowerCase();
     for (let at = 0; at < batch.rowCount; at++) {
-      const row = chunk.rows[at] as Record<string, unknown>;
+      const row = chunk.rows.toArray()[at] as Record<string, unknown>;
       if (isValid(column, at) || row[name] === null) continue;
       if (Object.keys(row).some((key) => row[key] !== undefined && key.toLowerCase() === folded)) continue;
       clearBit(given, at);

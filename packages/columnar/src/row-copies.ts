@@ -1,0 +1,83 @@
+import type { Batch } from "./column.ts";
+import { VALUE_BYTES, ValueCopier } from "./copy-value.ts";
+import { batchFromMembers, batchFromRows, type FromValuesOptions } from "./from-values.ts";
+import { findField } from "./schema.ts";
+import type { Schema } from "./types.ts";
+
+/** Copies of rows. Plain objects are kept by column, which spares making an object for each and taking it apart again. */
+export class RowCopies {
+  length = 0;
+  readonly #copier = new ValueCopier();
+  readonly #names: string[] = [];
+  readonly #places = new Map<string, number>();
+  readonly #columns: unknown[][] = [];
+  /** Whatever is no plain object, by row. */
+  readonly #others = new Map<number, unknown>();
+  readonly #expectedRows: number;
+  /** `for … in` would also list what a program has added to every object. */
+  readonly #plainPrototype = Object.keys(Object.prototype).length === 0 ? Object.prototype : undefined;
+  #rows: unknown[] | undefined;
+
+  constructor(expectedRows = 1) {
+    this.#expectedRows = Math.max(1, expectedRows);
+  }
+
+  /** About how much memory the rows take as columns. */
+  get bytes(): number {
+    return this.#copier.bytes;
+  }
+
+  add(row: unknown): void {
+    const at = this.length++;
+    this.#rows = undefined;
+    if (typeof row !== "object" || row === null || Object.getPrototypeOf(row) !== this.#plainPrototype) {
+      this.#others.set(at, this.#copier.copy(row));
+      return;
+    }
+    const names = this.#names;
+    const columns = this.#columns;
+    let place = 0;
+    let bytes = 0;
+    for (const name in row) {
+      if (names[place] !== name) place = this.#placeOf(name);
+      const value = (row as Record<string, unknown>)[name];
+      bytes += typeof value === "string" ? VALUE_BYTES + value.length : VALUE_BYTES;
+      columns[place++]![at] = typeof value === "object" && value !== null ? this.#copier.copy(value) : value;
+    }
+    this.#copier.bytes += bytes;
+  }
+
+  /** The rows as objects. A name that a row lacked is undefined in it. */
+  toArray(): readonly unknown[] {
+    const [names, columns] = [this.#names, this.#columns];
+    const template: Record<string, unknown> = Object.fromEntries(names.map((name) => [name, undefined]));
+    this.#rows ??= Array.from({ length: this.length }, (_, at) => {
+      if (this.#others.has(at)) return this.#others.get(at);
+      const row = { ...template };
+      for (let place = 0; place < names.length; place++) row[names[place]!] = columns[place]![at];
+      return row;
+    });
+    return this.#rows;
+  }
+
+  /** As `batchFromRows`. */
+  toBatch(schema: Schema, options: FromValuesOptions = {}): Batch {
+    const positions = this.#names.map((name) => findField(schema.fields, name));
+    if (this.#others.size > 0 || positions.includes(-1) || new Set(positions).size < positions.length)
+      return batchFromRows(this.toArray(), schema, options);
+    const members = schema.fields.map((): unknown[] => []);
+    for (const [place, position] of positions.entries()) members[position] = this.#columns[place]!;
+    for (const values of members) values.length = this.length;
+    return batchFromMembers(members, this.length, schema, options);
+  }
+
+  #placeOf(name: string): number {
+    if (!this.#places.has(name)) {
+      this.#places.set(name, this.#names.push(name) - 1);
+      this.#columns.push(new Array(this.#expectedRows).fill(undefined));
+      // Rows that each bring new names must not set aside room without end.
+      this.#copier.bytes += this.#expectedRows;
+    }
+    return this.#places.get(name)!;
+  }
+}
