@@ -109,6 +109,7 @@ export { FIELD_KEYS } from "./schema/keys.ts";
 export type { MappingMode } from "./schema/mapping.ts";
 export { canWiden } from "./schema/widening.ts";
 export { recordCountOf, statsWithDeletions } from "./stats/counts.ts";
+export { nanTags } from "./stats/nan-tag.ts";
 export type { LoggedStats, StatsTarget } from "./stats/read.ts";
 export { markVetted, withVettedStats } from "./stats/vet.ts";
 export { formatStats } from "./stats/write.ts";

@@ -1,4 +1,13 @@
-import { type Bitmap, type Column, type ColumnPath, clearBit, fieldAt, getBit, isValid } from "@varve/columnar";
+import {
+  type Bitmap,
+  type Column,
+  type ColumnPath,
+  clearBit,
+  fieldAt,
+  getBit,
+  isFloat,
+  isValid,
+} from "@varve/columnar";
 import { bytesEqual, textView } from "../columns.ts";
 import type { TableConfig } from "../config/table-config.ts";
 import { isNamedByEngine, mayHaveWrongFooterBounds, VETTED_TAG_BYTES } from "../stats/known-faults.ts";
@@ -33,5 +42,6 @@ export function convertedFiles(paths: Column | undefined, tags: Column | undefin
 
 /** The fields of `add`, beyond the statistics, without which `firstHandBounds` has no bounds for some of these columns. */
 export function firstHandFields({ schema }: TableConfig, columns: readonly ColumnPath[]): ("path" | "tags")[] {
-  return columns.some((path) => mayHaveWrongFooterBounds(fieldAt(schema, path)!.type)) ? ["path", "tags"] : [];
+  const types = columns.map((path) => fieldAt(schema, path)!.type);
+  return types.some(mayHaveWrongFooterBounds) ? ["path", "tags"] : types.some(isFloat) ? ["tags"] : [];
 }

@@ -21,6 +21,7 @@ import { descend, numbersOf, presentRows } from "../columns.ts";
 import type { TableConfig } from "../config/table-config.ts";
 import { fromLog } from "../errors.ts";
 import { fieldsAlong } from "../schema/walk.ts";
+import { filesThatMayHoldNaN } from "../stats/nan-tag.ts";
 import { type LoggedStats, readStats, type StatsTarget } from "../stats/read.ts";
 import { safeBounds, withoutCopies } from "../stats/safe-bounds.ts";
 import { parsedStatsJson } from "../stats/write.ts";
@@ -175,7 +176,9 @@ export class FileBatch {
     const field = fieldsAlong(config.schema, path).at(-1)!;
     if (!config.partitionFields.includes(field)) {
       const logged = this.loggedStats({ path: config.physicalPath(path), type: field.type });
-      return safeBounds(logged, field, options.asStated ?? false);
+      const bounds = safeBounds(logged, field, options.asStated ?? false);
+      if (bounds.mayHoldNaN === undefined) return bounds;
+      return { ...bounds, mayHoldNaN: filesThatMayHoldNaN(this.field("tags"), this.length, config.physicalPath(path)) };
     }
     const values = this.partitionColumn(config, field.name, options);
     const nullCounts = new Float64Array(this.length);

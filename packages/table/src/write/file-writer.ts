@@ -1,5 +1,5 @@
-import type { Batch, ColumnPath, Field } from "@varve/columnar";
-import { type AddFile, encodePath, formatStats, partitionDirectory } from "@varve/delta-protocol";
+import type { Batch, Bounds, ColumnPath, Field } from "@varve/columnar";
+import { type AddFile, encodePath, formatStats, nanTags, partitionDirectory } from "@varve/delta-protocol";
 import { ParquetWriter } from "@varve/parquet";
 import type { Upload } from "@varve/storage";
 import type { ReadScope } from "../context.ts";
@@ -56,6 +56,7 @@ export class FileWriter {
   readonly #scope: WriteScope;
   readonly #partitionValues: ReadonlyMap<string, string | null>;
   readonly #isChangeData: boolean;
+  #hasMeasured = false;
   readonly #path: string;
   readonly #upload: Upload;
 
@@ -82,7 +83,10 @@ export class FileWriter {
 
   /** Whether the file is about that large. An estimate that says so is checked by encoding what is held. */
   async hasReached(bytes: number): Promise<boolean> {
-    if (this.parquet.estimatedBytes < bytes) return false;
+    // Until a row group has shown how the rows compress, the estimate may be half the truth.
+    const doubt = this.#hasMeasured || this.parquet.writtenBytes > 0 ? 1 : 1.5;
+    if (this.parquet.estimatedBytes * doubt < bytes) return false;
+    this.#hasMeasured = true;
     await this.parquet.flush();
     return this.parquet.estimatedBytes >= bytes * 0.9;
   }
@@ -92,15 +96,16 @@ export class FileWriter {
     const { byteLength, rowCount, columns } = await this.parquet.close();
     await this.#upload.finish();
     const bounds = new Map(columns.map((column) => [JSON.stringify(column.path), column.bounds]));
+    const boundsOf = (path: ColumnPath): Bounds | undefined => bounds.get(JSON.stringify(path));
+    const tags = this.#isChangeData ? undefined : nanTags(config, boundsOf);
     return {
+      ...(tags && { tags }),
       path: encodePath(this.#path),
       partitionValues: this.#partitionValues,
       size: byteLength,
       modificationTime: context.environment.now(),
       dataChange: true,
-      stats: this.#isChangeData
-        ? undefined
-        : formatStats(config, rowCount, (path) => bounds.get(JSON.stringify(path)), this.#scope.clusteringColumns),
+      stats: this.#isChangeData ? undefined : formatStats(config, rowCount, boundsOf, this.#scope.clusteringColumns),
     };
   }
 }

@@ -7,6 +7,7 @@ use crate::error::{Result, ensure};
 use crate::leaf::by_width;
 use crate::memory::Buffer;
 use crate::slots;
+use std::ops::Range;
 
 #[derive(Clone, Copy)]
 pub enum Layout {
@@ -27,13 +28,10 @@ pub fn gather(layout: Layout, parts: &[Part], rows: Option<&[i32]>) -> Result<De
     ensure!(is_within, InvalidValue, "A row is not within the {total} of the column.");
     let has_dictionary = parts.iter().any(|part| part.dictionary.is_some());
     // Joining the parts first makes a dense choice of rows quicker, and a sparse one far slower.
-    let places = match rows {
-        Some(rows) if has_dictionary || rows.len() < total / 2 => Some(locate(parts, rows.iter().copied())),
-        None if has_dictionary => Some(locate(parts, 0..total as u32)),
-        _ => None,
-    };
-    if let Some(places) = places {
-        return gather_places(layout, parts, &places);
+    match rows {
+        Some(rows) if has_dictionary || rows.len() < total / 2 => return gather_sparse(layout, parts, rows),
+        None if has_dictionary => return gather_sparse(layout, parts, &Vec::from_iter(0..total as u32)),
+        _ => {}
     }
 
     let leaf = match layout {
@@ -58,40 +56,69 @@ fn chunk(length: usize, validity: Option<Bits>, leaf: DecodedLeaf) -> DecodedChu
     DecodedChunk { nodes: vec![DecodedNode { length, null_count, validity, offsets: None }], leaf }
 }
 
-/// A part, and a row in it.
-type Place = [u32; 2];
-
-fn locate(parts: &[Part], rows: impl ExactSizeIterator<Item = u32>) -> Buffer<Place> {
-    let ends: Vec<u32> = parts
-        .iter()
-        .scan(0, |end, part| {
-            *end += part.length as u32;
-            Some(*end)
-        })
-        .collect();
-    let (mut places, mut part, mut range) = (Buffer::new(), 0, 0..0);
-    for (place, row) in places.grow(rows.len()).iter_mut().zip(rows) {
-        if !range.contains(&row) {
-            part = ends.partition_point(|&end| end <= row);
-            range = ends[part] - parts[part].length as u32..ends[part];
-        }
-        *place = [part as u32, row - range.start];
-    }
-    places
+/// Wanted rows that stand together and lie in one part.
+struct Run {
+    part: u32,
+    first_row: u32,
+    start: u32,
+    end: u32,
 }
 
-fn gather_places(layout: Layout, parts: &[Part], places: &[Place]) -> Result<DecodedChunk> {
-    fn fixed<const N: usize>(parts: &[&[u8]], width: usize, places: &[Place], out: &mut [u8]) {
+impl Run {
+    fn range(&self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    /// The rows, counted within the part.
+    fn rows(&self, all: &[u32]) -> impl Iterator<Item = usize> {
+        all[self.range()].iter().map(|&row| (row - self.first_row) as usize)
+    }
+}
+
+fn runs_of(parts: &[Part], rows: &[u32]) -> Vec<Run> {
+    let ends = parts.iter().scan(0, |end, part| {
+        *end += part.length as u32;
+        Some(*end)
+    });
+    let (ends, mut runs, mut start): (Vec<u32>, _, _) = (ends.collect(), Vec::new(), 0);
+    while start < rows.len() {
+        let part = ends.partition_point(|&end| end <= rows[start]);
+        let (first_row, length) = (ends[part] - parts[part].length as u32, parts[part].length as u32);
+        let end = start + rows[start..].iter().take_while(|&&row| row.wrapping_sub(first_row) < length).count();
+        runs.push(Run { part: part as u32, first_row, start: start as u32, end: end as u32 });
+        start = end;
+    }
+    runs
+}
+
+fn gather_sparse(layout: Layout, parts: &[Part], rows: &[u32]) -> Result<DecodedChunk> {
+    fn fixed<const N: usize>(parts: &[&[u8]], width: usize, rows: &[u32], runs: &[Run], out: &mut [u8]) {
         let width = if N == 0 { width } else { N };
-        for (slot, &[part, row]) in out.chunks_exact_mut(width).zip(places) {
-            slot.copy_from_slice(&parts[part as usize][row as usize * width..][..width]);
+        for run in runs {
+            let values = parts[run.part as usize];
+            for (slot, row) in out[run.range().start * width..].chunks_exact_mut(width).zip(run.rows(rows)) {
+                slot.copy_from_slice(&values[row * width..][..width]);
+            }
         }
     }
+    let mut runs = runs_of(parts, rows);
+    // Staying with one part at a time keeps its pages in the processor's caches.
+    if runs.len() < rows.len() / 4 {
+        runs.sort_by_key(|run| run.part);
+    }
     let bits_at = |bitmaps: Vec<Option<&[u8]>>| {
+        let mut flags = vec![1; rows.len().next_multiple_of(64)];
+        for run in &runs {
+            let Some(bytes) = bitmaps[run.part as usize] else { continue };
+            flags[run.range()]
+                .iter_mut()
+                .zip(run.rows(rows))
+                .for_each(|(flag, row)| *flag = u8::from(bits::get(bytes, row)));
+        }
+        flags[rows.len()..].fill(0);
         let mut taken = Bits::default();
-        for block in places.chunks(64) {
-            let bit = |&[part, row]: &Place| bitmaps[part as usize].is_none_or(|bytes| bits::get(bytes, row as usize));
-            taken.push(block.iter().rev().fold(0, |word, place| word << 1 | u64::from(bit(place))), block.len());
+        for block in flags.as_chunks().0 {
+            taken.push(bits::pack(block), 64.min(rows.len() - taken.len()));
         }
         taken
     };
@@ -103,40 +130,46 @@ fn gather_places(layout: Layout, parts: &[Part], places: &[Place]) -> Result<Dec
         Layout::Fixed(width) => {
             let values =
                 parts.iter().map(|part| leading(part.values, part.length * width)).collect::<Result<Vec<_>>>()?;
-            by_width!(width, fixed(&values, width, places, leaf.values.grow(places.len() * width)));
+            by_width!(width, fixed(&values, width, rows, &runs, leaf.values.grow(rows.len() * width)));
         }
         Layout::Bytes => {
-            let ByteArrays { offsets, data } = bytes_at(parts, places)?;
+            let ByteArrays { offsets, data } = bytes_at(parts, rows, &runs)?;
             (leaf.values, leaf.offsets) = (data.into_bytes(), Some(offsets.into_bytes()));
         }
     }
-    Ok(chunk(places.len(), validity, leaf))
+    Ok(chunk(rows.len(), validity, leaf))
 }
 
 /// Where each value lies is found first, so that the processor can wait for many of them at once.
-fn bytes_at(parts: &[Part], places: &[Place]) -> Result<ByteArrays> {
+fn bytes_at(parts: &[Part], rows: &[u32], runs: &[Run]) -> Result<ByteArrays> {
     let arrays: Vec<_> =
         parts.iter().map(|part| part.dictionary.unwrap_or((part.offsets.unwrap_or_default(), part.values))).collect();
-    let (mut spans, mut size) = (Buffer::<[u32; 2]>::new(), 0);
-    for (span, &[part, row]) in spans.grow(places.len()).iter_mut().zip(places) {
-        let (offsets, _) = arrays[part as usize];
-        let Part { values, dictionary, .. } = parts[part as usize];
-        let entry =
-            if dictionary.is_some() { u32::from_le_bytes(values.as_chunks().0[row as usize]) } else { row } as usize;
-        // A null row may point into a dictionary that is empty.
-        *span =
-            offsets.get(entry..entry + 2).map_or([0, 0], |ends| [ends[0] as u32, ends[1].wrapping_sub(ends[0]) as u32]);
-        size += span[1] as usize;
+    let mut spans = Buffer::<[u32; 2]>::new();
+    spans.grow(rows.len());
+    for run in runs {
+        let (offsets, _) = arrays[run.part as usize];
+        let Part { values, dictionary, .. } = parts[run.part as usize];
+        for (span, row) in spans[run.range()].iter_mut().zip(run.rows(rows)) {
+            let entry = if dictionary.is_some() { u32::from_le_bytes(values.as_chunks().0[row]) as usize } else { row };
+            // A null row may point into a dictionary that is empty.
+            *span = offsets
+                .get(entry..entry + 2)
+                .map_or([0, 0], |ends| [ends[0] as u32, ends[1].wrapping_sub(ends[0]) as u32]);
+        }
     }
-    let (mut taken, mut at) = (ByteArrays::default(), 0);
+    let (mut taken, mut size) = (ByteArrays::default(), 0);
+    for (offset, [_, len]) in taken.offsets.grow(rows.len()).iter_mut().zip(spans.iter()) {
+        size += *len as usize;
+        *offset = size as u32;
+    }
     taken.check_room(size)?;
-    let data = taken.data.grow_padded(size, OVERCOPY);
-    for ((offset, &[start, len]), &[part, _]) in
-        taken.offsets.grow(places.len()).iter_mut().zip(spans.iter()).zip(places)
-    {
-        copy_short(arrays[part as usize].1, start as usize, len as usize, data, at);
-        at += len as usize;
-        *offset = at as u32;
+    let data = taken.data.grow(size);
+    for run in runs {
+        // A short copy may write past its value, but not past the run: what follows may be filled already.
+        let (source, out) = (arrays[run.part as usize].1, &mut data[..taken.offsets[run.range().end] as usize]);
+        for (&[start, len], &at) in spans[run.range()].iter().zip(&taken.offsets[run.range()]) {
+            copy_short(source, start as usize, len as usize, out, at as usize);
+        }
     }
     Ok(taken)
 }

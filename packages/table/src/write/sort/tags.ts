@@ -39,9 +39,10 @@ export function tagAsCube(
   const id = context.environment.uuid();
   const own = JSON.stringify({ id, kind, columns: columns.map((path) => config.physicalPath(path)), targetSize });
   const tags = new Map([[OWN_TAG, own]]);
-  if (kind !== "cluster") return files.map((add) => ({ ...add, tags }));
+  const tagged = (add: AddFile): AddFile => ({ ...add, tags: new Map([...(add.tags ?? []), ...tags]) });
+  if (kind !== "cluster") return files.map(tagged);
   tags.set("ZCUBE_ID", id).set("ZCUBE_ZORDER_BY", columnNames(columns));
-  return files.map((add) => ({ ...add, tags, clusteringProvider: PROVIDER }));
+  return files.map((add) => ({ ...tagged(add), clusteringProvider: PROVIDER }));
 }
 
 /** Tags are only hints, so one that makes no sense counts as absent. */

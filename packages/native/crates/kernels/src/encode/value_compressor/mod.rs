@@ -20,6 +20,10 @@ use crate::memory::Buffer;
 const SAMPLE_BYTES: usize = 24 << 10;
 /// A sample that barely shrinks says nothing of the values after it, and would let any page pass.
 const MAX_TRIAL_RATIO: f64 = 0.8;
+/// How much larger than the general compressor's a page may be.
+const MAX_LOSS: f64 = 1.05;
+/// Snappy finds no match outside a block of this size.
+const SNAPPY_BLOCK_BYTES: usize = 64 << 10;
 /// Longer byte arrays have more to gain than one match can find.
 const MAX_MEAN_BYTES: usize = 48;
 /// A trial of zstd costs a whole page, which a chunk with fewer bytes of values does not repay.
@@ -80,15 +84,30 @@ impl ValueCompressor {
             self.trial(&values[..SAMPLE_BYTES], 0, &mut Buffer::new())?;
         }
         self.pages_until_trial = self.pages_until_trial.saturating_sub(1);
-        if let Some(allowed_ratio) = self.allowed_ratio {
+        if let Some(allowed_ratio) = self.allowed_ratio.filter(|_| !values.is_empty()) {
             let start = out.len();
-            if self.put(page, values_start, out)? <= values.len() as f64 * allowed_ratio {
+            let ratio = self.put(page, values_start, out)? / values.len() as f64;
+            if ratio <= allowed_ratio
+                && (self.codec == Codec::Zstd || ratio <= self.best_block_ratio(values)? * MAX_LOSS)
+            {
                 return Ok(());
             }
             out.truncate(start);
             (self.allowed_ratio, self.pages_until_trial) = (None, 0);
         }
         compress(self.codec, None, page, out)
+    }
+
+    /// The least that the general compressor makes of one block in eight, spread over the page, for each byte.
+    fn best_block_ratio(&mut self, values: &[u8]) -> Result<f64> {
+        let mut best = f64::INFINITY;
+        for stretch in values.chunks(values.len().div_ceil(values.len().div_ceil(8 * SNAPPY_BLOCK_BYTES))) {
+            let block = &stretch[stretch.len().saturating_sub(SNAPPY_BLOCK_BYTES)..];
+            self.scratch.clear();
+            compress(self.codec, None, block, &mut self.scratch)?;
+            best = best.min(self.scratch.len() as f64 / block.len() as f64);
+        }
+        Ok(best)
     }
 
     /// Appends a page, and returns by how much it is larger than its levels are from the general compressor.
@@ -113,7 +132,7 @@ impl ValueCompressor {
         self.scratch.clear();
         compress(self.codec, None, page, &mut self.scratch)?;
         let tolerance =
-            if matches!((self.codec, self.shape), (Codec::Snappy, Shape::ByteArrays)) { 1.125 } else { 1.03 };
+            if matches!((self.codec, self.shape), (Codec::Snappy, Shape::ByteArrays)) { MAX_LOSS } else { 1.03 };
         let allowed = self.scratch.len().saturating_sub(level_bytes) as f64 * tolerance;
         self.allowed_ratio = (own <= allowed.min(value_bytes * MAX_TRIAL_RATIO)).then_some(allowed / value_bytes);
         if self.allowed_ratio.is_none() {

@@ -111,3 +111,25 @@ fn zstd_finds_values_that_begin_to_recur_after_a_trial() {
         assert_eq!(stream.len(), general_size(Codec::Zstd, &page(period)));
     }
 }
+
+#[test]
+fn values_that_recur_only_after_the_sample_cost_at_most_a_twentieth() {
+    let mut random = fastrand::Rng::with_seed(17);
+    let numbers: Vec<u64> = (0..131_072).map(|_| (1 << 40) + random.u64(..1 << 24)).collect();
+    for codec in CODECS {
+        for (fresh, period) in [(0, 3500), (4000, 50), (4000, 2000), (70_000, 10)] {
+            let mut compressor = ValueCompressor::new(codec, Shape::Longs);
+            let recurring = longs(131_072, |row| numbers[if row < fresh { row } else { row % period } as usize]);
+            for page in [longs(131_072, |row| numbers[row as usize]), recurring] {
+                let mut stream = Buffer::new();
+                compressor.compress(&page, 0, &mut stream).unwrap();
+                let general = general_size(codec, &page);
+                assert!(
+                    stream.len() as f64 <= general as f64 * 1.05,
+                    "{codec:?} {period}: {} for {general}",
+                    stream.len()
+                );
+            }
+        }
+    }
+}
