@@ -1,5 +1,5 @@
 import { getBit } from "./bitmap.ts";
-import { bytesOf, wordsOf } from "./build.ts";
+import { wordsOf } from "./build.ts";
 import type { Column, FixedColumn } from "./column.ts";
 import { float16ToNumber } from "./float16.ts";
 import { rowComparator } from "./order.ts";
@@ -13,9 +13,18 @@ function mix(hash: number, word: number): number {
   return folded ^ (folded >>> 13);
 }
 
-function hashBytes(bytes: Uint8Array, start: number, end: number): number {
+function viewOf({ buffer, byteOffset, byteLength }: ArrayBufferView): DataView {
+  return new DataView(buffer, byteOffset, byteLength);
+}
+
+function hashBytes(bytes: DataView, start: number, end: number): number {
   let hash = 0x811c9dc5 | 0;
-  for (let at = start; at < end; at++) hash = Math.imul(hash ^ bytes[at]!, 0x01000193);
+  let at = start;
+  for (; at + 4 <= end; at += 4) {
+    hash = Math.imul(hash ^ bytes.getInt32(at, true), 0x9e3779b1);
+    hash ^= hash >>> 15;
+  }
+  for (; at < end; at++) hash = Math.imul(hash ^ bytes.getUint8(at), 0x01000193);
   return mix(hash, end - start);
 }
 
@@ -34,7 +43,7 @@ function hashFloats(column: FixedColumn, out: Int32Array): void {
 function hashFixed(column: FixedColumn, out: Int32Array): void {
   const width = byteWidth(column.type);
   if (column.values.BYTES_PER_ELEMENT < 4) {
-    const bytes = bytesOf(column.values);
+    const bytes = viewOf(column.values);
     for (let row = 0; row < out.length; row++) out[row] = hashBytes(bytes, row * width, (row + 1) * width);
     return;
   }
@@ -60,7 +69,7 @@ function hashValues(column: Column): Int32Array {
   } else if (column.layout === "fixed") {
     (isFloat(column.type) ? hashFloats : hashFixed)(column, out);
   } else if (column.layout === "bytes") {
-    const { data, offsets } = column;
+    const [data, offsets] = [viewOf(column.data), column.offsets];
     for (let row = 0; row < out.length; row++) out[row] = hashBytes(data, offsets[row]!, offsets[row + 1]!);
   } else if (column.layout === "dictionary" && column.dictionary.length > 0) {
     const entries = hashValues(column.dictionary);

@@ -69,7 +69,6 @@ function checkAddon(addon: Addon, path: string): NativeStatus {
       readText: async (request) => addon.readText(request),
       gather: async (request) => addon.gather(request),
       numberRows: async (columns) => addon.numberRows(columns),
-      hashRows: async (columns) => addon.hashRows(columns),
       sortKeys: async (keys) => addon.sortKeys(keys),
       allocate: (byteLength) => addon.allocate(byteLength),
       fingerprint: (bytes) => addon.fingerprint(bytes),

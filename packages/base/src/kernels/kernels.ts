@@ -43,8 +43,6 @@ export interface Kernels extends Required<ParquetKernels>, ProgramKernels {
   /** Joins the parts of a flat column, and takes rows of the whole. */
   gather(request: GatherRequest): Promise<LeafBuffers>;
   numberRows(columns: readonly KeyColumn[]): Promise<NumberedRows>;
-  /** One hash for each row, the same for rows that are alike. Compare only those of one implementation. */
-  hashRows(columns: readonly KeyColumn[]): Promise<Int32Array>;
   /** As `sortKeys` of `@varve/zorder`. */
   sortKeys(keys: readonly Uint32Array[]): Promise<Int32Array>;
 }
@@ -61,7 +59,6 @@ const KERNEL_NAMES: readonly (keyof Kernels)[] = [
   "readText",
   "gather",
   "numberRows",
-  "hashRows",
   "sortKeys",
 ];
 

@@ -92,7 +92,7 @@ class CsvFile implements FileReader {
       return true;
     };
     const { delimiter, newline, quotes } = dialect;
-    const header = mayRepeatHeader ? { headerColumn: width - 1, headerName: names[width - 1]! } : {};
+    const header = mayRepeatHeader ? { headerColumn: names.findIndex(Boolean), headerName: names.find(Boolean)! } : {};
     const csv = { delimiter: delimiter.charCodeAt(0), quotes, ...header };
     const isOrdinary = names.length > 1 && newline === "\n" && /^[\t!#-~]$/.test(delimiter);
     const fast: FastPath = {

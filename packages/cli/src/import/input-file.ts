@@ -15,6 +15,8 @@ export interface InputFile extends ByteSource {
   readonly name: string;
   /** The size of read that suits where the bytes are. */
   readonly readSize: number;
+  /** As `read`, but into a buffer that has served before, where that spares work. */
+  readInto?(offset: number, bytes: Uint8Array): Promise<Uint8Array>;
   close(): Promise<void>;
 }
 
@@ -24,8 +26,8 @@ type OpenOptions = Pick<ImportOptions, "stdin" | "storageFor" | "signal">;
 const PIECE_BYTES = 1 << 18;
 
 function localFile(name: string, handle: FileHandle, length: number): InputFile {
-  const read = async (offset: number, size: number): Promise<Uint8Array> => {
-    const bytes = new Uint8Array(size);
+  const readInto = async (offset: number, bytes: Uint8Array): Promise<Uint8Array> => {
+    const size = bytes.length;
     for (let filled = 0; filled < size; ) {
       const { bytesRead } = await handle.read(bytes, filled, Math.min(size - filled, 1 << 30), offset + filled);
       if (bytesRead === 0) throw inputError("CORRUPT_DATA", { file: name }, "the file shrank while it was being read.");
@@ -33,7 +35,8 @@ function localFile(name: string, handle: FileHandle, length: number): InputFile 
     }
     return bytes;
   };
-  return { name, length, readSize: 1 << 20, read, close: () => handle.close() };
+  const read = (offset: number, size: number): Promise<Uint8Array> => readInto(offset, new Uint8Array(size));
+  return { name, length, readSize: 1 << 20, read, readInto, close: () => handle.close() };
 }
 
 /** Copies a stream to a temporary file. That has no name from the start, so not even a kill leaves it behind. */
@@ -95,9 +98,17 @@ export interface Pass {
   readonly onProgress?: ((fraction: number) => void) | undefined;
 }
 
-async function* storedChunks(file: InputFile, { signal, onProgress }: Pass): AsyncGenerator<Uint8Array> {
+async function* storedChunks(
+  file: InputFile,
+  { signal, onProgress }: Pass,
+  heldBytes = Number.POSITIVE_INFINITY,
+): AsyncGenerator<Uint8Array> {
+  const used: Uint8Array[] = [];
   for (let offset = 0; offset < file.length; offset += file.readSize) {
-    const bytes = await file.read(offset, Math.min(file.readSize, file.length - offset));
+    const size = Math.min(file.readSize, file.length - offset);
+    const free = (used.length - 1) * file.readSize >= heldBytes ? used.shift() : undefined;
+    const bytes = await (free ? file.readInto!(offset, free.subarray(0, size)) : file.read(offset, size));
+    if (file.readInto && Number.isFinite(heldBytes)) used.push(bytes);
     for (let start = 0; start < bytes.length; start += PIECE_BYTES) {
       signal?.throwIfAborted();
       yield bytes.subarray(start, start + PIECE_BYTES);
@@ -106,9 +117,9 @@ async function* storedChunks(file: InputFile, { signal, onProgress }: Pass): Asy
   }
 }
 
-/** The file's content, inflated if it is gzipped. */
-export async function* contentOf(file: InputFile, pass: Pass): AsyncGenerator<Uint8Array> {
-  if (!(await isGzipped(file))) return yield* storedChunks(file, pass);
+/** The file's content, inflated if it is gzipped. A piece may be overwritten once `heldBytes` more have been given. */
+export async function* contentOf(file: InputFile, pass: Pass, heldBytes?: number): AsyncGenerator<Uint8Array> {
+  if (!(await isGzipped(file))) return yield* storedChunks(file, pass, heldBytes);
   try {
     // The last stream is destroyed with any error in the pipeline, so the loop sees it.
     for await (const chunk of pipeline(storedChunks(file, pass), createGunzip({ chunkSize: PIECE_BYTES }), () => {})) {

@@ -70,6 +70,8 @@ export function spelledCells({ offsets, data, counts }: Spellings): string[] {
 export function textReader(file: InputFile, head: Uint8Array, options: ImportOptions): TextReader {
   const { readText } = options.kernels ?? {};
   const width = Math.min(MAX_BLOCKS_AHEAD, availableParallelism() + 2);
+  // A block may run a piece past its size, and one more block is being filled.
+  const heldBytes = 2 * (width + 1) * BLOCK_BYTES;
   return async function* <Record>(
     splitter: Splitter<Record>,
     fast: FastPath,
@@ -102,7 +104,9 @@ export function textReader(file: InputFile, head: Uint8Array, options: ImportOpt
       }
     }
     let count = 0;
-    for await (const parts of blocksOf(isUtf8 ? contentOf(file, pass) : asUtf8(textOf(file, head, pass, options)))) {
+    for await (const parts of blocksOf(
+      isUtf8 ? contentOf(file, pass, heldBytes) : asUtf8(textOf(file, head, pass, options)),
+    )) {
       const result = count++ === 0 ? Promise.resolve(null) : begin(parts);
       // The failure is thrown in its turn.
       result.catch(() => {});

@@ -1,8 +1,9 @@
 import { type Batch, bitsToIndices, type Column, concatColumns, nullColumn, takeColumn } from "@varve/columnar";
 import type { TableConfig } from "@varve/delta-protocol";
+import type { ReadScope } from "../context.ts";
 import { ROW_COMMIT_VERSION } from "../scan/row-ids.ts";
 import type { Candidate } from "../scan/skipping.ts";
-import { allRows, pick, ranksIn, replaceRows } from "../support/rows.ts";
+import { allRows, pick, ranksIn, replaceRows, replaceRowsOn } from "../support/rows.ts";
 import type { RowGroupEdit } from "./rewrite.ts";
 
 /** New values for some rows of a row group, whose positions ascend. */
@@ -18,7 +19,7 @@ export function movesRows({ schema, partitionFields }: TableConfig, changed: rea
 
 /** Puts updated rows back in their places. Only the columns at the `changed` positions are written anew. */
 export function patchRows(
-  config: TableConfig,
+  { config, context }: ReadScope,
   { file, rowGroup }: Candidate,
   changed: readonly number[],
   updates: readonly RowUpdate[],
@@ -34,8 +35,8 @@ export function patchRows(
   }
   const splice =
     (values: Column) =>
-    (kept: Column, rowsBefore: number): Column => {
-      if (kept.length === (live?.length ?? rowCount)) return replaceRows(kept, rows, values);
+    async (kept: Column, rowsBefore: number): Promise<Column> => {
+      if (kept.length === (live?.length ?? rowCount)) return replaceRowsOn(context.kernels, kept, rows, values);
       const within = allRows(count).filter(
         (index) => rows[index]! >= rowsBefore && rows[index]! < rowsBefore + kept.length,
       );

@@ -17,7 +17,7 @@ export interface RowGroupEdit {
   /** Rows to leave out. */
   readonly drop?: Bitmap | undefined;
   /** Replaces some columns of the kept rows, given by their position among the table's and the tracking fields. */
-  readonly patch?: ReadonlyMap<number, (kept: Column, rowsBefore: number) => Column> | undefined;
+  readonly patch?: ReadonlyMap<number, (kept: Column, rowsBefore: number) => Promise<Column>> | undefined;
 }
 
 async function copyable(
@@ -68,12 +68,12 @@ export async function copyRowGroup(
   let rowsBefore = 0;
   for (const batch of batches) {
     const decoded = [...batch.columns];
-    const parts = positions.map((position, index) => {
+    const parts = positions.map(async (position, index) => {
       if (raws[index]) return raws[index];
       const column = decoded.shift()!;
-      return toStoredColumn(patch?.get(position)?.(column, rowsBefore) ?? column, schema.fields[index]!.type);
+      return toStoredColumn((await patch?.get(position)?.(column, rowsBefore)) ?? column, schema.fields[index]!.type);
     });
-    await writer.parquet.writeRowGroup(batch.rowCount, parts);
+    await writer.parquet.writeRowGroup(batch.rowCount, await settleAll(parts));
     rowsBefore += batch.rowCount;
   }
 }

@@ -62,7 +62,7 @@ export class RowUpdater {
       return { drop: group.selection ?? newBitmap(rowCount, true) };
     }
     for (const rows of held) await this.#record(rows);
-    return patchRows(this.#draft.config, group, this.#changed, held);
+    return patchRows(this.#draft, group, this.#changed, held);
   }
 
   async #record({ before, after }: ChangedRows): Promise<void> {

@@ -1,3 +1,4 @@
+import type { Kernels } from "@varve/base";
 import {
   type Batch,
   type Bitmap,
@@ -17,6 +18,7 @@ import {
   takeBatch,
   takeColumn,
 } from "@varve/columnar";
+import { gatherColumn } from "./gather.ts";
 
 /** The entries of `list` at some positions. An undefined list is 0, 1, 2 and so on. */
 export function pick(list: Int32Array | undefined, positions: Int32Array): Int32Array {
@@ -88,7 +90,24 @@ export function replaceRows(column: Column, rows: Int32Array, values: Column): C
   if (rows.length === column.length && rows.every((row, index) => row === index)) return values;
   if (column.layout === "fixed" && values.layout === "fixed" && rows.length < column.length / 4)
     return overwriteRows(column, rows, values);
-  const indices = allRows(column.length);
-  for (let index = 0; index < rows.length; index++) indices[rows[index]!] = column.length + index;
-  return takeColumn(concatColumns([column, values]), indices);
+  return takeColumn(concatColumns([column, values]), withReplacements(column.length, rows));
+}
+
+/** As `replaceRows`, on the addon's threads where that pays. */
+export async function replaceRowsOn(
+  kernels: Partial<Kernels>,
+  column: Column,
+  rows: Int32Array,
+  values: Column,
+): Promise<Column> {
+  const isQuick = rows.length === column.length || (column.layout === "fixed" && rows.length < column.length / 16);
+  if (!kernels.gather || isQuick) return replaceRows(column, rows, values);
+  return gatherColumn(kernels, [column, values], withReplacements(column.length, rows));
+}
+
+/** Rows of a column followed by its new values. */
+function withReplacements(length: number, rows: Int32Array): Int32Array {
+  const indices = allRows(length);
+  for (let index = 0; index < rows.length; index++) indices[rows[index]!] = length + index;
+  return indices;
 }

@@ -68,13 +68,6 @@ pub fn number_rows(env: &Env, columns: Vec<requests::KeyColumn>) -> napi::Result
 }
 
 #[napi(catch_unwind)]
-pub fn hash_rows(env: &Env, columns: Vec<requests::KeyColumn>) -> napi::Result<Object<'_>> {
-    jobs::spawn(env, columns, |columns| {
-        varve_kernels::hash_rows(&requests::keys_of(columns)?).map(results::Offsets::from)
-    })
-}
-
-#[napi(catch_unwind)]
 pub fn sort_keys(env: &Env, keys: Vec<Uint32Array>) -> napi::Result<Object<'_>> {
     jobs::spawn(env, keys, |keys| {
         varve_kernels::sort_keys(&keys.iter().map(|words| &**words).collect::<Vec<_>>()).map(results::Offsets::from)

@@ -1,4 +1,4 @@
-//! Hashes and numbers rows by their bytes in some flat columns.
+//! Numbers rows by their bytes in some flat columns.
 
 use crate::bits;
 use crate::byte_arrays::checked_offsets;
@@ -7,7 +7,6 @@ use crate::gather::{Layout, Part};
 use crate::interner::{FULL, Interner};
 use crate::memory::Buffer;
 use std::ops::Range;
-use xxhash_rust::xxh3::xxh3_64;
 
 /// Gives each row a word. `fill` makes one for each value, or for each entry of a dictionary, from its bytes.
 fn words_of(
@@ -79,19 +78,3 @@ pub fn number_rows(columns: &[(Layout, Part)]) -> Result<Numbered> {
     Ok(Numbered { numbers: numbers.into_bytes(), first_rows: first_rows.into_bytes() })
 }
 
-/// One hash for each row. Rows with the same bytes and nulls hash alike.
-pub fn hash_rows(columns: &[(Layout, Part)]) -> Result<Buffer> {
-    let hash = |data: &[u8], range: &dyn Fn(usize) -> Range<usize>, out: &mut [u32]| {
-        out.iter_mut().enumerate().for_each(|(at, word)| *word = xxh3_64(&data[range(at)]) as u32);
-        Ok(())
-    };
-    let mut all: Option<Buffer<u32>> = None;
-    for (layout, column) in columns {
-        let mut own = words_of(*layout, column, 0x2545_f491, hash)?;
-        for (word, &before) in own.iter_mut().zip(all.as_deref().unwrap_or_default()) {
-            *word ^= before.wrapping_mul(0x9e37_79b1).rotate_left(15);
-        }
-        all = Some(own);
-    }
-    Ok(all.unwrap_or_default().into_bytes())
-}

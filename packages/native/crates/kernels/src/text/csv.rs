@@ -64,6 +64,9 @@ pub fn split(text: &[u8], dialect: &Dialect, width: usize) -> Option<Split> {
         if record.len() != width || written.ends_with(b"\r") || is_blank || is_header {
             return None;
         }
+        if split.lines.is_empty() {
+            split.columns.iter_mut().for_each(|spans| spans.reserve(text.len() / written.len().max(4 * width) * 5 / 4));
+        }
         let mut at = start as u32;
         for (cell, spans) in record.iter().zip(&mut split.columns) {
             let end = at + cell.len() as u32;
