@@ -77,4 +77,3 @@ pub fn number_rows(columns: &[(Layout, Part)]) -> Result<Numbered> {
     }
     Ok(Numbered { numbers: numbers.into_bytes(), first_rows: first_rows.into_bytes() })
 }
-
