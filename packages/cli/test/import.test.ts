@@ -262,3 +262,12 @@ test("--types that contradicts a file's own type is refused", async () => {
   expect((await imported("a.parquet", bytes, "--types", "a int")).schema).toBe("a int");
   expect((await imported("a.parquet", bytes, "--schema", "a long")).schema).toBe("a long");
 });
+
+test("a late code among numbers, and a late byte that is not UTF-8, are named by their lines", async () => {
+  const lines = (odd) =>
+    `id,name\n${Array.from({ length: 9000 }, (_, id) => (id === 8000 ? odd : `${id},row ${id}`)).join("\n")}\n`;
+  expect((await imported("a.csv", lines("007,x"))).err).toContain('"007" on line 8002 is like a code');
+  expect((await imported("a.csv", Buffer.from(lines("1,é"), "latin1"))).err).toContain(
+    "on line 8002 are not valid utf-8",
+  );
+});

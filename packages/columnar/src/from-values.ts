@@ -138,7 +138,7 @@ function buildStruct(source: Source, fields: readonly Field[]): Column {
   };
   let checkedPrototype: object | null = Object.prototype;
   let inherited: readonly string[] = [];
-  const validity = visit(source, "an object that names each field once", (value, row) => {
+  const validity = visit(source, "an object", (value, row) => {
     if (!isRecord(value)) return false;
     const prototype: object | null = Object.getPrototypeOf(value);
     if (prototype !== checkedPrototype) {
@@ -155,7 +155,11 @@ function buildStruct(source: Source, fields: readonly Field[]): Column {
       // Most objects have their names in the order of the fields.
       position = names[position + 1] === name ? position + 1 : (positions.get(name) ?? positionOf(name));
       const slots = members[position]!;
-      if (slots[row] !== undefined) return false;
+      if (slots[row] !== undefined)
+        throw new VarveError(
+          "INVALID_VALUE",
+          `Two keys name ${fields[position]!.name}, since case does not count. Keep one.`,
+        );
       slots[row] = member;
     }
     return true;

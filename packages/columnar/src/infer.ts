@@ -49,12 +49,9 @@ function observeType(shape: Shape, value: unknown, place: Place): void {
   if (type === undefined) throw errorAt(place, 0, "INVALID_VALUE", `No column type holds ${describeValue(value)}.`);
   if (shape.type !== undefined && shape.type.kind !== "null" && shape.type.kind !== type.kind) {
     const earlier = formatType(shape.type).replace(/<.*/, "");
-    throw errorAt(
-      place,
-      0,
-      "SCHEMA_MISMATCH",
-      `${describeValue(value)} follows values of type ${earlier}. Give a schema.`,
-    );
+    const mixesNumbers = [shape.type.kind, type.kind].sort().join() === "float64,int64";
+    const advice = mixesNumbers ? "Write all as bigints, such as 5n, or give a schema." : "Give a schema.";
+    throw errorAt(place, 0, "SCHEMA_MISMATCH", `${describeValue(value)} follows values of type ${earlier}. ${advice}`);
   }
   shape.type = type;
 }

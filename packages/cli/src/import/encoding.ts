@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { hasCode, VarveError } from "@varve/base";
 import { inputError } from "./input-error.ts";
 import { contentOf, type InputFile, type Pass } from "./input-file.ts";
@@ -55,7 +56,18 @@ export class FileDecoder {
       return text;
     } catch (error) {
       if (!hasCode(error, "ERR_ENCODING_INVALID_ENCODED_DATA")) throw error;
-      return this.#refuse(`some bytes at or after line ${this.line} are not valid ${encoding}.`);
+      // A piece may start in the middle of a character, but no line does.
+      const lines =
+        encoding === "utf-8"
+          ? Buffer.from(bytes ?? [])
+              .toString("latin1")
+              .split("\n")
+              .slice(1, -1)
+          : [];
+      const line = this.line + 1 + lines.findIndex((text) => !isUtf8(Buffer.from(text, "latin1")));
+      return this.#refuse(
+        `some bytes ${line > this.line ? "on" : "at or after"} line ${line} are not valid ${encoding}.`,
+      );
     }
   }
 

@@ -27,8 +27,10 @@ function booleanType(profiles: readonly Profile[]): DataType {
 }
 
 /** Says why a column that a person would call numbers or dates is not. */
-function doubtAbout({ name, first, counts }: Profile): string | undefined {
+function doubtAbout({ name, first, counts, code, numbers, mark }: Profile): string | undefined {
   const { text, number } = first;
+  if (code && numbers[mark].hasCode && code.line !== number?.line)
+    return `the column is kept as text, since ${quoteValue(code.text)} on line ${code.line} is like a code. For numbers, give --types.`;
   if (text && /^-?\p{Sc} ?-?[\d.,]+$|^-?[\d.,]+ ?[\p{Sc}%]$/u.test(text.text)) {
     return `the column is kept as text, since ${quoteValue(text.text)} has a unit. For numbers, save the file without it.`;
   }

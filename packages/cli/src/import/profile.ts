@@ -52,6 +52,8 @@ export class Profile {
   readonly needsOrder: Partial<Record<DateOrder, Sample>> = {};
   doubtfulDate: Sample | undefined;
   shortYear: Sample | undefined;
+  /** The first number that is like a code, such as 007. */
+  code: Sample | undefined;
   hasTime = false;
   hasNanos = false;
   readonly booleanWords = new Set<string>();
@@ -218,6 +220,7 @@ export class Profile {
       const reading = readings[mark];
       if (reading === undefined) continue;
       this.numbers[mark].add(reading);
+      if (reading.isCodeLike && mark === ".") this.code ??= sample(text, line);
       if (readings[other] === undefined) {
         this.needsMark[mark] ??= sample(text, line);
         if (reading.fraction) this.hasDecimal[mark] ??= sample(text, line);

@@ -29,6 +29,9 @@ export interface Request {
 const BATCH_ROWS = 1 << 16;
 const BATCH_BYTES = 8 << 20;
 
+/** In DuckDB 2.0.0 it drops an `IS NULL` from the ON of a left join to a subquery with a limit, as every feed is. */
+const WRONG_OPTIMIZER = "outer_join_simplification";
+
 /** DuckDB has no fixed offsets, but for the zones of whole hours, whose names have the opposite sign. */
 function zoneName(timeZone: string): string {
   const zone = timeZoneOf(timeZone);
@@ -101,6 +104,7 @@ export class Engine {
       const instance = await duckdb.api.DuckDBInstance.create(file ?? ":memory:", {
         autoinstall_known_extensions: "false",
         autoload_known_extensions: "false",
+        disabled_optimizers: WRONG_OPTIMIZER,
         temp_directory: `${scratch}-spill`,
       });
       const own = await instance.connect();
@@ -223,7 +227,13 @@ export class Engine {
     const connection = this.#connection;
     if (!this.isBorrowed) return [connection, async () => endTurn()];
     try {
-      const current = await connection.runAndReadAll("SELECT current_setting('TimeZone')");
+      const current = await connection.runAndReadAll(
+        "SELECT current_setting('TimeZone'), current_setting('disabled_optimizers')",
+      );
+      const disabled = String(current.value(1, 0));
+      // The setting is the whole database's, so putting it back could spoil another session's query.
+      if (!disabled.includes(WRONG_OPTIMIZER))
+        await connection.run(`SET disabled_optimizers = ${quoteText(`${disabled},${WRONG_OPTIMIZER}`)}`);
       const theirs = String(current.value(0, 0));
       if (theirs === this.#timeZone) return [connection, async () => endTurn()];
       await connection.run(`SET TimeZone = ${quoteText(this.#timeZone)}`);
