@@ -76,7 +76,8 @@ export function nextChecksum(
   if (protocol === undefined || metadata === undefined) return undefined;
   const info = commitInfoOf(actions);
   const removes = actions.some((action) => action.remove);
-  const plain = previous === undefined ? !removes : PLAIN_OPERATION.test(String(info?.operation));
+  const plain =
+    previous === undefined ? !removes : typeof info?.operation === "string" && PLAIN_OPERATION.test(info.operation);
   let { tableSizeBytes = 0, numFiles = 0, numDeletedRecordsOpt = 0, numDeletionVectorsOpt = 0 } = previous ?? {};
   for (const { add, remove } of actions) {
     const file = add ?? remove;

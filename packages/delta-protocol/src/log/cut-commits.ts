@@ -15,13 +15,18 @@ const ADDED = [
 const REMOVED = ["numRemovedFiles", "numTargetFilesRemoved"];
 const CHANGES = ["numAddedChangeFiles", "numTargetChangeFilesAdded"];
 
+/** A commit's info may hold any JSON anywhere. */
+function textOf(value: unknown): string {
+  return typeof value === "string" || typeof value === "number" ? String(value) : "";
+}
+
 function metricOf(actions: readonly Action[], name: string): number {
   const metrics = commitInfoOf(actions)?.operationMetrics;
-  return isJsonObject(metrics) ? Number(metrics[name] ?? Number.NaN) : Number.NaN;
+  return Number(textOf(isJsonObject(metrics) ? metrics[name] : undefined) || Number.NaN);
 }
 
 const isVarves = (actions: readonly Action[]): boolean =>
-  String(commitInfoOf(actions)?.engineInfo).startsWith("Varve/");
+  textOf(commitInfoOf(actions)?.engineInfo).startsWith("Varve/");
 
 function lacksChangeFiles(actions: readonly Action[]): boolean {
   return isVarves(actions) && CHANGES.some((name) => metricOf(actions, name) > actions.filter(({ cdc }) => cdc).length);
@@ -60,5 +65,5 @@ export function mayBeCut(actions: readonly Action[]): boolean {
   if (countsMoreFiles(actions)) return true;
   if (actions.some((action) => !("commitInfo" in action) && !action.protocol)) return false;
   const { operation, operationMetrics: metrics } = commitInfoOf(actions) ?? {};
-  return !String(operation).startsWith("VACUUM") && !(isJsonObject(metrics) && Object.keys(metrics).length > 0);
+  return !textOf(operation).startsWith("VACUUM") && !(isJsonObject(metrics) && Object.keys(metrics).length > 0);
 }

@@ -42,7 +42,9 @@ export function sourcesOfFiles(removed: readonly AddFile[], added: readonly AddF
 function isIdleMerge({ actions }: Commit): boolean {
   const { operation, operationMetrics: metrics } = commitInfoOf(actions) ?? {};
   if (operation !== "MERGE" || !isJsonObject(metrics)) return false;
-  return ["Inserted", "Updated", "Deleted"].every((change) => String(metrics[`numTargetRows${change}`]) === "0");
+  return ["Inserted", "Updated", "Deleted"].every((change) =>
+    [0, "0"].includes(metrics[`numTargetRows${change}`] as string),
+  );
 }
 
 /** Whether a commit took rows out of the table or changed them. */
