@@ -14,6 +14,8 @@ const POWERS_OF_TEN = Array.from({ length: MAX_EXACT_DIGITS + 1 }, (_, power) =>
 
 /** Up to this mean length, copying texts by hand is faster than joining them. */
 const SHORT_TEXT = 10;
+/** From this mean length, joining texts saves no time, and doubles their memory. */
+const LONG_TEXT = 512;
 /** Months that were met, each followed by its first day. */
 const MONTH_STARTS = new Int32Array(2 * 1024);
 
@@ -182,7 +184,7 @@ function asciiColumn(type: DataType, values: Values, validity: Bitmap): Column |
     else if (!markNull(validity, row, value)) return undefined;
     offsets[row + 1] = size;
   }
-  if (size > MAX_JOINED_TEXT) return undefined;
+  if (size > Math.min(MAX_JOINED_TEXT, values.length * LONG_TEXT)) return undefined;
   const data = new Uint8Array(size);
   if (size <= values.length * SHORT_TEXT)
     return copyAscii(values, data) ? bytesColumn(type, offsets, data, validity) : undefined;

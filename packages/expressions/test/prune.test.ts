@@ -219,8 +219,9 @@ test("required values have the column's type, and leave out floats with several 
 test("null-safe equality of two columns skips where neither has a null, and their ranges do not meet", () => {
   const own = parseSchema("x int, y int");
   const bounds = ([name]) => {
-    const values = columnFromValues(own.fields[0].type, name === "x" ? [1, 1] : [2, 1]);
-    return { min: values, max: values, nullCounts: new Float64Array(2), rowCounts: Float64Array.of(5, 5) };
+    const values = columnFromValues(own.fields[0].type, name === "x" ? [1, 1] : [6, 1]);
+    const max = columnFromValues(own.fields[0].type, name === "x" ? [5, 5] : [9, 9]);
+    return { min: values, max, nullCounts: new Float64Array(2), rowCounts: Float64Array.of(5, 5) };
   };
   const pruning = prune(bindPredicate("x <=> y", own), 2, bounds);
   expect([0, 1].map((at) => Boolean(getBit(pruning.mayMatch, at)))).toEqual([false, true]);

@@ -9,6 +9,7 @@ import {
   columnToValues,
   countBits,
   getBit,
+  isFloat,
   isValid,
   newBitmap,
   takeColumn,
@@ -177,7 +178,7 @@ export class FileBatch {
     if (!config.partitionFields.includes(field)) {
       const logged = this.loggedStats({ path: config.physicalPath(path), type: field.type });
       const bounds = safeBounds(logged, field, options.asStated ?? false);
-      if (bounds.mayHoldNaN === undefined) return bounds;
+      if (!isFloat(field.type)) return bounds;
       return { ...bounds, mayHoldNaN: filesThatMayHoldNaN(this.field("tags"), this.length, config.physicalPath(path)) };
     }
     const values = this.partitionColumn(config, field.name, options);

@@ -12,7 +12,6 @@ import {
   isFloat,
   isNested,
   maskColumn,
-  newBitmap,
   notBits,
   setDecimal,
 } from "@varve/columnar";
@@ -86,7 +85,10 @@ function loosen(column: Column, field: Field, side: Side, asStated: boolean): Co
   return fixedColumn(type, values, validity);
 }
 
-/** Loosens logged statistics by all that writers are known to round, cut or leave out, and unless `asStated`, to get wrong. */
+/**
+ * Loosens logged statistics by all that writers are known to round or cut, and unless `asStated`, to get wrong.
+ * Whether a file may hold NaN is for the caller to add.
+ */
 export function safeBounds(stats: LoggedStats, field: Field, asStated: boolean): Bounds {
   const { nullCounts, rowCounts, wide } = stats;
   // Some writers count the nulls among an array's elements, or its empty rows, so only a zero can be believed.
@@ -101,8 +103,6 @@ export function safeBounds(stats: LoggedStats, field: Field, asStated: boolean):
     max: loosen(stats.max, field, 1, asStated),
     nullCounts,
     rowCounts,
-    // The log does not say whether its writer counted NaN as the greatest value or left it out.
-    mayHoldNaN: isFloat(field.type) ? newBitmap(nullCounts.length, true) : undefined,
   };
 }
 

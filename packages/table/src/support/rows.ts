@@ -101,7 +101,9 @@ export async function replaceRowsOn(
   values: Column,
 ): Promise<Column> {
   const isQuick = rows.length === column.length || (column.layout === "fixed" && rows.length < column.length / 16);
-  if (!kernels.gather || isQuick) return replaceRows(column, rows, values);
+  // The addon would spell out a dictionary, whose values may be long.
+  const isShared = column.layout === "dictionary" || values.layout === "dictionary";
+  if (!kernels.gather || isQuick || isShared) return replaceRows(column, rows, values);
   return gatherColumn(kernels, [column, values], withReplacements(column.length, rows));
 }
 
