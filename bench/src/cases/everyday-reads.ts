@@ -13,7 +13,12 @@ export async function scan({ inputs, params, folder, options, time }: Run): Prom
     ...("columns" in params && { columns: String(params.columns).split(", ") }),
     ...("where" in params && { where: String(params.where) }),
   };
-  await saveRows(await time(async () => collect((await openTable(inputs.table!, options)).scan(request))), folder);
+  const { batches, schema } = await time(async () => {
+    const found = (await openTable(inputs.table!, options)).scan(request);
+    return { batches: await collect(found), schema: await found.schema };
+  });
+  // A filter may match nothing, and the judge still checks the types.
+  await saveRows(Object.assign(batches, { schema }), folder);
 }
 
 function scans(size: number): Case[] {
