@@ -59,6 +59,12 @@ export function wordsOf(values: ArrayBufferView): Int32Array {
   return new Int32Array(values.buffer, values.byteOffset, values.byteLength / 4);
 }
 
+/** Stores a safe integer as 64 bits. */
+export function setLong(words: Int32Array, at: number, value: number): void {
+  words[at] = value;
+  words[at + 1] = Math.floor(value / 2 ** 32);
+}
+
 /** The `validity` and `nullCount` of a column, with a bitmap that has no null dropped. */
 export function nulls(validity: Bitmap | null, length: number): { validity: Bitmap | null; nullCount: number } {
   const nullCount = validity === null ? 0 : length - countBits(validity, length);

@@ -1,6 +1,6 @@
 import { VarveError } from "@varve/base";
 import { batchAsStruct, childColumn, isValid, maskColumn, unknownColumn } from "./access.ts";
-import { bytesColumn, bytesOf, checkOffset, fixedColumn, newValues, nullColumn, wordsOf } from "./build.ts";
+import { bytesColumn, bytesOf, checkOffset, fixedColumn, newValues, nullColumn, setLong, wordsOf } from "./build.ts";
 import type { Batch, Column, FixedColumn, ListColumn, StructColumn } from "./column.ts";
 import { formatType } from "./ddl.ts";
 import { buildColumn } from "./from-values.ts";
@@ -70,8 +70,7 @@ function wholeDoubles(column: FixedColumn, type: DataType): Column | undefined {
   for (let row = 0; row < values.length; row++) {
     const value = source[row]!;
     if (!Number.isSafeInteger(value) && isValid(column, row)) return undefined;
-    words[row * 2] = value;
-    words[row * 2 + 1] = Math.floor(value / 2 ** 32);
+    setLong(words, row * 2, value);
   }
   return fixedColumn(type, values, column.validity);
 }

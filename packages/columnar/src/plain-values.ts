@@ -1,7 +1,7 @@
 // Columns from values in their commonest forms, with no pattern, BigInt or call for each. Anything else, right or
 // wrong, makes these give up, and the general code then reads the whole column.
 import { clearBit, newBitmap } from "./bitmap.ts";
-import { bytesColumn, fixedColumn, newValues, wordsOf } from "./build.ts";
+import { bytesColumn, fixedColumn, newValues, setLong, wordsOf } from "./build.ts";
 import { daysFromCivil, daysInMonth } from "./calendar.ts";
 import type { Bitmap, Column } from "./column.ts";
 import { byteWidth } from "./schema.ts";
@@ -80,12 +80,6 @@ function plainUnscaled(text: string, scale: number): number {
   }
   const power = POWERS_OF_TEN[point < 0 ? scale : scale - (text.length - point - 1)] ?? Number.NaN;
   return text.length === start ? Number.NaN : (start === 1 ? -digits : digits) * power;
-}
-
-/** Stores a safe integer as 64 bits. */
-function setLong(words: Int32Array, at: number, value: number): void {
-  words[at] = value;
-  words[at + 1] = Math.floor(value / 2 ** 32);
 }
 
 type Values = readonly unknown[];

@@ -2,7 +2,6 @@ import type { Column, ColumnPath } from "@varve/columnar";
 import type { Roaring64 } from "@varve/deletion-vectors";
 import type { AddFile } from "@varve/delta-protocol";
 import type { ParquetFile } from "@varve/parquet";
-import { locate } from "../context.ts";
 import type { TableState } from "../log/state.ts";
 import { DataFile } from "../scan/data-file.ts";
 
@@ -20,13 +19,10 @@ export interface OpenedFile {
 }
 
 export async function openFile(state: TableState, add: AddFile, signal: AbortSignal | undefined): Promise<OpenedFile> {
-  const { context } = state;
   const file = await DataFile.open(state, add, signal);
-  const { store, key } = await locate(context, add.path);
   return {
     parquet: file.parquet,
-    // A store of the caller's may wrap a local one, and must see every read.
-    localPath: store === context.store && !context.isCallersStore ? store.pathOf?.(key) : undefined,
+    localPath: file.localPath,
     deleted: file.deleted,
     storedPath: (path) => file.storedPath(path),
     partitionValue: (name) => file.partitionValue(name),

@@ -27,11 +27,16 @@ import { findStored, type Matching, planFields, type WantedField } from "./file-
 import { wrongLoggedSize } from "./logged-size.ts";
 import { ROW_COMMIT_VERSION, ROW_ID, storedExtraField, withRowDefaults } from "./row-ids.ts";
 
+interface Footer {
+  readonly parquet: ParquetFile;
+  readonly localPath: string | undefined;
+}
+
 async function openFooter(
   { context, config }: ReadScope,
   add: AddFile,
   signal: AbortSignal | undefined,
-): Promise<ParquetFile> {
+): Promise<Footer> {
   const place = await locate(context, add.path);
   const whole = byteSource(place, add.size);
   const source: ByteSource = {
@@ -51,36 +56,39 @@ async function openFooter(
     const message = `The table maps columns by id, but the file ${add.path} has no field ids.`;
     throw new VarveError("CORRUPT_DATA", message, { path: add.path });
   }
-  return file;
+  return { parquet: file, localPath: source.path };
 }
 
 /** One data file, read as the table sees it: mapped, widened and padded columns, partition values and deleted rows. */
 export class DataFile {
   readonly add: AddFile;
   readonly parquet: ParquetFile;
+  readonly localPath: string | undefined;
   /** Positions in the whole file. */
   readonly deleted: Roaring64 | undefined;
   readonly #scope: ReadScope;
   readonly #matching: Matching;
 
-  private constructor(scope: ReadScope, add: AddFile, parquet: ParquetFile, deleted: Roaring64 | undefined) {
+  private constructor(scope: ReadScope, add: AddFile, footer: Footer, deleted: Roaring64 | undefined) {
     this.add = add;
-    this.parquet = parquet;
+    this.parquet = footer.parquet;
+    this.localPath = footer.localPath;
     this.deleted = deleted;
     this.#scope = scope;
     this.#matching = scope.config.mappingMode === "id" ? "id" : "name";
   }
 
   static async open(scope: ReadScope, add: AddFile, signal: AbortSignal | undefined): Promise<DataFile> {
-    const [parquet, deleted] = await settleAll([
+    const [footer, deleted] = await settleAll([
       openFooter(scope, add, signal),
       add.deletionVector && readDeletedRows(scope.context, add.deletionVector, signal),
     ]);
-    if ((deleted?.maximum ?? -1) >= parquet.rowCount) {
-      const message = `The deletion vector of ${add.path} deletes row ${deleted?.maximum}, but the file has ${parquet.rowCount} rows.`;
+    const { rowCount } = footer.parquet;
+    if ((deleted?.maximum ?? -1) >= rowCount) {
+      const message = `The deletion vector of ${add.path} deletes row ${deleted?.maximum}, but the file has ${rowCount} rows.`;
       throw new VarveError("CORRUPT_DATA", message, { path: add.path });
     }
-    return new DataFile(scope, add, parquet, deleted);
+    return new DataFile(scope, add, footer, deleted);
   }
 
   get liveRowCount(): number {
