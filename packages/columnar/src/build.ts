@@ -7,6 +7,7 @@ import type { DataType } from "./types.ts";
 import { writeUtf8 } from "./utf8.ts";
 
 interface ValuesConstructor {
+  new (length: number): FixedValues;
   new (buffer: ArrayBufferLike, byteOffset: number, length: number): FixedValues;
   readonly BYTES_PER_ELEMENT: number;
 }
@@ -47,7 +48,8 @@ export function viewValues(type: DataType, bytes: Uint8Array): FixedValues {
 }
 
 export function newValues(type: DataType, length: number): FixedValues {
-  return viewValues(type, new Uint8Array(length * byteWidth(type)));
+  const Values = valuesConstructor(type);
+  return new Values((length * byteWidth(type)) / Values.BYTES_PER_ELEMENT);
 }
 
 export function bytesOf(view: ArrayBufferView): Uint8Array {

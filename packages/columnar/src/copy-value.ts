@@ -12,14 +12,17 @@ class TooDeep extends Error {}
 export class ValueCopier {
   /** About how much memory the copies so far take as columns. The owner may reset it. */
   bytes = 0;
+  /** Whether it has met a value that holds itself, so that the whole input will be refused. */
+  hasMetCycle = false;
 
   /** A value that holds itself comes back as it is, for the code that reads it to refuse with its place. */
   copy<Value>(value: Value): Value {
     try {
       return this.#copy(value, 0) as Value;
     } catch (error) {
-      if (error instanceof TooDeep) return value;
-      throw error;
+      if (!(error instanceof TooDeep)) throw error;
+      this.hasMetCycle = true;
+      return value;
     }
   }
 

@@ -271,8 +271,13 @@ function build(source: Source): Column {
 }
 
 /** Builds a column with no check of NOT NULL fields. */
-export function buildColumn(type: DataType, values: readonly unknown[], place: Place): Column {
-  return build({ type, values, place, options: {} });
+export function buildColumn(
+  type: DataType,
+  values: readonly unknown[],
+  place: Place,
+  options: FromValuesOptions = {},
+): Column {
+  return build({ type, values, place, options });
 }
 
 /** Builds a column from exact values. A value that does not fit is an error, never bent. */
@@ -282,21 +287,6 @@ export function columnFromValues(type: DataType, values: readonly unknown[], opt
   const column = build({ type, values, place, options });
   checkNulls(column, type, place, null);
   return column;
-}
-
-/** Builds a batch from the values of each field. */
-export function batchFromMembers(
-  members: readonly unknown[][],
-  length: number,
-  schema: Schema,
-  options: FromValuesOptions,
-): Batch {
-  const [type, place] = [structOf(schema.fields), topPlace([], options.firstRow)];
-  const columns = schema.fields.map(({ name, type }, index) =>
-    build({ type, values: members[index]!, place: fieldPlace(place, name), options }),
-  );
-  checkNulls({ layout: "struct", type, length, nullCount: 0, validity: null, children: columns }, type, place, null);
-  return { schema, rowCount: length, columns };
 }
 
 /** Builds a batch from objects. Names match ignoring case, a missing one is null, and an unknown one is an error. */

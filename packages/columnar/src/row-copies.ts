@@ -1,8 +1,9 @@
 import type { Batch } from "./column.ts";
 import { VALUE_BYTES, ValueCopier } from "./copy-value.ts";
-import { batchFromMembers, batchFromRows, type FromValuesOptions } from "./from-values.ts";
-import { findField } from "./schema.ts";
+import { batchFromCopies, byField } from "./from-copies.ts";
+import { batchFromRows, type FromValuesOptions } from "./from-values.ts";
 import type { Schema } from "./types.ts";
+import { ValueCopies } from "./value-copies.ts";
 
 /** Copies of rows. Plain objects are kept by column, which spares making an object for each and taking it apart again. */
 export class RowCopies {
@@ -10,7 +11,7 @@ export class RowCopies {
   readonly #copier = new ValueCopier();
   readonly #names: string[] = [];
   readonly #places = new Map<string, number>();
-  readonly #columns: unknown[][] = [];
+  readonly #columns: ValueCopies[] = [];
   /** Whatever is no plain object, by row. */
   readonly #others = new Map<number, unknown>();
   readonly #expectedRows: number;
@@ -41,17 +42,21 @@ export class RowCopies {
     for (const name in row) {
       if (names[place] !== name) place = this.#placeOf(name);
       const value = (row as Record<string, unknown>)[name];
-      bytes += typeof value === "string" ? VALUE_BYTES + value.length : VALUE_BYTES;
-      columns[place++]![at] = typeof value === "object" && value !== null ? this.#copier.copy(value) : value;
+      if (typeof value === "object") columns[place++]!.set(at, value);
+      else {
+        bytes += typeof value === "string" ? VALUE_BYTES + value.length : VALUE_BYTES;
+        columns[place++]!.slots[at] = value;
+      }
     }
     this.#copier.bytes += bytes;
   }
 
   /** The rows as objects. A name that a row lacked is undefined in it. */
   toArray(): readonly unknown[] {
-    const [names, columns] = [this.#names, this.#columns];
+    if (this.#rows) return this.#rows;
+    const [names, columns] = [this.#names, this.#columns.map((column) => column.toArray(this.length))];
     const template: Record<string, unknown> = Object.fromEntries(names.map((name) => [name, undefined]));
-    this.#rows ??= Array.from({ length: this.length }, (_, at) => {
+    this.#rows = Array.from({ length: this.length }, (_, at) => {
       if (this.#others.has(at)) return this.#others.get(at);
       const row = { ...template };
       for (let place = 0; place < names.length; place++) row[names[place]!] = columns[place]![at];
@@ -62,19 +67,15 @@ export class RowCopies {
 
   /** As `batchFromRows`. */
   toBatch(schema: Schema, options: FromValuesOptions = {}): Batch {
-    const positions = this.#names.map((name) => findField(schema.fields, name));
-    if (this.#others.size > 0 || positions.includes(-1) || new Set(positions).size < positions.length)
-      return batchFromRows(this.toArray(), schema, options);
-    const members = schema.fields.map((): unknown[] => []);
-    for (const [place, position] of positions.entries()) members[position] = this.#columns[place]!;
-    for (const values of members) values.length = this.length;
-    return batchFromMembers(members, this.length, schema, options);
+    const members = byField(new Map(this.#names.map((name, at) => [name, this.#columns[at]!])), schema.fields);
+    if (this.#others.size > 0 || members === undefined) return batchFromRows(this.toArray(), schema, options);
+    return batchFromCopies(members, this.length, schema, options);
   }
 
   #placeOf(name: string): number {
     if (!this.#places.has(name)) {
       this.#places.set(name, this.#names.push(name) - 1);
-      this.#columns.push(new Array(this.#expectedRows).fill(undefined));
+      this.#columns.push(new ValueCopies(this.#copier, this.#expectedRows));
       // Rows that each bring new names must not set aside room without end.
       this.#copier.bytes += this.#expectedRows;
     }

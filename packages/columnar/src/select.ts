@@ -11,23 +11,25 @@ export function sliceColumn(column: Column, start: number, end: number): Column 
   }
   const length = end - start;
   if (length === column.length) return column;
-  const base = { length, ...nulls(column.validity && sliceBits(column.validity, start, length), length) };
+  const { validity, nullCount } = nulls(column.validity && sliceBits(column.validity, start, length), length);
   switch (column.layout) {
     case "null":
-      return { ...column, ...base };
+      return { ...column, length, validity, nullCount };
     case "bits":
-      return { ...column, ...base, values: sliceBits(column.values, start, length) };
+      return { ...column, length, validity, nullCount, values: sliceBits(column.values, start, length) };
     case "fixed": {
       const stride = column.values.length / column.length;
-      return { ...column, ...base, values: column.values.subarray(start * stride, end * stride) };
+      return { ...column, length, validity, nullCount, values: column.values.subarray(start * stride, end * stride) };
     }
     case "bytes":
     case "list":
-      return { ...column, ...base, offsets: column.offsets.subarray(start, end + 1) };
+      return { ...column, length, validity, nullCount, offsets: column.offsets.subarray(start, end + 1) };
     case "dictionary":
-      return { ...column, ...base, indices: column.indices.subarray(start, end) };
-    case "struct":
-      return { ...column, ...base, children: column.children.map((child) => sliceColumn(child, start, end)) };
+      return { ...column, length, validity, nullCount, indices: column.indices.subarray(start, end) };
+    case "struct": {
+      const children = column.children.map((child) => sliceColumn(child, start, end));
+      return { ...column, length, validity, nullCount, children };
+    }
   }
 }
 

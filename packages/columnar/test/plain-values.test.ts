@@ -63,3 +63,84 @@ test.each([
   for (const row of rows) Object.assign(row, { a: 9 }).c?.push(9);
   expect(batchToRows(copies.toBatch(schema))).toEqual(expected);
 });
+
+test("copies of nested values give the values and the errors that the rows do", () => {
+  const schema = parseSchema("s struct<a: int, l: array<struct<x: string>>>, m map<string, array<int>>, v variant");
+  const draws = numbers(1e6);
+  const pick = (...choices) => choices[Number(BigInt.asUintN(16, draws.next().value ^ 0x5bd1n)) % choices.length]();
+  const some = (make) =>
+    pick(
+      () => [],
+      () => [make()],
+      () => [make(), make()],
+      () => null,
+    );
+  const item = () =>
+    pick(
+      () => ({ x: "a" }),
+      () => ({ x: null }),
+      () => ({}),
+      () => ({ X: "b" }),
+      () => null,
+    );
+  const ints = () =>
+    some(() =>
+      pick(
+        () => 1,
+        () => 2,
+        () => null,
+      ),
+    );
+  const rare = (odd, usual) => pick(odd, ...Array(22).fill(usual));
+  const struct = () =>
+    rare(
+      () =>
+        pick(
+          () => ({ l: some(item), a: 2 }),
+          () => ({ a: "no" }),
+          () => ({ b: 1 }),
+        ),
+      () => ({ a: 1, l: some(item) }),
+    );
+  const map = () =>
+    rare(
+      () => ({ z: ints(), a: ints() }),
+      () =>
+        new Map(
+          some(() => [
+            pick(
+              () => "k",
+              () => "j",
+            ),
+            ints(),
+          ]),
+        ),
+    );
+  const outcome = (make) => {
+    try {
+      return batchToRows(make());
+    } catch (error) {
+      return error.message;
+    }
+  };
+  for (let round = 0; round < 300; round++) {
+    const rows = Array.from({ length: 6 }, () => ({
+      s: pick(struct, struct, () => undefined),
+      m: map(),
+      v: pick(struct, ints),
+    }));
+    const expected = outcome(() => batchFromRows(rows, schema));
+    const copies = new RowCopies();
+    for (const row of rows) copies.add(row);
+    for (const { s } of rows) s?.l?.push(7);
+    expect(outcome(() => copies.toBatch(schema))).toEqual(expected);
+  }
+});
+
+test("a value that holds itself many times over is refused at once", () => {
+  const loop = {};
+  for (const name of "abcdefgh") loop[name] = loop;
+  const copies = new RowCopies();
+  copies.add({ v: loop });
+  expect(() => copies.toBatch(parseSchema("v variant"))).toThrow(/deep|itself/);
+});
