@@ -1,17 +1,23 @@
-import type { Kernels } from "@varve/base";
+import type { DecodedChunk, Kernels } from "@varve/base";
+import { batched } from "./batched.ts";
+import { type PackedChunks, unpackChunks } from "./encoded-chunks.ts";
 import { platformName } from "./platform.ts";
 
 export type NativeStatus =
   | { readonly kernels: Kernels; readonly reason?: undefined }
   | { readonly kernels?: undefined; readonly reason: string };
 
-interface Addon extends Omit<Kernels, "encodeChunk" | "recodeChunk"> {
-  encodeChunk: Kernels["recodeChunk"];
+type RecodeRequest = Parameters<Kernels["recodeChunk"]>[0];
+type CachedRequest = Parameters<Kernels["decodeCachedChunk"]>[0];
+
+interface Addon extends Omit<Kernels, "encodeChunk" | "recodeChunk" | "decodeCachedChunk"> {
+  encodeChunks(requests: RecodeRequest[]): Promise<PackedChunks>;
+  decodeCachedChunks(requests: CachedRequest[]): Promise<(DecodedChunk | null)[]>;
   contractVersion?(): number;
 }
 
 /** Rises, with its twin in the addon, whenever a request or a result changes shape. */
-const CONTRACT_VERSION = 4;
+const CONTRACT_VERSION = 5;
 
 let cached: NativeStatus | undefined;
 
@@ -57,13 +63,21 @@ function checkAddon(addon: Addon, path: string): NativeStatus {
   if (version !== CONTRACT_VERSION) {
     return { reason: `${path} has contract version ${version}, not ${CONTRACT_VERSION}; build or install it again` };
   }
+  const encodeChunk = batched(
+    async (requests: RecodeRequest[]) => unpackChunks(await addon.encodeChunks(requests)),
+    ({ pieces }) => pieces.reduce((sum, piece) => sum + ("pages" in piece ? piece.pages : piece.leaf.values).length, 0),
+  );
+  const decodeCachedChunk = batched(
+    async (requests: CachedRequest[]) => addon.decodeCachedChunks(requests),
+    ({ ranges, rowCount }) => ranges.reduce((sum, { length }) => sum + length, 4 * rowCount),
+  );
   return {
     kernels: {
+      encodeChunk,
+      recodeChunk: encodeChunk,
+      decodeCachedChunk,
       // These are async so that a malformed request rejects instead of throwing.
       decodeChunk: async (request) => addon.decodeChunk(request),
-      encodeChunk: async (request) => addon.encodeChunk(request),
-      decodeCachedChunk: async (request) => addon.decodeCachedChunk(request),
-      recodeChunk: async (request) => addon.encodeChunk(request),
       evaluate: async (request) => addon.evaluate(request),
       filter: async (request) => addon.filter(request),
       readText: async (request) => addon.readText(request),
@@ -71,7 +85,7 @@ function checkAddon(addon: Addon, path: string): NativeStatus {
       numberRows: async (columns) => addon.numberRows(columns),
       sortKeys: async (keys) => addon.sortKeys(keys),
       allocate: (byteLength) => addon.allocate(byteLength),
-      fingerprint: (bytes) => addon.fingerprint(bytes),
+      fingerprint: (parts) => addon.fingerprint(parts),
     },
   };
 }

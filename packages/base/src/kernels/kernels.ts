@@ -36,8 +36,8 @@ export interface GatherRequest extends FlatLayout {
 export interface Kernels extends Required<ParquetKernels>, ProgramKernels {
   /** A buffer for a file read to fill. It may hold stale bytes until then. */
   allocate(byteLength: number): Uint8Array;
-  /** A number that changes, all but surely, when the bytes do. It is worked out on the calling thread. */
-  fingerprint(bytes: Uint8Array): number;
+  /** A number that changes, all but surely, when the bytes do. The calling thread waits for it. */
+  fingerprint(parts: readonly Uint8Array[]): number;
   /** Reads a block of CSV or JSON Lines. It gives null unless all its records are strictly spelled, and complete. */
   readText(request: TextRequest): Promise<TextBlock | null>;
   /** Joins the parts of a flat column, and takes rows of the whole. */

@@ -2,6 +2,7 @@ import {
   type Bounds,
   type Column,
   type ColumnPath,
+  type Comparator,
   comparator,
   fieldAt,
   floorDiv,
@@ -63,21 +64,24 @@ function put(tree: Tree, path: ColumnPath, json: string | undefined): void {
 }
 
 function treeJson(tree: Tree): string {
-  let members = "";
+  // A join gives one flat string. Adding would give a tree of hundreds, which a write keeps for each of its files.
+  const parts = ["{"];
   for (const [name, value] of tree)
-    members += `,${JSON.stringify(name)}:${value instanceof Map ? treeJson(value) : value}`;
-  return `{${members.slice(1)}}`;
+    parts.push(parts.length > 1 ? "," : "", JSON.stringify(name), ":", value instanceof Map ? treeJson(value) : value);
+  parts.push("}");
+  return parts.join("");
 }
 
 /** The row group with the file's least or greatest value, or -1 if one with values has no bound. */
 function extremeGroup(bounds: Bounds, column: Column, side: Side): number {
-  const compare = comparator(column, column);
+  let compare: Comparator | undefined;
   let best = -1;
   for (let group = 0; group < column.length; group++) {
     if (bounds.mayHoldNaN !== undefined && getBit(bounds.mayHoldNaN, group)) return -1;
     if (bounds.nullCounts[group] === bounds.rowCounts[group]) continue;
     if (!isValid(column, group)) return -1;
-    if (best < 0 || side * compare(group, best) > 0) best = group;
+    if (best >= 0) compare ??= comparator(column, column);
+    if (!compare || side * compare(group, best) > 0) best = group;
   }
   return best;
 }

@@ -1,4 +1,5 @@
 import type { Leaf, ValueStatistics } from "@varve/base";
+import { copyBytes } from "../output.ts";
 import { viewOf } from "../scratch.ts";
 import { type Strings, type Values, type Words, wordBytes } from "./values.ts";
 
@@ -138,8 +139,13 @@ export function extremesOf(leaf: Leaf, values: Values, start: number, end: numbe
   return { min: boundAt(leaf, values, least, 128), max: boundAt(leaf, values, greatest, 0), nanCount };
 }
 
+const NUMBER_BYTES = /* @__PURE__ */ new Uint8Array(8);
+const NUMBER_VIEW = /* @__PURE__ */ viewOf(NUMBER_BYTES);
+
 function numberOf(leaf: Leaf, bound: Uint8Array): number | bigint {
-  const view = viewOf(bound);
+  // A view of a small array would move it off the heap, which costs far more than this copy.
+  copyBytes(bound, 0, Math.min(8, bound.length), NUMBER_BYTES, 0);
+  const view = NUMBER_VIEW;
   if (leaf.conversion === "float16") return halfRank(view.getUint16(0, true));
   if (leaf.physicalType === "FLOAT") return view.getFloat32(0, true);
   if (leaf.physicalType === "DOUBLE") return view.getFloat64(0, true);

@@ -9,10 +9,11 @@ import type { LeafPlan } from "./schema.ts";
 import { truncateMax, truncateMin } from "./truncate.ts";
 
 /** A chunk that is ready for the file. */
-export interface ReadyChunk extends Omit<RawChunk, "columnOrder"> {
+export interface ReadyChunk extends Omit<RawChunk, "columnOrder" | "columnIndex"> {
   readonly plan: LeafPlan;
   /** All that is known of its values, which may be more than the footer says. */
   readonly known: Statistics;
+  columnIndex(): ColumnIndex | undefined;
 }
 
 const CHUNK_BOUND_BYTES = 128;
@@ -102,7 +103,7 @@ export function describeEncoded(plan: LeafPlan, settings: ChunkSettings, chunk: 
       statistics: chunk.nanCount > 0 ? counts : known,
       encodingStats,
     },
-    columnIndex: columnIndexOf(plan, chunk),
+    columnIndex: () => columnIndexOf(plan, chunk),
     offsetIndex: { pageLocations },
     bloomFilter: chunk.bloomFilter ?? undefined,
   };
@@ -121,7 +122,7 @@ export function describeCopied(plan: LeafPlan, raw: RawChunk): ReadyChunk {
     known,
     bytes: raw.bytes,
     metadata: { ...raw.metadata, pathInSchema: plan.pathInSchema, statistics: known, indexPageOffset: undefined },
-    columnIndex: indexed ? raw.columnIndex : undefined,
+    columnIndex: () => (indexed ? raw.columnIndex : undefined),
     offsetIndex: raw.offsetIndex,
     bloomFilter: raw.bloomFilter,
   };

@@ -7,6 +7,7 @@ import { Output } from "../output.ts";
 import { viewOf } from "../scratch.ts";
 import { encodeThrift } from "../thrift/encode.ts";
 import type { ReadyChunk } from "./chunk-metadata.ts";
+import type { Settings } from "./options.ts";
 import type { FieldPlan } from "./schema.ts";
 
 /** Where a file's bytes go, in order. The sink may keep them. The writer waits for each write before the next. */
@@ -45,9 +46,9 @@ export class FileLayout {
   #gathered = new Output();
   readonly #rowGroups: PlacedRowGroup[] = [];
   readonly #sink: ByteSink;
-  readonly #pageIndex: boolean;
+  readonly #pageIndex: Settings["pageIndex"];
 
-  constructor(sink: ByteSink, pageIndex: boolean) {
+  constructor(sink: ByteSink, pageIndex: Settings["pageIndex"]) {
     this.#sink = sink;
     this.#pageIndex = pageIndex;
     this.#gather(encodeUtf8(MAGIC));
@@ -56,12 +57,17 @@ export class FileLayout {
   async addRowGroup(numRows: number, ready: readonly ReadyChunk[]): Promise<void> {
     const fileOffset = this.#position;
     const offsets: number[] = [];
+    this.#gathered.reserve(
+      ready.reduce((sum, { bytes }) => Math.min(GATHER_BYTES, sum + bytes.length + CHUNK_FOOTER_BYTES * 2), 0),
+    );
     for (const { bytes } of ready) {
       offsets.push(this.#position);
       await this.#put(bytes);
     }
     const chunks: PlacedChunk[] = [];
-    for (const [index, chunk] of ready.entries()) chunks.push(await this.#place(chunk, offsets[index]!));
+    const hasPages = ({ offsetIndex }: ReadyChunk): boolean => (offsetIndex?.pageLocations.length ?? 0) > 1;
+    const isIndexed = this.#pageIndex === "auto" ? ready.some(hasPages) : this.#pageIndex;
+    for (const [index, chunk] of ready.entries()) chunks.push(await this.#place(chunk, offsets[index]!, isIndexed));
     this.#rowGroups.push({ numRows, fileOffset, chunks });
     this.settledBytes = this.#position + this.#trailerBytes;
   }
@@ -113,7 +119,7 @@ export class FileLayout {
   }
 
   /** Writes the chunk's bloom filter, and moves its offsets to where it lies in the file. */
-  async #place(chunk: ReadyChunk, offset: number): Promise<PlacedChunk> {
+  async #place(chunk: ReadyChunk, offset: number, isIndexed: boolean): Promise<PlacedChunk> {
     const { metadata, bytes, bloomFilter } = chunk;
     const bloomFilterOffset = this.#position;
     if (bloomFilter !== undefined) {
@@ -129,12 +135,13 @@ export class FileLayout {
     });
     const { minValue, maxValue } = metadata.statistics ?? {};
     this.#trailerBytes += CHUNK_FOOTER_BYTES + (minValue?.length ?? 0) + (maxValue?.length ?? 0);
-    if (!this.#pageIndex || chunk.offsetIndex === undefined) {
+    if (!isIndexed || chunk.offsetIndex === undefined) {
       return { metaData, columnIndex: undefined, offsetIndex: undefined };
     }
     const pageLocations = chunk.offsetIndex.pageLocations.map((page) => ({ ...page, offset: offset + page.offset }));
     const offsetIndex = encodeThrift(OFFSET_INDEX, { ...chunk.offsetIndex, pageLocations });
-    const columnIndex = chunk.columnIndex && encodeThrift(COLUMN_INDEX, chunk.columnIndex);
+    const bounds = chunk.columnIndex();
+    const columnIndex = bounds && encodeThrift(COLUMN_INDEX, bounds);
     this.#trailerBytes += offsetIndex.length + (columnIndex?.length ?? 0);
     return { metaData, columnIndex, offsetIndex };
   }

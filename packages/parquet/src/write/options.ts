@@ -47,7 +47,7 @@ export interface WriterOptions {
   /** Whether pages carry a CRC-32. Default false. */
   readonly checksums?: boolean | undefined;
   /** Default true. */
-  readonly pageIndex?: boolean | undefined;
+  readonly pageIndex?: boolean | "auto" | undefined;
   /** False writes a variant as a bare group of `metadata` and `value`, for older readers. Default true. */
   readonly variantAnnotation?: boolean | undefined;
   /** True spares the copy of each batch. Its buffers must then stay unchanged until the file is closed. Default false. */
@@ -86,7 +86,7 @@ export interface Settings {
   readonly chunks: ReadonlyMap<LeafPlan, ChunkSettings>;
   readonly rowGroupRows: number;
   readonly rowGroupBytes: number;
-  readonly pageIndex: boolean;
+  readonly pageIndex: boolean | "auto";
   readonly borrow: boolean;
   readonly keyValueMetadata: readonly KeyValue[];
 }
@@ -222,7 +222,7 @@ export function settle(options: WriterOptions, leaves: readonly LeafPlan[]): Set
     chunks: new Map(leaves.map((plan) => [plan, chunkSettings(plan)])),
     rowGroupRows: integer("rowGroupRows", options.rowGroupRows, 1, Number.MAX_SAFE_INTEGER) ?? MIB,
     rowGroupBytes: integer("rowGroupBytes", options.rowGroupBytes, 1, Number.MAX_SAFE_INTEGER) ?? 128 * MIB,
-    pageIndex: flag("pageIndex", options.pageIndex) ?? true,
+    pageIndex: oneOf<boolean | "auto">("pageIndex", options.pageIndex, [true, false, "auto"]) ?? true,
     borrow: flag("borrow", options.borrow) ?? false,
     keyValueMetadata: keyValuesOf(options.keyValueMetadata),
   };

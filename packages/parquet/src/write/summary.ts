@@ -17,6 +17,7 @@ import {
 import { readDecimal, storedWidth } from "../decode/convert.ts";
 import { compareBounds } from "../encode/statistics.ts";
 import type { Statistics } from "../format/footer.ts";
+import { copyBytes } from "../output.ts";
 import type { LeafPlan } from "./schema.ts";
 
 export interface WrittenColumn {
@@ -66,7 +67,7 @@ function fixedBounds({ leaf, type }: LeafPlan, bounds: readonly Bound[], validit
   const bytes = bytesOf(values);
   for (const [row, bound] of bounds.entries()) {
     if (bound === undefined) continue;
-    if (type.kind !== "decimal") bytes.set(bound.subarray(0, width), row * width);
+    if (type.kind !== "decimal") copyBytes(bound, 0, width, bytes, row * width);
     else readDecimal(leaf.typeLength > 0 ? bound : bound.toReversed(), 0, bound.length, bytes, row * width, width);
   }
   return fixedColumn(type, values, validity);
@@ -83,7 +84,7 @@ function boundColumn(plan: LeafPlan, bounds: readonly Bound[]): Column {
   if (plan.inVariant) return nullColumn({ kind: "variant" }, bounds.length);
   if (kind === "null" || kind === "interval") return nullColumn(plan.type, bounds.length);
   if (kind === "string" || kind === "binary") {
-    const builder = new BytesBuilder(plan.type, bounds.length);
+    const builder = new BytesBuilder(plan.type, bounds.length, 64);
     for (const bound of bounds) {
       if (bound === undefined) builder.appendNull();
       else builder.append(bound);
@@ -114,8 +115,8 @@ export function summarize(leaves: readonly LeafPlan[], rowGroups: readonly RowGr
         plan,
         statistics.map(({ maxValue }) => maxValue),
       ),
-      nullCounts: Float64Array.from(statistics, ({ nullCount }) => nullCount ?? Number.NaN),
-      rowCounts: Float64Array.from(rowGroups, ({ rowCount }) => rowCount),
+      nullCounts: new Float64Array(statistics.map(({ nullCount }) => nullCount ?? Number.NaN)),
+      rowCounts: new Float64Array(rowGroups.map(({ rowCount }) => rowCount)),
       mayHoldNaN: statistics.some(mayHoldNaN) ? bitsWhere(statistics, mayHoldNaN) : undefined,
     };
     return [{ path: plan.inVariant ? plan.path.slice(0, -1) : plan.path, bounds }];

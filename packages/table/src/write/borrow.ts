@@ -14,8 +14,7 @@ function mixed(state: number, word: number): number {
   return Math.imul((sum << 13) | (sum >>> 19), 0x9e3779b1);
 }
 
-/** The twin of the addon's `fingerprint`. The two give different numbers, so compare only those of one. */
-export function fingerprint(bytes: Uint8Array): number {
+function printOf(bytes: Uint8Array): number {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   // Four states, so that the processor works on four words at once.
   let [a, b, c, d] = [bytes.length | 0, 1, 2, 3];
@@ -28,6 +27,11 @@ export function fingerprint(bytes: Uint8Array): number {
   }
   for (; at < bytes.length; at++) a = mixed(a, bytes[at]!);
   return mixed(mixed(mixed(mixed(0, a), b), c), d);
+}
+
+/** The twin of the addon's `fingerprint`. The two give different numbers, so compare only those of one. */
+export function fingerprint(parts: readonly Uint8Array[]): number {
+  return parts.reduce((state, bytes) => mixed(state, printOf(bytes)), 0);
 }
 
 function changedInput(): VarveError {
@@ -46,15 +50,15 @@ export interface Borrowed {
 
 export function borrowBatch(given: Batch, kernels: Partial<Kernels>): Borrowed {
   const measure = kernels.fingerprint ?? fingerprint;
-  const borrowed: { bytes: Uint8Array; length: number; print: number }[] = [];
+  const borrowed: Uint8Array[] = [];
   const batch = copyBatch(given, (bytes) => {
-    borrowed.push({ bytes, length: bytes.length, print: measure(bytes) });
+    if (bytes.length > 0) borrowed.push(bytes);
     return bytes;
   });
+  const print = measure(borrowed);
   const checkUnchanged = (): void => {
     // A buffer that was transferred away has no length.
-    if (borrowed.some(({ bytes, length, print }) => bytes.length !== length || measure(bytes) !== print))
-      throw changedInput();
+    if (borrowed.some(({ length }) => length === 0) || measure(borrowed) !== print) throw changedInput();
   };
   return { batch, checkUnchanged };
 }

@@ -60,6 +60,7 @@ export function parquetSettings(
   return {
     kernels: context.kernels,
     borrow: true,
+    pageIndex: "auto",
     ...compressionOf(scope, options),
     pageVersion: config.property("delta.parquet.format.version"),
     // The writer holds up to three row groups.

@@ -1,15 +1,19 @@
 //! What the collector is told of the buffers that it is handed.
 //!
 //! V8 runs a full collection for every 30 to 64 MiB of new external memory, which costs about as much as decoding that
-//! much. So during heavy work memory is announced in advance, in larger steps, and each buffer is then set against the
-//! announcement. V8 never counts less than there is, and collects once a step.
+//! much. So during heavy work memory is announced in advance, and each buffer is then set against the announcement.
+//! V8 never counts less than there is, and collects when the announcement is renewed: once the pool is about to grow.
 
 use napi::sys;
 use std::cell::Cell;
 
+const ANNOUNCEMENT_BYTES: usize = 512 << 20;
+/// The least that is handed over between two renewals.
 const STEP_BYTES: usize = 128 << 20;
 /// Work that hands over less than this announces nothing.
-const UNANNOUNCED_BYTES: usize = 16 << 20;
+const UNANNOUNCED_BYTES: usize = 32 << 20;
+/// About what jobs take from the pool while a collection runs.
+const RESERVE_BYTES: usize = 64 << 20;
 
 thread_local! {
     // A JavaScript thread has one collector, whatever the number of environments on it.
@@ -33,8 +37,10 @@ unsafe fn announce(env: sys::napi_env, bytes: usize) {
 /// As for `announce`.
 pub unsafe fn handed_over(env: sys::napi_env, len: usize) {
     let unannounced = UNANNOUNCED.get() + len.saturating_sub(ANNOUNCED.get());
-    let is_due = unannounced >= UNANNOUNCED_BYTES;
+    let left = ANNOUNCED.get().saturating_sub(len);
+    let has_stepped = left > 0 && left + STEP_BYTES <= ANNOUNCEMENT_BYTES;
+    let is_due = unannounced >= UNANNOUNCED_BYTES || (has_stepped && varve_kernels::idle_bytes() < RESERVE_BYTES);
     UNANNOUNCED.set(if is_due { 0 } else { unannounced });
     // SAFETY: the caller gives the current environment.
-    unsafe { announce(env, if is_due { STEP_BYTES } else { ANNOUNCED.get().saturating_sub(len) }) };
+    unsafe { announce(env, if is_due { ANNOUNCEMENT_BYTES } else { left }) };
 }

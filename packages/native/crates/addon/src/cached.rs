@@ -6,22 +6,31 @@
 use crate::requests::{ByteRange, size};
 use varve_kernels::{Buffer, Result};
 
-/// The ranges end to end, or `None` if for any reason they cannot be had at once.
-pub fn read(path: &str, ranges: &[ByteRange]) -> Result<Option<Buffer>> {
-    let Some(file) = system::open(path) else { return Ok(None) };
-    let total = ranges.iter().try_fold(0usize, |total, range| Ok(total.saturating_add(size(range.length)?)))?;
-    let mut bytes = Buffer::with_capacity(total);
-    for range in ranges {
-        if !system::fill(&file, size(range.offset)?, bytes.grow(size(range.length)?)) {
-            return Ok(None);
+/// Keeps the last file open for the next read.
+#[derive(Default)]
+pub struct Reader(Option<(String, system::File)>);
+
+impl Reader {
+    /// The ranges end to end, or `None` if for any reason they cannot be had at once.
+    pub fn read(&mut self, path: &str, ranges: &[ByteRange]) -> Result<Option<Buffer>> {
+        if self.0.as_ref().is_none_or(|(open, _)| open != path) {
+            self.0 = system::open(path).map(|file| (path.to_owned(), file));
         }
+        let Some((_, file)) = &self.0 else { return Ok(None) };
+        let total = ranges.iter().try_fold(0usize, |total, range| Ok(total.saturating_add(size(range.length)?)))?;
+        let mut bytes = Buffer::with_capacity(total);
+        for range in ranges {
+            if !system::fill(file, size(range.offset)?, bytes.grow(size(range.length)?)) {
+                return Ok(None);
+            }
+        }
+        Ok(Some(bytes))
     }
-    Ok(Some(bytes))
 }
 
 #[cfg(target_os = "linux")]
 mod system {
-    use std::fs::File;
+    pub use std::fs::File;
     use std::os::fd::AsRawFd;
     use std::os::unix::fs::OpenOptionsExt;
 

@@ -30,6 +30,10 @@ fn pool() -> napi::Result<&'static ThreadPool> {
     pool.as_ref().map_err(napi::Error::from_reason)
 }
 
+pub fn thread_count() -> napi::Result<usize> {
+    Ok(pool()?.current_num_threads())
+}
+
 /// Returns a promise of `work`'s result. It keeps the event loop alive only until it settles.
 pub fn spawn<Request: Send + 'static, Output: ToNapiValue + Send + 'static>(
     env: &Env,

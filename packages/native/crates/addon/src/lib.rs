@@ -2,6 +2,7 @@
 
 mod account;
 mod cached;
+mod encoded;
 mod jobs;
 mod programs;
 mod requests;
@@ -15,7 +16,7 @@ use varve_kernels::{Buffer, catch_panic};
 /// Rises, with its twin in `load.ts`, whenever a request or a result changes shape.
 #[napi]
 pub fn contract_version() -> u32 {
-    4
+    5
 }
 
 #[napi(catch_unwind)]
@@ -27,16 +28,24 @@ pub fn decode_chunk(env: &Env, request: requests::DecodeRequest) -> napi::Result
 }
 
 #[napi(catch_unwind)]
-pub fn decode_cached_chunk(env: &Env, request: requests::DecodeRequest) -> napi::Result<Object<'_>> {
-    jobs::spawn(env, request, |request| {
-        let (path, ranges) = request.path.as_deref().zip(request.ranges.as_deref()).ok_or_else(requests::no_pages)?;
-        cached::read(path, ranges)?.map(|pages| request.run(&pages).map(results::DecodedChunk::from)).transpose()
+pub fn decode_cached_chunks(env: &Env, requests: Vec<requests::DecodeRequest>) -> napi::Result<Object<'_>> {
+    jobs::spawn(env, requests, |requests| {
+        let mut reader = cached::Reader::default();
+        let decode = |request: &requests::DecodeRequest| {
+            let place = request.path.as_deref().zip(request.ranges.as_deref());
+            let (path, ranges) = place.ok_or_else(requests::no_pages)?;
+            reader.read(path, ranges)?.map(|pages| request.run(&pages).map(results::DecodedChunk::from)).transpose()
+        };
+        requests.iter().map(decode).collect::<varve_kernels::Result<Vec<_>>>()
     })
 }
 
 #[napi(catch_unwind)]
-pub fn encode_chunk(env: &Env, request: requests::EncodeRequest) -> napi::Result<Object<'_>> {
-    jobs::spawn(env, request, |request| request.run().map(results::EncodedChunk::from))
+pub fn encode_chunks(env: &Env, requests: Vec<requests::EncodeRequest>) -> napi::Result<Object<'_>> {
+    jobs::spawn(env, requests, |requests| {
+        let chunks = requests.iter().map(requests::EncodeRequest::run).collect::<varve_kernels::Result<_>>()?;
+        Ok(encoded::EncodedChunks::new(chunks))
+    })
 }
 
 #[napi(catch_unwind)]
@@ -75,8 +84,8 @@ pub fn sort_keys(env: &Env, keys: Vec<Uint32Array>) -> napi::Result<Object<'_>> 
 }
 
 #[napi(catch_unwind)]
-pub fn fingerprint(bytes: Uint8Array) -> f64 {
-    varve_kernels::fingerprint(&bytes)
+pub fn fingerprint(parts: Vec<Uint8Array>) -> napi::Result<f64> {
+    Ok(varve_kernels::fingerprint(&parts.iter().map(|part| &**part).collect::<Vec<_>>(), jobs::thread_count()?))
 }
 
 #[napi(catch_unwind)]

@@ -99,7 +99,7 @@ impl FilterRequest {
         for input in &self.inputs {
             let Either::A(ChunkInput { chunk, .. }) = input else { continue };
             let read = match chunk.path.as_deref().zip(chunk.ranges.as_deref()) {
-                Some((path, ranges)) => match cached::read(path, ranges)? {
+                Some((path, ranges)) => match cached::Reader::default().read(path, ranges)? {
                     None => return Ok(Some(Either::B("uncached"))),
                     pages => pages,
                 },

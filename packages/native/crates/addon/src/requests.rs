@@ -215,7 +215,7 @@ impl StoredPiece {
 #[napi(object, object_to_js = false, use_nullable = true)]
 pub struct EncodeRequest {
     pub leaf: Leaf,
-    pub pieces: Vec<Either<StoredPiece, ChunkPiece>>,
+    pub pieces: Vec<Either<ChunkPiece, StoredPiece>>,
     pub codec: String,
     pub compression_level: Option<i32>,
     pub dictionary_bytes: f64,
@@ -231,8 +231,8 @@ impl EncodeRequest {
     pub fn run(&self) -> Result<kernels::EncodedChunk> {
         let leaf = &self.leaf.parse()?;
         let pieces = self.pieces.iter().map(|piece| match piece {
-            Either::A(stored) => stored.decode(leaf).map(Either::A),
-            Either::B(given) => Ok(Either::B(given)),
+            Either::B(stored) => stored.decode(leaf).map(Either::A),
+            Either::A(given) => Ok(Either::B(given)),
         });
         let pieces = pieces.collect::<Result<Vec<_>>>()?;
         let borrowed = pieces.iter().map(|piece| match piece {

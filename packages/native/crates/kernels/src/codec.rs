@@ -35,10 +35,7 @@ pub fn decompress(codec: Codec, input: &[u8], output: &mut [u8]) -> Result<()> {
         Codec::Uncompressed => {
             (input.len() == output.len()).then(|| output.copy_from_slice(input)).map(|()| input.len())
         }
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: the processor has SSSE3.
-        Codec::Snappy if is_x86_feature_detected!("ssse3") => unsafe { crate::snappy::decompress(input, output) },
-        Codec::Snappy => snap::raw::Decoder::new().decompress(input, output).ok(),
+        Codec::Snappy => crate::snappy::decompress(input, output),
         Codec::Gzip => read_all(flate2::bufread::MultiGzDecoder::new(input), output),
         Codec::Brotli => read_all(brotli_decompressor::Decompressor::new(input, 1 << 16), output),
         Codec::Lz4 => hadoop_lz4(input, output).or_else(|| lz4_flex::decompress_into(input, output).ok()),

@@ -8,43 +8,38 @@ use crate::interner::{FULL, Interner};
 use crate::memory::Buffer;
 use std::ops::Range;
 
-/// Gives each row a word. `fill` makes one for each value, or for each entry of a dictionary, from its bytes.
-fn words_of(
-    layout: Layout,
-    column: &Part,
-    null: u32,
-    mut fill: impl FnMut(&[u8], &dyn Fn(usize) -> Range<usize>, &mut [u32]) -> Result<()>,
-) -> Result<Buffer<u32>> {
+/// Gives each row the number of its value, or `FULL` for a null.
+fn words_of(layout: Layout, column: &Part) -> Result<Buffer<u32>> {
     let mut words = Buffer::new();
     let between = |offsets: &[i32], at: usize| offsets[at] as usize..offsets[at + 1] as usize;
     match (layout, column.dictionary) {
         (Layout::Bits, _) => {
             let at = |row: usize| usize::from(bits::get(column.values, row));
-            fill(&[0, 1], &|row| at(row)..at(row) + 1, words.grow(column.length))?;
+            number(&[0, 1], |row| at(row)..at(row) + 1, words.grow(column.length))?;
         }
         (Layout::Fixed(width), _) => {
-            fill(column.values, &|row| row * width..(row + 1) * width, words.grow(column.length))?
+            number(column.values, |row| row * width..(row + 1) * width, words.grow(column.length))?
         }
         (Layout::Bytes, None) => {
             let offsets = checked_offsets(column.offsets, column.length)?;
-            fill(column.values, &|row| between(offsets, row), words.grow(column.length))?;
+            number(column.values, |row| between(offsets, row), words.grow(column.length))?;
         }
         (Layout::Bytes, Some((offsets, data))) => {
             let (count, mut entries) = (offsets.len().saturating_sub(1), Buffer::new());
             let offsets = checked_offsets(Some(offsets), count)?;
-            fill(data, &|entry| between(offsets, entry), entries.grow(count))?;
+            number(data, |entry| between(offsets, entry), entries.grow(count))?;
             for (word, &index) in words.grow(column.length).iter_mut().zip(column.values.as_chunks().0) {
-                *word = entries.get(u32::from_le_bytes(index) as usize).copied().unwrap_or(null);
+                *word = entries.get(u32::from_le_bytes(index) as usize).copied().unwrap_or(FULL);
             }
         }
     }
     if let Some(validity) = column.validity {
-        (0..column.length).filter(|&row| !bits::get(validity, row)).for_each(|row| words[row] = null);
+        (0..column.length).filter(|&row| !bits::get(validity, row)).for_each(|row| words[row] = FULL);
     }
     Ok(words)
 }
 
-fn number(data: &[u8], range: &dyn Fn(usize) -> Range<usize>, out: &mut [u32]) -> Result<()> {
+fn number(data: &[u8], range: impl Fn(usize) -> Range<usize>, out: &mut [u32]) -> Result<()> {
     let numbered = Interner::new(usize::MAX, 0).intern_all(data, (0..out.len()).map(range), out);
     ensure!(numbered == out.len(), ColumnTooLarge, "The distinct values pass 1 GiB. Take fewer rows at a time.");
     Ok(())
@@ -60,14 +55,14 @@ pub struct Numbered {
 pub fn number_rows(columns: &[(Layout, Part)]) -> Result<Numbered> {
     let mut numbers = Buffer::<u32>::new();
     for (at, (layout, column)) in columns.iter().enumerate() {
-        let own = words_of(*layout, column, FULL, number)?;
+        let own = words_of(*layout, column)?;
         if at == 0 && column.validity.is_none() && column.dictionary.is_none() {
             numbers = own;
             continue;
         }
         let pairs: Vec<[u32; 2]> =
             own.iter().enumerate().map(|(row, &word)| [numbers.get(row).copied().unwrap_or(0), word]).collect();
-        number(bytemuck::cast_slice(&pairs), &|row| row * 8..row * 8 + 8, numbers.reset(pairs.len()))?;
+        number(bytemuck::cast_slice(&pairs), |row| row * 8..row * 8 + 8, numbers.reset(pairs.len()))?;
     }
     let mut first_rows = Buffer::<u32>::new();
     for (row, &number) in numbers.iter().enumerate() {

@@ -22,7 +22,6 @@ mod leaf;
 mod memory;
 mod simd;
 mod slots;
-#[cfg(target_arch = "x86_64")]
 mod snappy;
 mod sort;
 pub mod text;
@@ -36,5 +35,5 @@ pub use gather::{Layout, Part, gather};
 pub use header::Encoding;
 pub use keys::{Numbered, number_rows};
 pub use leaf::{Ancestor, Conversion, Leaf, PhysicalType};
-pub use memory::Buffer;
+pub use memory::{Buffer, idle_bytes};
 pub use sort::sort_keys;

@@ -1,37 +1,41 @@
-//! A Snappy decoder for x86-64, made for columns of numbers and short strings.
+//! A Snappy decoder made for columns of numbers and short strings.
 //!
-//! Those compress to a few bytes per element, so a general decoder spends its time on mispredicted branches. Here a
-//! short literal and a copy are decoded together with no branch between them. Rising keys and times, which repeat one
-//! such pair for each value, have a loop of their own.
+//! Those compress to a few bytes per element, so a general decoder spends its time on mispredicted branches, and on
+//! waiting for one tag to say where the next is. Here literals and copies take one path with no branch, and the size
+//! that each input byte would have as a tag is worked out ahead. Rising keys and times have a loop of their own.
 
 use crate::bits::{load_u64, low_bits};
 use crate::encodings::cursor::Cursor;
-use std::arch::x86_64::*;
+use crate::simd::vectorized;
 use std::hint::select_unpredictable;
+
+/// The longest element of the quick path, which always copies this much.
+const SHORT: usize = 32;
+/// The quick path keeps this far from the end of the input and of the output.
+const MARGIN: usize = 72;
+/// How many input bytes are sized at a time. A long literal skips them, so that work is wasted.
+const WINDOW: usize = 2048;
 
 /// What a tag byte says of its element.
 #[derive(Clone, Copy)]
 struct Tag {
     /// `u8::MAX` if the element needs the general path whatever its length.
     len: u8,
-    is_copy: bool,
+    /// For a literal, a number that passes as an offset.
     offset_high: u16,
     /// Picks the offset's low bits from the bytes after the tag.
     offset_mask: u32,
 }
 
 static TAGS: [Tag; 256] = {
-    let mut tags = [Tag { len: u8::MAX, is_copy: true, offset_high: 0, offset_mask: 0 }; 256];
+    let mut tags = [Tag { len: u8::MAX, offset_high: 0, offset_mask: 0 }; 256];
     let mut tag = 0;
     while tag < 256 {
         let high = (tag >> 2) as u8;
         match tag & 3 {
-            0 => tags[tag] = Tag { len: high + 1, is_copy: false, offset_high: 0, offset_mask: 0 },
-            1 => {
-                tags[tag] =
-                    Tag { len: (high & 7) + 4, is_copy: true, offset_high: (high as u16 >> 3) << 8, offset_mask: 0xff }
-            }
-            2 => tags[tag] = Tag { len: high + 1, is_copy: true, offset_high: 0, offset_mask: 0xffff },
+            0 => tags[tag] = Tag { len: high + 1, offset_high: SHORT as u16, offset_mask: 0 },
+            1 => tags[tag] = Tag { len: (high & 7) + 4, offset_high: (high as u16 >> 3) << 8, offset_mask: 0xff },
+            2 => tags[tag] = Tag { len: high + 1, offset_high: 0, offset_mask: 0xffff },
             _ => {}
         }
         tag += 1;
@@ -39,82 +43,85 @@ static TAGS: [Tag; 256] = {
     tags
 };
 
-/// For each offset up to 16, the shuffle that repeats that many first bytes of a register.
-static REPEAT: [[u8; 16]; 17] = {
-    let mut rows = [[0; 16]; 17];
-    let mut at = 16;
-    while at < 17 * 16 {
-        rows[at / 16][at % 16] = (at % 16 % (at / 16)) as u8;
-        at += 1;
-    }
-    rows
-};
-
 /// Returns the length of `output` if the input is valid and fills exactly that.
-#[target_feature(enable = "ssse3")]
 pub fn decompress(input: &[u8], output: &mut [u8]) -> Option<usize> {
     let mut elements = Cursor(input);
     if elements.size().ok()? != output.len() {
         return None;
     }
     let (input, mut read, mut written) = (elements.0, 0, 0);
+    let (mut sizes, mut sized) = ([0; WINDOW], 0..0);
     while read < input.len() {
         (read, written) = any_element(input, read, output, written)?;
-        (read, written) = short_elements(input, read, output, written);
+        if read >= sized.end {
+            sized = read..input.len().saturating_sub(MARGIN).clamp(read, read + WINDOW);
+            size_elements(&input[sized.clone()], &mut sizes);
+        }
+        (read, written) = short_elements(input, read, &sizes[read - sized.start..sized.len()], output, written);
     }
     (written == output.len()).then_some(written)
 }
 
-/// Decodes a copy, and the literal before it if there is one, for as long as they are short, valid and far from the ends.
+/// The input that each byte's element would take, were it a tag.
+fn size_elements(bytes: &[u8], sizes: &mut [u8]) {
+    vectorized(
+        #[inline(always)]
+        || {
+            for (size, &byte) in sizes.iter_mut().zip(bytes) {
+                *size = if byte & 3 == 0 { (byte >> 2) + 2 } else { (byte & 3) + 1 };
+            }
+        },
+    );
+}
+
+/// Decodes elements for as long as they are short, valid, and start within `sizes`, which begins at `first`.
 #[inline]
-#[target_feature(enable = "ssse3")]
-fn short_elements(input: &[u8], mut read: usize, output: &mut [u8], mut written: usize) -> (usize, usize) {
-    let (read_end, write_end) = (input.len().saturating_sub(32), output.len().saturating_sub(32));
-    let (input, output) = (input.as_ptr(), output.as_mut_ptr());
-    // SAFETY: the loops' conditions leave 32 bytes on each side, and a turn reads 22 and writes 32 at most. A copy's
-    // offset is checked against what is written, and the 16 bytes from there end before the copy's own room does.
+fn short_elements(input: &[u8], first: usize, sizes: &[u8], output: &mut [u8], mut written: usize) -> (usize, usize) {
+    assert!(sizes.is_empty() || first + sizes.len() + MARGIN <= input.len());
+    let (write_end, mut read) = (output.len().saturating_sub(MARGIN), 0);
+    let (input, output) = (input[first..].as_ptr(), output.as_mut_ptr());
+    // SAFETY: the loops' conditions leave `MARGIN` bytes on each side, and a turn reads 33 and writes 64 at most.
+    // A copy's offset is checked against what is written, so its source starts inside the output.
     unsafe {
-        let load = |bytes: *const u8| _mm_loadu_si128(bytes.cast());
-        while read < read_end && written < write_end {
-            let byte = usize::from(*input.add(read));
-            let own = select_unpredictable(byte & 3 == 0, (byte >> 2) + 1, 0);
-            if own > 16 {
+        while read < sizes.len() && written < write_end {
+            let (byte, after) = (usize::from(*input.add(read)), input.add(read + 1).cast::<u32>().read_unaligned());
+            let tag = TAGS[byte];
+            let len = usize::from(tag.len);
+            let offset = (after & tag.offset_mask) as usize + usize::from(tag.offset_high);
+            if offset > written {
                 break;
             }
-            _mm_storeu_si128(output.add(written).cast(), load(input.add(read + 1)));
-            read += select_unpredictable(byte & 3 == 0, (byte >> 2) + 2, 0);
-            written += own;
-
-            let byte = usize::from(*input.add(read));
-            let (tag, after) = (TAGS[byte], input.add(read + 1).cast::<u32>().read_unaligned());
-            let (len, offset) =
-                (usize::from(tag.len), (after & tag.offset_mask) as usize + usize::from(tag.offset_high));
-            // An offset of 0 wraps, which turns away a second literal too.
-            if len > 16 || offset.wrapping_sub(1) >= written {
+            let earlier = output.add(written - offset).cast_const();
+            if len <= SHORT && offset >= len.max(9) {
+                let source = select_unpredictable(byte & 3 == 0, input.add(read + 1), earlier);
+                output.add(written).cast::<[u8; SHORT]>().write(source.cast::<[u8; SHORT]>().read());
+                (read, written) = (read + usize::from(sizes[read]), written + len);
+                continue;
+            }
+            // What is left is worth a quick path only if it repeats a number.
+            if byte & 3 == 0 || len > 64 || !matches!(offset, 4 | 8) {
                 break;
             }
-            let pattern = load(REPEAT.as_ptr().add(offset.min(16)).cast());
-            _mm_storeu_si128(output.add(written).cast(), _mm_shuffle_epi8(load(output.add(written - offset)), pattern));
-            written += len;
-            read += 1 + (byte & 3);
-
-            if offset == 8 && own + len == 8 && (1..=4).contains(&own) {
-                let own_mask = low_bits(8 * own);
+            let word = earlier.cast::<u64>().read_unaligned();
+            let word = if offset == 8 { word } else { word << 32 | word & 0xffff_ffff };
+            output.add(written).cast::<[u64; 8]>().write_unaligned([word; 8]);
+            (read, written) = (read + usize::from(sizes[read]), written + len);
+            if offset == 8 && (4..8).contains(&len) {
+                let own = 8 - len;
                 let (tags, tags_mask) = (long_tags(own), 0xff | 0xffff << (8 + 8 * own));
-                let shared = output.add(written - 8).cast::<u64>().read_unaligned() & !own_mask;
-                while read < read_end && written < write_end {
+                let (shared, own_mask) = (word << (8 * own), low_bits(8 * own));
+                while read < sizes.len() && written < write_end {
                     let word = input.add(read).cast::<u64>().read_unaligned();
                     if word & tags_mask != tags {
                         break;
                     }
                     output.add(written).cast::<u64>().write_unaligned(shared | word >> 8 & own_mask);
-                    read += own + 3;
-                    written += 8;
+                    (read, written) = (read + own + 3, written + 8);
                 }
             }
         }
     }
-    (read, written)
+    (first + read, written)
 }
 
 /// The tags around an eight-byte value that has `own` low bytes as a literal, and the rest of the value before.
@@ -128,7 +135,7 @@ fn long_tags(own: usize) -> u64 {
 fn any_element(input: &[u8], read: usize, output: &mut [u8], written: usize) -> Option<(usize, usize)> {
     let (byte, after) = (usize::from(input[read]), load_u64(input, read + 1));
     let (tag, high) = (TAGS[byte], byte >> 2);
-    if !tag.is_copy {
+    if byte & 3 == 0 {
         let extra = high.saturating_sub(59);
         let len = 1 + if extra == 0 { high } else { (after & low_bits(8 * extra)) as usize };
         let start = read + 1 + extra;

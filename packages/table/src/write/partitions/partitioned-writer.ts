@@ -110,7 +110,9 @@ export class PartitionedWriter {
       destinations.get(partition) === "spill" ? this.#bucketOf(partition) : -1;
     const order = [...destinations.keys()].sort((a, b) => rankOf(a) - rankOf(b));
     const pace = pacer(signal);
-    const waves = held.waves(order, { kernels: context.kernels, waveBytes: context.memoryBudget / 16, signal });
+    // Each wave reads through all the held rows, so larger ones are quicker. Borrowed rows leave room for them.
+    const waveBytes = context.memoryBudget / (held.bytes < context.memoryBudget / 4 ? 8 : 16);
+    const waves = held.waves(order, { kernels: context.kernels, waveBytes, signal });
     const writer = this;
     // Files are ended several at once, while the next ones fill.
     async function* filled(): AsyncGenerator<{ series: FileSeries; rowCount: number }> {

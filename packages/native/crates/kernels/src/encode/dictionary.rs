@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::interner::{FULL, Interner};
 use crate::leaf::by_width;
 use crate::memory::Buffer;
+use crate::simd::vectorized;
 
 /// Fewer values than this are cheaper to number than to sample.
 const SAMPLE_FROM: usize = 4096;
@@ -77,6 +78,14 @@ impl Dictionary {
                 return None;
             }
         }
+        let in_range = match width {
+            4 => number_in_range::<4>(data, room),
+            8 => number_in_range::<8>(data, room),
+            _ => None,
+        };
+        if let Some((entries, indices)) = in_range {
+            return Self::if_it_pays(Values::Fixed { data: entries, width }, indices, levels);
+        }
         let (mut interner, mut indices) = (Interner::new(room, 0), Buffer::new());
         let numbered = by_width!(width, number(data, width, &mut interner, indices.grow(count)));
         indices.truncate(numbered);
@@ -139,6 +148,39 @@ impl Dictionary {
         });
         pays.then_some(dictionary)
     }
+}
+
+/// Numbers integers that lie close together by their distance from the least, with no hashing.
+/// Gives the entries, and the indices up to where the dictionary is full.
+fn number_in_range<const N: usize>(data: &[u8], room: usize) -> Option<(Buffer, Buffer<u32>)> {
+    const MAX_RANGE: usize = 1 << 18;
+    let values = data.as_chunks::<N>().0;
+    let read = |value: &[u8; N]| {
+        let mut word = [0; 8];
+        word[8 - N..].copy_from_slice(value);
+        i64::from_le_bytes(word) >> (64 - 8 * N)
+    };
+    let (least, greatest) = vectorized(
+        #[inline(always)]
+        || values.iter().map(read).fold((i64::MAX, i64::MIN), |(least, most), it| (least.min(it), most.max(it))),
+    );
+    let range = Some(greatest.abs_diff(least) as usize).filter(|&range| range < MAX_RANGE.min(8 * values.len()))?;
+    let (mut known, mut entries, mut indices) = (Buffer::filled(range + 1, FULL), Buffer::new(), Buffer::new());
+    let (numbers, mut count) = (&mut known[..], 0);
+    for (index, value) in indices.grow(values.len()).iter_mut().zip(values) {
+        let number = &mut numbers[(read(value) - least) as usize];
+        if *number == FULL {
+            if entries.len() + N > room {
+                break;
+            }
+            *number = (entries.len() / N) as u32;
+            entries.append(value);
+        }
+        *index = *number;
+        count += 1;
+    }
+    indices.truncate(count);
+    Some((entries, indices))
 }
 
 /// Numbers a piece's values until the dictionary is full, and returns how many that is.

@@ -87,27 +87,25 @@ impl<'a> Values<'a> {
             return Ok(Self::Booleans(values));
         }
         let (width, count) = (leaf.memory_width(), sources.iter().map(|source| source.written.count()).sum::<usize>());
-        let mut dense = Buffer::new();
-        let in_memory = match sources {
-            [source] if source.written.len() == count => source.leading_bytes(count * width)?,
-            _ => {
-                dense.reserve(count * width);
-                for source in sources {
-                    slots::compact(
-                        source.leading_bytes(source.written.len() * width)?,
-                        width,
-                        &source.written,
-                        &mut dense,
-                    );
-                }
-                &dense
+        if let [source] = sources
+            && source.written.len() == count
+            && leaf.is_verbatim()
+        {
+            return Ok(Self::Borrowed { data: source.leading_bytes(count * width)?, width });
+        }
+        let (mut data, mut dense) = (Buffer::with_capacity(count * leaf.stored_width()), Buffer::new());
+        for source in sources {
+            let (slots, written) = (source.leading_bytes(source.written.len() * width)?, &source.written);
+            if leaf.is_verbatim() {
+                slots::compact(slots, width, written, &mut data);
+            } else if written.count() == written.len() {
+                append_stored(leaf, slots, &mut data)?;
+            } else {
+                slots::compact_into(slots, width, written, dense.reset(written.count() * width));
+                append_stored(leaf, &dense, &mut data)?;
             }
-        };
-        Ok(match sources {
-            _ if !leaf.is_verbatim() => Self::Fixed { data: to_stored(leaf, in_memory)?, width: leaf.stored_width() },
-            [source] if dense.is_empty() => Self::Borrowed { data: source.leading_bytes(count * width)?, width },
-            _ => Self::Fixed { data: dense, width },
-        })
+        }
+        Ok(Self::Fixed { data, width: leaf.stored_width() })
     }
 
     /// Gathers byte arrays, but for the first `skipped`.
@@ -115,6 +113,9 @@ impl<'a> Values<'a> {
         let mut arrays = ByteArrays::default();
         let count = sources.iter().map(|source| source.written.count()).sum::<usize>();
         arrays.offsets.reserve(count - skipped);
+        let own_bytes = sources.iter().filter(|it| it.piece.dictionary.is_none()).map(|it| it.piece.values.len());
+        // A slice holds all of its parent's bytes, hence the bound.
+        arrays.data.reserve(own_bytes.sum::<usize>().min(32 * (count - skipped)));
         for source in sources {
             let (written, first) = (&source.written, source.written.select(0, skipped));
             skipped = skipped.saturating_sub(written.count());
@@ -129,6 +130,13 @@ impl<'a> Values<'a> {
             };
             arrays.check_room(size)?;
             let (base, mut at) = (arrays.data.len(), 0);
+            if bytes.indices.is_none() && written.count() == written.len() {
+                let (start, ends) = (bytes.offsets[first], &bytes.offsets[first + 1..=written.len()]);
+                let moved = arrays.offsets.grow(ends.len()).iter_mut().zip(ends);
+                moved.for_each(|(offset, end)| *offset = base as u32 + (end - start) as u32);
+                arrays.data.append(&bytes.data[start as usize..][..size]);
+                continue;
+            }
             let data = arrays.data.grow_padded(size, OVERCOPY);
             let mut offsets = arrays.offsets.grow(bits::count(written.bytes(), first..written.len())).iter_mut();
             for (index, (word, _)) in bits::words(written.bytes(), first..written.len()).enumerate() {
@@ -209,13 +217,12 @@ impl<'a> Values<'a> {
 }
 
 /// Widens small integers, and narrows decimals.
-fn to_stored(leaf: &Leaf, values: &[u8]) -> Result<Buffer> {
+fn append_stored(leaf: &Leaf, values: &[u8], stored: &mut Buffer) -> Result<()> {
     fn widen<const N: usize>(values: &[u8], out: &mut [u8], read: impl Fn([u8; N]) -> i32) {
         let slots = out.as_chunks_mut().0.iter_mut();
         slots.zip(values.as_chunks().0).for_each(|(slot, &value)| *slot = read(value).to_le_bytes());
     }
     let (from, to) = (leaf.memory_width(), leaf.stored_width());
-    let mut stored = Buffer::new();
     let out = stored.grow(values.len() / from * to);
     match (leaf.conversion, leaf.unsigned) {
         (Conversion::Int8, true) => widen(values, out, |value| u8::from_le_bytes(value).into()),
@@ -225,15 +232,27 @@ fn to_stored(leaf: &Leaf, values: &[u8]) -> Result<Buffer> {
         _ => {
             let big_endian = leaf.physical_type == PhysicalType::FixedLenByteArray;
             let fits = match (from, to) {
-                (16, 4) => narrow_decimals(values, 16, out, 4, big_endian),
-                (16, 8) => narrow_decimals(values, 16, out, 8, big_endian),
+                (16, 4) if !big_endian => narrow_to_integers::<4>(values, out),
+                (16, 8) if !big_endian => narrow_to_integers::<8>(values, out),
                 (16, 16) => narrow_decimals(values, 16, out, 16, big_endian),
                 _ => narrow_decimals(values, from, out, to, big_endian),
             };
             ensure!(fits, InvalidValue, "A decimal has more digits than its type allows. Use a greater precision.");
         }
     }
-    Ok(stored)
+    Ok(())
+}
+
+/// Returns whether every value fitted.
+fn narrow_to_integers<const N: usize>(values: &[u8], out: &mut [u8]) -> bool {
+    let mut lost = 0;
+    for (slot, value) in out.as_chunks_mut::<N>().0.iter_mut().zip(values.as_chunks::<16>().0) {
+        let whole = i128::from_le_bytes(*value);
+        let (low, high) = (whole as i64, (whole >> 64) as i64);
+        lost |= (high ^ low >> 63) | (low ^ low << (64 - 8 * N) >> (64 - 8 * N));
+        slot.copy_from_slice(&value[..N]);
+    }
+    lost == 0
 }
 
 /// Returns whether every value fitted. Always inlined, so that constant widths unroll it.

@@ -59,6 +59,11 @@ pub unsafe fn release(address: usize, len: usize) {
     }
 }
 
+/// How much the pool can give before it must touch fresh memory.
+pub fn idle_bytes() -> usize {
+    lock().idle_pages * HUGE_PAGE
+}
+
 fn sweep_when_idle() {
     loop {
         let before = lock().allocations;

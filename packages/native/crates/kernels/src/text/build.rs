@@ -2,7 +2,7 @@
 
 use super::plain::{self, SHORT_NUMBER, Words};
 use super::{Cells, Span, Syntax};
-use crate::byte_arrays::ByteArrays;
+use crate::byte_arrays::{ByteArrays, OVERCOPY};
 use crate::decode::{DecodedChunk, DecodedLeaf, DecodedNode};
 use crate::memory::Buffer;
 use bytemuck::Pod;
@@ -83,6 +83,8 @@ fn fixed<T: Pod>(cells: &Cells, words: &Words, parse: impl Fn(&[u8]) -> Option<T
 fn strings(cells: &Cells, words: &Words, empty_is_null: bool) -> Option<DecodedChunk> {
     let (mut nulls, mut out) = (Nulls::new(cells.spans.len()), ByteArrays::default());
     let is_json = cells.syntax == Syntax::Json;
+    out.offsets.reserve(cells.spans.len());
+    out.data.reserve(cells.spans.iter().map(|span| span.range().len()).sum::<usize>() + OVERCOPY);
     for (row, &span) in cells.spans.iter().enumerate() {
         let (cell, is_quoted) = cells.inner(span);
         let mut is_missing = (cell.is_empty() && empty_is_null) || is_null(cells, cell, is_quoted, words);
@@ -105,7 +107,7 @@ fn strings(cells: &Cells, words: &Words, empty_is_null: bool) -> Option<DecodedC
             nulls.mark(row);
         }
     }
-    Some(nulls.finish(out.data, Some(out.offsets.into_bytes())))
+    Some(nulls.finish(out.data.into_bytes(), Some(out.offsets.into_bytes())))
 }
 
 #[inline(always)]

@@ -53,8 +53,10 @@ pub fn split(text: &[u8], dialect: &Dialect, width: usize) -> Option<Split> {
         // The parser passes over some things in silence, so each record must be found where the last one ended.
         let (written, start) = (record.as_slice(), split.end);
         let after = text[start..].strip_prefix(written)?;
-        let has_quotes = memchr(quote, written).is_some();
-        if has_quotes && !record.iter().all(is_well_quoted) {
+        let quotes = memchr_iter(quote, written).count();
+        let has_quotes = quotes > 0;
+        let outer_quotes = || 2 * record.iter().filter(|cell| matches!(cell, [b'"', .., b'"'])).count();
+        if has_quotes && quotes != outer_quotes() && !record.iter().all(is_well_quoted) {
             // The block may end inside a quoted cell.
             return matches!(after, [] | [b'\n'] | [b'\r', b'\n']).then_some(split);
         }

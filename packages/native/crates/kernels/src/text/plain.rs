@@ -1,5 +1,7 @@
 //! The plainest spellings of numbers and times: those that mean one thing everywhere.
 
+use crate::bits::low_bits;
+
 /// Words that stand for no value, or that need a second look.
 pub struct Words<'a> {
     words: Vec<&'a [u8]>,
@@ -48,6 +50,45 @@ pub struct Number {
 /// A double keeps every digit of a number with no more characters.
 pub const SHORT_NUMBER: usize = 15;
 
+/// The digits as a whole number, and how many follow the point.
+fn magnitude(digits: &[u8]) -> Option<(u64, usize)> {
+    let (mut magnitude, mut scale) = (0u64, 0);
+    for (at, &byte) in digits.iter().enumerate() {
+        match byte.wrapping_sub(b'0') {
+            digit @ ..=9 => magnitude = magnitude * 10 + u64::from(digit),
+            _ if byte == b'.' && scale == 0 && at > 0 && at + 1 < digits.len() => scale = digits.len() - at - 1,
+            _ => return None,
+        }
+    }
+    Some((magnitude, scale))
+}
+
+/// As `magnitude` for one to eight bytes, all at once: a loop would mispredict each change of length.
+#[inline(always)]
+fn short_magnitude(digits: &[u8]) -> Option<(u64, usize)> {
+    const EACH: u64 = 0x0101_0101_0101_0101;
+    let length = digits.len();
+    let word = match digits.first_chunk().zip(digits.last_chunk()) {
+        Some((&head, &tail)) => {
+            u64::from(u32::from_le_bytes(head)) | u64::from(u32::from_le_bytes(tail)) << (8 * (length - 4))
+        }
+        None => [0, length / 2, length - 1].iter().fold(0, |word, &at| word | u64::from(digits[at]) << (8 * at)),
+    };
+    let points = word ^ (EACH * u64::from(b'.'));
+    let point = (points.wrapping_sub(EACH) & !points & EACH << 7).trailing_zeros() as usize / 8;
+    if point == 0 || point + 1 == length {
+        return None;
+    }
+    let (before, count) = (low_bits(8 * point), length - usize::from(point < length));
+    let values = ((word & before | word >> 8 & !before) ^ (EACH * u64::from(b'0'))) << (8 * (8 - count));
+    if (values | values.wrapping_add(EACH * 6)) & (EACH * 0xf0) != 0 {
+        return None;
+    }
+    let pairs = (values * 10 + (values >> 8)) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
+    Some(((fours & 0xffff) * 10_000 + (fours >> 32), length.saturating_sub(point + 1)))
+}
+
 #[inline(always)]
 pub fn number(cell: &[u8]) -> Option<Number> {
     let digits = cell.strip_prefix(b"-").unwrap_or(cell);
@@ -55,14 +96,7 @@ pub fn number(cell: &[u8]) -> Option<Number> {
     if length == 0 || length > 19 || matches!(digits, [b'0', b'0'..=b'9', ..]) {
         return None;
     }
-    let (mut magnitude, mut scale) = (0u64, 0);
-    for (at, &byte) in digits.iter().enumerate() {
-        match byte.wrapping_sub(b'0') {
-            digit @ ..=9 => magnitude = magnitude * 10 + u64::from(digit),
-            _ if byte == b'.' && scale == 0 && at > 0 && at + 1 < length => scale = length - at - 1,
-            _ => return None,
-        }
-    }
+    let (magnitude, scale) = if length <= 8 { short_magnitude(digits) } else { magnitude(digits) }?;
     let (magnitude, is_negative) = (i64::try_from(magnitude).ok()?, length < cell.len());
     (!is_negative || magnitude > 0).then_some(Number {
         unscaled: if is_negative { -magnitude } else { magnitude },
@@ -87,12 +121,8 @@ fn digits(text: &[u8]) -> Option<i64> {
 pub fn date(cell: &[u8]) -> Option<i64> {
     let [_, _, _, _, b'-', _, _, b'-', _, _] = cell else { return None };
     let (year, month, day) = (digits(&cell[..4])?, digits(&cell[5..7])?, digits(&cell[8..])?);
-    let days_in_month = match month {
-        2 => 28 + i64::from(year % 4 == 0 && (year % 100 != 0 || year % 400 == 0)),
-        4 | 6 | 9 | 11 => 30,
-        1..=12 => 31,
-        _ => return None,
-    };
+    let is_leap_day = cell.ends_with(b"02-29") && year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+    let days_in_month = [0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31].get(month as usize)? + i64::from(is_leap_day);
     // Years that start in March end with their leap day.
     let (years, months) = (year - i64::from(month < 3), (month + 9) % 12);
     let days = years * 365 + years / 4 - years / 100 + years / 400 + (153 * months + 2) / 5 + day - 719_469;
@@ -120,4 +150,20 @@ pub fn time(cell: &[u8]) -> Option<(i64, bool)> {
         date(&head[..10])? * 1440 + hour * 60 + minute + if zone.first() == Some(&b'-') { ahead } else { -ahead };
     (hour < 24 && minute < 60 && second < 60 && ahead <= 14 * 60)
         .then_some(((minutes * 60 + second) * 1_000_000 + micros, !zone.is_empty()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn short_numbers_read_as_they_do_digit_by_digit() {
+        let mut random = fastrand::Rng::with_seed(5);
+        for _ in 0..200_000 {
+            let mut byte = |_| if random.u8(..10) == 0 { random.u8(..) } else { b"0123456789../:"[random.usize(..14)] };
+            let all = [0; 8].map(&mut byte);
+            let digits = &all[..random.usize(1..=8)];
+            assert_eq!(short_magnitude(digits), magnitude(digits), "{digits:?}");
+        }
+    }
 }
