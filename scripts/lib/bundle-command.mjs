@@ -27,7 +27,8 @@ export function bundleCommand(root) {
     define: { "import.meta.url": "moduleUrl" },
     // The root's own would send each package to its source.
     tsconfigRaw: {},
-    external: Object.keys({ ...dependencies, ...optionalDependencies }),
+    // Every expression would wait for the hash functions to load.
+    external: Object.keys({ ...dependencies, ...optionalDependencies }).filter((name) => name !== "@noble/hashes"),
     logLevel: "error",
   });
   writeFileSync(inFolder("command.cjs"), outputFiles[0].text.replace(/(?<![\w.$])import\(/g, "importModule("));

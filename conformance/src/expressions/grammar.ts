@@ -74,7 +74,18 @@ export const LEAVES: Readonly<Record<string, readonly string[]>> = {
     '2020-01-05 ', 'yyyy-MM-dd'; '2024-03-10 02:30', 'yyyy-MM-dd HH:mm'; '+12020-01-05', 'yyyy-MM-dd'; '0000-01-05', 'yyyy-MM-dd'
     '2020', 'yyyy'; '02-29', 'MM-dd'; '30', 'mm'; '10 30', 'HH ss'; 'PM', 'a'; '-5', 'y'; '2020-00', 'yyyy-MM'`,
   like: list`'a%'; '%o%'; '_b_'; '%'; ''; 'A\\%%'; '%\\_b'; '_😀%'; 'ß%'; '%b'`,
-  regex: list`'a'; '(l+)o'; '^\\s*(\\w)'; ''; ','; '[a-c]+'; '(x)?'; '.$'; '\\b'; '(?i)A'; '\\d*'; '(.)(.)'; '\\W'`,
+  regex: list`'a'; '(l+)o'; '^\\s*(\\w)'; ''; ','; '[a-c]+'; '(x)?'; '.$'; '\\b'; '(?i)A'; '\\d*'; '(.)(.)'; '\\W'
+    '[\\w-\\.]+'; '\\p{Alpha}+'; '\\P{Lower}'; '[\\p{Punct}\\s]'; '\\p{L}\\p{Lu}?'; '(?i)[^a-cß]'; '\\Q%_\\E'; '[]a]'; '(?m)^(\\S)'; '(?m).$'; '\\h\\x68'
+    '[a[x-z]]|\\R'; '(?<n>l)(?i:O)'; '\\p{IsGreek}'; '[^\\S\\n]'; 'a}|\\0142'`,
+  index: list`0; 1; 2`,
+  bits: list`0; 224; 256; 384; 512; 7`,
+  jsonpath: list`'$'; '$.a'; '$.a'; '$.b'; '$.a.b'; '$.a[0]'; '$[1]'; '$[0].a'; '$[''a'']'; '$.A'; '$.b[1].a'; 'a'; '$.'`,
+  everypath: list`'$[*]'; '$.a[*]'; '$[*].a'; '$.b[*].a'; '$[0][*]'`,
+  shape: list`'a int, b string'; 'a array<int>, b double'; 'a struct<b:bigint>, b boolean'; 'array<string>'; 'map<string,int>'
+    'array<struct<a:decimal(5,1)>>'; 'a date, b timestamp'; 'a tinyint, b float'; 'a map<string,string>, b array<struct<a:int>>'
+    'struct<a:binary,b:timestamp_ntz>'; 'array<array<int>>'`,
+  target: list`'int'; 'string'; 'string'; 'double'; 'boolean'; 'decimal(5,1)'; 'date'; 'timestamp'; 'array<int>'; 'array<string>'
+    'map<string,string>'; 'struct<a:int,b:string>'; 'bigint'; 'binary'; 'float'`,
   type: list`boolean; tinyint; smallint; int; bigint; float; double; decimal(10,2); decimal(38,10); decimal(3,0); string; binary
     date; timestamp; timestamp_ntz; array<string>; array<bigint>; map<string,double>; struct<u:string,v:string>`,
 };
@@ -105,8 +116,24 @@ const PATTERN_FIELDS = [
   list`ss 59; s 9`,
 ];
 
+const JSON_LEAVES = list`1; -7; 200; 2147483648; 12345678901234567890; 1.50; -0.25; 1e2; 1.5E-9; 0.0; -0; true; false; null; null; "x"; ""
+  "12"; "1.5"; "é\\n\\u0001"; "2020-01-05"; "2020-01-05T10:00:00Z"; "2020-01-05 10:00:00"; "NaN"; "YWI="; "true"`;
+
+function json(random: Random, depth: number): string {
+  const some = <Item>(make: (at: number) => Item): Item[] =>
+    Array.from({ length: random.below(4) }, (_, at) => make(at));
+  if (depth === 0 || (depth < 3 && random.chance(0.4))) return random.pick(JSON_LEAVES);
+  if (random.chance(0.4)) return `[${some(() => json(random, depth - 1)).join(", ")}]`;
+  const names = random.shuffled(["a", "b", "a b", "1"].slice(0, random.pick([2, 2, 4])));
+  return `{${some((at) => `"${names[at] ?? "c"}": ${json(random, depth - 1)}`).join(",")}}`;
+}
+
 /** Sorts whose terms are made up, and not picked. */
 export const MAKERS: Readonly<Record<string, (random: Random) => string>> = {
+  json: (random) => {
+    const text = json(random, random.pick([0, 3, 3, 3, 3]));
+    return `'${random.chance(0.9) ? text : damaged(random, text.replaceAll("\\", "")).replaceAll('"', random.pick(['"', "''"]))}'`;
+  },
   numeral: (random) => `'${damaged(random, random.pick(SPELLINGS.number))}'`,
   stamp: (random) => `'${damaged(random, random.pick(SPELLINGS.moment))}'`,
   patterned: (random) => {
@@ -155,6 +182,10 @@ export const FORMS: Readonly<Record<string, readonly string[]>> = {
     ...calls("datediff date_diff", "$date, $date"),
     ...calls("size cardinality array_size", "$array"),
     ...calls("element_at try_element_at", "$array, $count", "$map, $text", "$map, $num"),
+    ...calls("hash xxhash64", "$any", "$any, $any", "repeat($text, 7)", "$decimal"),
+    ...calls("array_max array_min", "$array"),
+    ...list`crc32($bytes); crc32($text); array_position($array, $int); regexp_count($text, $regex); json_array_length($json)
+      aggregate($array, 0, (t, e) -> t + e); reduce($array, 1L, (t, e) -> t * e + i, t -> t - $int)`,
     ...choices("int"),
     ...list`(~ $int); (- $int); ($num div $num); locate($text, $text, $count); timestampdiff($unit, $time, $time); size($map)
       timestampdiff($unit, $moment, $moment); timestampdiff(month, $moment, $moment); timestampdiff($unit, $date, $time); extract($part FROM $time); date_part('year', $date); datepart('doy', $time); get($array, $count)
@@ -166,6 +197,7 @@ export const FORMS: Readonly<Record<string, readonly string[]>> = {
     ...calls(`${ARITHMETIC} nanvl`, "$num, $num", "$int, $num"),
     ...calls("abs negative sign signum rint sqrt round bround floor ceil ceiling float double decimal", "$num"),
     ...calls("round bround floor ceil", "$num, $places"),
+    ...list`months_between($time, $time); months_between($moment, $date, $bool)`,
     ...choices("num"),
     ...list`($int / $int); pi(); e(); CAST($num AS decimal(12,3)); TRY_CAST($text AS double); TRY_CAST($text AS decimal(4,1))
       $decimal; ($decimal * $decimal); ($decimal / $num); ($decimal % $decimal); round($decimal, $places); CAST($decimal AS float)
@@ -179,6 +211,12 @@ export const FORMS: Readonly<Record<string, readonly string[]>> = {
     ...calls("replace translate concat_ws", "$text, $text, $text"),
     ...calls("substring_index split_part", "$text, $text, $count"),
     ...calls("chr char hex", "$int"),
+    ...calls("md5 sha1 sha base64", "$text", "$bytes", "repeat($text, 20)"),
+    ...calls("to_json", "$array", "$map", "$struct", "named_struct('v', $any, 'w', $num)", "$variant", "array($time)"),
+    ...calls("get_json_object", "$json, $jsonpath", "$json, $jsonpath", "$json, $everypath", "$text, $jsonpath"),
+    ...calls("schema_of_variant string", "$variant", "$variant"),
+    ...list`sha2($text, $bits); array_join($array, $text); array_join($array, $text, $text); regexp_substr($text, $regex); typeof($any)
+      parse_json($json):a.b::string; parse_json($json):[0]['a']::string`,
     ...choices("text"),
     ...list`substring($text, $count, $count); space($count); ($text || $any); string($any); CAST($any AS string); $struct.q
       regexp_extract($text, $regex, $count); regexp_extract($text, $regex); regexp_replace($text, $regex, $text); hex($bytes)
@@ -199,13 +237,20 @@ export const FORMS: Readonly<Record<string, readonly string[]>> = {
     ...calls("startswith endswith contains", "$text, $text", "$bytes, $bytes"),
     ...calls("rlike regexp regexp_like", "$text, $regex"),
     ...calls("isnull isnotnull boolean", "$any"),
+    ...calls(
+      "exists forall",
+      "$array, e -> e > $int",
+      "$array, e -> 6 div e = 2",
+      "$array, e -> exists(a, i -> i = e)",
+    ),
+    ...list`arrays_overlap($array, $array); is_variant_null($variant); (try_parse_json($json) IS NULL)`,
     ...choices("bool"),
     ...list`(NOT $bool); ($bool IS NOT TRUE); ($any IS NULL); ($num IS DISTINCT FROM $int); equal_null($text, $text); isnan($num)
       ($int IN ($int, $num, $int)); ($text NOT IN ($text, $text)); ($num IN (1, 2.5, 3, 0, 7, NULL)); ($date IN ($date, $time))
       ($num BETWEEN $int AND $num); ($time NOT BETWEEN $date AND $time); array_contains($array, $int); array_contains($array, $num)
       map_contains_key($map, $text); map_contains_key($map, $int); ($text RLIKE $regex)`,
   ],
-  bytes: list`unhex($text); binary($text); concat($bytes, $bytes); substring($bytes, $count, $count); left($bytes, $count)`,
+  bytes: list`unbase64(base64($text)); unbase64($text); unhex($text); binary($text); concat($bytes, $bytes); substring($bytes, $count, $count); left($bytes, $count)`,
   date: [
     ...calls("date_add dateadd date_sub add_months", "$date, $int"),
     ...calls("last_day to_date date", "$date", "$time"),
@@ -227,9 +272,20 @@ export const FORMS: Readonly<Record<string, readonly string[]>> = {
   array: [
     ...list`array($int, $int); array($num, $int); array($text); split($text, $regex); split($text, $regex, $count)
       map_keys($map); map_values($map)`,
+    ...calls("array_union array_intersect array_except concat", "$array, $array"),
+    ...calls("array_distinct array_compact array_sort sort_array reverse", "$array"),
+    ...calls("array_remove array_append array_prepend", "$array, $int", "$array, $num"),
+    ...calls("transform", "$array, e -> e + $int", "$array, (e, k) -> k * $int", "$array, e -> $text"),
+    ...list`filter($array, e -> e > $int); filter($array, (e, k) -> k = 1 OR $bool); zip_with($array, $array, (p, q) -> p - q)
+      slice($array, $count, $count); sort_array($array, false); array_repeat($int, $count); flatten(array($array, $array))
+      sequence($count, $count); sequence($count, 9, $count); regexp_extract_all($text, $regex, $index); json_object_keys($json)`,
     ...choices("array"),
   ],
-  map: list`map($text, $int); map($int, $int); map($num, $text); map(1, 2, $int, $num); map($date, $int); if($bool, $map, $map)`,
+  map: list`map($text, $int); map($int, $int); map($num, $text); map(1, 2, $int, $num); map($date, $int); if($bool, $map, $map)
+    map_concat($map, $map); map_from_arrays($array, $array); map_from_entries(map_entries($map)); map_filter($map, (k, v) -> v > $int)
+    transform_values($map, (k, v) -> v + $int); transform_keys($map, (k, v) -> v); str_to_map($text); str_to_map($text, ' ', 'l')`,
+  variant: list`parse_json($json); parse_json($json); try_parse_json($json); variant_get(parse_json($json), $jsonpath)
+    CAST($any AS variant); to_variant_object(named_struct('b', $any, 'a', $map))`,
   struct: list`named_struct('p', $int, 'q', $text); named_struct('p', $num, 'q', $text); coalesce($struct, $struct)`,
 };
 
@@ -240,6 +296,11 @@ export const INEXACT_FORMS: readonly string[] = [
 ];
 export const OUTER_FORMS: readonly string[] = [
   ...list`CAST($any AS $type); TRY_CAST($any AS $type); struct($any, $any); ($time - $time); ($moment - $moment)`,
+  ...list`map_entries($map); sequence($date, DATE '2024-03-01', INTERVAL 900 DAYS)`,
+  ...Array.from({ length: 6 }, () => [
+    ...calls("variant_get try_variant_get", "parse_json($json), $jsonpath, $target", "$variant, '$', $target"),
+    ...list`from_json($json, $shape); from_json($json, $shape); TRY_CAST($variant AS $type)`,
+  ]).flat(),
   // Reading text has the most corners, so it gets the most turns.
   ...Array.from({ length: 8 }, () => [
     ..."tinyint bigint double float decimal(5,2) boolean".split(" ").map((type) => `TRY_CAST($numeral AS ${type})`),

@@ -47,3 +47,4 @@ export type { PlainKind, Spellings, TextBlock, TextColumn, TextRequest, TextTall
 export { expandLz4Block } from "./lz4-block.ts";
 export { checkOptions } from "./options.ts";
 export { settleAll } from "./settle-all.ts";
+export { multiplyHigh, xxhash64 } from "./xxhash64.ts";

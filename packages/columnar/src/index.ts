@@ -156,6 +156,7 @@ export {
   VariantWriter,
   variantElements,
   variantFields,
+  variantPrimitive,
   variantToJson,
   type WrittenField,
 } from "./variant/index.ts";

@@ -6,10 +6,10 @@ import { checked } from "./cast-values.ts";
 import { withCharLength } from "./char-padding.ts";
 import { invalidArgument, unsupported } from "./errors.ts";
 import type { CallExpression, Expression, ExpressionInput, IntervalExpression, LiteralValue } from "./expression.ts";
-import { findFunction } from "./functions/index.ts";
+import { findFunction, takesLambdas } from "./functions/index.ts";
 import { member } from "./functions/nested.ts";
 import { toExpression } from "./parse.ts";
-import { type Context, columnNode, columnsOf, constant, type Node } from "./plan.ts";
+import { type Context, columnNode, columnsOf, constant, type Node, nodesOf } from "./plan.ts";
 import { refuseQuotedNames, settleQuotes } from "./quoted-names.ts";
 import { resolveColumns } from "./resolve.ts";
 import { BINARY, BOOLEAN, DOUBLE, DURATION, INT, LONG, MONTHS, NULL, STRING, sparkType } from "./sql-types.ts";
@@ -35,6 +35,8 @@ export interface BoundExpression {
   readonly columns: readonly ColumnPath[];
   /** The input, with each column as its full path in that spelling. */
   readonly expression: Expression;
+  /** Whether it calls a function such as `uuid`, and so may give another value for the same row. */
+  readonly isRandom: boolean;
 }
 
 const PLAN = Symbol("plan");
@@ -61,8 +63,24 @@ function intervalNode({ count, unit }: IntervalExpression): Node {
   return { ...constant(type, amount), wholeDays: unit === "day" };
 }
 
+function variableName(name: Expression | undefined): string {
+  return name?.kind === "literal" ? String(name.value).toLowerCase() : "";
+}
+
+function lambdaNode({ args: [body, ...names] }: CallExpression, schema: Schema, context: Context): Node {
+  const bind = (given: readonly Node[]): Node => {
+    const own = names.map((name, at) => [variableName(name), given[at]!] as const);
+    if (!body || new Map(own).size < own.length)
+      throw invalidArgument("A lambda", "it needs a body and distinct names");
+    return compile(body, schema, { ...context, variables: new Map([...(context.variables ?? []), ...own]) });
+  };
+  return { ...constant(NULL, null), lambda: { arity: names.length, bind } };
+}
+
 function callNode(expression: CallExpression, schema: Schema, context: Context): Node {
   const name = expression.name.toLowerCase();
+  const variable = name === "lambda_variable" && context.variables?.get(variableName(expression.args[0]));
+  if (variable) return variable;
   const definition = findFunction(name);
   if (!definition) throw unsupported(`the function ${name}`, "Compute the value beforehand and pass it in.");
   const [least, most, bind] = definition;
@@ -72,7 +90,11 @@ function callNode(expression: CallExpression, schema: Schema, context: Context):
     throw invalidArgument(name, `it takes ${range} arguments, not ${count}`);
   }
   const looksAtValues = name !== "isnull" && name !== "isnotnull";
-  const args = expression.args.map((arg) => {
+  const args = expression.args.map((arg, at) => {
+    if (arg.kind === "call" && arg.name === "->") {
+      if (at > 0 && takesLambdas(name)) return lambdaNode(arg, schema, context);
+      throw invalidArgument(name, `argument ${at + 1} cannot be a lambda`);
+    }
     const node = compile(arg, schema, context);
     return looksAtValues ? cast(node, sparkType(node.type), context) : node;
   });
@@ -133,7 +155,8 @@ function bind(input: ExpressionInput, schema: Schema, options: PredicateOptions,
   const expression = settleQuotes(withBoundDecimals(resolveColumns(given, schema, scopes), schema));
   const node = finish(compile(expression, schema, context), context);
   checkConstants(node);
-  const bound = { type: node.type, columns: outermost(columnsOf(node).map(({ path }) => path!)), expression };
+  const columns = outermost(columnsOf(node).map(({ path }) => path!));
+  const bound = { type: node.type, columns, expression, isRandom: nodesOf(node).some(({ isRandom }) => isRandom) };
   return Object.assign(bound, { [PLAN]: [node, context] });
 }
 
@@ -148,6 +171,8 @@ export function bindExpression(input: ExpressionInput, schema: Schema, options: 
 export function bindPredicate(input: ExpressionInput, schema: Schema, options: PredicateOptions = {}): BoundExpression {
   checkOptions("bindPredicate", options, ["timeZone", "now", "scopes"]);
   return bind(input, schema, options, (node, context) => {
+    const random = nodesOf(node).find(({ isRandom }) => isRandom);
+    if (random) throw unsupported(`${random.name} in a condition`, "A condition must pick the same rows each time.");
     if (node.type.kind === "boolean" || node.type.kind === "null") return cast(node, BOOLEAN, context);
     const type = formatType(node.type);
     const message = `A condition must be boolean, but this one is ${type}. Compare it with something.`;

@@ -25,6 +25,7 @@ import {
 } from "@varve/columnar";
 import { fastCast } from "./cast-fast.ts";
 import { converterFor } from "./cast-values.ts";
+import { columnOf, type Datum, datumReader } from "./data.ts";
 import { quoted, unsupported } from "./errors.ts";
 import {
   applyKernel,
@@ -38,6 +39,8 @@ import {
   strict,
   type Traits,
 } from "./plan.ts";
+import { castVariant, isVariantTarget } from "./semi-structured/variant-casts.ts";
+import { fitsVariant, type Variant, variantOfDatum } from "./semi-structured/variant-values.ts";
 import {
   asDecimal,
   integerBits,
@@ -175,6 +178,25 @@ function nestedPrinter(from: DataType, context: Context): Caster {
   };
 }
 
+function variantCaster(
+  from: DataType,
+  to: DataType,
+  context: Context,
+  { orNull = false }: CastMode,
+): Caster | undefined {
+  const isReading = from.kind === "variant";
+  if (isReading ? !isVariantTarget(to) : to.kind !== "variant" || !fitsVariant(from, false)) return undefined;
+  const convert = (datum: Datum): Datum =>
+    isReading ? castVariant(datum as Variant, to, orNull, context) : variantOfDatum(from, datum);
+  return (column, { length, live }) => {
+    const read = datumReader(column);
+    return columnOf(
+      to,
+      Array.from({ length }, (_, row) => (isLive(live, row) ? convert(read(row)) : null)),
+    );
+  };
+}
+
 function casterFor(from: DataType, to: DataType, context: Context, mode: CastMode): Caster {
   const isContainer = from.kind === "list" || from.kind === "map" || from.kind === "struct";
   if (from === to || (!isContainer && sameType(from, to))) return (column, { live }) => maskColumn(column, live);
@@ -187,13 +209,15 @@ function casterFor(from: DataType, to: DataType, context: Context, mode: CastMod
   if (from.kind === "string" && to.kind === "binary") {
     return (column, { live }) => maskColumn({ ...plainBytes(column), type: to }, live);
   }
+  const withVariant = variantCaster(from, to, context, mode);
+  if (withVariant) return withVariant;
   const nested =
     isContainer && (to.kind === "string" ? nestedPrinter(from, context) : nestedCaster(from, to, context, mode));
   if (nested) return nested;
   const convert = converterFor(from, to, context);
   if (!convert) {
     const name = `a cast from ${formatType(from)} to ${formatType(to)}`;
-    if ([from, to].some((type) => isInterval(type) || ["variant", "uuid", "time"].includes(type.kind))) {
+    if ([from, to].some((type) => isInterval(type) || ["uuid", "time"].includes(type.kind))) {
       throw unsupported(name);
     }
     throw new VarveError("DATATYPE_MISMATCH", `ANSI SQL does not allow ${name}.`, {

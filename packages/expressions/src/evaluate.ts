@@ -35,7 +35,10 @@ function frameOf(batch: Batch): Frame {
 
 /** Computes an expression for every row. Columns are found by name, so any batch that holds `bound.columns` serves. */
 export function evaluate(bound: BoundExpression, batch: Batch): Column {
-  const [node] = planOf(bound);
+  return evaluateNode(planOf(bound)[0], batch);
+}
+
+export function evaluateNode(node: Node, batch: Batch): Column {
   return batch.rowCount === 0 ? nullColumn(node.type, 0) : expand(node.run(frameOf(batch), null), batch.rowCount);
 }
 

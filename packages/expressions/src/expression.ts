@@ -34,7 +34,8 @@ export interface IntervalExpression {
  * `=`, `<>`, `<`, `<=`, `>`, `>=`, `<=>`, `+`, `-`, `*`, `/`, `%`, `div`, `&`, `|`, `^`, `~`, `negative`, `not`,
  * `and` and `or` (any number of terms), `in` (operand, then values), `between`, `like`, `ilike`, `rlike`, `isnull`,
  * `isnotnull`, `case` (condition and value pairs, then perhaps a default), `case_of` (the same after an operand),
- * and `[]` (a subscript, or a struct's field by name).
+ * `[]` (a subscript, or a struct's field by name), `->` (a lambda: its body, then the name of each variable as a literal)
+ * and `lambda_variable` (such a name).
  */
 export interface CallExpression {
   readonly kind: "call";

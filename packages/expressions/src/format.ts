@@ -1,6 +1,13 @@
 import { checkOptions } from "@varve/base";
 import { type DataType, formatType, sameType } from "@varve/columnar";
-import type { CallExpression, Expression, LiteralExpression, LiteralValue } from "./expression.ts";
+import {
+  type CallExpression,
+  type Expression,
+  type LiteralExpression,
+  type LiteralValue,
+  literal,
+  replaceColumns,
+} from "./expression.ts";
 import { numberLiteral } from "./literals.ts";
 import { toExpression } from "./parse.ts";
 
@@ -65,6 +72,25 @@ function looseness(expression: Expression): number {
   return INFIX.has(expression.name) || ["in", "between", "isnull", "isnotnull", "~"].includes(expression.name) ? 3 : 4;
 }
 
+const variableName = (name: Expression): string => (name.kind === "literal" ? String(name.value) : "");
+
+/** In text a variable hides a column of its name, so it takes another. */
+function formatLambda(body: Expression, names: readonly string[], hide: boolean): string {
+  const taken = new Set<string>();
+  replaceColumns(body, (path) => (taken.add(path[0]!.toLowerCase()) ? { kind: "column", path } : body));
+  const hiding = names.find((name) => taken.has(name.toLowerCase()));
+  if (hiding === undefined) return `(${names.map(formatName).join(", ")}) -> ${format(body, hide)}`;
+  const isHiding = (name: Expression): boolean => variableName(name).toLowerCase() === hiding.toLowerCase();
+  const fresh = `${hiding}_${JSON.stringify(body, (_, value) => (typeof value === "bigint" ? 0 : value)).length}`;
+  const rename = (part: Expression): Expression => {
+    if (part.kind === "cast") return { ...part, operand: rename(part.operand) };
+    if (part.kind !== "call" || (part.name === "->" && part.args.slice(1).some(isHiding))) return part;
+    const isUse = part.name === "lambda_variable" && part.args.some(isHiding);
+    return { ...part, args: isUse ? [literal(fresh)] : part.args.map(rename) };
+  };
+  return formatLambda(rename(body), names.with(names.indexOf(hiding), fresh), hide);
+}
+
 function formatCall({ name, args }: CallExpression, hide: boolean): string {
   const plain = (arg: Expression): string => format(arg, hide);
   const wrapped = (arg: Expression, least: number): string => (looseness(arg) < least ? `(${plain(arg)})` : plain(arg));
@@ -76,6 +102,8 @@ function formatCall({ name, args }: CallExpression, hide: boolean): string {
   }
   if (INFIX.has(name) && args.length === 2) return `${operand(0)} ${name.toUpperCase()} ${operand(1)}`;
   if (is("like", 3) || is("ilike", 3)) return `${operand(0)} ${name.toUpperCase()} ${operand(1)} ESCAPE ${operand(2)}`;
+  if (name === "->" && args.length > 1) return formatLambda(args[0]!, args.slice(1).map(variableName), hide);
+  if (is("lambda_variable", 1)) return formatName(variableName(args[0]!));
   if (is("not", 1)) return `NOT ${operand(0)}`;
   if (is("~", 1)) return `~${operand(0)}`;
   if (is("isnull", 1)) return `${operand(0)} IS NULL`;

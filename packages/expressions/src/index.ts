@@ -29,3 +29,4 @@ export { type RequiredValues, requiredValues } from "./required-values.ts";
 export { parseStoredExpression, storedColumns } from "./stored.ts";
 export type { CompiledFilter } from "./terms.ts";
 export { tokenize } from "./tokenize.ts";
+export { type TypedPart, typedTree } from "./typed-tree.ts";

@@ -41,6 +41,12 @@ const UNIT_FUNCTIONS = new Map([
   ["date_diff", "timestampdiff"],
 ]);
 
+function impliedName(value: Expression): string | undefined {
+  if (value.kind === "column") return value.path.at(-1);
+  const name = value.kind === "call" && value.name === "lambda_variable" ? value.args[0] : undefined;
+  return name?.kind === "literal" ? String(name.value) : undefined;
+}
+
 /**
  * Reads Spark SQL expressions and types from anywhere in a statement. Each method starts at `position` and stops
  * at the first token that cannot continue what it reads.
@@ -49,6 +55,8 @@ export class Parser extends TokenCursor {
   readonly #parameters: ParseOptions["parameters"];
   /** The rank of each `?` among all of them, by its offset in the source. */
   readonly #ordinals = new Map<number, number>();
+  /** The variables of the lambdas that are open, in lower case. */
+  #variables: readonly string[] = [];
   #depth = 0;
 
   constructor(source: string, options: ParseOptions = {}) {
@@ -66,8 +74,19 @@ export class Parser extends TokenCursor {
   }
 
   expression(): Expression {
-    this.#depth = 0;
-    return asFragment(this.#or());
+    return asFragment(this.#depth === 0 ? this.#or() : this.#inner());
+  }
+
+  /** For a parser of statements: reads the query in parentheses that comes next, if one does. */
+  protected subquery(): Expression | undefined {
+    if (!this.at("(", "SELECT")) return undefined;
+    const message = "A subquery can stand only in a SQL statement: a query, DELETE or UPDATE.";
+    throw new VarveError("UNSUPPORTED_FEATURE", message, { feature: "A subquery" });
+  }
+
+  /** For a parser of statements: reads the call or the star that comes next, if its grammar is not a plain call's. */
+  protected ownForm(): Expression | undefined {
+    return undefined;
   }
 
   type(): DataType {
@@ -101,10 +120,13 @@ export class Parser extends TokenCursor {
   }
 
   #nested(read: () => Expression): Expression {
-    if (++this.#depth > MAX_DEPTH) throw tooDeep();
-    const expression = read();
-    this.#depth--;
-    return expression;
+    if (this.#depth >= MAX_DEPTH) throw tooDeep();
+    this.#depth++;
+    try {
+      return read();
+    } finally {
+      this.#depth--;
+    }
   }
 
   #inner(): Expression {
@@ -134,6 +156,8 @@ export class Parser extends TokenCursor {
     if (!["IN", "BETWEEN", "LIKE", "ILIKE", "RLIKE", "REGEXP"].includes(word)) return operand;
     this.position += skip + 1;
     const negate = (test: Expression): Expression => (skip ? call("not", test) : test);
+    const query = word === "IN" ? this.subquery() : undefined;
+    if (query) return negate(call("in query", operand, query));
     if (word === "IN") return negate({ kind: "call", name: "in", args: [operand, ...this.#inList()] });
     const name = word === "REGEXP" ? "rlike" : word.toLowerCase();
     if (word.endsWith("LIKE") && (this.at("ANY", "(") || this.at("SOME", "(") || this.at("ALL", "("))) {
@@ -201,6 +225,7 @@ export class Parser extends TokenCursor {
     let operand = primary;
     for (let length = 0; length <= MAX_DEPTH; length++) {
       if (this.accept("::")) operand = { kind: "cast", operand, type: this.#castType() };
+      else if (this.accept(":")) operand = call("variant_get", operand, literal(this.#variantPath()));
       else if (this.accept(".")) operand = call("[]", operand, literal(this.identifier()));
       else if (this.accept("[")) {
         operand = call("[]", operand, this.#inner());
@@ -210,7 +235,46 @@ export class Parser extends TokenCursor {
     throw tooDeep();
   }
 
+  /** What follows the colon of `v:a.b[0]`, as a path for `variant_get`. */
+  #variantPath(): string {
+    const key = (name: string): string =>
+      /^[^.[]+$/.test(name) ? `.${name}` : name.includes("'") ? `["${name}"]` : `['${name}']`;
+    let path = this.at("[") ? "$" : `$${key(this.identifier())}`;
+    for (;;) {
+      if (this.accept(".")) path += key(this.identifier());
+      else if (this.accept("[")) {
+        if (this.peek().kind !== "string" && !/^\d+$/.test(this.peek().text))
+          this.fail("Expected an index or a quoted key");
+        path += this.peek().kind === "string" ? key(this.string()) : `[${this.next().text}]`;
+        this.expect("]");
+      } else return path;
+    }
+  }
+
+  #lambda(): Expression | undefined {
+    const isName = (ahead: number): boolean => ["word", "name"].includes(this.peek(ahead).kind);
+    let end = 1;
+    if (this.at("(")) {
+      while (isName(end) && this.keyword(end + 1) === ",") end += 2;
+      if (!isName(end) || this.keyword(end + 1) !== ")") return undefined;
+      end += 2;
+    }
+    if (this.keyword(end) !== "->" || (end === 1 && !isName(0))) return undefined;
+    const tokens = this.tokens.slice(this.position, this.position + end);
+    const names = tokens.filter(({ kind }) => kind !== "symbol").map(({ text }) => text);
+    const outer = this.#variables;
+    this.position += end + 1;
+    this.#variables = [...outer, ...names.map((name) => name.toLowerCase())];
+    try {
+      return call("->", this.#inner(), ...names.map((name) => literal(name)));
+    } finally {
+      this.#variables = outer;
+    }
+  }
+
   #primary(): Expression {
+    const whole = this.#lambda() ?? this.subquery() ?? this.ownForm();
+    if (whole) return whole;
     const token = this.peek();
     if (token.kind === "string") {
       const isDoubleQuoted = this.isDoubleQuoted(token) && this.peek(1).kind !== "string";
@@ -226,18 +290,14 @@ export class Parser extends TokenCursor {
       return items.length === 1 ? items[0]! : { kind: "call", name: "struct", args: items };
     }
     const word = this.keyword();
-    if (word === "SELECT") this.#refuse("A subquery");
     if ((token.kind !== "word" && token.kind !== "name") || RESERVED.has(word)) this.fail("Expected an expression");
     this.next();
     const special = this.#special(word);
     if (special) return special;
     if (this.accept("(")) return this.#function(token.text.toLowerCase());
+    if (this.#variables.includes(token.text.toLowerCase())) return call("lambda_variable", literal(token.text));
     this.position--;
     return { kind: "column", path: this.path() };
-  }
-
-  #refuse(feature: string): never {
-    throw new VarveError("UNSUPPORTED_FEATURE", `${feature} is not supported inside an expression.`, { feature });
   }
 
   /** What a keyword starts, or undefined when it is only a name. */
@@ -245,6 +305,8 @@ export class Parser extends TokenCursor {
     if (word === "NULL") return literal(null);
     if (word === "TRUE" || word === "FALSE") return literal(word === "TRUE");
     if (word === "CASE") return this.#case();
+    const query = word === "EXISTS" ? this.subquery() : undefined;
+    if (query) return call("exists query", query);
     if (word === "INTERVAL" && startsInterval(this)) return readInterval(this);
     const token = this.peek();
     if (token.kind !== "string") return undefined;
@@ -274,13 +336,12 @@ export class Parser extends TokenCursor {
   #list(...separators: string[]): Expression[] {
     const items = [this.#inner()];
     while (this.accept(",") || separators.some((separator) => this.accept(separator))) items.push(this.#inner());
-    if (this.at("->")) this.#refuse("A lambda function");
     this.expect(")");
     return items;
   }
 
   #function(name: string): Expression {
-    if (this.accept(")") || this.accept("*", ")")) return call(name);
+    if (this.accept(")")) return call(name);
     if (name === "cast" || name === "try_cast") {
       const operand = this.#inner();
       this.expect("AS");
@@ -316,7 +377,7 @@ export class Parser extends TokenCursor {
     const args: Expression[] = [];
     do {
       const value = this.#inner();
-      const implied = value.kind === "column" ? value.path.at(-1)! : `col${args.length / 2 + 1}`;
+      const implied = impliedName(value) ?? `col${args.length / 2 + 1}`;
       args.push(literal(this.accept("AS") ? this.identifier() : implied), value);
     } while (this.accept(","));
     this.expect(")");

@@ -22,6 +22,8 @@ export interface Context {
   readonly zone: TimeZone;
   /** Microseconds from the epoch. */
   readonly now: bigint;
+  /** The variables of the lambdas around the expression, by their names in lower case. */
+  readonly variables?: ReadonlyMap<string, Node>;
 }
 
 export interface Frame {
@@ -47,6 +49,8 @@ export interface Traits {
   readonly monotone?: boolean;
   /** A cast that keeps order and gives distinct values distinct results. */
   readonly lossless?: boolean;
+  /** Gives another value each time. */
+  readonly isRandom?: boolean;
   /** An interval typed in whole days. */
   readonly wholeDays?: boolean;
   /** Evaluates its second argument first. */
@@ -75,6 +79,8 @@ export interface Node extends Traits {
   readonly isLiteral?: boolean;
   /** The error that a constant expression raises if any row reaches it. */
   readonly failure?: Error;
+  /** Makes the node a lambda, which only a function that takes one can use. */
+  readonly lambda?: { readonly arity: number; bind(variables: readonly Node[]): Node };
 }
 
 /** A function: its least and greatest number of arguments, and how to bind it. */
@@ -253,13 +259,14 @@ export function orNull(node: Node): Node {
   return strict(`try_${node.name}`, type, node.args, attempt, { rightFirst: node.rightFirst ?? false });
 }
 
+export function nodesOf(root: Node): Node[] {
+  const nodes = new Set([root]);
+  for (const node of nodes) for (const arg of node.args) nodes.add(arg);
+  return [...nodes];
+}
+
 /** The columns that a node reads, each once. */
 export function columnsOf(root: Node): Node[] {
-  const nodes = new Set([root]);
-  const columns = new Map<string, Node>();
-  for (const node of nodes) {
-    if (node.path) columns.set(JSON.stringify(node.path), node);
-    for (const arg of node.args) nodes.add(arg);
-  }
-  return [...columns.values()];
+  const columns = nodesOf(root).filter(({ path }) => path);
+  return [...new Map(columns.map((node) => [JSON.stringify(node.path), node])).values()];
 }

@@ -1,4 +1,14 @@
-import { type DataType, type DecimalType, field, isNested, listOf, mapOf, sameType, structOf } from "@varve/columnar";
+import {
+  type DataType,
+  type DecimalType,
+  field,
+  formatType,
+  isNested,
+  listOf,
+  mapOf,
+  sameType,
+  structOf,
+} from "@varve/columnar";
 
 export const NULL: DataType = { kind: "null" };
 export const BOOLEAN: DataType = { kind: "boolean" };
@@ -101,4 +111,20 @@ export function commonType(first: DataType, second: DataType): DataType | undefi
   const other = a.kind === "string" ? b : b.kind === "string" ? a : undefined;
   if (!other || !isAtomic(other) || isInterval(other)) return undefined;
   return isIntegral(other) ? LONG : isNumeric(other) ? DOUBLE : other;
+}
+
+const SPARK_NAMES: Readonly<Record<string, string>> = {
+  int8: "tinyint",
+  int16: "smallint",
+  int64: "bigint",
+  null: "void",
+};
+
+/** The type as `typeof` prints it. */
+export function sparkName(type: DataType): string {
+  if (type.kind === "list") return `array<${sparkName(type.element.type)}>`;
+  if (type.kind === "map") return `map<${sparkName(type.key.type)},${sparkName(type.value.type)}>`;
+  if (type.kind === "struct")
+    return `struct<${type.fields.map((child) => `${child.name}:${sparkName(child.type)}`).join()}>`;
+  return SPARK_NAMES[type.kind] ?? formatType(type);
 }

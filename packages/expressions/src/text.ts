@@ -115,3 +115,15 @@ export function printTimestamp(local: bigint): string {
   const clock = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60, seconds % 60].map((part) => pad(part, 2));
   return `${formatDate(days)} ${clock.join(":")}${`.${pad(micros % 1e6, 6)}`.replace(/\.?0*$/, "")}`;
 }
+
+export function base64Of(bytes: Uint8Array): string {
+  return btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+}
+
+export function readBase64(text: string): Uint8Array | undefined {
+  try {
+    return Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
+  } catch {
+    return undefined;
+  }
+}

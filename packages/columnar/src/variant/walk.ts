@@ -78,6 +78,12 @@ export function variantElements(value: Uint8Array): Uint8Array[] | undefined {
   return node.type === "array" ? Array.from({ length: node.count }, (_, i) => childBytes(value, node, i)) : undefined;
 }
 
+/** A primitive's type, by the specification's names, and a view of its data. Undefined for an object or an array. */
+export function variantPrimitive(value: Uint8Array): { type: Primitive; data: Uint8Array } | undefined {
+  const { type, data, end } = readNode(value, 0, value.length);
+  return type === "object" || type === "array" ? undefined : { type, data: value.subarray(data, end) };
+}
+
 export interface Folder<Result> {
   primitive(type: Primitive, start: number, end: number): Result;
   array(elements: Result[]): Result;

@@ -83,7 +83,7 @@ function caseOf([first, ...rest]: Node[], context: Context): Node {
   return caseWhen(parts, context);
 }
 
-function coalesce(nodes: Node[], context: Context): Node {
+export function coalesce(nodes: Node[], context: Context): Node {
   const args = unify("coalesce", nodes, context);
   const { type } = args[0]!;
   const run = (frame: Frame, active: Bitmap | null): Column => {
@@ -104,7 +104,8 @@ function coalesce(nodes: Node[], context: Context): Node {
 function extreme(name: string, beats: number, nodes: Node[], context: Context): Node {
   const args = unify(name, nodes, context);
   const { type } = args[0]!;
-  const mixesText = type.kind !== "string" && nodes.some((node) => node.type.kind === "string");
+  const innermost = (own: DataType): string => (own.kind === "list" ? innermost(own.element.type) : own.kind);
+  const mixesText = innermost(type) !== "string" && nodes.some((node) => innermost(node.type) === "string");
   if (!isOrderable(type) || mixesText) throw mismatch(name, nodes);
   return eager(name, type, args, (columns, { length }) =>
     columns.reduce((best, next) => {

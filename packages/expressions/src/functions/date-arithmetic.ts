@@ -8,6 +8,7 @@ import { divideByZero, invalidArgument, mismatch, overflow } from "../errors.ts"
 import { type Context, type Definitions, type Node, runsAs, scalar, strict } from "../plan.ts";
 import {
   asDecimal,
+  BOOLEAN,
   commonType,
   DATE,
   DOUBLE,
@@ -21,7 +22,7 @@ import {
   LONG,
   TIMESTAMP,
 } from "../sql-types.ts";
-import { adjustLocal, daysOf, MICROS_PER_DAY, toLocal } from "../zone.ts";
+import { adjustLocal, daysOf, MICROS_PER_DAY, toInstant, toLocal } from "../zone.ts";
 import { constantText, simple, withInstruction } from "./define.ts";
 
 export const zoneFor = (type: DataType, context: Context): TimeZone => (isInstant(type) ? context.zone : UTC);
@@ -201,6 +202,25 @@ function timestampDiff([unit, ...ends]: Node[], context: Context): Node {
   });
 }
 
+/** Whole months between the same or the last days of months. Otherwise every month counts as 31 days. */
+function monthsBetween({ zone }: Context, end: bigint, start: bigint, rounds = true): number {
+  const [later, earlier] = [end, start].map((instant) => {
+    const days = daysOf(toLocal(instant, zone));
+    const [year, month, day] = civilFromDays(days);
+    const seconds = Number((instant - toInstant(BigInt(days) * MICROS_PER_DAY, zone)) / 1_000_000n);
+    return { months: year * 12 + month, day, seconds, isLast: day === daysInMonth(year, month) };
+  });
+  const months = later!.months - earlier!.months;
+  if (later!.day === earlier!.day || (later!.isLast && earlier!.isLast)) return months;
+  const exact = months + ((later!.day - earlier!.day) * 86_400 + later!.seconds - earlier!.seconds) / (31 * 86_400);
+  return rounds ? Math.round(exact * 1e8) / 1e8 + 0 : exact;
+}
+
+function bindMonthsBetween(nodes: Node[], context: Context): Node {
+  const args = nodes.map((node, at) => coerce("months_between", node, at < 2 ? TIMESTAMP : BOOLEAN, context));
+  return scalar("months_between", DOUBLE, args, monthsBetween.bind(null, context));
+}
+
 const daysBetween = (end: number, start: number): number => (end - start) | 0;
 
 export const DATE_ARITHMETIC_FUNCTIONS: Definitions = {
@@ -212,6 +232,7 @@ export const DATE_ARITHMETIC_FUNCTIONS: Definitions = {
   ...simple("add_months", [DATE, INT], DATE, (days: number, months: number) =>
     checked("add_months", BigInt(addMonths(days, months)), DATE),
   ),
+  months_between: [2, 3, bindMonthsBetween],
   timestampadd: [3, 3, timestampAdd],
   timestampdiff: [3, 3, timestampDiff],
 };

@@ -41,10 +41,7 @@ import {
 } from "../plan.ts";
 import { BOOLEAN, commonType, INT, isIntegral, isOrderable, NULL, STRING } from "../sql-types.ts";
 import { build, expand, int32sOf, isLive, type Rows, rowMask } from "../vectors.ts";
-
-function entryPart(list: Column, at: number): Column {
-  return childColumn((list as ListColumn).child as StructColumn, at);
-}
+import { entryPart } from "./lists.ts";
 
 /** The same lists, holding one field of each entry. */
 function projectEntries(name: string, list: Node, at: number, element: DataType): Node {

@@ -1,6 +1,7 @@
-import { type Column, listOf, nulls } from "@varve/columnar";
+import { type Column, type DataType, listOf, nulls } from "@varve/columnar";
 import { coerce } from "../coerce.ts";
-import { invalidArgument, quoted, unsupported } from "../errors.ts";
+import { onData } from "../data.ts";
+import { invalidArgument } from "../errors.ts";
 import {
   type Context,
   constant,
@@ -12,53 +13,9 @@ import {
   strict,
 } from "../plan.ts";
 import { BOOLEAN, INT, STRING } from "../sql-types.ts";
-import { build, isLive, type Rows, reader } from "../vectors.ts";
+import { build, isLive, type Rows, reader, type Value } from "../vectors.ts";
 import { lastCompiled } from "./define.ts";
-
-const SPACES = " \\t\\n\\v\\f\\r";
-const LINE_ENDS = "\\n\\r\\x85\\u2028\\u2029";
-const END_OF_LAST_LINE = `(?=(?:\\r\\n|(?<!\\r)\\n|[\\r\\x85\\u2028\\u2029])?$)`;
-/** Where Java and JavaScript spell one thing differently, outside a character class. */
-const OUTSIDE: Readonly<Record<string, string>> = {
-  $: END_OF_LAST_LINE,
-  "\\Z": END_OF_LAST_LINE,
-  "\\z": "$",
-  "\\A": "^",
-  "\\s": `[${SPACES}]`,
-  "\\S": `[^${SPACES}]`,
-  "]": "\\]",
-};
-
-/** Translates the part of Java's syntax that means the same in JavaScript, and refuses the rest. */
-function compileRegex(pattern: string): RegExp {
-  const refuse = (part: string): never => {
-    throw unsupported(`${part} in the regular expression ${quoted(pattern)}`);
-  };
-  const [prefix = "", flags = ""] = /^\(\?([is]+)\)/.exec(pattern) ?? [];
-  // Java folds only ASCII letters.
-  if (flags.includes("i") && /[^\0-\x7f]|\\[ux]/.test(pattern)) refuse("(?i) with letters outside ASCII");
-  let inClass = false;
-  const source = pattern.slice(prefix.length).replace(/\\.|&&|\[\^?\]?|./gsu, (token) => {
-    if (/^\\[^a-zA-Z0-9]$/u.test(token)) return `\\u{${token.codePointAt(1)!.toString(16)}}`;
-    if (/^\\[pPv0c1-9k]$/.test(token) || (token.startsWith("[") && (inClass || token.endsWith("]"))))
-      refuse(`"${token}"`);
-    if (inClass) {
-      if (token === "&&" || token === "\\S") refuse(`"${token}"`);
-      inClass = token !== "]";
-      return token === "\\s" ? SPACES : token;
-    }
-    inClass = token.startsWith("[");
-    return token === "." ? (flags.includes("s") ? "[^]" : `[^${LINE_ENDS}]`) : (OUTSIDE[token] ?? token);
-  });
-  try {
-    const regex = new RegExp(source, flags.includes("i") ? "giu" : "gu");
-    // V8 compiles at first use, apart for Latin-1 and for other text, and only then finds a pattern too large.
-    for (const text of ["a", "\u0100"]) text.search(regex);
-    return regex;
-  } catch {
-    return refuse("the syntax or the size");
-  }
-}
+import { compileRegex } from "./java-regex.ts";
 
 /** Coerces the text and the pattern, and refuses a bad constant pattern before any row is read. */
 function operands(name: string, nodes: readonly Node[], context: Context): [Node[], (pattern: string) => RegExp] {
@@ -89,6 +46,23 @@ function extract([value, pattern, index]: Node[], context: Context): Node {
   });
 }
 
+function extractAll([value, pattern, index]: Node[], context: Context): Node {
+  const name = "regexp_extract_all";
+  const [args, regex] = operands(name, [value!, pattern!], context);
+  args.push(coerce(name, index ?? constant(INT, 1), INT, context));
+  return onData(name, listOf(STRING), args, (text: string, source: string, at: number) =>
+    Array.from(text.matchAll(regex(source)), (match) => group(name, match, at)),
+  );
+}
+
+function ofMatches(name: string, type: DataType, compute: (matches: readonly string[]) => Value | null): Definition {
+  const bind = (nodes: Node[], context: Context): Node => {
+    const [args, regex] = operands(name, nodes, context);
+    return scalar(name, type, args, (text: string, pattern: string) => compute(text.match(regex(pattern)) ?? []));
+  };
+  return [2, 2, bind];
+}
+
 function replace(nodes: Node[], context: Context): Node {
   const name = "regexp_replace";
   const [args, regex] = operands(name, nodes, context);
@@ -110,7 +84,7 @@ function replace(nodes: Node[], context: Context): Node {
   });
 }
 
-function splitText(text: string, regex: RegExp, limit: number, pieces: string[]): void {
+export function splitText(text: string, regex: RegExp, limit: number, pieces: string[] = []): string[] {
   const most = limit > 0 ? pieces.length + limit - 1 : Infinity;
   let done = 0;
   for (const match of text.matchAll(regex)) {
@@ -121,6 +95,7 @@ function splitText(text: string, regex: RegExp, limit: number, pieces: string[])
     done = match.index + match[0].length;
   }
   pieces.push(text.slice(done));
+  return pieces;
 }
 
 function split([value, pattern, limit]: Node[], context: Context): Node {
@@ -148,6 +123,9 @@ export const REGEX_FUNCTIONS: Definitions = {
   regexp: RLIKE,
   regexp_like: RLIKE,
   regexp_extract: [2, 3, extract],
+  regexp_extract_all: [2, 3, extractAll],
+  regexp_count: ofMatches("regexp_count", INT, (matches) => matches.length),
+  regexp_substr: ofMatches("regexp_substr", STRING, ([first]) => first || null),
   regexp_replace: [3, 3, replace],
   split: [2, 3, split],
 };

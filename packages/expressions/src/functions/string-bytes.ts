@@ -1,7 +1,6 @@
 import { VarveError } from "@varve/base";
 import { BytesBuilder, bytesColumn, type Column, fixedColumn } from "@varve/columnar";
 import { coerce } from "../coerce.ts";
-import { unsupported } from "../errors.ts";
 import {
   byValue,
   type Context,
@@ -16,6 +15,7 @@ import {
 } from "../plan.ts";
 import { INT, STRING } from "../sql-types.ts";
 import { expand, int32sOf, isLive, plainBytes, type Rows, rowMask } from "../vectors.ts";
+import { concatArrays } from "./arrays.ts";
 
 // String functions that work on UTF-8 bytes, making no JavaScript string.
 
@@ -118,7 +118,7 @@ function concatKernel(columns: readonly Column[], { length, live }: Rows): Colum
 
 function concat(nodes: Node[], context: Context): Node {
   if (nodes.length === 0) return constant(STRING, "");
-  if (nodes.some(({ type }) => type.kind === "list")) throw unsupported("concat of arrays");
+  if (nodes.some(({ type }) => type.kind === "list")) return concatArrays(nodes, context);
   const isBinary = nodes.every(({ type }) => type.kind === "binary");
   const args = isBinary ? nodes : nodes.map((node) => coerce("concat", node, STRING, context));
   return strict("concat", args[0]!.type, args, concatKernel, runsAs("concat"));

@@ -6,6 +6,7 @@ import { invalidArgument, unsupported } from "../errors.ts";
 import { type Compute, type Context, constant, type Definitions, eager, type Node, scalar, shared } from "../plan.ts";
 import { BINARY, INT, isNumeric, LONG, STRING } from "../sql-types.ts";
 import { build, reader, rowMask } from "../vectors.ts";
+import { reverseArray } from "./arrays.ts";
 import { isNull } from "./comparison.ts";
 import { caseWhen } from "./conditional.ts";
 import { simple, withInstruction } from "./define.ts";
@@ -142,7 +143,7 @@ function unhex(text: string): Uint8Array | null {
 }
 
 function reverse([value]: Node[], context: Context): Node {
-  if (value!.type.kind === "list") throw unsupported("reverse of an array");
+  if (value!.type.kind === "list") return reverseArray(value!);
   const operand = coerce("reverse", value!, STRING, context);
   return scalar("reverse", STRING, [operand], (text: string) => [...text].reverse().join(""));
 }

@@ -1,4 +1,4 @@
-import { multiplyHigh, xxhash64 } from "./xxhash64.ts";
+import { multiplyHigh, xxhash64 } from "@varve/base";
 
 export const BLOOM_BLOCK_BYTES = 32;
 const MAX_FILTER_BYTES = 128 << 20;

@@ -1,5 +1,5 @@
+import { xxhash64 } from "@varve/base";
 import { bloomInsert, newBloomFilter } from "../bloom/split-block.ts";
-import { xxhash64 } from "../bloom/xxhash64.ts";
 import { numberValues } from "./dictionary.ts";
 import { type Values, wordBytes } from "./values.ts";
 

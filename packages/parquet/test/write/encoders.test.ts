@@ -1,8 +1,8 @@
+import { xxhash64 } from "@varve/base";
 import { encodeUtf8 } from "@varve/columnar";
 import { compressors } from "hyparquet-compressors";
 import snappy from "snappyjs";
 import { expect, test } from "vitest";
-import { xxhash64 } from "../../src/bloom/xxhash64.ts";
 import { compressLz4 } from "../../src/codecs/compress-lz4.ts";
 import { compressSnappy } from "../../src/codecs/compress-snappy.ts";
 import { writeDeltaPacked } from "../../src/encode/delta.ts";

@@ -112,8 +112,8 @@ export function checkDefinitions(config: TableConfig, options: BindOptions): voi
         as: typeOf(column),
       }),
     );
-    if (readsClock(bound.expression) || bound.columns.some(([name]) => computed.includes(name!))) {
-      const message = `The generated column ${column} may depend only on columns that are not generated, and not on the clock.`;
+    if (readsClock(bound.expression) || bound.isRandom || bound.columns.some(([name]) => computed.includes(name!))) {
+      const message = `The generated column ${column} may depend only on columns that are not generated, and not on the clock or on chance.`;
       throw new VarveError("INVALID_SCHEMA", message, { column });
     }
   }

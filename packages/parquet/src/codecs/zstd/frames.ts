@@ -1,4 +1,4 @@
-import { xxhash64 } from "../../bloom/xxhash64.ts";
+import { xxhash64 } from "@varve/base";
 import { Scratch, SLACK, viewOf } from "../../scratch.ts";
 import { check } from "./bits.ts";
 import { BlockDecoder } from "./blocks.ts";

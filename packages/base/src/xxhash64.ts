@@ -64,12 +64,13 @@ function word(bytes: Uint8Array, at: number): number {
 }
 
 /** Takes every whole stripe of 32 bytes into HASH, and returns where they end. */
-function takeStripes(bytes: Uint8Array, start: number, end: number): number {
+function takeStripes(bytes: Uint8Array, start: number, end: number, seedHigh: number, seedLow: number): number {
   load(LANES, PRIME1_HIGH, PRIME1_LOW);
   add(LANES, PRIME2_HIGH, PRIME2_LOW);
   load(LANES + 2, PRIME2_HIGH, PRIME2_LOW);
   load(LANES + 4, 0, 0);
   load(LANES + 6, ~PRIME1_HIGH, -PRIME1_LOW);
+  for (let lane = LANES; lane < LANES + 8; lane += 2) add(lane, seedHigh, seedLow);
   let at = start;
   while (at + 32 <= end) {
     for (let lane = LANES; lane < LANES + 8; lane += 2, at += 8) {
@@ -97,11 +98,22 @@ function takeLane(lane: number, rotation: number): void {
   add(HASH, words[WORK + 1]!, words[WORK]!);
 }
 
-/** XXH64 with seed 0 of `bytes[start..end]`. Stores the low word at `out[position]` and the high word after it. */
-export function xxhash64(bytes: Uint8Array, start: number, end: number, out: Int32Array, position: number): void {
+/** XXH64 of `bytes[start..end]`. Stores the low word at `out[position]` and the high word after it. */
+export function xxhash64(
+  bytes: Uint8Array,
+  start: number,
+  end: number,
+  out: Int32Array,
+  position: number,
+  seedHigh = 0,
+  seedLow = 0,
+): void {
   let at = start;
-  if (end - start >= 32) at = takeStripes(bytes, start, end);
-  else load(HASH, PRIME5_HIGH, PRIME5_LOW);
+  if (end - start >= 32) at = takeStripes(bytes, start, end, seedHigh, seedLow);
+  else {
+    load(HASH, PRIME5_HIGH, PRIME5_LOW);
+    add(HASH, seedHigh, seedLow);
+  }
   add(HASH, 0, end - start);
   for (; at + 8 <= end; at += 8) {
     round(0, 0, word(bytes, at + 4), word(bytes, at));
