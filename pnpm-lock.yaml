@@ -213,6 +213,9 @@ importers:
       '@varve/expressions':
         specifier: workspace:*
         version: link:../expressions
+      '@varve/import':
+        specifier: workspace:*
+        version: link:../import
       '@varve/native':
         specifier: workspace:*
         version: link:../native
@@ -231,19 +234,12 @@ importers:
       commander:
         specifier: ^14.0.0
         version: 14.0.3
-      papaparse:
-        specifier: ^5.7.2
-        version: 5.7.2
       picocolors:
         specifier: ^1.1.1
         version: 1.1.1
       string-width:
         specifier: ^7.2.0
         version: 7.2.0
-    devDependencies:
-      '@types/papaparse':
-        specifier: ^5.5.3
-        version: 5.5.3
 
   packages/columnar:
     dependencies:
@@ -288,6 +284,31 @@ importers:
       '@varve/columnar':
         specifier: workspace:*
         version: link:../columnar
+
+  packages/import:
+    dependencies:
+      '@varve/base':
+        specifier: workspace:*
+        version: link:../base
+      '@varve/columnar':
+        specifier: workspace:*
+        version: link:../columnar
+      '@varve/native':
+        specifier: workspace:*
+        version: link:../native
+      '@varve/parquet':
+        specifier: workspace:*
+        version: link:../parquet
+      '@varve/storage':
+        specifier: workspace:*
+        version: link:../storage
+      papaparse:
+        specifier: ^5.7.2
+        version: 5.7.2
+    devDependencies:
+      '@types/papaparse':
+        specifier: ^5.5.3
+        version: 5.5.3
 
   packages/native:
     dependencies:
@@ -341,6 +362,9 @@ importers:
       '@varve/expressions':
         specifier: workspace:*
         version: link:../expressions
+      '@varve/import':
+        specifier: workspace:*
+        version: link:../import
       '@varve/parquet':
         specifier: workspace:*
         version: link:../parquet

@@ -29,14 +29,20 @@ const CODES: Readonly<Record<string, RegExp>> = {
   CAST_INVALID_INPUT: /^(CAST_INVALID_INPUT|INVALID_VARIANT_CAST|INVALID_TYPED_LITERAL|CANNOT_PARSE_TIMESTAMP)/,
   INVALID_ARRAY_INDEX: /^INVALID_ARRAY_INDEX/,
   INVALID_ARGUMENT:
-    /^(MALFORMED_RECORD|VARIANT_DUPLICATE_KEY|INVALID_VARIANT_GET_PATH|INVALID_LAMBDA|INVALID_FORMAT|INVALID_INDEX_OF_ZERO|INVALID_PARAMETER_VALUE|NULL_MAP_KEY|DUPLICATED_MAP_KEY|DATETIME_FIELD_OUT_OF_BOUNDS)/,
+    /^(WRONG_NUM_ARGS|_LEGACY_ERROR_TEMP_2128|requirement failed: Illegal sequence|MALFORMED_RECORD|VARIANT_DUPLICATE_KEY|INVALID_VARIANT_GET_PATH|INVALID_LAMBDA|INVALID_FORMAT|INVALID_INDEX_OF_ZERO|INVALID_PARAMETER_VALUE|NULL_MAP_KEY|DUPLICATED_MAP_KEY|DATETIME_FIELD_OUT_OF_BOUNDS)/,
 };
 
-const faultOf = (name: string): string =>
+export const faultOf = (name: string): string =>
   Object.keys(CODES).find((code) => code === name || CODES[code]!.test(name)) ?? name;
+
+/** One of Spark's types as Varve spells it. */
+export function sparkType(text: string): string {
+  return formatType(parseType(text.replace(/interval (day|hour|minute|second)( to \w+)?/g, "interval day to second")));
+}
 
 /** Runs each group as one query, and splits a group only if it fails. */
 const REFEREE = `
+import re
 import pyarrow as pa
 spark.conf.set("spark.sql.session.timeZone", input["timeZone"])
 spark.sql(input["source"]).createOrReplaceTempView("t")
@@ -51,7 +57,8 @@ def run(cases):
             half = len(cases) // 2
             return run(cases[:half]) + run(cases[half:])
         condition = error.getCondition() if hasattr(error, "getCondition") else None
-        return [{"error": condition or str(error)[:200]}]
+        wrapped = re.search(r"\\[([A-Z_]{8,}[A-Z_.]*)\\]", str(error))
+        return [{"error": condition or (wrapped and wrapped[1]) or str(error)[:200]}]
 result = [outcome for group in input["groups"] for outcome in run(group)]`;
 
 type Answer = { readonly error: string } | { readonly type: string; readonly rows: readonly { readonly v: unknown }[] };
@@ -89,8 +96,7 @@ export async function askSpark(
   const answers = await spark.python<Answer[]>(REFEREE, { source, timeZone, groups });
   const outcomeOf = (answer: Answer): Outcome => {
     if ("error" in answer) return { error: faultOf(answer.error) };
-    const type = answer.type.replace(/interval (day|hour|minute|second)( to \w+)?/g, "interval day to second");
-    return { type: formatType(parseType(type)), values: answer.rows.map((row) => row.v) };
+    return { type: sparkType(answer.type), values: answer.rows.map((row) => row.v) };
   };
   return new Map(groups.flat().map((text, at) => [text, outcomeOf(answers[at]!)]));
 }

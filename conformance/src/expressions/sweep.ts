@@ -1,18 +1,8 @@
 import { inspect, isDeepStrictEqual } from "node:util";
 import { Random } from "../random.ts";
-import { COLUMNS, FORMS, INEXACT_FORMS, LEAVES, MAKERS, OUTER_FORMS } from "./grammar.ts";
-import { askSpark, askVarve, type Outcome, type Sample, sampleOf } from "./referee.ts";
-
-interface Term {
-  readonly text: string;
-  /** The expressions directly inside it. */
-  readonly parts: readonly Term[];
-}
-
-/** The sorts that are expressions by themselves. */
-const VALUE_SORTS = "int num text bool bytes date time array map struct".split(" ");
-const ROOT_FORMS = [...VALUE_SORTS.flatMap((sort) => FORMS[sort]!), ...INEXACT_FORMS, ...OUTER_FORMS];
-const ZONES = ["UTC", "America/New_York", "UTC", "Australia/Lord_Howe"];
+import { INEXACT_FORMS } from "./grammar.ts";
+import { askSpark, askVarve, type Outcome, type Sample } from "./referee.ts";
+import { fill, ROOT_FORMS, randomSample, type Term, ZONES } from "./terms.ts";
 
 /** Where Varve converts an operand that has only one meaning, though Spark asks for a cast. */
 const LENIENT =
@@ -23,50 +13,11 @@ const STRICT: Readonly<Record<string, RegExp>> = {
   CAST_INVALID_INPUT: /unhex|(substring|left)\(.*(\bx\b|X'|binary)/,
 };
 
-function fill(random: Random, form: string, depth: number): Term {
-  const parts: Term[] = [];
-  const text = form.replace(/\$([a-z]+)/g, (_, sort: string) => {
-    const isValue = sort === "any" || VALUE_SORTS.includes(sort);
-    // An operand of the wrong sort tests implicit casts and refusals.
-    const isStray = sort === "any" || (isValue && random.chance(0.06));
-    const part =
-      isStray && random.chance(0.15)
-        ? { text: "NULL", parts: [] }
-        : term(random, isStray ? random.pick(VALUE_SORTS) : sort, depth);
-    parts.push(...(isValue ? [part] : part.parts));
-    return part.text;
-  });
-  return { text, parts };
-}
-
-function term(random: Random, sort: string, depth: number): Term {
-  const make = MAKERS[sort];
-  if (make) return { text: make(random), parts: [] };
-  const [leaves, forms] = [LEAVES[sort], FORMS[sort]];
-  if (forms && (!leaves || (depth > 0 && random.chance(0.4)))) return fill(random, random.pick(forms), depth - 1);
-  return { text: random.pick(leaves!), parts: [] };
-}
-
-export function randomExpression(random: Random, depth: number): string {
-  return fill(random, random.pick(ROOT_FORMS), depth).text;
-}
-
-function randomRows(random: Random): string[] {
-  const wildness = random.pick([0.05, 0.3, 0.8]);
-  const value = (values: readonly string[]): string =>
-    random.chance(0.1) ? "null" : random.pick(random.chance(wildness) ? values : values.slice(0, 3));
-  return random.list(4, () =>
-    Object.values(COLUMNS)
-      .map(([, values]) => value(values))
-      .join(", "),
-  );
-}
-
 function isClose(a: unknown, b: unknown): boolean {
   return Object.is(a, b) || (typeof a === "number" && typeof b === "number" && Math.abs(a - b) <= Math.abs(b) * 1e-14);
 }
 
-function agree(text: string, ours: Outcome, theirs: Outcome): boolean {
+export function agree(text: string, ours: Outcome, theirs: Outcome): boolean {
   // An untyped NULL takes its type from the plan, and spares Spark the other operands.
   const isVoid = (outcome: Outcome): boolean => "error" in outcome || outcome.values.every((value) => value === null);
   if (/NULL/.test(text) && isVoid(ours) && isVoid(theirs)) return true;
@@ -121,8 +72,7 @@ async function compare(
 export async function sweep(seed: number, count: number): Promise<Sweep> {
   const random = new Random(seed);
   const zone = ZONES[seed % ZONES.length]!;
-  const schema = Object.entries(COLUMNS).map(([name, [type]]) => `${name} ${type}`);
-  const sample = await sampleOf(schema.join(", "), randomRows(random));
+  const sample = await randomSample(random, 4);
   // Each form gets its turn before any has two.
   const forms = random.shuffled(ROOT_FORMS);
   const terms = random.list(count, (index) => fill(random, forms[index % forms.length]!, 2));

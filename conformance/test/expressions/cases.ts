@@ -117,6 +117,27 @@ export const CASES: Record<string, string[]> = {
     st.p; st['p']; st.q.r; st.z; ar.k; mp['a']; mp.a; mp[s]; a[0]; a[-1]; get(a, 1); get(a, -1); element_at(a, 1); try_element_at(a, -1); try_element_at(a, 0); element_at(mp, 'b'); get(ar, 0).k
     size(a); size(mp); cardinality(ar); array_size(a); array(i, l); array(s, null); array(a, a); array(i, n); map('k', i, 'j', m); map(s, 1); map(1, 1, 1, 2); map('a', 1)['a']; named_struct('u', i, 'v', a)
     struct(i, s as t, 1); struct(st.p); named_struct('u', i).u; array_contains(a, 3); array_contains(a, 2.0); array_contains(a, '1'); map_keys(mp); map_values(mp); map_contains_key(mp, 'b'); i[0]; size(i)`,
+  hashes: list`
+    md5(s); md5(x); md5(''); md5(null); sha1(s); sha(x); sha2(s, 256); sha2(s, 0); sha2(x, 224); sha2(s, 384); sha2(s, 512); sha2(s, 7); crc32(s); crc32(x); md5(a); sha2(s)
+    hash(y, h, i, l); hash(f, d); hash(m, w); hash(s, x, b); hash(dt, ts, tn); hash(a, st, ar); hash(null); hash(mp); xxhash64(y, h, i, l); xxhash64(f, d, m, w); xxhash64(s, x, b); xxhash64(dt, ts, a, st); xxhash64(mp)
+    base64(s); base64(x); base64(repeat('ab', 60)); unbase64(base64(x)); unbase64(''); length(uuid()); uuid() = uuid(); uuid() rlike '^[0-9a-f]{8}-[0-9a-f]{4}-4'; rand() < 1`,
+  "arrays, maps and lambdas": list`
+    transform(a, e -> e * 2); transform(a, (e, k) -> e + k + y); transform(ar, e -> e.k); transform(a, e -> 1 div (e - 1)); transform(i, e -> e); filter(a, e -> e > 1); filter(a, (e, k) -> k = 0); filter(a, e -> e)
+    exists(a, e -> e = 3); exists(a, e -> e > 5); forall(a, e -> e > 0); aggregate(a, 0, (t, e) -> t + e); aggregate(a, 0, (t, e) -> t + e, t -> t * 2); aggregate(a, 0, (t, e) -> t + 0.5); reduce(a, i, (t, e) -> t * e)
+    zip_with(a, array(1), (p, q) -> p + q); map_filter(mp, (k, v) -> v > 1); transform_values(mp, (k, v) -> k); transform_keys(mp, (k, v) -> 1); transform_keys(mp, (k, v) -> v)
+    array_distinct(concat(a, a)); array_union(a, array(3, 9)); array_intersect(a, array(3, null)); array_except(a, array(3)); arrays_overlap(a, array(7)); array_position(a, 3); array_remove(a, 3); array_compact(a)
+    array_append(a, i); array_prepend(a, null); array_repeat(s, 2); array_repeat(s, -1); array_max(a); array_min(a); array_sort(a); sort_array(a); sort_array(a, false); reverse(a); array_join(a, '-'); array_join(a, '-', '?'); array_join(a, x)
+    slice(a, 2, 5); slice(a, -1, 1); slice(a, 0, 1); slice(a, 1, -1); flatten(array(a, a)); sequence(1, 3); sequence(3, 1); sequence(1, 3, -1); a = array('1', '2')
+    map_concat(mp, map('q', 1)); map_concat(mp, mp); map_entries(mp); map_from_entries(map_entries(mp)); map_from_arrays(a, a); map_from_arrays(array(1), array(1, 2)); str_to_map('a:1,b'); str_to_map(s)`,
+  "JSON and variants": list`
+    get_json_object('{"a":{"b":[1,"x"]}}', '$.a.b[1]'); get_json_object('{"a":[1, 2]}', '$.a'); get_json_object(s, '$'); get_json_object(n, '$'); get_json_object('{}', 'a'); get_json_object('{"a":1}', s)
+    from_json('{"a":1,"b":[null,"x"]}', 'a int, b array<string>'); from_json(s, 'a int'); from_json('{"a":"x"}', 'a int'); from_json('[]', 'array<int>'); from_json(n, 'int'); json_array_length('[1,[2]]'); json_array_length(s); json_object_keys('{"b":1,"a":2}')
+    to_json(st); to_json(a); to_json(mp); to_json(named_struct('m', m, 'b', b, 's', s, 'x', x, 'dt', dt)); to_json(i)
+    to_json(parse_json('{"b":1.50,"a":[null]}')); to_json(parse_json(s)); to_json(parse_json('')); to_json(try_parse_json(s)); to_json(try_parse_json(n)); to_json(parse_json('{"a":1,"a":2}')); is_variant_null(parse_json('null'))
+    variant_get(parse_json('{"a":{"b":7}}'), '$.a.b', 'int'); variant_get(parse_json('{"a":"x"}'), '$.a', 'int'); try_variant_get(parse_json('{"a":"x"}'), '$.a', 'int'); variant_get(try_parse_json(n), '$', 'string'); variant_get(parse_json('{}'), '$.a', 'int'); variant_get(parse_json('1'), 'a', 'int')
+    parse_json('{"a":{"b":[5]}}'):a.b[0]::int; parse_json('{}'):a::string; schema_of_variant(parse_json('{"a":[1,2.5],"b":null}')); schema_of_variant(parse_json('[]')); schema_of_variant(try_parse_json(n))`,
+  "Java's regular expressions": list`
+    s rlike '^[\\w-\\.]+$'; s rlike '^\\p{Alpha}+$'; s rlike '\\p{Punct}'; regexp_extract_all(s, '(\\p{L})', 1); regexp_count(s, '\\p{Lower}'); regexp_substr(s, '\\Q%_\\E'); regexp_count(n, '')`,
 };
 
 /** These run in UTC and in a zone with daylight saving. */

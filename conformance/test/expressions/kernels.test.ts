@@ -21,7 +21,7 @@ import { loadNative } from "@varve/native";
 import { openParquet, writeParquet } from "@varve/parquet";
 import { expect, test } from "vitest";
 import { COLUMNS } from "../../src/expressions/grammar.ts";
-import { randomExpression } from "../../src/expressions/sweep.ts";
+import { randomExpression } from "../../src/expressions/terms.ts";
 import { Random } from "../../src/random.ts";
 
 const { kernels } = loadNative();

@@ -56,6 +56,12 @@ const JOBS = {
     'import { Curve } from "@varve/zorder"; console.log(String(new Curve({ kind: "hilbert", dimensions: 2, bits: 1 }).encode([1, 1])));',
     "2",
   ],
+  import: [
+    `import { importFiles } from "@varve/import";
+     const rows = await importFiles(["-"], { stdin: [Buffer.from("id\\n1\\n2\\n")], notice() {} });
+     for await (const { rowCount } of rows) console.log(String(rowCount));`,
+    "2",
+  ],
   table: [mainJob("@varve/table"), "[2] [1,2]"],
   sql: [
     `import { openSession } from "@varve/sql";

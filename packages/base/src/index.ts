@@ -1,3 +1,4 @@
+export { ChunkReader } from "./chunk-reader.ts";
 export { crc32 } from "./crc32.ts";
 export type { ConflictKind, ErrorCode, ErrorFields } from "./error-codes.ts";
 export {
@@ -47,4 +48,4 @@ export type { PlainKind, Spellings, TextBlock, TextColumn, TextRequest, TextTall
 export { expandLz4Block } from "./lz4-block.ts";
 export { checkOptions } from "./options.ts";
 export { settleAll } from "./settle-all.ts";
-export { multiplyHigh, xxhash64 } from "./xxhash64.ts";
+export { multiplyHigh, Xxhash64, xxhash64 } from "./xxhash64.ts";

@@ -63,14 +63,17 @@ function word(bytes: Uint8Array, at: number): number {
   return bytes[at]! | (bytes[at + 1]! << 8) | (bytes[at + 2]! << 16) | (bytes[at + 3]! << 24);
 }
 
-/** Takes every whole stripe of 32 bytes into HASH, and returns where they end. */
-function takeStripes(bytes: Uint8Array, start: number, end: number, seedHigh: number, seedLow: number): number {
+function seedLanes(seedHigh: number, seedLow: number): void {
   load(LANES, PRIME1_HIGH, PRIME1_LOW);
   add(LANES, PRIME2_HIGH, PRIME2_LOW);
   load(LANES + 2, PRIME2_HIGH, PRIME2_LOW);
   load(LANES + 4, 0, 0);
   load(LANES + 6, ~PRIME1_HIGH, -PRIME1_LOW);
   for (let lane = LANES; lane < LANES + 8; lane += 2) add(lane, seedHigh, seedLow);
+}
+
+/** Takes every whole stripe of 32 bytes into the lanes, and returns where they end. */
+function takeStripes(bytes: Uint8Array, start: number, end: number): number {
   let at = start;
   while (at + 32 <= end) {
     for (let lane = LANES; lane < LANES + 8; lane += 2, at += 8) {
@@ -78,6 +81,10 @@ function takeStripes(bytes: Uint8Array, start: number, end: number, seedHigh: nu
       load(lane, words[WORK + 1]!, words[WORK]!);
     }
   }
+  return at;
+}
+
+function mergeLanes(): void {
   load(HASH, 0, 0);
   takeLane(LANES, 1);
   takeLane(LANES + 2, 7);
@@ -89,7 +96,6 @@ function takeStripes(bytes: Uint8Array, start: number, end: number, seedHigh: nu
     multiply(HASH, PRIME1_HIGH, PRIME1_LOW);
     add(HASH, PRIME4_HIGH, PRIME4_LOW);
   }
-  return at;
 }
 
 function takeLane(lane: number, rotation: number): void {
@@ -109,12 +115,49 @@ export function xxhash64(
   seedLow = 0,
 ): void {
   let at = start;
-  if (end - start >= 32) at = takeStripes(bytes, start, end, seedHigh, seedLow);
-  else {
+  if (end - start >= 32) {
+    seedLanes(seedHigh, seedLow);
+    at = takeStripes(bytes, start, end);
+    mergeLanes();
+  } else {
     load(HASH, PRIME5_HIGH, PRIME5_LOW);
     add(HASH, seedHigh, seedLow);
   }
   add(HASH, 0, end - start);
+  finish(bytes, at, end, out, position);
+}
+
+/** XXH64, with seed 0, of bytes that come in pieces. */
+export class Xxhash64 {
+  #lanes: Int32Array | undefined;
+  #length = 0;
+
+  /** Takes whole stripes of 32 bytes, and says how many bytes that was. The rest must be given again. */
+  take(bytes: Uint8Array): number {
+    if (bytes.length < 32) return 0;
+    if (this.#lanes) words.set(this.#lanes, LANES);
+    else seedLanes(0, 0);
+    const taken = takeStripes(bytes, 0, bytes.length);
+    this.#lanes = words.slice(LANES);
+    this.#length += taken;
+    return taken;
+  }
+
+  /** The low word and the high word, from what `take` has left. */
+  digest(rest: Uint8Array): Int32Array {
+    const [out, length] = [new Int32Array(2), this.#length + rest.length];
+    if (this.#lanes) {
+      words.set(this.#lanes, LANES);
+      mergeLanes();
+    } else load(HASH, PRIME5_HIGH, PRIME5_LOW);
+    add(HASH, Math.floor(length / 2 ** 32), length | 0);
+    finish(rest, 0, rest.length, out, 0);
+    return out;
+  }
+}
+
+function finish(bytes: Uint8Array, start: number, end: number, out: Int32Array, position: number): void {
+  let at = start;
   for (; at + 8 <= end; at += 8) {
     round(0, 0, word(bytes, at + 4), word(bytes, at));
     mix(words[WORK + 1]!, words[WORK]!);

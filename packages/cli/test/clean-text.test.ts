@@ -1,7 +1,7 @@
 import { batchToRows, formatSchema, parseSchema } from "@varve/columnar";
+import { importFiles } from "@varve/import";
 import { loadNative } from "@varve/native";
 import { describe, expect, test } from "vitest";
-import { importFiles } from "../src/import/import-files.ts";
 import { file } from "./harness.ts";
 
 const { kernels } = loadNative();

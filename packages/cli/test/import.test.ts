@@ -16,6 +16,13 @@ const ROWS = [
 const LINES = ROWS.map((row) => JSON.stringify(row));
 const withDays = (...days) => CLEAN.replace(/2026-\d\d-\d\d/g, () => days.shift());
 
+/** One raw block, after a header that states only a window (RFC 8878). */
+function zstdFrame(text) {
+  const block = Buffer.alloc(3);
+  block.writeUIntLE(Buffer.byteLength(text) * 8 + 1, 0, 3);
+  return Buffer.concat([Buffer.from("28b52ffd0020", "hex"), block, Buffer.from(text)]);
+}
+
 const SPELLINGS = {
   "a clean file": CLEAN,
   "a byte-order mark": `\ufeff${CLEAN}`,
@@ -23,6 +30,7 @@ const SPELLINGS = {
   "big-endian UTF-16": Buffer.from(`\ufeff${CLEAN}`, "utf16le").swap16(),
   gzip: gzipSync(CLEAN),
   "gzip in two members": Buffer.concat([gzipSync(HEADER), gzipSync(BODY)]),
+  "zstd in two frames": Buffer.concat([zstdFrame(HEADER), zstdFrame(BODY)]),
   CRLF: CLEAN.replaceAll("\n", "\r\n"),
   CR: CLEAN.replaceAll("\n", "\r"),
   "blank rows": `\n${HEADER}\n,,,,\n${BODY}  \n\n`,
@@ -218,6 +226,7 @@ test.each([
   ['{"id":1}\n{"id":2,"n":null,\n"n":3}', /line 3: .*key "n" twice/],
   ['{"id":1,"x":NaN,"x":2,}', /line 1: .*key "x" twice/],
   [gzipSync("id\n1\n2\n").subarray(0, -5), /cut short/],
+  [zstdFrame("id\n1\n2\n").subarray(0, -2), /zstd data is damaged or cut short/],
   ["PK\x03\x04", /Excel/],
   ["", /empty/],
 ])("a bad file says where, and commits nothing: %#", async (content, message) => {

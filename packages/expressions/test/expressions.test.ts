@@ -125,7 +125,7 @@ test("scopes resolve bare names, and any projection by name serves", () => {
 });
 
 test("what cannot be evaluated is refused by name", () => {
-  expect(() => values("md5(x)", numbers)).toThrow(/the function md5/);
+  expect(() => values("soundex(x)", numbers)).toThrow(/the function soundex/);
   expect(() => values("constructor(x)", numbers)).toThrow(code("UNSUPPORTED_FEATURE"));
   expect(() => values("date_format(now(), 'YYYY')", numbers)).toThrow(/"YYYY"/);
   expect(() => bindPredicate("x", numbers.schema)).toThrow(code("DATATYPE_MISMATCH"));

@@ -20,7 +20,7 @@ export type {
   ValueStatistics,
 } from "@varve/base";
 export type { Compress } from "./codecs/compress.ts";
-export { type Decompress, loadZstdDecompressor } from "./codecs/decompress.ts";
+export { type Decompress, loadZstdDecompressor, readZstd } from "./codecs/decompress.ts";
 export type { ColumnChunk, ColumnMetaData, FileMetaData, RowGroup, Statistics } from "./format/footer.ts";
 export type { LogicalType, SchemaElement } from "./format/schema.ts";
 export type { RawChunk, RawField, RawPiece, RawRows, StoredField } from "./raw-field.ts";

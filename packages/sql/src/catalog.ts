@@ -1,17 +1,12 @@
 import { VarveError } from "@varve/base";
+import type { Schema } from "@varve/columnar";
 import { isStore, isUrl, type OpenedStore, openStore, parseLocation } from "@varve/storage";
 import { openTable, type Table, type TableOptions } from "@varve/table";
+import { type HeldRows, holdRows, type RowSource } from "./held-rows.ts";
+import { checkOption } from "./options.ts";
+import type { Rows } from "./rows.ts";
 import { foldName } from "./text/duckdb-dialect.ts";
-
-const FORMATS = ["delta", "parquet", "csv", "json"] as const;
-export type Format = (typeof FORMATS)[number];
-
-export function isFormat(word: string): word is Format {
-  return FORMATS.includes(word as Format);
-}
-
-/** A registered name, or what delta.`path` and its like say. */
-export type TableName = { readonly name: string } | { readonly format: Format; readonly location: string };
+import type { Format, TableName } from "./text/table-names.ts";
 
 export type StorageFor = (location: string) => TableOptions["storage"] | Promise<TableOptions["storage"]>;
 
@@ -27,6 +22,9 @@ const EXTENSIONS: readonly [RegExp, DataFile["format"]][] = [
   [/\.(json|jsonl|ndjson)(\.gz|\.zst)?$/i, "json"],
 ];
 
+/** What a name can stand for. */
+export type TableSource = string | URL | Table | RowSource;
+
 export function isTable(value: unknown): value is Table {
   return typeof (value as Table | undefined)?.snapshot === "function";
 }
@@ -35,7 +33,7 @@ export function isTable(value: unknown): value is Table {
 export class Catalog {
   readonly #options: TableOptions;
   readonly #storageFor: StorageFor | undefined;
-  readonly #registered = new Map<string, { readonly name: string; readonly source: string | Table }>();
+  readonly #registered = new Map<string, { readonly name: string; readonly source: string | Table | HeldRows }>();
   readonly #handles = new Map<string, Table>();
 
   constructor(options: TableOptions, storageFor: StorageFor | undefined) {
@@ -43,30 +41,29 @@ export class Catalog {
     this.#options = options;
   }
 
-  register(name: string, source: string | URL | Table): void {
+  register(name: string, source: TableSource, schema?: string | Schema): void {
     const given = source instanceof URL ? source.href : source;
-    if (typeof name !== "string" || name === "" || given === "" || (typeof given !== "string" && !isTable(given))) {
-      throw new VarveError("INVALID_OPTION", "A table is registered with a name, and a location or an open table.", {
-        option: "tables",
-      });
-    }
-    this.#registered.set(foldName(name), { name, source: given });
+    checkOption("tables", typeof name === "string" && name !== "" && given !== "", "free of empty names and locations");
+    const isStored = typeof given === "string" || isTable(given);
+    checkOption("schema", !isStored || schema === undefined, "left out for a table or a file, which has its own");
+    this.#registered.set(foldName(name), { name, source: isStored ? given : holdRows(given, schema) });
   }
 
   has(name: string): boolean {
     return this.#registered.has(foldName(name));
   }
 
-  list(): { name: string; location: string }[] {
+  list(): { name: string; location: string | null }[] {
     return [...this.#registered.values()].map(({ name, source }) => ({
       name,
-      location: isTable(source) ? source.location : source,
+      location: isTable(source) ? source.location : typeof source === "string" ? source : null,
     }));
   }
 
   /** Where a table is, or is to be created. */
   locate(table: TableName): string {
     const source = this.#sourceOf(table);
+    if (typeof source === "function") throw notDelta(table, "rows in memory");
     return isTable(source) ? source.location : source;
   }
 
@@ -78,13 +75,13 @@ export class Catalog {
     return isStore(storage) || !isLocal(location) ? this.#options : rest;
   }
 
-  /** A Delta table, or a file. */
-  async open(table: TableName, signal: AbortSignal | undefined): Promise<Table | DataFile> {
+  /** A Delta table, a file, or registered rows. */
+  async open(table: TableName, signal: AbortSignal | undefined): Promise<Table | DataFile | Rows> {
     const source = this.#sourceOf(table);
-    if (isTable(source)) return source;
+    if (typeof source !== "string") return isTable(source) ? source : source();
     const format = "format" in table ? table.format : EXTENSIONS.find(([pattern]) => pattern.test(source))?.[1];
     if (format !== undefined && format !== "delta") {
-      const opened = await this.#openStore(source);
+      const opened = await this.openStore(source);
       const info = await opened.store.head(opened.key, { signal });
       if (info) return { ...opened, format, location: source, size: info.size };
       // A table's folder may have a name such as events.parquet.
@@ -101,11 +98,10 @@ export class Catalog {
   async openDelta(table: TableName, signal: AbortSignal | undefined): Promise<Table> {
     const opened = await this.open(table, signal);
     if (isTable(opened)) return opened;
-    const message = `${opened.location} is a ${opened.format} file, and this needs a Delta table. Make one with CREATE TABLE ... AS SELECT.`;
-    throw new VarveError("UNSUPPORTED_FEATURE", message, { location: opened.location });
+    throw notDelta(table, "format" in opened ? `a ${opened.format} file` : "rows in memory");
   }
 
-  #sourceOf(table: TableName): string | Table {
+  #sourceOf(table: TableName): string | Table | HeldRows {
     if ("location" in table) return table.location;
     const found = this.#registered.get(foldName(table.name));
     if (found) return found.source;
@@ -114,11 +110,17 @@ export class Catalog {
     throw new VarveError("UNKNOWN_TABLE", message, { table: table.name });
   }
 
-  async #openStore(location: string): Promise<OpenedStore> {
+  async openStore(location: string): Promise<OpenedStore> {
     const { storage } = await this.optionsFor(location);
     if (!isStore(storage)) return openStore(location, storage);
     return { store: storage, key: isUrl(location) ? parseLocation(location).key : location.replace(/^\/+/, "") };
   }
+}
+
+function notDelta(table: TableName, what: string): VarveError {
+  const location = "name" in table ? table.name : table.location;
+  const message = `${location} is ${what}, and this needs a Delta table. Make one with CREATE TABLE ... AS SELECT.`;
+  return new VarveError("UNSUPPORTED_FEATURE", message, { location });
 }
 
 function isLocal(location: string): boolean {

@@ -1,4 +1,4 @@
-import type { Kernels, Progress } from "@varve/table";
+import type { AppTransaction, CommitOptions, Kernels, Progress } from "@varve/table";
 import type { Catalog } from "./catalog.ts";
 import type { Engine } from "./duckdb/engine.ts";
 
@@ -9,8 +9,14 @@ export interface Context {
   readonly engine: () => Promise<Engine>;
   /** Whether the caller has passed a connection, which may hold tables of its own. */
   readonly hasConnection: boolean;
+  readonly txn: AppTransaction | readonly AppTransaction[] | undefined;
   readonly timeZone: string;
   readonly kernels: () => Partial<Kernels>;
   readonly signal: AbortSignal | undefined;
   readonly onProgress: ((progress: Progress) => void) | undefined;
+}
+
+/** The options of a statement's one commit. */
+export function commitOptions({ signal, onProgress, txn }: Context): CommitOptions {
+  return { signal, onProgress, ...(txn !== undefined && { txn }) };
 }

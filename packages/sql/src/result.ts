@@ -1,5 +1,5 @@
 import type { Batch, Convert, Row, Schema } from "@varve/columnar";
-import { BatchStream, type CommitResult } from "@varve/table";
+import { BatchStream, type CommitResult, type TableRead } from "@varve/table";
 import type { Rows } from "./rows.ts";
 
 /** What a statement gives. A query runs when it is iterated, each time on the same versions of its tables. */
@@ -13,6 +13,11 @@ export class StatementResult<Shape = Row> extends BatchStream<Shape> {
     super(convert);
     this.warnings = rows.warnings ?? [];
     this.#rows = rows;
+  }
+
+  /** What it reads. A write of its rows to one of those tables conflicts with a rival that changes that. */
+  async tablesRead(): Promise<readonly TableRead[]> {
+    return this.#rows.reads ?? [];
   }
 
   override get schema(): Promise<Schema> {

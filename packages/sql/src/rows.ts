@@ -2,6 +2,8 @@ import { type Batch, batchFromRows, field, parseSchema, type Schema } from "@var
 import type { Expression } from "@varve/expressions";
 import type { CommitResult, Scan, Snapshot, TableRead } from "@varve/table";
 
+export const PLAN_SCHEMA = "explain_key string, explain_value string";
+
 export function readOf({ metadata, version }: Snapshot, where?: Expression): TableRead {
   return { tableId: metadata.id, version, where };
 }
@@ -12,6 +14,7 @@ export interface Rows {
   read(): AsyncIterable<Batch> | Iterable<Batch>;
   /** The latest versions of Delta tables that the rows depend on, which a write to one of them counts as read. */
   readonly reads?: readonly TableRead[] | undefined;
+  readonly estimatedRows?: number | undefined;
   readonly warnings?: CommitResult["warnings"];
 }
 

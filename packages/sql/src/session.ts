@@ -1,16 +1,17 @@
 import { checkOptions, VarveError } from "@varve/base";
-import { type Convert, checkConvert, copyOptions, isRecord, type Row, timeZoneOf } from "@varve/columnar";
-import { chooseKernels, type Progress, TABLE_OPTIONS, type Table, type TableOptions } from "@varve/table";
-import { Catalog, type StorageFor } from "./catalog.ts";
+import { type Convert, checkConvert, copyOptions, isRecord, type Row, type Schema, timeZoneOf } from "@varve/columnar";
+import { type AppTransaction, chooseKernels, type Progress, TABLE_OPTIONS, type TableOptions } from "@varve/table";
+import { Catalog, type StorageFor, type TableSource } from "./catalog.ts";
 import { Engine } from "./duckdb/engine.ts";
 import { checkOption } from "./options.ts";
 import { StatementResult } from "./result.ts";
 import { parseStatement } from "./statements/parse.ts";
+import { type DialectOption, dialectOf } from "./text/outline.ts";
 import type { StatementParameters } from "./text/parameters.ts";
 
-export interface SessionOptions extends TableOptions {
-  /** Delta tables, and Parquet, CSV or JSON files, by name. None is opened until a statement uses it. */
-  readonly tables?: Readonly<Record<string, string | URL | Table>> | undefined;
+export interface SessionOptions extends TableOptions, DialectOption {
+  /** Delta tables, Parquet, CSV or JSON files, and rows, by name. None is opened until a statement uses it. */
+  readonly tables?: Readonly<Record<string, TableSource>> | undefined;
   /** A DuckDBConnection of yours for queries to run on, so that they see its tables. It is never closed. */
   readonly duckdb?: object | undefined;
   /** Gives the settings or the store for one location, in place of `storage`, unless it gives undefined. */
@@ -21,6 +22,8 @@ export interface ExecuteOptions {
   readonly parameters?: StatementParameters | undefined;
   /** How `rows` and `toArray` give values. Batches are always exact. */
   readonly convert?: Convert | undefined;
+  /** Makes a repeat of this write do nothing. */
+  readonly txn?: AppTransaction | readonly AppTransaction[] | undefined;
   readonly signal?: AbortSignal | undefined;
   readonly onProgress?: ((progress: Progress) => void) | undefined;
 }
@@ -34,10 +37,11 @@ export class Session {
 
   /** @internal */
   constructor(options: SessionOptions) {
-    checkOptions("openSession", options, ["tables", "duckdb", "storageFor", ...TABLE_OPTIONS]);
-    const { tables = {}, duckdb: _, storageFor, ...tableOptions } = options;
+    checkOptions("openSession", options, ["tables", "duckdb", "storageFor", "dialect", ...TABLE_OPTIONS]);
+    const { tables = {}, duckdb: _, dialect, storageFor, ...tableOptions } = options;
     checkOption("tables", isRecord(tables), "an object of locations or tables by name");
     checkOption("storageFor", storageFor === undefined || typeof storageFor === "function", "a function");
+    dialectOf({ dialect });
     timeZoneOf(options.timeZone ?? "UTC");
     this.#options = { ...options };
     this.#catalog = new Catalog(tableOptions, storageFor);
@@ -47,16 +51,17 @@ export class Session {
     }
   }
 
-  /** Gives a name, in any case, to a table or a file. It replaces what had that name. */
-  register(name: string, source: string | URL | Table): void {
-    this.#catalog.register(name, source);
+  /** Gives a name, in any case, to a table, a file or some rows. It replaces what had that name. */
+  register(name: string, source: TableSource, options: { readonly schema?: string | Schema | undefined } = {}): void {
+    checkOptions("register", options, ["schema"]);
+    this.#catalog.register(name, source, options.schema);
   }
 
   /** Runs one statement. A write has been committed when this resolves; a query runs as its result is read. */
   async execute<Shape = Row>(statement: string, options: ExecuteOptions = {}): Promise<StatementResult<Shape>> {
-    checkOptions("execute", options, ["parameters", "convert", "signal", "onProgress"]);
+    checkOptions("execute", options, ["parameters", "convert", "txn", "signal", "onProgress"]);
     // A query binds its parameters only when it is read.
-    const { parameters, convert = "exact", onProgress } = copyOptions(options, ["signal"]);
+    const { parameters, convert = "exact", txn, onProgress } = copyOptions(options, ["signal"]);
     if (typeof statement !== "string")
       throw new VarveError("INVALID_VALUE", "A statement is text. Bind its values with parameters.");
     checkConvert(convert);
@@ -72,11 +77,16 @@ export class Session {
       this.#engine ??= Engine.open({ connection: duckdb, timeZone });
       return this.#engine;
     };
-    const action = parseStatement(statement, parameters);
+    const action = parseStatement(statement, {
+      parameters,
+      dialect: dialectOf(this.#options),
+      hasTxn: txn !== undefined,
+    });
     const rows = await action({
       catalog: this.#catalog,
       engine,
       hasConnection: duckdb !== undefined,
+      txn,
       timeZone,
       kernels: () => chooseKernels(this.#options),
       signal,

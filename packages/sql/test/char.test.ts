@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { sessionWith } from "./support.ts";
 
-async function setUp() {
-  const session = sessionWith(["t"]);
+async function setUp(dialect) {
+  const session = sessionWith(["t"], { dialect });
   await session.run(`CREATE TABLE t (id int, c char(4), d char(6), v string, s struct<x: char(3)>)
     TBLPROPERTIES ('delta.enableChangeDataFeed' = 'true')`);
   await session.run(`INSERT INTO t VALUES (1, 'NO', 'NO', 'NO', named_struct('x', 'é')),
@@ -11,8 +11,8 @@ async function setUp() {
 }
 
 // Spark pads a char, and a constant or another char that it is compared with, to the longer length.
-test("a query compares a char as a change does", async () => {
-  const { column } = await setUp();
+test.each(["spark", "duckdb"])("a query for %s compares a char as a change does", async (dialect) => {
+  const { column } = await setUp(dialect);
   const cases = [
     ["t WHERE c = 'NO'", [1]],
     ["t WHERE 'NO       ' = C", [1]],
@@ -25,7 +25,7 @@ test("a query compares a char as a change does", async () => {
     ["t WHERE c IS NOT DISTINCT FROM 'NO'", [1]],
     ["t WHERE CASE c WHEN 'NO' THEN true END", [1]],
     ["t WHERE c = :text", [1]],
-    ["t WHERE c = 'NO'::VARCHAR", [1]],
+    ["t WHERE c = 'NO'::STRING", [1]],
     ["t WHERE c = 'N' || 'O'", [1]],
     ["t WHERE c = upper(:lower)", [1]],
     ["t WHERE c = d", [1]],
@@ -46,7 +46,7 @@ test("a query compares a char as a change does", async () => {
 });
 
 test("a query whose comparisons cannot be found is refused", async () => {
-  const { run } = await setUp();
+  const { run } = await setUp("duckdb");
   await expect(run("PIVOT (FROM t WHERE c = 'NO') ON id USING count(*)")).rejects.toMatchObject({
     code: "UNSUPPORTED_FEATURE",
   });

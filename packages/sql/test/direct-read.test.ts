@@ -100,6 +100,6 @@ test.each(Object.keys(PARTITIONS).flatMap((type, at) => [[type, ["none", "name",
     );
     expect(await column("SELECT count(*) FROM t")).toEqual([87n]);
     expect(await column("SELECT id FROM t WHERE id + 1 > 55 AND id < 59 ORDER BY id")).toEqual([55, 56, 58]);
-    expect(await column("SELECT count(*) FROM t WHERE coalesce(p::VARCHAR, 'none') = 'none'")).toEqual([30n]);
+    expect(await column("SELECT count(*) FROM t WHERE coalesce(p::STRING, 'none') = 'none'")).toEqual([30n]);
   },
 );

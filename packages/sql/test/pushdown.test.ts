@@ -1,7 +1,9 @@
 import { DuckDBInstance } from "@duckdb/node-api";
 import { createTable } from "@varve/table";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { seeded, sessionWith } from "./support.ts";
+import { seeded, sessionsIn } from "./support.ts";
+
+const sessionWith = sessionsIn("duckdb");
 
 const COLUMNS = {
   "i int": [[-1, 0, 1, 2, 2147483647], "0|1|-1|1.5|1.0|2147483648|'1'|'1.4'|1e0|NULL|true|0x1"],

@@ -10,7 +10,7 @@ test("a script splits at semicolons outside quotes and comments", () => {
     "MERGE INTO t USING (SELECT '\\' AS s) u ON t.s = '\\';' WHEN MATCHED THEN DELETE",
     "CREATE TABLE t COMMENT '\\';' AS SELECT '\\'",
   ];
-  expect(splitStatements(`-- first;\n${statements.join(";\n;")} -- last;`)).toEqual(statements);
+  expect(splitStatements(`-- first;\n${statements.join(";\n;")} -- last;`, { dialect: "duckdb" })).toEqual(statements);
   expect(splitStatements(" ; -- nothing")).toEqual([]);
 });
 
@@ -25,5 +25,11 @@ test.each([
   ["SELECT 1; /* ;", false],
   ["DELETE FROM t WHERE s = '\\';", false],
 ])("isComplete(%j) is %s", (text, expected) => {
-  expect(isComplete(text)).toBe(expected);
+  expect(isComplete(text, { dialect: "duckdb" })).toBe(expected);
+});
+
+test("by default a query has Spark's quotes too", () => {
+  const statements = ["SELECT 'it\\'s;', \"x;\", r'\\'", "SELECT `a;`"];
+  expect(splitStatements(statements.join(";"))).toEqual(statements);
+  expect(isComplete("SELECT '\\';")).toBe(false);
 });

@@ -40,6 +40,8 @@ test.each([
   "CREATE OR REPLACE TABLE t AS SELECT * FROM t",
   `MERGE INTO t USING (SELECT max(id) + 1 AS id, 'b' AS part FROM t) s ${MERGE_TAIL}`,
   `MERGE INTO t USING alias s ${MERGE_TAIL}`,
+  "DELETE FROM t WHERE part = 'b' AND NOT EXISTS (SELECT 1 FROM t WHERE id = 7)",
+  "UPDATE t SET id = (SELECT max(id) + 1 FROM alias WHERE part = 'a') WHERE part = 'b'",
 ])("C3: a rival's row conflicts with %s", async (statement) => {
   expect(await race(statement)).toBe("concurrentAppend");
 });
@@ -49,6 +51,7 @@ test.each([
   "INSERT INTO t SELECT * FROM t VERSION AS OF 1",
   "INSERT INTO t SELECT * FROM t WHERE part = 'b'",
   `MERGE INTO t USING other s ${MERGE_TAIL}`,
+  "DELETE FROM t WHERE part = 'b' AND id IN (SELECT id FROM other)",
 ])("C3: it does not with %s", async (statement) => {
   expect(await race(statement)).toBe("committed");
 });

@@ -91,9 +91,12 @@ test("ALTER TABLE changes columns, constraints, properties and clustering", asyn
   expect(await run("UPDATE t SET id = 9")).toMatchObject([{ numUpdatedRows: 1n }]);
 });
 
-test("a query feeds CREATE, INSERT and MERGE, with parameters on both sides of it", async () => {
-  const { run, at } = sessionWith(["t", "copy"]);
-  expect(await run("CREATE TABLE t AS SELECT range::UTINYINT AS id, 'C:\\' AS s FROM range(?)", [2])).toEqual([
+test.each([
+  ["spark", "SELECT id::SMALLINT AS id, r'C:\\'"],
+  ["duckdb", "SELECT range::UTINYINT AS id, 'C:\\'"],
+])("a query feeds CREATE, INSERT and MERGE, with parameters on both sides of it, in %s", async (dialect, first) => {
+  const { run, at } = sessionWith(["t", "copy"], { dialect });
+  expect(await run(`CREATE TABLE t AS ${first} AS s FROM range(?)`, [2])).toEqual([
     { version: 0n, committed: true, numFiles: 1n, numOutputRows: 2n, numOutputBytes: expect.any(BigInt) },
   ]);
   await run("INSERT INTO t (SELECT 2, 'b') UNION ALL (SELECT 3, 'c')");
@@ -130,8 +133,8 @@ test.each([
   ["INSERT INTO t (id, ID) VALUES (1, 2)", "SCHEMA_MISMATCH", /twice/],
   ["INSERT INTO t (nope) VALUES (1)", "UNKNOWN_COLUMN", /nope/],
   [
-    "INSERT INTO t SELECT CASE WHEN range < 300000 THEN range ELSE error('late') END, 'x' FROM range(400000)",
-    "QUERY_FAILED",
+    "INSERT INTO t SELECT CASE WHEN id < 300000 THEN id ELSE CAST('late' || id AS INT) END, 'x' FROM range(400000)",
+    "CAST_INVALID_INPUT",
     /late/,
   ],
   ["DELETE FROM t id = 1", "SYNTAX_ERROR", /WHERE/],
@@ -139,7 +142,11 @@ test.each([
   ["DELETE FROM t WHERE", "SYNTAX_ERROR", /expression/],
   ["DELETE FROM t; WHERE id = 1", "SYNTAX_ERROR", /one statement/],
   ["DELETE FROM t WHERE id = ?", "INVALID_VALUE", /no value/],
-  ["DELETE FROM t WHERE id IN (SELECT 1)", "UNSUPPORTED_FEATURE", /subquery/],
+  ["DELETE FROM t WHERE id = max(id)", "INVALID_EXPRESSION", /subquery/],
+  ["DELETE FROM t WHERE id IN (SELECT 1, 2)", "INVALID_EXPRESSION", /1 column/],
+  ["DELETE FROM t WHERE rand() < (SELECT 0.5)", "UNSUPPORTED_FEATURE", /random/],
+  ["MERGE INTO t USING t u ON t.id IN (SELECT 1) WHEN MATCHED THEN DELETE", "UNSUPPORTED_FEATURE", /subquery/],
+  ["SELECT [1, 2]", "SYNTAX_ERROR", /dialect/],
   ["UPDATE t SET s = 'x' WERE id = 1", "SYNTAX_ERROR", /WERE/],
   ["UPDATE t SET s = 'x', s = 'y'", "INVALID_OPTION", /more than once/],
   ["UPDATE absent SET s = 'x'", "UNKNOWN_TABLE", /absent/],
@@ -168,14 +175,13 @@ test("a value with no place to go is refused", async () => {
   await expect(run("DELETE FROM t", [1])).rejects.toMatchObject({ code: "INVALID_VALUE" });
 });
 
-test("double quotes make text in a statement, and a name in its query", async () => {
+test("double quotes make text, and are refused where they spell a column", async () => {
   const { run, column } = sessionWith();
   await run("CREATE TABLE t (id INT, s STRING)");
   await run("INSERT INTO t VALUES (1, 's'), (2, 'b')");
-  await run(
-    `MERGE INTO t USING (SELECT 1 AS "id") AS u ON t.id = u.id AND s = 's' WHEN MATCHED THEN UPDATE SET s = "a"`,
-  );
-  expect(await column('SELECT "s" FROM t ORDER BY id')).toEqual(["a", "b"]);
+  await run(`MERGE INTO t USING (SELECT 1 AS id) AS u ON t.id = u.id AND s = 's' WHEN MATCHED THEN UPDATE SET s = "a"`);
+  expect(await column('SELECT s || "!" FROM t ORDER BY id')).toEqual(["a!", "b!"]);
+  await expect(run('SELECT "s" FROM t')).rejects.toThrow(/`s`/);
 });
 
 test("a clone is made in the store that the session has for its location", async () => {

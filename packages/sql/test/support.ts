@@ -34,3 +34,5 @@ export function seeded(seed) {
   };
   return { below, pick: (items) => items[below(items.length)] };
 }
+
+export const sessionsIn = (dialect) => (names?, options?) => sessionWith(names, { dialect, ...options });

@@ -1,7 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { sessionWith } from "./support.ts";
+import { sessionsIn } from "./support.ts";
+
+const sessionWith = sessionsIn("duckdb");
 
 async function read(name, content, select = "v, typeof(v) AS type") {
   const { run, at } = sessionWith([]);

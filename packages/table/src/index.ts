@@ -55,6 +55,7 @@ export {
   type WritePlanOptions,
   writeFiles,
 } from "./operations/distributed/write-files.ts";
+export { type ToParquetOptions, toParquet } from "./operations/export.ts";
 export type { HistoryEntry, HistoryOptions } from "./operations/history.ts";
 export type { CompactLogOptions } from "./operations/log-upkeep.ts";
 export type {

@@ -21,8 +21,9 @@ export const MAY_USE = {
   expressions: ["base", "columnar"],
   "delta-protocol": ["base", "columnar"],
   table: [...FORMATS, "native"],
-  sql: [...FORMATS, "native", "table"],
-  cli: [...FORMATS, "native", "table", "sql"],
+  import: ["base", "columnar", "native", "parquet", "storage"],
+  sql: [...FORMATS, "native", "table", "import"],
+  cli: [...FORMATS, "native", "table", "import", "sql"],
 };
 
 /**

@@ -7,14 +7,25 @@ import { type CommitFlags, commitOptions, type FilterFlags, open, type VersionFl
 
 interface EditFlags extends CommitFlags, FilterFlags {
   readonly where: string;
+  readonly dryRun?: boolean;
 }
 
 const NO_MATCH = "No row of the table matches";
 
 export async function deleteRows(terminal: Terminal, location: string, flags: EditFlags): Promise<void> {
   const table = await open(terminal, location, flags);
-  const result = await table.delete({ where: withParams(flags.where, flags), ...commitOptions(terminal, flags) });
-  await printCommit(terminal, flags, result, `Deleted ${counted(result.metrics.numDeletedRows, "row")}`, NO_MATCH);
+  const result = await table.delete({
+    dryRun: flags.dryRun,
+    where: withParams(flags.where, flags),
+    ...commitOptions(terminal, flags),
+  });
+  await printCommit(
+    terminal,
+    flags,
+    result,
+    `${flags.dryRun ? "Would delete" : "Deleted"} ${counted(result.metrics.numDeletedRows, "row")}`,
+    NO_MATCH,
+  );
 }
 
 export async function update(
@@ -24,8 +35,19 @@ export async function update(
 ): Promise<void> {
   const table = await open(terminal, location, flags);
   const set = new Map(flags.set.map(([column, value]) => [column, withParams(value, flags)]));
-  const result = await table.update({ set, where: withParams(flags.where, flags), ...commitOptions(terminal, flags) });
-  await printCommit(terminal, flags, result, `Updated ${counted(result.metrics.numUpdatedRows, "row")}`, NO_MATCH);
+  const result = await table.update({
+    dryRun: flags.dryRun,
+    set,
+    where: withParams(flags.where, flags),
+    ...commitOptions(terminal, flags),
+  });
+  await printCommit(
+    terminal,
+    flags,
+    result,
+    `${flags.dryRun ? "Would update" : "Updated"} ${counted(result.metrics.numUpdatedRows, "row")}`,
+    NO_MATCH,
+  );
 }
 
 export async function restore(terminal: Terminal, location: string, flags: CommitFlags & VersionFlags): Promise<void> {

@@ -1,8 +1,8 @@
 import { parseSchema, type Schema } from "@varve/columnar";
+import type { Spelling } from "@varve/import";
+import { type ImportedRows, importFiles } from "@varve/import";
 import { chooseKernels } from "@varve/table";
 import { storageFor } from "../credentials.ts";
-import { type ImportedRows, importFiles } from "../import/import-files.ts";
-import type { Spelling } from "../import/options.ts";
 import type { Terminal } from "../output/terminal.ts";
 import { UsageError } from "../usage-error.ts";
 

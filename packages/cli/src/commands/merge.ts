@@ -12,6 +12,7 @@ interface MergeFlags extends CommitFlags, InputFlags, FilterFlags {
   readonly on: string;
   readonly updateWhere?: string;
   readonly deleteWhere?: string;
+  readonly dryRun?: boolean;
   readonly partial?: boolean;
   readonly mergeSchema?: boolean;
 }
@@ -65,12 +66,16 @@ export async function merge(terminal: Terminal, location: string, file: string, 
         on: withParams(flags.on, flags),
         ...clauses,
         mergeSchema: flags.mergeSchema,
+        dryRun: flags.dryRun,
         ...commitOptions(terminal, flags),
       })
       .catch(explainMissingColumn);
   });
   const { numTargetRowsUpdated, numTargetRowsInserted, numTargetRowsDeleted } = result.metrics;
-  const deleted = numTargetRowsDeleted ? `, deleted ${counted(numTargetRowsDeleted, "row")}` : "";
-  const done = `Updated ${counted(numTargetRowsUpdated, "row")}${deleted} and inserted ${counted(numTargetRowsInserted, "row")}`;
+  const [updates, deletes, inserts] = flags.dryRun
+    ? ["Would update", "delete", "insert"]
+    : ["Updated", "deleted", "inserted"];
+  const deleted = numTargetRowsDeleted ? `, ${deletes} ${counted(numTargetRowsDeleted, "row")}` : "";
+  const done = `${updates} ${counted(numTargetRowsUpdated, "row")}${deleted} and ${inserts} ${counted(numTargetRowsInserted, "row")}`;
   await printCommit(terminal, flags, result, done, "No row of the table changes");
 }

@@ -1,8 +1,7 @@
 import { fieldAt, findField, formatSchema, unknownColumn } from "@varve/columnar";
+import { openInput, openParquetInput } from "@varve/import";
 import type { ColumnMetaData, ParquetFile } from "@varve/parquet";
 import { storageFor } from "../credentials.ts";
-import { openInput } from "../import/input-file.ts";
-import { openParquetInput } from "../import/typed-files.ts";
 import { textCells } from "../output/cells.ts";
 import { Grid } from "../output/grid.ts";
 import { limited } from "../output/limit.ts";

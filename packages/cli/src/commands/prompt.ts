@@ -1,5 +1,5 @@
 import { createInterface } from "node:readline";
-import { isComplete, splitStatements } from "@varve/sql";
+import { type Dialect, isComplete, splitStatements } from "@varve/sql";
 import { printError } from "../output/errors.ts";
 import type { Terminal } from "../output/terminal.ts";
 
@@ -9,6 +9,7 @@ const NEXT_LINE = "   ... ";
 /** Reads statements until Ctrl-D. Ctrl-C drops the one being typed, or stops the one that runs. */
 export async function prompt(
   terminal: Terminal,
+  dialect: Dialect | undefined,
   execute: (statement: string, signal: AbortSignal) => Promise<void>,
 ): Promise<void> {
   const { stdin, stderr } = terminal.io;
@@ -48,10 +49,10 @@ export async function prompt(
       if (++count.taken <= count.dropped) continue;
       if (typed === "" && /^\s*(exit|quit|\\q|\.quit|\.exit)\s*;?\s*$/i.test(line)) return;
       typed += `${line}\n`;
-      if (isComplete(typed)) {
+      if (isComplete(typed, { dialect })) {
         running = new AbortController();
         try {
-          for (const statement of splitStatements(typed))
+          for (const statement of splitStatements(typed, { dialect }))
             await execute(statement, AbortSignal.any([running.signal, terminal.signal]));
         } catch (error) {
           terminal.signal.throwIfAborted();

@@ -2,10 +2,11 @@ import { readFile } from "node:fs/promises";
 import { addAbortSignal } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { hasCode, VarveError } from "@varve/base";
-import { openSession, splitStatements } from "@varve/sql";
+import { decoderFor } from "@varve/import";
+import { type Dialect, openSession, splitStatements } from "@varve/sql";
+import type { AppTransaction } from "@varve/table";
 import { storageFor } from "../credentials.ts";
 import type { Pair } from "../flag-values.ts";
-import { decoderFor } from "../import/encoding.ts";
 import { codeOf } from "../output/errors.ts";
 import { type FormatFlags, printRows } from "../output/rows.ts";
 import type { Terminal } from "../output/terminal.ts";
@@ -17,6 +18,8 @@ interface SqlFlags extends TableFlags, FormatFlags {
   readonly table?: Pair[];
   readonly param?: Pair[];
   readonly file?: string;
+  readonly dialect?: Dialect;
+  readonly txn?: AppTransaction[];
 }
 
 async function readScriptFile(file: string): Promise<Buffer> {
@@ -44,24 +47,28 @@ export async function sql(terminal: Terminal, statement: string | undefined, fla
   if (statement !== undefined && flags.file !== undefined)
     throw new UsageError("Give a statement or --file, but not both.");
   const { env } = terminal.io;
+  const { dialect, txn } = flags;
   const isPrompt = statement === undefined && flags.file === undefined && terminal.io.stdin.isTTY;
   const isInline = statement !== undefined && statement !== "-";
   const script = isPrompt ? "" : isInline ? statement : await readScript(terminal, flags.file);
   const session = openSession({
     tables: Object.fromEntries(flags.table ?? []),
+    dialect,
     timeZone: flags.timeZone,
     native: nativeMode(terminal),
     storageFor: (location) => storageFor(location, env),
   });
   const parameters = flags.param && new Map(flags.param);
   const execute = async (text: string, signal: AbortSignal): Promise<void> => {
-    const result = await session.execute(text, { parameters, signal, onProgress: terminal.onProgress });
+    const result = await session.execute(text, { parameters, txn, signal, onProgress: terminal.onProgress });
     for (const { message } of result.warnings) terminal.warn(message);
     await printRows(terminal, result, flags);
   };
   try {
-    if (isPrompt) return await prompt(terminal, execute);
-    const statements = splitStatements(script);
+    const statements = splitStatements(script, { dialect });
+    // The second statement would be taken for a repeat of the first.
+    if (txn && statements.length !== 1) throw new UsageError("--txn is for one statement.");
+    if (isPrompt) return await prompt(terminal, dialect, execute);
     if (statements.length === 0) throw new UsageError("There is no statement to run. See varve sql --help.");
     for (const [index, text] of statements.entries()) {
       try {

@@ -1,14 +1,6 @@
 import { hasCode, VarveError } from "@varve/base";
-import {
-  childFields,
-  type Field,
-  findField,
-  formatPath,
-  formatSchema,
-  parseSchema,
-  type Schema,
-  sameType,
-} from "@varve/columnar";
+import { findField, formatPath, formatSchema, parseSchema, type Schema, sameType } from "@varve/columnar";
+import type { ImportedRows } from "@varve/import";
 import {
   type CommitResult,
   createTable,
@@ -19,13 +11,13 @@ import {
   type WriteMetrics,
 } from "@varve/table";
 import type { Pair } from "../flag-values.ts";
-import type { ImportedRows } from "../import/import-files.ts";
 import { printCommit } from "../output/report.ts";
 import type { Terminal } from "../output/terminal.ts";
 import { counted, formatBytes } from "../output/units.ts";
 import { UsageError } from "../usage-error.ts";
 import { type InputFlags, withInput } from "./input.ts";
 import { matchingRows } from "./matching-rows.ts";
+import { propertiesFor } from "./new-table.ts";
 import { type CommitFlags, commitOptions, tableOptions, whereOption } from "./open.ts";
 
 interface WriteFlags extends CommitFlags, InputFlags {
@@ -40,8 +32,6 @@ interface WriteFlags extends CommitFlags, InputFlags {
   readonly targetSize?: number;
 }
 
-const COLUMN_MAPPING = "delta.columnMapping.mode";
-
 function mismatch(flag: string, actual: string, next: string): VarveError {
   return new VarveError("SCHEMA_MISMATCH", `${flag} does not match the table, which has ${actual || "none"}. ${next}`, {
     flag,
@@ -51,7 +41,7 @@ function mismatch(flag: string, actual: string, next: string): VarveError {
 /** A script may give the same flags on every run, so those that describe the table as it is are accepted. */
 async function checkLayout(snapshot: Snapshot, flags: WriteFlags): Promise<void> {
   const fold = (names: readonly string[]): string => names.join().replaceAll("`", "").toLowerCase();
-  const alter = "Leave the flag out, or change the table first with ALTER TABLE in varve sql.";
+  const alter = "Leave the flag out, or change the table first with varve alter.";
   if (flags.partitionBy && !flags.overwriteSchema && fold(flags.partitionBy) !== fold(snapshot.partitionBy)) {
     throw mismatch(
       "--partition-by",
@@ -84,14 +74,6 @@ function targetOf(table: Schema, stated: Schema | undefined, { mergeSchema }: Wr
   return { fields };
 }
 
-function needsMapping(fields: readonly Field[]): Field | undefined {
-  for (const field of fields) {
-    const found = /[ ,;{}()\n\t=]/.test(field.name) ? field : needsMapping(childFields(field.type));
-    if (found) return found;
-  }
-  return undefined;
-}
-
 async function writeExisting(
   terminal: Terminal,
   table: Table,
@@ -118,14 +100,7 @@ async function create(
   flags: WriteFlags,
 ): Promise<CommitResult<WriteMetrics>> {
   const { partitionBy, clusterBy, mergeSchema, targetSize } = flags;
-  const properties = new Map(flags.property);
-  const unusual = needsMapping([...(stated?.fields ?? []), ...data.schema.fields]);
-  if (unusual && !properties.has(COLUMN_MAPPING)) {
-    properties.set(COLUMN_MAPPING, "name");
-    terminal.notice(
-      `The name ${JSON.stringify(unusual.name)} needs column mapping, so the table has it. Some older readers cannot open such a table.`,
-    );
-  }
+  const properties = propertiesFor(terminal, [...(stated?.fields ?? []), ...data.schema.fields], flags.property);
   const { where } = whereOption(flags);
   const definition = { schema: stated, partitionBy, clusterBy, properties, mergeSchema, targetSize };
   const table = await createTable(location, {

@@ -1,5 +1,5 @@
 import type { Batch, Schema } from "@varve/columnar";
-import { LIKELY_NULLS } from "../import/words.ts";
+import { LIKELY_NULLS } from "@varve/import";
 import { textCells } from "./cells.ts";
 import { escapeControls } from "./escape.ts";
 import type { Terminal } from "./terminal.ts";

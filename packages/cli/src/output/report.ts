@@ -46,7 +46,7 @@ export function printFacts(terminal: Terminal, facts: readonly Fact[]): Promise<
 /** Reports a commit. `done` says what it did, and `idle` why there was none, unless `--txn` showed a repeat. */
 export function printCommit(
   terminal: Terminal,
-  flags: JsonFlag & { readonly txn?: unknown },
+  flags: JsonFlag & { readonly txn?: unknown; readonly dryRun?: boolean | undefined },
   result: CommitResult<object>,
   done: string,
   idle: string,
@@ -54,8 +54,9 @@ export function printCommit(
   const { version, committed, metrics } = result;
   const warnings = result.warnings.map(({ code, message }) => ({ code, message }));
   for (const { message } of warnings) terminal.warn(message);
-  if (flags.json) return printJson(terminal, { version, committed, metrics, warnings });
+  if (flags.json) return printJson(terminal, { version, committed, dryRun: flags.dryRun, metrics, warnings });
   const isRepeat = flags.txn !== undefined && Object.keys(metrics).length === 0;
+  if (flags.dryRun && !isRepeat) return terminal.say(`${done}. The table stays at version ${version}.`);
   const reason = isRepeat ? "The table already has this transaction" : idle;
   return terminal.say(committed ? `${done}, as version ${version}.` : `${reason}, so it stays at version ${version}.`);
 }

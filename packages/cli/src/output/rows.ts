@@ -8,7 +8,7 @@ import type { Terminal } from "./terminal.ts";
 import { counted } from "./units.ts";
 
 export interface FormatFlags {
-  readonly format: "table" | "json" | "ndjson" | "csv" | "arrow";
+  readonly format: "table" | "json" | "ndjson" | "csv" | "arrow" | "parquet";
   readonly raw?: boolean | undefined;
   readonly quoteNumbers?: boolean | undefined;
   /** Rows are shown as they come, since more may be long in coming. */
@@ -78,9 +78,17 @@ export async function printRows(terminal: Terminal, source: RowSource, flags: Fo
     const csv = new CsvFormat(terminal, flags.raw === true);
     await terminal.write(csv.header(schema));
     for await (const page of pages) await terminal.write(csv.rows(page));
-  } else if (flags.format === "arrow") {
-    if (terminal.isScreen) throw new UsageError("Arrow is binary. Send it to a file or a pipe, as in > rows.arrows.");
-    for await (const bytes of toArrow(source)) await terminal.write(bytes);
+  } else if (flags.format === "arrow" || flags.format === "parquet") {
+    const [name, extension] = flags.format === "arrow" ? ["Arrow", "arrows"] : ["Parquet", "parquet"];
+    if (terminal.isScreen)
+      throw new UsageError(`${name} is binary. Send it to a file or a pipe, as in > rows.${extension}.`);
+    if (flags.follow && name === "Parquet")
+      throw new UsageError("A Parquet file is whole only at its end, which --follow never reaches.");
+    const chunks =
+      name === "Arrow"
+        ? toArrow(source)
+        : (await import("@varve/table")).toParquet(source, { signal: terminal.signal });
+    for await (const bytes of chunks) await terminal.write(bytes);
   } else {
     await printJsonRows(terminal, pages, flags);
   }

@@ -1,14 +1,14 @@
 import { Option } from "commander";
 import * as parse from "../flag-values.ts";
 import type { Definition } from "./define.ts";
-import { commitFlags, inputFlags, jsonFlag, versionFlags } from "./shared-flags.ts";
+import { commitFlags, dryRunFlag, inputFlags, jsonFlag, versionFlags } from "./shared-flags.ts";
 
 export const CHANGING_COMMANDS: readonly Definition[] = [
   {
     usage: "write <table> <file...>",
     summary: "Add the rows of files to a table, creating it if need be",
     details:
-      "A file is CSV, TSV, JSON, JSON Lines, Parquet or Arrow, gzipped or not; - is standard input. All of them land in one commit, or none does.",
+      "A file is CSV, TSV, JSON, JSON Lines, Parquet or Arrow, perhaps in gzip or zstd; - is standard input. All of them land in one commit, or none does.",
     flags: (command) =>
       inputFlags(
         commitFlags(
@@ -45,7 +45,8 @@ export const CHANGING_COMMANDS: readonly Definition[] = [
   {
     usage: "delete <table>",
     summary: "Delete the rows that match",
-    flags: (command) => commitFlags(command.requiredOption("--where <sql>", "which rows; true means all", parse.once)),
+    flags: (command) =>
+      commitFlags(dryRunFlag(command).requiredOption("--where <sql>", "which rows; true means all", parse.once)),
     examples: [`delete ./orders --where "day < '2020-01-01'"`],
     load: async () => (await import("../commands/edit.ts")).deleteRows,
   },
@@ -54,7 +55,7 @@ export const CHANGING_COMMANDS: readonly Definition[] = [
     summary: "Change the rows that match",
     flags: (command) =>
       commitFlags(
-        command
+        dryRunFlag(command)
           .requiredOption("--set <column=sql>", "a column's new value; repeatable", parse.pairs)
           .requiredOption("--where <sql>", "which rows; true means all", parse.once),
       ),
@@ -71,7 +72,7 @@ export const CHANGING_COMMANDS: readonly Definition[] = [
     flags: (command) =>
       inputFlags(
         commitFlags(
-          command
+          dryRunFlag(command)
             .requiredOption("--on <sql>", "when two rows match", parse.once)
             .option("--update-where <sql>", "update a match only if this holds", parse.once)
             .option(
@@ -88,6 +89,50 @@ export const CHANGING_COMMANDS: readonly Definition[] = [
       `merge ./orders feed.jsonl --on "target.id = source.id" --delete-where "source.op = 'D'"`,
     ],
     load: async () => (await import("../commands/merge.ts")).merge,
+  },
+  {
+    usage: "create <table>",
+    summary: "Create an empty table",
+    flags: (command) =>
+      commitFlags(
+        command
+          .requiredOption("--schema <ddl>", "the columns, as in 'id long not null, name string'", parse.once)
+          .option("--partition-by <a,b>", "partition columns", parse.names)
+          .addOption(
+            new Option("--cluster-by <a,b>", "clustering columns").argParser(parse.names).conflicts("partitionBy"),
+          )
+          .option("--property <key=value>", "a table property; repeatable", parse.pairs)
+          .option("--constraint <name=condition>", "a CHECK constraint; repeatable", parse.pairs)
+          .option("--description <text>", "what the table holds")
+          .option("--if-not-exists", "do nothing if there is a table already"),
+      ),
+    examples: [
+      "create ./orders --schema 'id long not null, day date' --partition-by day --constraint 'positive=id > 0'",
+    ],
+    load: async () => (await import("../commands/define.ts")).create,
+  },
+  {
+    usage: "alter <table> [change]",
+    summary: "Change a table's columns, properties or constraints",
+    details: "Give one kind of change: a flag, or what would follow the table's name in ALTER TABLE.",
+    flags: (command) =>
+      jsonFlag(
+        command
+          .option("--add-column <ddl>", "columns to add, as in 'note string'; repeatable", parse.repeated)
+          .option("--drop-column <a,b>", "columns to drop", parse.names)
+          .option("--rename-column <old=new>", "a column's new name", parse.pairs)
+          .option("--property <key=value>", "a table property to set; repeatable", parse.pairs)
+          .option("--unset-property <a,b>", "table properties to remove", parse.names)
+          .option("--add-constraint <name=condition>", "a CHECK constraint", parse.pairs)
+          .option("--drop-constraint <name>", "a constraint to remove", parse.once)
+          .option("--cluster-by <a,b>", "clustering columns", parse.names),
+      ),
+    examples: [
+      "alter ./orders --add-column 'note string'",
+      "alter ./orders --property delta.enableChangeDataFeed=true",
+      "alter ./orders 'ALTER COLUMN note SET NOT NULL'",
+    ],
+    load: async () => (await import("../commands/define.ts")).alter,
   },
   {
     usage: "restore <table>",

@@ -95,7 +95,15 @@ export const SQL_COMMANDS: readonly Definition[] = [
             "name a Delta table, or a Parquet, CSV or JSON file; repeatable",
             parse.pairs,
           )
-          .option("-f, --file <script>", "run the statements in this file"),
+          .option("-f, --file <script>", "run the statements in this file")
+          .addOption(
+            new Option("--dialect <name>", "the language of queries (default: spark)").choices(["spark", "duckdb"]),
+          )
+          .option(
+            "--txn <app:n>",
+            "do nothing if the application has already committed n or later",
+            parse.transactions,
+          ),
       ),
     examples: [
       `sql "SELECT city, sum(total) FROM orders GROUP BY city" --table orders=./orders`,

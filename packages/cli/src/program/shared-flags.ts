@@ -21,7 +21,7 @@ export function formatFlags(command: Command, ownJson?: string): Command {
     .optionsGroup("Output:")
     .addOption(
       new Option("--format <format>", "how rows are printed")
-        .choices(["table", "json", "ndjson", "csv", "arrow"])
+        .choices(["table", "json", "ndjson", "csv", "arrow", "parquet"])
         .default("table"),
     )
     .addOption(ownJson ? json.conflicts("format") : json.implies({ format: "json" }))
@@ -38,6 +38,10 @@ export function commitFlags(command: Command): Command {
       parse.transactions,
     )
     .option("--user-metadata <text>", "a note for the history");
+}
+
+export function dryRunFlag(command: Command): Command {
+  return command.option("--dry-run", "count what would change, and change nothing");
 }
 
 export function inputFlags(command: Command): Command {

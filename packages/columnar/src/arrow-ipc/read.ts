@@ -1,11 +1,10 @@
-import { checkOptions, VarveError } from "@varve/base";
+import { ChunkReader, checkOptions, VarveError } from "@varve/base";
 import { bytesOf } from "../build.ts";
 import type { Batch } from "../column.ts";
 import { concatBytes } from "../concat.ts";
 import { markFresh } from "../copy-batch.ts";
 import { describeValue } from "../place.ts";
 import { type ArrowCodecs, Budget } from "./body.ts";
-import { ChunkReader } from "./chunk-reader.ts";
 import { Decoder, type Message, parseMessage } from "./decoder.ts";
 import { checkSize, FlatTable, int32At, int64At } from "./flat-table.ts";
 import { CONTINUATION, damaged, FOOTER, HEADER } from "./format.ts";

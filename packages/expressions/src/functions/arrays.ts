@@ -42,9 +42,14 @@ function withElement(name: string, [list, value]: readonly Node[], context: Cont
   const types = [elementType(name, list!), value!.type];
   const wider = sharedType(name, [list!, value!], types);
   // Here Spark takes one of the two types, even a float for a long.
-  const type = types.find((own) => sameType(own, wider)) ?? (types.some(isIntegral) ? types.find(isFloating) : undefined) ?? wider;
+  const type =
+    types.find((own) => sameType(own, wider)) ?? (types.some(isIntegral) ? types.find(isFloating) : undefined) ?? wider;
   const hasDecimal = types.some(({ kind }) => kind === "decimal");
-  if (hasDecimal && !sameType(types[0]!, types[1]!) && !types.some((own) => own.kind === "null" || (isIntegral(own) && types.includes(type))))
+  if (
+    hasDecimal &&
+    !sameType(types[0]!, types[1]!) &&
+    !types.some((own) => own.kind === "null" || (isIntegral(own) && types.includes(type)))
+  )
     throw mismatch(name, [list!, value!]);
   return [cast(list!, listOf(type), context), cast(value!, type, context)];
 }
@@ -216,7 +221,8 @@ function flatten([list]: Node[]): Node {
 
 function join([list, ...texts]: Node[], context: Context): Node {
   const held = list!.type.kind === "null" ? STRING : elementType("array_join", list!);
-  if (!isAtomic(held)) throw mismatch("array_join", [list!]);
+  if (!isAtomic(held) || texts.some(({ type }) => type.kind === "binary"))
+    throw mismatch("array_join", [list!, ...texts]);
   const args = [
     cast(list!, listOf(STRING), context),
     ...texts.map((node) => coerce("array_join", node, STRING, context)),

@@ -3,6 +3,7 @@ import {
   type Bitmap,
   booleanColumn,
   type Column,
+  childFields,
   comparator,
   concatColumns,
   type DataType,
@@ -49,7 +50,13 @@ function comparisonType(name: string, nodes: readonly Node[]): DataType {
     return { ...node, type: { kind: "struct", fields } };
   };
   const type = leastCommonType(name, nodes.map(rename));
-  if (!isOrderable(type)) throw mismatch(name, nodes);
+  // Text converts to another type only at the top.
+  const convertsText = (own: DataType, common: DataType): boolean =>
+    childFields(own).some(({ type: inner }, at) => {
+      const to = childFields(common)[at]!.type;
+      return inner.kind === "string" ? to.kind !== "string" : convertsText(inner, to);
+    });
+  if (!isOrderable(type) || nodes.some((node) => convertsText(node.type, type))) throw mismatch(name, nodes);
   return type;
 }
 

@@ -15,6 +15,7 @@ import { cast } from "../cast.ts";
 import { exactDoubles } from "../cast-fast.ts";
 import { checked } from "../cast-values.ts";
 import { coerce } from "../coerce.ts";
+import { patternPrinter, patternReader, weekdayOf } from "../date-pattern.ts";
 import { invalidArgument, mismatch, quoted, unsupported } from "../errors.ts";
 import {
   type Context,
@@ -46,7 +47,6 @@ import { validDays } from "../text.ts";
 import { expand, int32sOf, isLive, type Rows } from "../vectors.ts";
 import { adjustLocal, daysOf, MICROS_PER_DAY, MICROS_PER_SECOND, secondsOf, toInstant, toLocal } from "../zone.ts";
 import { asTimestamp, zoneFor } from "./date-arithmetic.ts";
-import { patternPrinter, patternReader, weekdayOf } from "./date-pattern.ts";
 import { constantText, lastCompiled, simple } from "./define.ts";
 
 /** Maps the wall-clock second of each timestamp to an int. */

@@ -2,9 +2,9 @@
 import { type DataType, formatDate, formatDecimal, formatType, type TimeZone, UTC } from "@varve/columnar";
 import { converterFor } from "../cast-values.ts";
 import type { Datum } from "../data.ts";
+import { patternPrinter } from "../date-pattern.ts";
 import { magnitude } from "../decimals.ts";
 import { unsupported } from "../errors.ts";
-import { patternPrinter } from "../functions/date-pattern.ts";
 import type { Context } from "../plan.ts";
 import { isFloating, isIntegral, isInterval, STRING } from "../sql-types.ts";
 import { base64Of, readBase64 } from "../text.ts";

@@ -27,6 +27,11 @@ export async function loadZstdDecompressor(): Promise<Decompress> {
   };
 }
 
+/** The content of a zstd file, block by block. Damage, or an early end, is a CORRUPT_DATA error. */
+export async function* readZstd(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  yield* (await import("./zstd/stream.ts")).frameContents(chunks);
+}
+
 /** Node's own decoders serve where they exist; the others are fetched on first use. */
 export async function loadDecompressor(codec: Codec): Promise<Decompress> {
   switch (codec) {

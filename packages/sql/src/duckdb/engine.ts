@@ -2,6 +2,8 @@ import type { DuckDBConnection, DuckDBInstance, DuckDBResult } from "@duckdb/nod
 import { VarveError } from "@varve/base";
 import { type Batch, batchBytes, concatBatches, type Field, type Schema, sameType, timeZoneOf } from "@varve/columnar";
 import { quoteText } from "../text/duckdb-dialect.ts";
+import { Callbacks, type NamedCallback } from "./callbacks.ts";
+import { queryError } from "./errors.ts";
 import { Feed, FeedFunction, type Relation } from "./feed.ts";
 import { type DuckDb, loadDuckDb, nodeModules } from "./load.ts";
 import { bindParameters } from "./parameters.ts";
@@ -23,6 +25,7 @@ export interface Request {
   readonly parameters?: readonly unknown[] | undefined;
   /** What `engine.feeds.sql` refers to by index. */
   readonly relations?: readonly Relation[] | undefined;
+  readonly callbacks?: readonly NamedCallback[] | undefined;
   readonly signal?: AbortSignal | undefined;
 }
 
@@ -43,13 +46,6 @@ function zoneName(timeZone: string): string {
   throw new VarveError("INVALID_OPTION", message, { option: "timeZone" });
 }
 
-function queryError(cause: unknown): unknown {
-  if (!(cause instanceof Error) || cause instanceof VarveError) return cause;
-  // The line that DuckDB quotes is from the SQL that was built around the query.
-  const message = cause.message.replace(/^Failed to [\w ]+: /, "").replace(/\n+LINE \d+:.*$/s, "");
-  return new VarveError(message.startsWith("Parser Error") ? "SYNTAX_ERROR" : "QUERY_FAILED", message, { cause });
-}
-
 /** A statement that has begun. Its connection serves no other until it is closed. */
 interface Cursor {
   readonly result: DuckDBResult;
@@ -61,6 +57,7 @@ interface Cursor {
 export class Engine {
   readonly duckdb: DuckDb;
   readonly feeds: FeedFunction;
+  readonly callbacks: Callbacks;
   readonly #connection: DuckDBConnection;
   readonly #instance: DuckDBInstance | undefined;
   /** Queries on a database in memory each have a connection. Otherwise they take turns on the one. */
@@ -81,6 +78,7 @@ export class Engine {
   ) {
     this.duckdb = duckdb;
     this.feeds = new FeedFunction(duckdb, connection);
+    this.callbacks = new Callbacks(duckdb);
     this.#connection = connection;
     this.#instance = instance;
     this.#turns = instance && options.file === undefined ? undefined : new Turns(1);
@@ -118,6 +116,15 @@ export class Engine {
   /** Whether the connection is the caller's, whose settings may be anything. */
   get isBorrowed(): boolean {
     return this.#instance === undefined;
+  }
+
+  /** Whether text compares by its bytes. */
+  async comparesBytes(): Promise<boolean> {
+    if (!this.isBorrowed) return true;
+    return this.run(
+      { sql: "SELECT current_setting('default_collation')" },
+      async (result) => (await result.getRows())[0]![0] === "",
+    );
   }
 
   /** A path for a new file that lasts until the engine closes. */
@@ -244,13 +251,17 @@ export class Engine {
     }
   }
 
-  async #begin({ sql, parameters = [], relations = [], signal }: Request, how: "run" | "stream"): Promise<Cursor> {
+  async #begin(
+    { sql, parameters = [], relations = [], callbacks = [], signal }: Request,
+    how: "run" | "stream",
+  ): Promise<Cursor> {
     const signals = signal ? [this.#stop.signal, signal] : [this.#stop.signal];
     for (const each of signals) each.throwIfAborted();
     const [values, types] = bindParameters(this.duckdb, parameters);
     const [connection, release] = await this.#lease();
     const feed = new Feed(relations);
     const detach = this.feeds.attach(connection, feed);
+    let endCallbacks: (() => void) | undefined;
     let running: Promise<unknown> | undefined;
     let result: DuckDBResult | undefined;
     let closing: Promise<void> | undefined;
@@ -270,7 +281,7 @@ export class Engine {
         return await work;
       } catch (error) {
         check();
-        throw queryError(error);
+        throw this.callbacks.causeOf(error) ?? queryError(error);
       } finally {
         clearInterval(watch);
       }
@@ -281,6 +292,7 @@ export class Engine {
       if (result && how === "stream") await runDown(connection, result);
       result?.closeSync();
       detach();
+      endCallbacks?.();
       this.#cursors.delete(cursor);
       await release();
     };
@@ -297,6 +309,7 @@ export class Engine {
     this.#cursors.add(cursor);
     try {
       await step(async () => {
+        endCallbacks = this.callbacks.attach(connection, callbacks);
         result = await (values.length > 0 ? connection[how](sql, values, types) : connection[how](sql));
       });
       return cursor;

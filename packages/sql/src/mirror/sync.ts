@@ -3,7 +3,7 @@ import { isNested, type Schema } from "@varve/columnar";
 import type { Progress, Snapshot, Table } from "@varve/table";
 import type { Engine } from "../duckdb/engine.ts";
 import type { Relation } from "../duckdb/feed.ts";
-import { changesRelation, snapshotRelation } from "../query/relations.ts";
+import { changesRelation, snapshotRelation } from "../sources/relations.ts";
 import { quoteName } from "../text/duckdb-dialect.ts";
 import type { MirrorSync } from "./outcome.ts";
 
@@ -91,11 +91,11 @@ async function applyChanges(
   snapshot: Snapshot,
 ): Promise<Counts | undefined> {
   const { fields } = snapshot.schema;
-  const changes = await changesRelation(
+  const range = { from, to: snapshot.version, derive: true };
+  const changes = changesRelation(
     task.table,
-    { from, to: snapshot.version, derive: true },
-    () => undefined,
-    task.signal,
+    range,
+    await task.table.changes({ ...range, signal: task.signal }).schema,
   );
   const columns = fields.map((_, index) => `c${index}`).join(", ");
   const { hash, text } = identity(snapshot.schema);

@@ -1,5 +1,6 @@
 import { VarveError } from "@varve/base";
 import type { ColumnChanges, CommitOptions, CommitResult, Table } from "@varve/table";
+import { commitOptions } from "../context.ts";
 import { commitRows } from "../rows.ts";
 import { checkCondition, columnPosition, columnSpec } from "./columns.ts";
 import type { Action, StatementParser } from "./statement-parser.ts";
@@ -92,6 +93,6 @@ export function alterStatement(parser: StatementParser): Action {
   parser.expect("TABLE");
   const name = parser.tableName();
   const change = readChange(parser);
-  return async ({ catalog, signal, onProgress }) =>
-    commitRows(await change(await catalog.openDelta(name, signal), { signal, onProgress }));
+  return async (context) =>
+    commitRows(await change(await context.catalog.openDelta(name, context.signal), commitOptions(context)));
 }

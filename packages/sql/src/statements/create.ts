@@ -2,10 +2,9 @@ import { hasCode, VarveError } from "@varve/base";
 import { conformColumn, type DataType, mapChildFields } from "@varve/columnar";
 import type { ExpressionInput } from "@varve/expressions";
 import { type CreateOptions, createTable, type Table } from "@varve/table";
-import type { TableName } from "../catalog.ts";
-import type { Context } from "../context.ts";
-import { prepareQuery } from "../query/query.ts";
+import { type Context, commitOptions } from "../context.ts";
 import { commitRows, lazyInput, mapRows, type Rows } from "../rows.ts";
+import type { TableName } from "../text/table-names.ts";
 import { type ColumnSpec, checkCondition, columnSpec } from "./columns.ts";
 import type { Action, StatementParser } from "./statement-parser.ts";
 
@@ -56,7 +55,7 @@ function partitionColumn(parser: StatementParser, { columns }: Clauses): string 
 
 function readClauses(parser: StatementParser): Clauses {
   const clauses: Clauses = { columns: [], constraints: new Map() };
-  if (parser.at("(")) parser.list(() => element(parser, clauses));
+  if (parser.at("(") && !parser.hasQuery) parser.list(() => element(parser, clauses));
   if (parser.accept("USING")) parser.expect("DELTA");
   for (;;) {
     if (!clauses.partitionBy && parser.accept("PARTITIONED", "BY"))
@@ -123,14 +122,14 @@ export function createStatement(parser: StatementParser): Action {
     parser.fail("A clone takes its definition from the original, so only LOCATION may follow", start);
 
   return async (context) => {
-    const { catalog, signal, onProgress } = context;
+    const { catalog, signal } = context;
     const location = locationOf(table, stated, context);
     const report = async (handle: Table): Promise<Rows> => {
       if ("name" in table && !catalog.has(table.name)) catalog.register(table.name, location);
       if (handle.creation) return commitRows(handle.creation);
       return commitRows({ version: (await handle.snapshot()).version, committed: false, metrics: {}, warnings: [] });
     };
-    const options = { ...(await catalog.optionsFor(location)), signal, onProgress };
+    const options = { ...(await catalog.optionsFor(location)), ...commitOptions(context) };
     // With only a LOCATION, the statement names a table that is already there.
     const mayExist = ifNotExists || (isBare && !original && !replace && stated !== undefined);
     const existing = mayExist ? await existingAt(location, context) : undefined;
@@ -140,7 +139,7 @@ export function createStatement(parser: StatementParser): Action {
         const source = await catalog.openDelta(original.table, signal);
         return await report(await source.clone(location, { ...original.at, ...options }));
       }
-      const data = query && lazyInput(async () => storableRows(await prepareQuery(query, context)));
+      const data = query && lazyInput(async () => storableRows(await query(context)));
       return await report(await createTable(location, { ...definitionOf(clauses), data, replace, ...options }));
     } catch (error) {
       const winner = ifNotExists && hasCode(error, "TABLE_EXISTS") ? await existingAt(location, context) : undefined;

@@ -1,9 +1,10 @@
-import { formatType, isRecord, parseSchema } from "@varve/columnar";
+import { formatType, isRecord, parseSchema, type Schema } from "@varve/columnar";
 import type { HistoryEntry } from "@varve/table";
-import { isTable, type TableName } from "../catalog.ts";
-import { prepareQuery } from "../query/query.ts";
-import { queryForAll } from "../query/rewrite.ts";
+import { isTable } from "../catalog.ts";
+import type { Context } from "../context.ts";
 import { fixedRows } from "../rows.ts";
+import { SparkQueries } from "../spark/query.ts";
+import type { TableName } from "../text/table-names.ts";
 import type { Action, StatementParser } from "./statement-parser.ts";
 
 const HISTORY = `version long, timestamp timestamp, operation string, operationParameters map<string, string>,
@@ -53,13 +54,9 @@ function detail(name: TableName): Action {
   };
 }
 
-function columns(table: TableName): Action {
+function columns(load: (context: Context) => Promise<{ readonly schema: Schema }>): Action {
   return async (context) => {
-    const { catalog, signal } = context;
-    const opened = await catalog.open(table, signal);
-    const { schema } = await (isTable(opened)
-      ? opened.snapshot({ signal })
-      : prepareQuery(queryForAll(table), context));
+    const { schema } = await load(context);
     return fixedRows(
       "col_name string, data_type string, nullable boolean, comment string",
       schema.fields.map(({ name, type, nullable, metadata }) => ({
@@ -78,8 +75,18 @@ export function describeStatement(parser: StatementParser): Action {
     parser.peek(1).kind !== "end" && parser.keyword(1) !== ";" && parser.accept(word);
   if (accept("HISTORY")) return history(parser.tableName(), parser.accept("LIMIT") ? parser.number() : undefined);
   if (accept("DETAIL")) return detail(parser.tableName());
-  accept("TABLE");
-  return columns(parser.tableName());
+  const isTableNext = !accept("QUERY") && accept("TABLE");
+  const query = isTableNext ? undefined : parser.query();
+  if (query) return columns(query);
+  const table = parser.tableName();
+  return columns(async (context) => {
+    const opened = await context.catalog.open(table, context.signal);
+    return isTable(opened)
+      ? opened.snapshot({ signal: context.signal })
+      : "read" in opened
+        ? opened
+        : SparkQueries.allRows({ table }, context);
+  });
 }
 
 export function showStatement(parser: StatementParser): Action {

@@ -1,22 +1,18 @@
-import { hasCode, VarveError } from "@varve/base";
+import { VarveError } from "@varve/base";
 import {
   type Batch,
   type Column,
   concatColumns,
-  conformColumn,
-  type DataType,
   type Field,
   findField,
-  isFloat,
-  isInteger,
-  isNested,
   type Schema,
   unknownColumn,
 } from "@varve/columnar";
 import { bindExpression, type Expression, evaluate, type PredicateOptions } from "@varve/expressions";
-import { prepareQuery } from "../query/query.ts";
+import { commitOptions } from "../context.ts";
 import { commitRows, lazyInput, mapRows, type Rows } from "../rows.ts";
 import type { Action, StatementParser } from "./statement-parser.ts";
+import { assign } from "./store-assignment.ts";
 
 /** Undefined stands for DEFAULT. */
 type Tuple = readonly (Expression | undefined)[];
@@ -39,26 +35,6 @@ function checkCount(what: string, count: number, fields: readonly Field[]): void
   if (count === fields.length) return;
   const message = `${what} has ${count} ${count === 1 ? "value" : "values"} for the columns (${fields.map(({ name }) => name).join(", ")}). Name the columns that it fills, as in INSERT INTO t (a, b).`;
   throw new VarveError("SCHEMA_MISMATCH", message, { expected: fields.length, actual: count });
-}
-
-function isExactNumber(type: DataType): boolean {
-  return isInteger(type) || type.kind === "decimal";
-}
-
-/** Converts as Spark's assignment does, except that a number never loses digits to an integer or a decimal. */
-function assign(column: Column, { name, type }: Field, options: PredicateOptions): Column {
-  if (isExactNumber(type) && (isExactNumber(column.type) || isFloat(column.type)))
-    return conformColumn(column, type, [name]);
-  if (isNested(type)) {
-    try {
-      return conformColumn(column, type, [name]);
-    } catch (error) {
-      if (!hasCode(error, "SCHEMA_MISMATCH", "UNKNOWN_COLUMN")) throw error;
-    }
-  }
-  const schema = { fields: [{ name, type: column.type, nullable: true }] };
-  const cast = bindExpression({ kind: "column", path: [name] }, schema, { ...options, as: type });
-  return evaluate(cast, { schema, rowCount: column.length, columns: [column] });
 }
 
 /** A column that a batch leaves out gets its default, so each run of rows with DEFAULT in the same places is one batch. */
@@ -105,7 +81,7 @@ function assignedRows(rows: Rows, fields: readonly Field[], options: PredicateOp
 
 function readTuples(parser: StatementParser): Tuple[] {
   if (!parser.accept("VALUES")) parser.fail("Expected VALUES or a query");
-  return parser.commaList(() => parser.list(() => (parser.accept("DEFAULT") ? undefined : parser.expression())));
+  return parser.commaList(() => parser.list(() => (parser.accept("DEFAULT") ? undefined : parser.rowExpression())));
 }
 
 /** `INSERT INTO`, `INSERT OVERWRITE`, and `INSERT INTO ... REPLACE WHERE`. */
@@ -114,27 +90,29 @@ export function insertStatement(parser: StatementParser): Action {
   if (!overwrite) parser.expect("INTO");
   parser.accept("TABLE");
   const name = parser.tableName();
-  const listed = parser.at("(") ? parser.list(() => parser.identifier()) : undefined;
+  const listed = parser.at("(") && !parser.hasQuery ? parser.list(() => parser.identifier()) : undefined;
   const byName = !listed && parser.accept("BY", "NAME");
-  const where = !overwrite && parser.accept("REPLACE", "WHERE") ? parser.expression() : undefined;
-  const query = parser.query();
+  const where = !overwrite && parser.accept("REPLACE", "WHERE") ? parser.rowExpression() : undefined;
+  // Plain VALUES need no DuckDB, and take DEFAULT.
+  const query = parser.at("VALUES") && !parser.holds("SELECT") ? undefined : parser.query();
   if (byName && !query) parser.fail("Expected a query after BY NAME");
   const tuples = query ? [] : readTuples(parser);
 
   return async (context) => {
-    const { signal, onProgress, timeZone } = context;
+    const { signal, timeZone } = context;
     const table = await context.catalog.openDelta(name, signal);
-    if (where) parser.refuseQuotedColumns((await table.snapshot({ signal })).schema);
+    if (where) await parser.checkExpressions((await table.snapshot({ signal })).schema, context);
+    else await parser.checkDialect(ONE_ROW.schema, context);
     const options = { timeZone, now: Date.now() };
     const data = lazyInput(async () => {
       const { schema } = await table.snapshot({ signal });
-      const rows = query && (await prepareQuery(query, context));
+      const rows = query && (await query(context));
       const fields = targetFields(schema, byName ? rows?.schema.fields.map((field) => field.name) : listed);
       return rows
         ? assignedRows(rows, fields, options)
         : { schema: { fields }, read: () => valueBatches(tuples, fields, options) };
     });
-    if (!overwrite && !where) return commitRows(await table.append(data, { signal, onProgress }));
-    return commitRows(await table.overwrite(data, { ...(where && { where }), signal, onProgress }));
+    if (!overwrite && !where) return commitRows(await table.append(data, commitOptions(context)));
+    return commitRows(await table.overwrite(data, { ...(where && { where }), ...commitOptions(context) }));
   };
 }

@@ -1,17 +1,16 @@
 import { VarveError } from "@varve/base";
 import type { Expression } from "@varve/expressions";
 import type { MergeOptions, SetClause } from "@varve/table";
-import { isTable, type TableName } from "../catalog.ts";
-import type { Context } from "../context.ts";
-import { parquetRelation } from "../query/files.ts";
-import { prepareQuery } from "../query/query.ts";
-import { type AsOf, type PlainQuery, queryForAll } from "../query/rewrite.ts";
+import { isTable } from "../catalog.ts";
+import { type Context, commitOptions } from "../context.ts";
 import { commitRows, lazyInput, mapRows, type Rows, readOf } from "../rows.ts";
-import { quoteName } from "../text/duckdb-dialect.ts";
-import { type Assignments, qualifierOf, readAssignments, setClause, unqualifier } from "./change-rows.ts";
+import { parquetRelation } from "../sources/files.ts";
+import { SparkQueries } from "../spark/query.ts";
+import type { Mention } from "../text/table-names.ts";
+import { type Assignments, qualifierOf, readAssignments, setClause, unqualifier } from "./assignments.ts";
 import type { Action, StatementParser } from "./statement-parser.ts";
 
-type Source = { readonly query: PlainQuery } | { readonly table: TableName; readonly at: AsOf | undefined };
+type Source = { readonly query: Action } | Mention;
 
 type Writable<List extends readonly unknown[] | undefined> = NonNullable<List>[number][];
 
@@ -27,7 +26,7 @@ function readInsert(parser: StatementParser): Clause["action"] {
   const paths = parser.list(() => parser.path());
   parser.expect("VALUES");
   const token = parser.peek();
-  const values = parser.list(() => parser.expression());
+  const values = parser.list(() => parser.rowExpression());
   if (values.length !== paths.length) parser.fail(`Expected ${paths.length} values, one for each column`, token);
   return paths.map((path, index) => [path, values[index]!]);
 }
@@ -38,7 +37,7 @@ function readClause(parser: StatementParser): Clause {
   parser.expect("MATCHED");
   const when = isMatched ? "matched" : parser.accept("BY", "SOURCE") ? "notMatchedBySource" : "notMatched";
   if (when === "notMatched") parser.accept("BY", "TARGET");
-  const where = parser.accept("AND") ? parser.expression() : undefined;
+  const where = parser.accept("AND") ? parser.rowExpression() : undefined;
   parser.expect("THEN");
   if (when === "notMatched") return { when, where, action: readInsert(parser) };
   if (parser.accept("DELETE")) return { when, where, action: "delete" };
@@ -53,23 +52,20 @@ function readSource(parser: StatementParser): Source {
   return { query };
 }
 
-/** Delta tables and Parquet files are read without DuckDB. */
+/** Delta tables, Parquet files and registered rows are read without DuckDB. */
 async function sourceRows(source: Source, context: Context): Promise<Rows> {
-  if ("query" in source) return prepareQuery(source.query, context);
+  if ("query" in source) return source.query(context);
   const { catalog, signal } = context;
   const { table, at } = source;
-  if ("name" in table && !catalog.has(table.name) && context.hasConnection && !at) {
-    return prepareQuery(
-      { ...queryForAll(table), sql: `FROM ${table.name.split(".").map(quoteName).join(".")}`, mentions: new Map() },
-      context,
-    );
-  }
+  if ("name" in table && !catalog.has(table.name) && context.hasConnection)
+    return SparkQueries.allRows(source, context);
   const opened = await (at ? catalog.openDelta(table, signal) : catalog.open(table, signal));
   if (isTable(opened)) {
     const snapshot = await opened.snapshot({ ...at, signal });
     return { schema: snapshot.schema, reads: at ? [] : [readOf(snapshot)], read: () => snapshot.scan({ signal }) };
   }
-  if (opened.format !== "parquet") return prepareQuery(queryForAll(table), context);
+  if ("read" in opened) return opened;
+  if (opened.format !== "parquet") return SparkQueries.allRows(source, context);
   const { schema, read } = await parquetRelation(opened, context);
   const columns = schema.fields.map(({ name }) => name);
   return { schema, read: () => read(columns, signal ?? new AbortController().signal) };
@@ -96,15 +92,15 @@ export function mergeStatement(parser: StatementParser): Action {
   const sourceAlias = ("table" in source ? qualifierOf(source.table, alias) : alias) ?? "source";
   const names = parser.at("(") ? parser.list(() => parser.identifier()) : undefined;
   parser.expect("ON");
-  const on = parser.expression();
+  const on = parser.rowExpression();
   const clauses = [readClause(parser)];
   while (parser.at("WHEN")) clauses.push(readClause(parser));
 
   return async (context) => {
-    const { catalog, signal, onProgress } = context;
+    const { catalog, signal } = context;
     const table = await catalog.openDelta(name, signal);
     const { schema } = await table.snapshot({ signal });
-    parser.refuseQuotedColumns(schema);
+    await parser.checkExpressions(schema, context);
     const set = (assignments: Assignments): SetClause =>
       setClause(assignments, unqualifier(targetAlias, schema), schema);
     const whenMatched: Writable<MergeOptions["whenMatched"]> = [];
@@ -122,7 +118,7 @@ export function mergeStatement(parser: StatementParser): Action {
     const result = await table.merge(
       lazyInput(async () => {
         const rows = withNames(await sourceRows(source, context), names);
-        parser.refuseQuotedColumns(rows.schema);
+        await parser.checkExpressions(rows.schema, context);
         return rows;
       }),
       {
@@ -133,8 +129,7 @@ export function mergeStatement(parser: StatementParser): Action {
         targetAlias,
         sourceAlias,
         mergeSchema,
-        signal,
-        onProgress,
+        ...commitOptions(context),
       },
     );
     return commitRows(result);

@@ -1,10 +1,13 @@
 import { VarveError } from "@varve/base";
-import { prepareQuery } from "../query/query.ts";
-import { toPlainQuery } from "../query/rewrite.ts";
-import { type Outline, outlinesOf } from "../text/outline.ts";
+import { keywordOf } from "@varve/columnar";
+import { prepareDuckDbQuery } from "../duckdb-dialect/query.ts";
+import { toPlainQuery } from "../duckdb-dialect/rewrite.ts";
+import { checkOption } from "../options.ts";
+import { type Dialect, type Outline, outlinesOf } from "../text/outline.ts";
 import type { StatementParameters } from "../text/parameters.ts";
 import { alterStatement } from "./alter.ts";
 import { deleteStatement, truncateStatement, updateStatement } from "./change-rows.ts";
+import { copyStatement } from "./copy.ts";
 import { createStatement } from "./create.ts";
 import { describeStatement, showStatement } from "./describe.ts";
 import { insertStatement } from "./insert.ts";
@@ -16,6 +19,7 @@ import { optimizeStatement, reorgStatement, restoreStatement, vacuumStatement } 
 const STATEMENTS = new Map<string, (parser: StatementParser) => Action>([
   ["CREATE", createStatement],
   ["INSERT", insertStatement],
+  ["COPY", copyStatement],
   ["DELETE", deleteStatement],
   ["UPDATE", updateStatement],
   ["MERGE", mergeStatement],
@@ -28,10 +32,16 @@ const STATEMENTS = new Map<string, (parser: StatementParser) => Action>([
   ["DESCRIBE", describeStatement],
   ["DESC", describeStatement],
   ["SHOW", showStatement],
+  [
+    "EXPLAIN",
+    (parser) =>
+      parser.query(parser.accept("ANALYZE") ? "EXPLAIN ANALYZE" : "EXPLAIN") ?? parser.fail("Expected a query"),
+  ],
 ]);
+const TAKE_TXN = "CREATE INSERT DELETE UPDATE MERGE TRUNCATE ALTER RESTORE".split(" ");
 
-function onlyStatement(source: string): Outline {
-  const outlines = outlinesOf(source).filter(({ tokens }) => tokens.length > 0);
+function onlyStatement(source: string, dialect: Dialect): Outline {
+  const outlines = outlinesOf(source, dialect).filter(({ tokens }) => tokens.length > 0);
   if (outlines.length === 1) return outlines[0]!;
   const next = outlines.length > 1 ? " Run each of splitStatements(script) in turn." : "";
   throw new VarveError("SYNTAX_ERROR", `Expected one statement, but there are ${outlines.length}.${next}`);
@@ -49,19 +59,35 @@ function checkAllUsed({ tokens }: Outline, parameters: StatementParameters | und
     throw new VarveError("INVALID_VALUE", `${parameters.length} parameters were given, but the statement has ${used}.`);
 }
 
-export function parseStatement(source: string, parameters: StatementParameters | undefined): Action {
-  const outline = onlyStatement(source);
-  checkAllUsed(outline, parameters);
+export interface Reading {
+  readonly parameters: StatementParameters | undefined;
+  readonly dialect: Dialect;
+  readonly hasTxn: boolean;
+}
+
+export function parseStatement(source: string, { parameters, dialect, hasTxn }: Reading): Action {
+  const outline = onlyStatement(source, dialect);
+  checkOption(
+    "txn",
+    !hasTxn || TAKE_TXN.includes(keywordOf(outline.tokens[0])),
+    `left out, except for ${TAKE_TXN.join(", ")}`,
+  );
   if (outline.query?.from === 0) {
+    checkAllUsed(outline, parameters);
     const query = toPlainQuery(source, outline.tokens, parameters);
-    return (context) => prepareQuery(query, context);
+    return (context) => prepareDuckDbQuery(query, context);
   }
-  const parser: StatementParser = new StatementParser(source, outline, parameters);
+  const parser: StatementParser = new StatementParser(source, outline, parameters, dialect);
   while (parser.accept(";"));
-  const read =
-    STATEMENTS.get(parser.keyword()) ?? parser.fail(`Expected a query, or one of ${[...STATEMENTS.keys()].join(", ")}`);
-  parser.next();
-  const action = read(parser);
+  const readOther = (): Action => {
+    const read =
+      STATEMENTS.get(parser.keyword()) ??
+      parser.fail(`Expected a query, or one of ${[...STATEMENTS.keys()].join(", ")}`);
+    parser.next();
+    return read(parser);
+  };
+  const action = parser.query() ?? readOther();
   if (!parser.isAtEnd) parser.fail("Expected the end of the statement");
+  checkAllUsed(outline, parameters);
   return action;
 }

@@ -1,11 +1,15 @@
+import { hasCode, restate, VarveError } from "@varve/base";
 import { findField, keywordOf, type Schema } from "@varve/columnar";
-import { type Expression, Parser } from "@varve/expressions";
-import { isFormat, type TableName } from "../catalog.ts";
+import type { Expression } from "@varve/expressions";
 import type { Context } from "../context.ts";
-import { type AsOf, type PlainQuery, toPlainQuery } from "../query/rewrite.ts";
+import { prepareDuckDbQuery } from "../duckdb-dialect/query.ts";
+import { toPlainQuery } from "../duckdb-dialect/rewrite.ts";
+import { refuseUnlike } from "../duckdb-dialect/unlike.ts";
 import type { Rows } from "../rows.ts";
-import type { Outline } from "../text/outline.ts";
-import { parameterValue, type StatementParameters } from "../text/parameters.ts";
+import { SparkQueries } from "../spark/query.ts";
+import { QueryParser } from "../spark/syntax/query-parser.ts";
+import type { Dialect, Outline } from "../text/outline.ts";
+import type { StatementParameters } from "../text/parameters.ts";
 
 /** A statement that has been parsed to its end, so that a slip in it cannot leave half of it done. */
 export type Action = (context: Context) => Promise<Rows>;
@@ -21,64 +25,73 @@ function maskQuery(source: string, { tokens, query }: Outline): string {
   return source.slice(0, start) + masked.join("") + source.slice(end);
 }
 
+function withDialectHint<Result>(read: () => Result): Result {
+  try {
+    return read();
+  } catch (error) {
+    if (!hasCode(error, "SYNTAX_ERROR", "INVALID_SCHEMA")) throw error;
+    throw restate(error, `${error.message} A query is Spark SQL, unless the dialect is set to duckdb.`);
+  }
+}
+
 /** Reads the parts that Delta's statements share. */
-export class StatementParser extends Parser {
+export class StatementParser extends QueryParser {
+  readonly dialect: Dialect;
   readonly #original: string;
   readonly #outline: Outline;
   readonly #parameters: StatementParameters | undefined;
+  readonly #rowExpressions: { readonly expression: Expression; readonly from: number; readonly to: number }[] = [];
 
-  constructor(source: string, outline: Outline, parameters: StatementParameters | undefined) {
-    super(maskQuery(source, outline), { parameters });
+  constructor(source: string, outline: Outline, parameters: StatementParameters | undefined, dialect: Dialect) {
+    super(maskQuery(source, outline), parameters);
+    this.dialect = dialect;
     this.#original = source;
     this.#outline = outline;
     this.#parameters = parameters;
   }
 
-  get isAtEnd(): boolean {
-    return this.peek().kind === "end" || this.at(";");
+  /** Whether the session's kind of query comes next. */
+  get hasQuery(): boolean {
+    return this.dialect === "spark" ? this.isAtQuery : this.at("@");
   }
 
   /** The query that comes next, if one does. */
-  query(): PlainQuery | undefined {
+  query(prefix = ""): Action | undefined {
+    if (!this.hasQuery) return undefined;
+    if (this.dialect === "spark") {
+      const query = withDialectHint(() => this.sparkQuery());
+      return async (context) => (await SparkQueries.open(this.mentions, context)).prepare(query, prefix);
+    }
     const { tokens, query } = this.#outline;
-    if (!query || this.peek().start !== tokens[query.from]!.start) return undefined;
-    const ordinal = this.#ordinal();
+    if (!query) return undefined;
+    const ordinal = this.ordinal();
     while (this.peek().start < tokens[query.to - 1]!.end && !this.isAtEnd) this.next();
-    return toPlainQuery(this.#original, tokens.slice(query.from, query.to), this.#parameters, ordinal);
+    const plain = toPlainQuery(this.#original, tokens.slice(query.from, query.to), this.#parameters, ordinal);
+    return (context) => prepareDuckDbQuery(plain, context);
   }
 
-  tableName(): TableName {
-    if (this.peek().kind === "string") return { format: "delta", location: this.string() };
-    if (this.peek().kind !== "word" && this.peek().kind !== "name") this.fail("Expected a table");
-    const path = this.path();
-    const format = path[0]!.toLowerCase();
-    return path.length === 2 && isFormat(format) ? { format, location: path[1]! } : { name: path.join(".") };
+  /** An expression that picks or makes rows, and that `checkExpressions` then looks at. */
+  rowExpression(mayHoldQueries = false): Expression {
+    const from = this.position;
+    if (this.dialect === "duckdb" && mayHoldQueries && this.holds("SELECT"))
+      throw new VarveError(
+        "UNSUPPORTED_FEATURE",
+        "A subquery in DELETE or UPDATE is Spark SQL. Use the default dialect, or MERGE.",
+        { feature: "A subquery" },
+      );
+    const expression = mayHoldQueries ? this.expressionWithQueries() : this.expression();
+    this.#rowExpressions.push({ expression, from, to: this.position });
+    return expression;
   }
 
-  /** `[AS] name`, unless one of `followers` comes first. */
-  alias(...followers: string[]): string | undefined {
-    const { kind } = this.peek();
-    const isBare = kind === "name" || (kind === "word" && !followers.includes(this.keyword()));
-    return this.accept("AS") || isBare ? this.identifier() : undefined;
+  /** Whether a keyword lies ahead. */
+  holds(word: string): boolean {
+    return this.tokens.slice(this.position).some((token) => keywordOf(token) === word);
   }
 
-  commaList<Item>(item: () => Item): Item[] {
-    const items = [item()];
-    while (this.accept(",")) items.push(item());
-    return items;
-  }
-
-  /** A list in parentheses. */
-  list<Item>(item: () => Item): Item[] {
-    this.expect("(");
-    const items = this.commaList(item);
-    this.expect(")");
-    return items;
-  }
-
-  /** A list with or without them. */
-  looseList<Item>(item: () => Item): Item[] {
-    return this.at("(") ? this.list(item) : this.commaList(item);
+  /** The source from a position up to the next token. */
+  textSince(from: number): string {
+    return this.source.slice(this.tokens[from]!.start, this.tokens[this.position - 1]!.end);
   }
 
   /** An expression for the log to keep, as it was written unless it holds a parameter. */
@@ -87,43 +100,7 @@ export class StatementParser extends Parser {
     const expression = this.expression();
     const tokens = this.tokens.slice(from, this.position);
     const isBound = tokens.some(({ kind, text }) => kind === "symbol" && (text === "?" || text === ":"));
-    return isBound ? expression : this.source.slice(tokens[0]!.start, tokens.at(-1)!.end);
-  }
-
-  /** A parameter's value, if one comes next. */
-  parameter(): { value: unknown } | undefined {
-    if (this.accept(":")) return { value: parameterValue(this.#parameters, this.identifier()) };
-    if (!this.at("?")) return undefined;
-    const value = parameterValue(this.#parameters, this.#ordinal());
-    this.next();
-    return { value };
-  }
-
-  number(): number {
-    const token = this.peek();
-    const bound = this.parameter();
-    const value = bound ? bound.value : this.next().kind === "number" ? Number(token.text) : undefined;
-    return (typeof value === "number" && Number.isFinite(value)) || typeof value === "bigint"
-      ? Number(value)
-      : this.fail("Expected a number", token);
-  }
-
-  text(): string {
-    const token = this.peek();
-    const bound = this.parameter();
-    if (!bound) return this.string();
-    return typeof bound.value === "string" ? bound.value : this.fail("Expected text as this parameter's value", token);
-  }
-
-  /** `VERSION AS OF n` or `TIMESTAMP AS OF 'time'`, if either comes next. */
-  version(): AsOf | undefined {
-    const follows = (...units: string[]): boolean =>
-      units.some((unit) => this.accept(unit, "AS", "OF") || this.accept("FOR", unit, "AS", "OF"));
-    if (follows("VERSION", "SYSTEM_VERSION")) return { version: this.number() };
-    if (!follows("TIMESTAMP", "SYSTEM_TIME")) return undefined;
-    if (!this.accept("TIMESTAMP")) this.accept("DATE");
-    const bound = this.parameter();
-    return { timestamp: bound ? (bound.value as string | Date) : this.string() };
+    return isBound ? expression : this.textSince(from);
   }
 
   propertyName(): string {
@@ -146,18 +123,24 @@ export class StatementParser extends Parser {
     return properties;
   }
 
-  /** `"name"` is a column in a query and text here, so a condition tried in a SELECT could change other rows. */
-  refuseQuotedColumns({ fields }: Schema): void {
+  /** Refuses what a person who had tried the statement's expressions in a query would expect other rows from. */
+  async checkExpressions(schema: Schema, context: Context): Promise<void> {
     const token = this.tokens.find(
-      ({ kind, text, start }) => kind === "string" && this.source[start] === '"' && findField(fields, text) >= 0,
+      (token) => token.kind === "string" && this.isDoubleQuoted(token) && findField(schema.fields, token.text) >= 0,
     );
-    if (!token) return;
-    const next = `Write \`${token.text}\` for the column, or '${token.text}' for the text`;
-    this.fail(`Outside a query, double quotes make text, but this is also a column's name. ${next}`, token);
+    if (token) {
+      const next = `Write \`${token.text}\` for the column, or '${token.text}' for the text`;
+      this.fail(`In Spark SQL double quotes make text, but this is also a column's name. ${next}`, token);
+    }
+    await this.checkDialect(schema, context);
   }
 
-  /** How many `?` lie before the next token. */
-  #ordinal(): number {
-    return this.tokens.slice(0, this.position).filter(({ kind, text }) => kind === "symbol" && text === "?").length;
+  async checkDialect(schema: Schema, context: Context): Promise<void> {
+    if (this.dialect !== "duckdb") return;
+    const written = this.#rowExpressions.map(({ expression, from, to }) => ({
+      expression,
+      tokens: this.tokens.slice(from, to),
+    }));
+    await refuseUnlike(this.source, written, schema, context);
   }
 }

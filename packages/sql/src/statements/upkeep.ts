@@ -1,7 +1,8 @@
 import { hasCode, restate } from "@varve/base";
 import type { OptimizeOptions } from "@varve/table";
-import type { TableName } from "../catalog.ts";
+import { commitOptions } from "../context.ts";
 import { commitRows, fixedRows } from "../rows.ts";
+import type { TableName } from "../text/table-names.ts";
 import type { Action, StatementParser } from "./statement-parser.ts";
 
 const HOUR = 3_600_000;
@@ -63,6 +64,8 @@ export function restoreStatement(parser: StatementParser): Action {
   const name = parser.tableName();
   parser.accept("TO");
   const version = parser.version() ?? parser.fail("Expected VERSION AS OF or TIMESTAMP AS OF");
-  return async ({ catalog, signal, onProgress }) =>
-    commitRows(await (await catalog.openDelta(name, signal)).restore({ ...version, signal, onProgress }));
+  return async (context) =>
+    commitRows(
+      await (await context.catalog.openDelta(name, context.signal)).restore({ ...version, ...commitOptions(context) }),
+    );
 }

@@ -1,8 +1,8 @@
 import type { SqlDialect } from "@varve/columnar";
 
 /**
- * Queries are DuckDB's, which differs from Spark on backslashes, double quotes and dollars. They reach DuckDB as they
- * were written, so a number or an operator may stay in pieces.
+ * DuckDB differs from Spark on backslashes, double quotes and dollars. A query in its dialect reaches it as it
+ * was written, so a number or an operator may stay in pieces.
  */
 export const DUCKDB: SqlDialect = {
   space: /\s+|--[^\r\n]*/y,

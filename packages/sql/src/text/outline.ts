@@ -1,7 +1,22 @@
+import { checkOptions } from "@varve/base";
 import { keywordOf, readToken, type Token } from "@varve/columnar";
+import { checkOption } from "../options.ts";
 import { DUCKDB } from "./duckdb-dialect.ts";
 
-/** The extent of one statement, and of the query that it is or holds. */
+/** The language of queries. */
+export type Dialect = "spark" | "duckdb";
+
+export interface DialectOption {
+  /** "spark" by default. */
+  readonly dialect?: Dialect | undefined;
+}
+
+export function dialectOf({ dialect = "spark" }: DialectOption): Dialect {
+  checkOption("dialect", dialect === "spark" || dialect === "duckdb", '"spark" or "duckdb"');
+  return dialect;
+}
+
+/** The extent of one statement, and of the query in DuckDB's dialect that it is or holds. */
 export interface Outline {
   /** Without the semicolon. */
   readonly tokens: readonly Token[];
@@ -29,6 +44,7 @@ function queryStart(before: readonly Token[], word: string, depth: number): numb
     case "REPLACE":
       return previous === "AS" || word === "SELECT" ? from : undefined;
     case "INSERT":
+      if (previous === "IN" || previous === "EXISTS") return undefined;
       if (opened > 0) return word === "SELECT" || word === "WITH" ? from : undefined;
       return word === "VALUES" || previous === "DISTINCT" || previous === "." ? undefined : from;
     case "DESCRIBE":
@@ -39,7 +55,7 @@ function queryStart(before: readonly Token[], word: string, depth: number): numb
   }
 }
 
-function outlineAt(source: string, start: number): Outline {
+function outlineAt(source: string, start: number, dialect: Dialect): Outline {
   const tokens: Token[] = [];
   let query: { from: number; to: number } | undefined;
   let inQuery = false;
@@ -52,7 +68,7 @@ function outlineAt(source: string, start: number): Outline {
     token = readToken(source, token.end, inQuery ? DUCKDB : undefined)
   ) {
     const word = keywordOf(token);
-    const from = query || hasValues ? undefined : queryStart(tokens, word, depth);
+    const from = query || hasValues || dialect === "spark" ? undefined : queryStart(tokens, word, depth);
     if (from !== undefined) {
       query = { from, to: from };
       inQuery = true;
@@ -67,24 +83,26 @@ function outlineAt(source: string, start: number): Outline {
 }
 
 /** Every statement of a script, empty ones too. Only the last lacks a terminator. */
-export function outlinesOf(script: string): Outline[] {
-  let last = outlineAt(script, 0);
+export function outlinesOf(script: string, dialect: Dialect): Outline[] {
+  let last = outlineAt(script, 0, dialect);
   const outlines = [last];
   while (last.terminator) {
-    last = outlineAt(script, last.terminator.end);
+    last = outlineAt(script, last.terminator.end, dialect);
     outlines.push(last);
   }
   return outlines;
 }
 
 /** The statements of a script, without their semicolons or the comments between them. */
-export function splitStatements(script: string): string[] {
-  return outlinesOf(script)
+export function splitStatements(script: string, options: DialectOption = {}): string[] {
+  checkOptions("splitStatements", options, ["dialect"]);
+  return outlinesOf(script, dialectOf(options))
     .filter(({ tokens }) => tokens.length > 0)
     .map(({ tokens }) => script.slice(tokens[0]!.start, tokens.at(-1)!.end));
 }
 
 /** Whether every statement in the text has ended with a semicolon, so that a prompt need not ask for more. */
-export function isComplete(text: string): boolean {
-  return outlinesOf(text).at(-1)!.tokens.length === 0;
+export function isComplete(text: string, options: DialectOption = {}): boolean {
+  checkOptions("isComplete", options, ["dialect"]);
+  return outlinesOf(text, dialectOf(options)).at(-1)!.tokens.length === 0;
 }

@@ -40,6 +40,8 @@ import { handleWithUpkeep } from "./upkeep.ts";
 export class Table {
   /** The table's URL. */
   readonly location: string;
+  /** The zone in which its expressions read a time that states none. */
+  readonly timeZone: string;
   /** The commit that made this handle, by `createTable`, `convertToDelta` or `clone`. Undefined if it was only opened. */
   readonly creation: CommitResult | undefined;
   readonly #handle: Handle;
@@ -48,6 +50,7 @@ export class Table {
   /** @internal */
   constructor(handle: Handle, creation?: CommitResult) {
     this.location = handle.log.context.location;
+    this.timeZone = handle.log.context.timeZone;
     this.creation = creation;
     this.#handle = handle;
     this.#log = handle.log;

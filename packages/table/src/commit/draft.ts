@@ -20,7 +20,7 @@ import type { TableState } from "../log/state.ts";
 import { planFiles, pruneFiles } from "../scan/plan.ts";
 import type { PlannedFile } from "../scan/read-files.ts";
 import type { Filter } from "../scan/skipping.ts";
-import type { LongOptions } from "../support/options.ts";
+import { flag, type LongOptions } from "../support/options.ts";
 import { NewFiles } from "../write/new-files.ts";
 import { tableCompressionLevel } from "../write/parquet-settings.ts";
 import type { RowScope } from "../write/write-rows.ts";
@@ -29,6 +29,11 @@ import type { RowScope } from "../write/write-rows.ts";
 interface Range {
   readonly filter: Filter | undefined;
   readonly accepts: ((add: AddFile) => boolean) | undefined;
+}
+
+export interface DryRun {
+  /** Does all the work and gives its metrics, but stores nothing. */
+  readonly dryRun?: boolean | undefined;
 }
 
 /** A commit in the making: the version it is based on, what it has read, and the files and actions it has staged. */
@@ -40,6 +45,7 @@ export class Draft implements RowScope {
   readonly onProgress: LongOptions["onProgress"];
   /** One `now` for every expression of the transaction. */
   readonly bindOptions: BindOptions;
+  readonly isDryRun: boolean;
   readonly newFiles: NewFiles;
   readonly identityMarks = new Map<string, bigint>();
   /** All but the protocol and the metadata, which follow from `config`. */
@@ -54,7 +60,7 @@ export class Draft implements RowScope {
     context: TableContext,
     base: TableState | undefined,
     config: TableConfig,
-    { signal, onProgress }: LongOptions,
+    { signal, onProgress, dryRun }: LongOptions & DryRun,
     now = context.environment.now(),
   ) {
     config.checkWritable();
@@ -63,7 +69,8 @@ export class Draft implements RowScope {
     this.config = config;
     this.signal = signal;
     this.onProgress = onProgress;
-    this.newFiles = new NewFiles(context, signal);
+    this.isDryRun = flag("dryRun", dryRun);
+    this.newFiles = new NewFiles(context, signal, this.isDryRun);
     this.bindOptions = { timeZone: context.timeZone, now };
   }
 

@@ -21,7 +21,7 @@ export const COMMIT_OPTIONS = ["txn", "userMetadata", ...LONG_OPTIONS] as const;
 export interface CommitResult<Metrics = Record<string, number>> {
   /** The new version; or, if nothing was committed, the one that was read. */
   readonly version: number;
-  /** False when there was nothing to change, or `txn` showed a repeat. */
+  /** False in a dry run, when there was nothing to change, or when `txn` showed a repeat. */
   readonly committed: boolean;
   /** Under Spark's names. Empty for a repeat, which does no work. */
   readonly metrics: Partial<Metrics>;
@@ -83,7 +83,7 @@ export async function finish<Metrics extends object>(
     const outcome = await work(draft);
     const lastUpdated = draft.context.environment.now();
     for (const { appId, version } of txns) draft.stage({ txn: { appId, version, lastUpdated } });
-    if (!outcome.always && !changesAnything(draft)) return { ...skipped, metrics: outcome.metrics };
+    if (draft.isDryRun || (!outcome.always && !changesAnything(draft))) return { ...skipped, metrics: outcome.metrics };
     await checkManifestsCanBegin(draft);
     landed = { ...(await commit(handle, draft, { ...outcome, userMetadata })), outcome };
   } catch (error) {

@@ -1,5 +1,6 @@
 import { checkOptions } from "@varve/base";
 import type { ExpressionInput } from "@varve/expressions";
+import type { DryRun } from "../commit/draft.ts";
 import type { Handle } from "../commit/handle.ts";
 import {
   COMMIT_OPTIONS,
@@ -13,13 +14,13 @@ import { RowEditor } from "../edit/row-editor.ts";
 import { bindFilter } from "../scan/skipping.ts";
 import { requiredWhere } from "../support/options.ts";
 
-export interface DeleteOptions extends CommitOptions {
+export interface DeleteOptions extends CommitOptions, DryRun {
   /** Rows for which this is TRUE are deleted; `"true"` means all. */
   readonly where: ExpressionInput;
 }
 
 export async function deleteRows(handle: Handle, options: DeleteOptions): Promise<CommitResult<DeleteMetrics>> {
-  checkOptions("delete", options, ["where", ...COMMIT_OPTIONS]);
+  checkOptions("delete", options, ["where", "dryRun", ...COMMIT_OPTIONS]);
   const where = requiredWhere(options);
   return transact(handle, options, async (draft) => {
     const editor = new RowEditor(draft);

@@ -1,6 +1,7 @@
 import { checkOptions } from "@varve/base";
 import { type Batch, bitsToIndices, isRecord, sliceBatch } from "@varve/columnar";
 import type { ExpressionInput } from "@varve/expressions";
+import type { DryRun } from "../commit/draft.ts";
 import type { Handle } from "../commit/handle.ts";
 import {
   COMMIT_OPTIONS,
@@ -30,7 +31,7 @@ import { allRows } from "../support/rows.ts";
 import { Steps } from "../support/steps.ts";
 import { RowRules } from "../write/rules.ts";
 
-export interface UpdateOptions extends CommitOptions {
+export interface UpdateOptions extends CommitOptions, DryRun {
   /** New values as SQL. */
   readonly set?: SetClause | undefined;
   /** New values as a row would give them, so that a string is text. */
@@ -44,7 +45,7 @@ export interface UpdateMetrics extends EditMetrics {
 }
 
 export async function updateRows(handle: Handle, options: UpdateOptions): Promise<CommitResult<UpdateMetrics>> {
-  checkOptions("update", options, ["set", "values", "where", ...COMMIT_OPTIONS]);
+  checkOptions("update", options, ["set", "values", "where", "dryRun", ...COMMIT_OPTIONS]);
   const where = requiredWhere(options);
   return transact(handle, options, async (draft) => {
     const { schema } = draft.config;

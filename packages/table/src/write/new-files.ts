@@ -1,14 +1,18 @@
 import type { Upload } from "@varve/storage";
 import type { TableContext } from "../context.ts";
 
+const NOWHERE: Upload = { write: async () => {}, finish: async () => {}, abort: async () => {} };
+
 /** The files that one write has created in a table, so that they can be removed again if it fails. */
 export class NewFiles {
   readonly #context: TableContext;
   readonly #signal: AbortSignal | undefined;
+  readonly #isDryRun: boolean;
   readonly #keys: string[] = [];
   readonly #unfinished = new Set<() => Promise<void>>();
 
-  constructor(context: TableContext, signal: AbortSignal | undefined) {
+  constructor(context: TableContext, signal: AbortSignal | undefined, isDryRun: boolean) {
+    this.#isDryRun = isDryRun;
     this.#context = context;
     this.#signal = signal;
   }
@@ -20,7 +24,7 @@ export class NewFiles {
   /** `path` is relative to the table. `stop` ends whatever feeds the upload, should it be discarded. */
   create(path: string, stop?: () => Promise<void>): Upload {
     const key = this.#context.root + path;
-    const upload = this.#context.store.upload(key, { signal: this.#signal });
+    const upload = this.#isDryRun ? NOWHERE : this.#context.store.upload(key, { signal: this.#signal });
     const abort = async (): Promise<void> => {
       await stop?.();
       await upload.abort();
@@ -44,6 +48,6 @@ export class NewFiles {
     await Promise.allSettled([...this.#unfinished].map((abort) => abort()));
     this.#unfinished.clear();
     const keys = this.#keys.splice(0);
-    if (keys.length > 0) await Promise.allSettled([this.#context.store.delete(keys)]);
+    if (keys.length > 0 && !this.#isDryRun) await Promise.allSettled([this.#context.store.delete(keys)]);
   }
 }

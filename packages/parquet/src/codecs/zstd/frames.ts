@@ -2,12 +2,17 @@ import { xxhash64 } from "@varve/base";
 import { Scratch, SLACK, viewOf } from "../../scratch.ts";
 import { check } from "./bits.ts";
 import { BlockDecoder } from "./blocks.ts";
+import {
+  decodeBlock,
+  FRAME_MAGIC,
+  frameHeader,
+  headerWidths,
+  littleEndian,
+  SKIPPABLE_MAGIC,
+  storedLength,
+} from "./layout.ts";
 import { MAX_BLOCK_BYTES } from "./literals.ts";
 
-const FRAME_MAGIC = 0xfd2fb528;
-const SKIPPABLE_MAGIC = 0x184d2a5;
-const FLAG = { checksum: 4, reserved: 8, singleSegment: 32 } as const;
-const BLOCK = { raw: 0, repeated: 1, compressed: 2 } as const;
 /** A block of four bytes can repeat one as often as a block may be long. */
 const GREATEST_RATIO = MAX_BLOCK_BYTES / 4;
 
@@ -54,40 +59,30 @@ class FrameReader {
   }
 
   #number(width: number): number {
-    return this.#bytes.subarray(this.#skip(width), this.#at).reduceRight((number, byte) => number * 256 + byte, 0);
+    return littleEndian(this.#bytes.subarray(this.#skip(width), this.#at));
   }
 
   #readFrame(): void {
     const flags = this.#number(1);
-    if (!(flags & FLAG.singleSegment)) this.#skip(1);
-    const dictionaryId = this.#number((1 << (flags & 3)) >> 1);
-    check(dictionaryId === 0 && !(flags & FLAG.reserved));
-    const sizeWidth = flags >> 6 > 0 ? 1 << (flags >> 6) : flags & FLAG.singleSegment ? 1 : 0;
-    const statedSize = this.#number(sizeWidth) + (sizeWidth === 2 ? 256 : 0);
+    const { size, hasChecksum } = frameHeader(
+      flags,
+      headerWidths(flags).map((width) => this.#number(width)),
+    );
     const start = this.#out;
-    const blocks = new BlockDecoder(this.#input, this.#output, start);
-    while (!this.#readBlock(blocks));
-    check(sizeWidth === 0 || statedSize === this.#out - start);
-    if (!(flags & FLAG.checksum)) return;
+    const buffers = {
+      blocks: new BlockDecoder(this.#input, this.#output, start),
+      input: this.#bytes,
+      output: this.#output,
+    };
+    for (let header = 0; (header & 1) === 0; ) {
+      header = this.#number(3);
+      this.#out = decodeBlock(buffers, header, this.#skip(storedLength(header)), this.#out, this.#length);
+    }
+    check(size === undefined || size === this.#out - start);
+    if (!hasChecksum) return;
     const hash = new Int32Array(2);
     xxhash64(this.#output, start, this.#out, hash, 0);
     check(hash[0]! >>> 0 === this.#number(4));
-  }
-
-  /** Says whether it was its frame's last. */
-  #readBlock(blocks: BlockDecoder): boolean {
-    const header = this.#number(3);
-    const [kind, size, out] = [(header >> 1) & 3, header >> 3, this.#out];
-    const limit = Math.min(this.#length, out + MAX_BLOCK_BYTES);
-    check(size <= MAX_BLOCK_BYTES && kind <= BLOCK.compressed);
-    if (kind === BLOCK.compressed) this.#out = blocks.decode(this.#skip(size), this.#at, out, limit);
-    else {
-      this.#out += size;
-      check(this.#out <= limit);
-      if (kind === BLOCK.raw) this.#output.set(this.#bytes.subarray(this.#skip(size), this.#at), out);
-      else this.#output.fill(this.#number(1), out, this.#out);
-    }
-    return (header & 1) === 1;
   }
 }
 

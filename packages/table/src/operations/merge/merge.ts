@@ -4,8 +4,8 @@ import { bindPredicate, sql } from "@varve/expressions";
 import type { Draft } from "../../commit/draft.ts";
 import type { Handle } from "../../commit/handle.ts";
 import { countInputReads } from "../../commit/input-reads.ts";
-import { COMMIT_OPTIONS, type CommitResult, describePredicate, transact } from "../../commit/transact.ts";
-import { RowEditor } from "../../edit/row-editor.ts";
+import { COMMIT_OPTIONS, type CommitResult, describePredicate, type Outcome, transact } from "../../commit/transact.ts";
+import { type EditMetrics, RowEditor } from "../../edit/row-editor.ts";
 import { editFiles } from "../../edit/touched-files.ts";
 import { withSpill } from "../../scratch/spill.ts";
 import { flag, invalidOption } from "../../support/options.ts";
@@ -38,6 +38,8 @@ const OPTIONS = [
   "sourceAlias",
   "sourceSchema",
   "mergeSchema",
+  "recordAs",
+  "dryRun",
   ...COMMIT_OPTIONS,
 ];
 
@@ -103,6 +105,16 @@ async function applyJoin(run: MergeRun, join: Join): Promise<void> {
   }
 }
 
+function recordedAs(
+  { operation, predicate }: NonNullable<MergeOptions["recordAs"]>,
+  { numTargetRowsDeleted, numTargetRowsUpdated }: MergeMetrics,
+  edits: EditMetrics,
+): Outcome<Partial<MergeMetrics> & EditMetrics> {
+  const rows =
+    operation === "DELETE" ? { numDeletedRows: numTargetRowsDeleted } : { numUpdatedRows: numTargetRowsUpdated };
+  return { operation, parameters: { predicate: JSON.stringify([predicate]) }, metrics: { ...rows, ...edits } };
+}
+
 export async function merge(
   handle: Handle,
   data: WriteInput,
@@ -112,13 +124,16 @@ export async function merge(
   const statement = checkStatement(options);
   const declared = declaredSchema(options.sourceSchema);
   const evolves = flag("mergeSchema", options.mergeSchema);
+  const { recordAs } = options;
+  if (recordAs && !(/^(DELETE|UPDATE)$/.test(recordAs.operation) && typeof recordAs.predicate === "string"))
+    throw invalidOption("recordAs", 'an operation, "DELETE" or "UPDATE", and its predicate');
   const parameters = {
     predicate: describePredicate(statement.on),
     matchedPredicates: describeClauses(statement.matched),
     notMatchedPredicates: describeClauses(statement.notMatched),
     notMatchedBySourcePredicates: describeClauses(statement.notMatchedBySource),
   };
-  return transact(handle, options, (draft) => {
+  return transact<Partial<MergeMetrics>>(handle, options, (draft) => {
     const { context, signal } = draft;
     const holdBytes = sourceBytes(context.memoryBudget);
     return withSpill(context, { holdBytes, signal }, async (kept) => {
@@ -133,11 +148,9 @@ export async function merge(
           applyJoin(run, await SpilledJoin.run(draft, source, condition, clauses, spill, holdBytes / 2)),
         );
       }
-      return {
-        operation: "MERGE",
-        parameters,
-        metrics: mergeMetrics(source.rowCount, run.counts, await run.editor.finish()),
-      };
+      const edits = await run.editor.finish();
+      const metrics = mergeMetrics(source.rowCount, run.counts, edits);
+      return recordAs ? recordedAs(recordAs, metrics, edits) : { operation: "MERGE", parameters, metrics };
     });
   });
 }

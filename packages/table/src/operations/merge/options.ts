@@ -1,6 +1,7 @@
 import { checkOptions } from "@varve/base";
 import { isRecord, type Schema } from "@varve/columnar";
 import { type Expression, type ExpressionInput, formatExpression } from "@varve/expressions";
+import type { DryRun } from "../../commit/draft.ts";
 import type { CommitOptions } from "../../commit/transact.ts";
 import type { SetClause } from "../../edit/assignments.ts";
 import type { EditMetrics } from "../../edit/row-editor.ts";
@@ -24,7 +25,7 @@ export interface InsertClause {
 }
 
 /** In each list of clauses the first whose `where` is TRUE wins, and only the last may have none. */
-export interface MergeOptions extends CommitOptions {
+export interface MergeOptions extends CommitOptions, DryRun {
   /** When a target row and a source row match. */
   readonly on: ExpressionInput;
   readonly whenMatched?: readonly (UpdateClause | DeleteClause)[] | undefined;
@@ -40,6 +41,8 @@ export interface MergeOptions extends CommitOptions {
   readonly sourceSchema?: string | Schema | undefined;
   /** Adds the source's columns that a clause writes and the table lacks. */
   readonly mergeSchema?: boolean | undefined;
+  /** For a merge that carries out a DELETE or an UPDATE: the history and the metrics are then that statement's. */
+  readonly recordAs?: { readonly operation: "DELETE" | "UPDATE"; readonly predicate: string } | undefined;
 }
 
 export interface RowCounts {

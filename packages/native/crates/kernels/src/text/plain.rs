@@ -122,7 +122,8 @@ pub fn date(cell: &[u8]) -> Option<i64> {
     let [_, _, _, _, b'-', _, _, b'-', _, _] = cell else { return None };
     let (year, month, day) = (digits(&cell[..4])?, digits(&cell[5..7])?, digits(&cell[8..])?);
     let is_leap_day = cell.ends_with(b"02-29") && year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-    let days_in_month = [0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31].get(month as usize)? + i64::from(is_leap_day);
+    let days_in_month =
+        [0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31].get(month as usize)? + i64::from(is_leap_day);
     // Years that start in March end with their leap day.
     let (years, months) = (year - i64::from(month < 3), (month + 9) % 12);
     let days = years * 365 + years / 4 - years / 100 + years / 400 + (153 * months + 2) / 5 + day - 719_469;

@@ -1,0 +1,15 @@
+import { VarveError } from "@varve/base";
+
+/** DuckDB's errors have no code, so their kind is read from how they begin. */
+export function queryError(cause: unknown): unknown {
+  if (!(cause instanceof Error) || cause instanceof VarveError) return cause;
+  // The line that DuckDB quotes is from the SQL that was built around the query.
+  const message = cause.message.replace(/^Failed to [\w ]+: /, "").replace(/\n+LINE \d+:.*$/s, "");
+  const [, operator, type = ""] = /^Out of Range Error: Overflow (?:in|on) (\w+)(?: of (\w+))?/.exec(message) ?? [];
+  if (operator) return new VarveError("ARITHMETIC_OVERFLOW", message, { operator, type, cause });
+  if (message.includes("More than one row returned by a subquery"))
+    return new VarveError("INVALID_VALUE", "A subquery that stands for one value has given more than one row.", {
+      cause,
+    });
+  return new VarveError(message.startsWith("Parser Error") ? "SYNTAX_ERROR" : "QUERY_FAILED", message, { cause });
+}

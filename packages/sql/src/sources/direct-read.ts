@@ -1,0 +1,161 @@
+import { type Batch, fixedColumn, isNested, parseSchema, sameType } from "@varve/columnar";
+import type { Expression } from "@varve/expressions";
+import type { AddFile, OpenedFile, Snapshot } from "@varve/table";
+import type { Engine } from "../duckdb/engine.ts";
+import type { Relation } from "../duckdb/feed.ts";
+import { literalSql } from "../duckdb/literals.ts";
+import { duckTypeOf } from "../duckdb/types.ts";
+import { quoteName } from "../text/duckdb-dialect.ts";
+import { hasChars } from "./chars.ts";
+import { pathPattern } from "./files.ts";
+import { readsAlike } from "./vet-file.ts";
+
+/** Smaller files are read sooner than they are vetted. */
+const LEAST_MEAN_BYTES = 128 << 10;
+const MOST_FILES = 10_000;
+const MOST_FORMS = 16;
+const FOOTERS_AT_ONCE = 16;
+const DELETED_SCHEMA = parseSchema("place long");
+/** A deleted row's place is its file's number, times this, plus its position. */
+const ROWS_PER_FILE = 2 ** 32;
+const DELETED_AT_ONCE = 1 << 18;
+
+interface VettedFile {
+  readonly path: string;
+  /** Files of one form are read by one call. */
+  readonly form: string;
+  /** For each of the table's columns, as SQL: its stored name, its partition value, or NULL. */
+  readonly values: readonly string[];
+  readonly deleted: OpenedFile["deleted"];
+}
+
+async function listFiles(
+  snapshot: Snapshot,
+  where: Expression | undefined,
+  signal: AbortSignal | undefined,
+): Promise<AddFile[] | undefined> {
+  const files: AddFile[] = [];
+  let bytes = 0;
+  for await (const add of snapshot.files({ ...(where && { where }), signal })) {
+    if (files.push(add) > MOST_FILES) return undefined;
+    bytes += add.size;
+  }
+  return bytes / files.length >= LEAST_MEAN_BYTES ? files : undefined;
+}
+
+async function vet(snapshot: Snapshot, add: AddFile, signal: AbortSignal | undefined): Promise<VettedFile | undefined> {
+  const { parquet, localPath, deleted, storedPath, partitionValue } = await snapshot.openFile(add, { signal });
+  const values = snapshot.schema.fields.map(({ name, type }) => {
+    const partition = partitionValue(name);
+    if (partition) return literalSql(partition);
+    const [storedName] = storedPath([name]) ?? [];
+    const stored = parquet.schema.fields.find((field) => field.name === storedName);
+    if (stored === undefined) return "NULL";
+    return sameType(stored.type, type) ? quoteName(stored.name) : undefined;
+  });
+  if (
+    !localPath ||
+    values.includes(undefined) ||
+    parquet.rowCount >= ROWS_PER_FILE ||
+    !(await readsAlike(parquet, signal))
+  )
+    return undefined;
+  const form = JSON.stringify([parquet.metadata.schema.slice(1), deleted === undefined]);
+  return { path: localPath, form, values: values as string[], deleted };
+}
+
+async function vetAll(
+  snapshot: Snapshot,
+  files: readonly AddFile[],
+  signal: AbortSignal | undefined,
+): Promise<VettedFile[][] | undefined> {
+  const forms = new Map<string, VettedFile[]>();
+  for (let at = 0; at < files.length; at += FOOTERS_AT_ONCE) {
+    const outcomes = await Promise.allSettled(
+      files.slice(at, at + FOOTERS_AT_ONCE).map((add) => vet(snapshot, add, signal)),
+    );
+    signal?.throwIfAborted();
+    for (const outcome of outcomes) {
+      // A scan meets the same failure, and says what it means for the table.
+      if (outcome.status === "rejected" || outcome.value === undefined) return undefined;
+      const { form } = outcome.value;
+      if (!forms.has(form) && forms.set(form, []).size > MOST_FORMS) return undefined;
+      forms.get(form)!.push(outcome.value);
+    }
+  }
+  return [...forms.values()];
+}
+
+function deletedRows(files: readonly VettedFile[]): Relation {
+  const batchOf = (places: readonly number[]): Batch => ({
+    schema: DELETED_SCHEMA,
+    rowCount: places.length,
+    columns: [fixedColumn({ kind: "int64" }, BigInt64Array.from(places, BigInt))],
+  });
+  return {
+    schema: DELETED_SCHEMA,
+    estimatedRows: files.reduce((sum, { deleted }) => sum + deleted!.cardinality, 0),
+    async *read() {
+      const places: number[] = [];
+      for (const [index, { deleted }] of files.entries())
+        for (const position of deleted!)
+          if (places.push(index * ROWS_PER_FILE + position) === DELETED_AT_ONCE) yield batchOf(places.splice(0));
+      yield batchOf(places);
+    },
+  };
+}
+
+export interface DirectRead {
+  readonly engine: Engine;
+  /** Gives the query of a relation that Varve feeds. */
+  readonly fed: (relation: Relation) => string;
+  /** DuckDB may test a condition before it drops the deleted rows, so none of those must make one fail. */
+  readonly conditionsMayFail?: boolean;
+  readonly signal: AbortSignal | undefined;
+}
+
+async function formSql(
+  { schema, partitionBy }: Snapshot,
+  files: readonly VettedFile[],
+  { engine, fed, signal }: DirectRead,
+): Promise<string | undefined> {
+  const types = schema.fields.map(({ type }) => duckTypeOf(engine.duckdb, type));
+  const columns = schema.fields.map(({ name }, at) => {
+    const cast = ({ values }: VettedFile): string => `CAST(${values[at]} AS ${types[at]})`;
+    const first = files[0]!.values[at];
+    const value = partitionBy.includes(name)
+      ? `[${files.map(cast).join(", ")}][stored.file_index::BIGINT + 1]`
+      : first === "NULL"
+        ? cast(files[0]!)
+        : `stored.${first}`;
+    return `${value} AS ${quoteName(name)}`;
+  });
+  const paths = files.map(({ path }) => pathPattern(path)).join(", ");
+  // Without can_have_nan, DuckDB skips rows by bounds that leave NaN out.
+  const sql = `SELECT ${columns.join(", ")} FROM read_parquet([${paths}], hive_partitioning = false, can_have_nan = true) stored`;
+  const found = await engine.run({ sql: `${sql} LIMIT 0`, signal }, (result) => result.columnTypes().join());
+  if (found !== types.join()) return undefined;
+  const place = `stored.file_index::BIGINT * ${ROWS_PER_FILE} + stored.file_row_number`;
+  return files[0]!.deleted ? `${sql} ANTI JOIN (${fed(deletedRows(files))}) gone ON gone.place = ${place}` : sql;
+}
+
+/**
+ * A query by which DuckDB reads a snapshot's files itself, on all its threads; or undefined unless that is sure to
+ * give what a scan would. The table must be local and flat.
+ */
+export async function directReadSql(
+  location: string,
+  snapshot: Snapshot,
+  where: Expression | undefined,
+  read: DirectRead,
+): Promise<string | undefined> {
+  const { schema } = snapshot;
+  const isFlat = schema.fields.every(({ type }) => !isNested(type) && !/^(variant|null)$|Interval$/.test(type.kind));
+  // Files may hold a `char` without its padding.
+  if (read.engine.isBorrowed || !location.startsWith("file:") || !isFlat || hasChars(schema)) return undefined;
+  const files = await listFiles(snapshot, where, read.signal);
+  if (read.conditionsMayFail && files?.some((add) => add.deletionVector)) return undefined;
+  const forms = files && (await vetAll(snapshot, files, read.signal));
+  const parts = await Promise.all((forms ?? []).map((alike) => formSql(snapshot, alike, read)));
+  return forms && !parts.includes(undefined) ? parts.join(" UNION ALL ") : undefined;
+}

@@ -1,0 +1,92 @@
+import type { Schema } from "@varve/columnar";
+import type { Expression } from "@varve/expressions";
+import type { Snapshot, Table, TableRead } from "@varve/table";
+import { isTable } from "../catalog.ts";
+import type { Context } from "../context.ts";
+import type { Engine } from "../duckdb/engine.ts";
+import type { Relation } from "../duckdb/feed.ts";
+import { readOf } from "../rows.ts";
+import type { Mention } from "../text/table-names.ts";
+import { directReadSql } from "./direct-read.ts";
+import { parquetRelation, textFileSql } from "./files.ts";
+import { changesRelation, estimateRows, rowsRelation, snapshotRelation } from "./relations.ts";
+
+export interface ReadHints {
+  /** Only the rows that match are needed. */
+  readonly where: Expression | undefined;
+  readonly hasJoin: boolean;
+  readonly conditionsMayFail?: boolean;
+}
+
+/** How DuckDB gets some rows: by SQL of its own, or from Varve. */
+export type WayIn = { readonly sql: string } | { readonly relation: Relation; readonly isFiltered: boolean };
+
+/** A table that Varve knows the columns of, or SQL by which DuckDB reads a text file. */
+export type Source =
+  | { readonly schema: Schema; readonly timeZone?: string; wayIn(hints: ReadHints): Promise<WayIn> }
+  | { readonly sql: string };
+
+export function relationSource(relation: Relation): Source {
+  return { schema: relation.schema, wayIn: async () => ({ relation, isFiltered: false }) };
+}
+
+/** The tables of one query, each at one version. */
+export class QuerySources {
+  /** What the query's SQL refers to by index. */
+  readonly relations: Relation[] = [];
+  readonly reads: TableRead[] = [];
+  readonly #engine: Engine;
+  readonly #context: Context;
+  readonly #pinned = new Map<string, Snapshot>();
+
+  constructor(engine: Engine, context: Context) {
+    this.#engine = engine;
+    this.#context = context;
+  }
+
+  /** The query of a relation that Varve feeds. */
+  fed = (relation: Relation): string => this.#engine.feeds.sql(this.relations.push(relation) - 1, relation.schema);
+
+  async open({ table, at, changes }: Mention): Promise<Source> {
+    const { catalog, signal } = this.#context;
+    const opened = await (at || changes ? catalog.openDelta(table, signal) : catalog.open(table, signal));
+    if (isTable(opened)) return changes ? this.#changes(opened, changes) : this.#snapshot(opened, at);
+    if ("read" in opened) {
+      this.reads.push(...(opened.reads ?? []));
+      return relationSource(rowsRelation(opened));
+    }
+    if (opened.format === "parquet") return relationSource(await parquetRelation(opened, this.#context));
+    return { sql: await textFileSql(opened, this.#engine, signal) };
+  }
+
+  async #latest(table: Table): Promise<Snapshot> {
+    const snapshot = this.#pinned.get(table.location) ?? (await table.snapshot({ signal: this.#context.signal }));
+    this.#pinned.set(table.location, snapshot);
+    return snapshot;
+  }
+
+  async #changes(table: Table, changes: NonNullable<Mention["changes"]>): Promise<Source> {
+    const { from, to = (await this.#latest(table)).version } = changes;
+    if (changes.to === undefined) this.reads.push(readOf(await this.#latest(table)));
+    const schema = await table.changes({ from, to, signal: this.#context.signal }).schema;
+    const wayIn = async ({ where }: ReadHints): Promise<WayIn> => ({
+      relation: changesRelation(table, { from, to }, schema, where),
+      isFiltered: true,
+    });
+    return { schema, timeZone: table.timeZone, wayIn };
+  }
+
+  async #snapshot(table: Table, at: Mention["at"]): Promise<Source> {
+    const { signal } = this.#context;
+    const snapshot = await (at ? table.snapshot({ ...at, signal }) : this.#latest(table));
+    const wayIn = async ({ where, hasJoin, conditionsMayFail = false }: ReadHints): Promise<WayIn> => {
+      if (!at) this.reads.push(readOf(snapshot, where));
+      const read = { engine: this.#engine, fed: this.fed, conditionsMayFail, signal };
+      const sql = await directReadSql(table.location, snapshot, where, read);
+      if (sql) return { sql };
+      const estimatedRows = hasJoin ? await estimateRows(snapshot, where, signal) : undefined;
+      return { relation: { ...snapshotRelation(snapshot, where, this.#context), estimatedRows }, isFiltered: true };
+    };
+    return { schema: snapshot.schema, timeZone: table.timeZone, wayIn };
+  }
+}
