@@ -1,5 +1,6 @@
 // The root package `varve` holds a copy of every package, so that it installs from a git URL or as one tarball.
 import { chmodSync, cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { bundleCommand } from "./bundle-command.mjs";
@@ -59,6 +60,28 @@ export function syncManifest() {
   console.error(`Updated package.json from the packages' own (${names}).`);
 }
 
+/** Node spends most of an import on finding files. The other packages stay apart, so that a bundler can drop each file. */
+const JOINED = ["delta-protocol", "expressions", "import", "sql", "table"];
+
+/** Replaces a package's modules with one, and one more for each part that loads on demand. */
+function joinModules(folder) {
+  const { outputFiles } = createRequire(import.meta.url)("esbuild").buildSync({
+    absWorkingDir: folder,
+    entryPoints: ["index.js"],
+    outdir: folder,
+    write: false,
+    allowOverwrite: true,
+    bundle: true,
+    splitting: true,
+    packages: "external",
+    format: "esm",
+    platform: "neutral",
+    tsconfigRaw: {},
+  });
+  for (const file of filesBelow(folder, /\.js(\.map)?$/)) rmSync(join(folder, file));
+  for (const { path, contents } of outputFiles) writeFileSync(path, contents);
+}
+
 /** Copies each `packages/X/dist` to `dist/X`, where `@varve/X` is spelt `varve/X`. */
 export function assemble() {
   const dist = join(root, "dist");
@@ -73,6 +96,7 @@ export function assemble() {
     writeFileSync(join(dist, file), readFileSync(join(dist, file), "utf8").replace(specifier, "$1$2$1"));
   }
   bundleCommand(root);
+  for (const name of JOINED) joinModules(join(dist, name));
   // The loader looks one folder above its own, which here is dist.
   for (const file of addonFiles()) cpSync(join(root, "packages", "native", file), join(dist, file));
   chmodSync(join(root, readJson("package.json").bin.varve), 0o755);
