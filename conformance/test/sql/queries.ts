@@ -110,6 +110,13 @@ export const QUERIES = {
     SELECT sum(name) FROM emp WHERE id = 6
     SELECT sum(n) FROM big
     SELECT sum(m) FROM big
+    SELECT dept, sum(pay * (1 - pay) * (pay + 1000000.001)), avg(pay * pay * pay - 0.5) FROM emp GROUP BY dept
+    SELECT sum(pay * 999999999999999.99), avg(pay * 999999999999999.99 + pay) FROM emp
+    SELECT CAST(pay AS DECIMAL(4,2)) FROM emp
+    SELECT CAST(n AS INT) FROM big
+    SELECT CAST(n AS DECIMAL(9,2)) FROM big
+    SELECT CAST(m AS DECIMAL(38,2)) FROM big
+    SELECT CAST(m AS DECIMAL(10,0)) FROM big
     SELECT avg(n), sum(floor), avg(floor) FROM big, dept
     SELECT first(name), last(name, true), any_value(id) FROM emp WHERE id = 4
     SELECT name, count(*) FROM emp GROUP BY dept

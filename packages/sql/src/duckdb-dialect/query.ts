@@ -47,15 +47,18 @@ async function defineTables(
   const { timeZone, signal } = context;
   const nodes = await parseQuery(engine, query.sql, signal);
   const constants = { parameters: query.parameters, timeZone, comparesBytes: await engine.comparesBytes() };
-  const hasJoin = nodes?.some((node) => node.type === "JOIN" || node.class === "SUBQUERY") ?? true;
+  const isHeavy =
+    nodes?.some(
+      (node) => /^(JOIN|ORDER_MODIFIER)$/.test(node.type ?? "") || node.class === "SUBQUERY" || node.group_sets,
+    ) ?? true;
   const sources = new QuerySources(engine, context);
   const schemas = new Map<string, Schema>();
   const define = async (name: string, mention: Mention): Promise<string> => {
     const source = await sources.open(mention);
     if ("sql" in source) return source.sql;
     schemas.set(name, source.schema);
-    const way = await source.wayIn({ where: nodes && filterFor(nodes, name, source.schema, constants), hasJoin });
-    return "sql" in way ? way.sql : sources.fed(way.relation);
+    const way = await source.wayIn({ where: nodes && filterFor(nodes, name, source.schema, constants), isHeavy });
+    return "sql" in way ? way.sql : sources.fed(...way.relations);
   };
   const definitions: string[] = [];
   for (const [name, mention] of mentionsOf(query, nodes, context)) {

@@ -20,6 +20,7 @@ export interface SyntaxNode {
   readonly replace_list?: readonly { readonly key: string }[];
   readonly subquery?: { readonly node: SyntaxNode };
   readonly from_table?: SyntaxNode;
+  readonly group_sets?: object;
   readonly where_clause?: SyntaxNode;
 
   readonly table_name?: string;

@@ -7,6 +7,8 @@ export function queryError(cause: unknown): unknown {
   const message = cause.message.replace(/^Failed to [\w ]+: /, "").replace(/\n+LINE \d+:.*$/s, "");
   const [, operator, type = ""] = /^Out of Range Error: Overflow (?:in|on) (\w+)(?: of (\w+))?/.exec(message) ?? [];
   if (operator) return new VarveError("ARITHMETIC_OVERFLOW", message, { operator, type, cause });
+  if (/^Conversion Error: (.*out of range|Could not cast value|Failed to cast decimal)/.test(message))
+    return new VarveError("CAST_OVERFLOW", message, { value: /value "?(-?[\d.]+)/.exec(message)?.[1] ?? "", cause });
   if (message.includes("More than one row returned by a subquery"))
     return new VarveError("INVALID_VALUE", "A subquery that stands for one value has given more than one row.", {
       cause,

@@ -26,6 +26,15 @@ function copyData(bindings: Bindings, vector: Vector, { buffer, byteOffset, byte
   if (byteLength > 0) bindings.copy_data_to_vector(vector, 0, buffer as ArrayBuffer, byteOffset, byteLength);
 }
 
+let scratch = new Int32Array(0);
+
+/** Words that are soon copied to DuckDB. A new array for each vector would keep the collector busy. */
+function scratchWords(length: number): Int32Array {
+  if (length > 1 << 16) return new Int32Array(length);
+  if (scratch.length < length) scratch = new Int32Array(1 << 16);
+  return scratch.subarray(0, length);
+}
+
 function writeValidity(bindings: Bindings, vector: Vector, validity: Bitmap, length: number): void {
   bindings.vector_ensure_validity_writable(vector);
   const { buffer, byteOffset } = validity;
@@ -36,11 +45,16 @@ function fixedData({ type, values, length }: FixedColumn): ArrayBufferView {
   if (type.kind === "decimal" && type.precision <= 18) {
     const source = wordsOf(values);
     const width = decimalBytes(type.precision);
-    const step = width === 8 ? 2 : 1;
-    const narrow = width === 2 ? new Int16Array(length) : new Int32Array(length * step);
-    for (let word = 0; word < step; word++) {
-      for (let row = 0; row < length; row++) narrow[row * step + word] = source[row * 4 + word]!;
+    if (width === 8) {
+      const pairs = scratchWords(length * 2);
+      for (let to = 0, from = 0; to < pairs.length; to += 2, from += 4) {
+        pairs[to] = source[from]!;
+        pairs[to + 1] = source[from + 1]!;
+      }
+      return pairs;
     }
+    const narrow = width === 2 ? new Int16Array(length) : scratchWords(length);
+    for (let row = 0; row < length; row++) narrow[row] = source[row * 4]!;
     return narrow;
   }
   if (type.kind !== "dayTimeInterval" && type.kind !== "yearMonthInterval") return values;
@@ -117,7 +131,7 @@ function writeDictionary(bindings: Bindings, vector: Vector, column: DictionaryC
     return;
   }
   const entries = headers.words;
-  const words = new Int32Array(length * 4);
+  const words = scratchWords(length * 4);
   for (let row = 0, to = 0; row < length; row++, to += 4) {
     const from = indices[row]! * 4;
     words[to] = entries[from]!;

@@ -1,4 +1,4 @@
-import { type Batch, fixedColumn, isNested, parseSchema, sameType } from "@varve/columnar";
+import { type Batch, type Field, fixedColumn, isNested, parseSchema, sameType } from "@varve/columnar";
 import type { Expression } from "@varve/expressions";
 import type { AddFile, OpenedFile, Snapshot } from "@varve/table";
 import type { Engine } from "../duckdb/engine.ts";
@@ -14,7 +14,7 @@ import { readsAlike } from "./vet-file.ts";
 const LEAST_MEAN_BYTES = 128 << 10;
 const MOST_FILES = 10_000;
 const MOST_FORMS = 16;
-const FOOTERS_AT_ONCE = 16;
+const FOOTERS_AT_ONCE = 32;
 const DELETED_SCHEMA = parseSchema("place long");
 /** A deleted row's place is its file's number, times this, plus its position. */
 const ROWS_PER_FILE = 2 ** 32;
@@ -43,21 +43,23 @@ async function listFiles(
   return bytes / files.length >= LEAST_MEAN_BYTES ? files : undefined;
 }
 
-async function vet(snapshot: Snapshot, add: AddFile, signal: AbortSignal | undefined): Promise<VettedFile | undefined> {
+async function vet(snapshot: Snapshot, add: AddFile, { fields, signal }: DirectRead): Promise<VettedFile | undefined> {
   const { parquet, localPath, deleted, storedPath, partitionValue } = await snapshot.openFile(add, { signal });
-  const values = snapshot.schema.fields.map(({ name, type }) => {
+  const storedNames: string[] = [];
+  const values = fields.map(({ name, type }) => {
     const partition = partitionValue(name);
     if (partition) return literalSql(partition);
     const [storedName] = storedPath([name]) ?? [];
     const stored = parquet.schema.fields.find((field) => field.name === storedName);
     if (stored === undefined) return "NULL";
+    storedNames.push(stored.name);
     return sameType(stored.type, type) ? quoteName(stored.name) : undefined;
   });
   if (
     !localPath ||
     values.includes(undefined) ||
     parquet.rowCount >= ROWS_PER_FILE ||
-    !(await readsAlike(parquet, signal))
+    !(await readsAlike(parquet, storedNames, signal))
   )
     return undefined;
   const form = JSON.stringify([parquet.metadata.schema.slice(1), deleted === undefined]);
@@ -67,14 +69,14 @@ async function vet(snapshot: Snapshot, add: AddFile, signal: AbortSignal | undef
 async function vetAll(
   snapshot: Snapshot,
   files: readonly AddFile[],
-  signal: AbortSignal | undefined,
+  read: DirectRead,
 ): Promise<VettedFile[][] | undefined> {
   const forms = new Map<string, VettedFile[]>();
   for (let at = 0; at < files.length; at += FOOTERS_AT_ONCE) {
     const outcomes = await Promise.allSettled(
-      files.slice(at, at + FOOTERS_AT_ONCE).map((add) => vet(snapshot, add, signal)),
+      files.slice(at, at + FOOTERS_AT_ONCE).map((add) => vet(snapshot, add, read)),
     );
-    signal?.throwIfAborted();
+    read.signal?.throwIfAborted();
     for (const outcome of outcomes) {
       // A scan meets the same failure, and says what it means for the table.
       if (outcome.status === "rejected" || outcome.value === undefined) return undefined;
@@ -107,6 +109,8 @@ function deletedRows(files: readonly VettedFile[]): Relation {
 
 export interface DirectRead {
   readonly engine: Engine;
+  /** The columns to read, of which there is at least one. */
+  readonly fields: readonly Field[];
   /** Gives the query of a relation that Varve feeds. */
   readonly fed: (relation: Relation) => string;
   /** DuckDB may test a condition before it drops the deleted rows, so none of those must make one fail. */
@@ -115,12 +119,12 @@ export interface DirectRead {
 }
 
 async function formSql(
-  { schema, partitionBy }: Snapshot,
+  { partitionBy }: Snapshot,
   files: readonly VettedFile[],
-  { engine, fed, signal }: DirectRead,
+  { engine, fields, fed, signal }: DirectRead,
 ): Promise<string | undefined> {
-  const types = schema.fields.map(({ type }) => duckTypeOf(engine.duckdb, type));
-  const columns = schema.fields.map(({ name }, at) => {
+  const types = fields.map(({ type }) => duckTypeOf(engine.duckdb, type));
+  const columns = fields.map(({ name }, at) => {
     const cast = ({ values }: VettedFile): string => `CAST(${values[at]} AS ${types[at]})`;
     const first = files[0]!.values[at];
     const value = partitionBy.includes(name)
@@ -130,10 +134,13 @@ async function formSql(
         : `stored.${first}`;
     return `${value} AS ${quoteName(name)}`;
   });
-  const paths = files.map(({ path }) => pathPattern(path)).join(", ");
   // Without can_have_nan, DuckDB skips rows by bounds that leave NaN out.
-  const sql = `SELECT ${columns.join(", ")} FROM read_parquet([${paths}], hive_partitioning = false, can_have_nan = true) stored`;
-  const found = await engine.run({ sql: `${sql} LIMIT 0`, signal }, (result) => result.columnTypes().join());
+  const select = (some: readonly VettedFile[]): string =>
+    `SELECT ${columns.join(", ")} FROM read_parquet([${some.map(({ path }) => pathPattern(path)).join(", ")}], hive_partitioning = false, can_have_nan = true) stored`;
+  const sql = select(files);
+  const found = await engine.run({ sql: `${select(files.slice(0, 1))} LIMIT 0`, signal }, (result) =>
+    result.columnTypes().join(),
+  );
   if (found !== types.join()) return undefined;
   const place = `stored.file_index::BIGINT * ${ROWS_PER_FILE} + stored.file_row_number`;
   return files[0]!.deleted ? `${sql} ANTI JOIN (${fed(deletedRows(files))}) gone ON gone.place = ${place}` : sql;
@@ -141,7 +148,7 @@ async function formSql(
 
 /**
  * A query by which DuckDB reads a snapshot's files itself, on all its threads; or undefined unless that is sure to
- * give what a scan would. The table must be local and flat.
+ * give what a scan would. The table must be local, and the columns flat.
  */
 export async function directReadSql(
   location: string,
@@ -149,13 +156,13 @@ export async function directReadSql(
   where: Expression | undefined,
   read: DirectRead,
 ): Promise<string | undefined> {
-  const { schema } = snapshot;
+  const schema = { fields: read.fields };
   const isFlat = schema.fields.every(({ type }) => !isNested(type) && !/^(variant|null)$|Interval$/.test(type.kind));
   // Files may hold a `char` without its padding.
   if (read.engine.isBorrowed || !location.startsWith("file:") || !isFlat || hasChars(schema)) return undefined;
   const files = await listFiles(snapshot, where, read.signal);
   if (read.conditionsMayFail && files?.some((add) => add.deletionVector)) return undefined;
-  const forms = files && (await vetAll(snapshot, files, read.signal));
+  const forms = files && (await vetAll(snapshot, files, read));
   const parts = await Promise.all((forms ?? []).map((alike) => formSql(snapshot, alike, read)));
   return forms && !parts.includes(undefined) ? parts.join(" UNION ALL ") : undefined;
 }

@@ -1,4 +1,4 @@
-import type { Schema } from "@varve/columnar";
+import type { Field, Schema } from "@varve/columnar";
 import type { Expression } from "@varve/expressions";
 import type { Snapshot, Table, TableRead } from "@varve/table";
 import { isTable } from "../catalog.ts";
@@ -9,17 +9,21 @@ import { readOf } from "../rows.ts";
 import type { Mention } from "../text/table-names.ts";
 import { directReadSql } from "./direct-read.ts";
 import { parquetRelation, textFileSql } from "./files.ts";
-import { changesRelation, estimateRows, rowsRelation, snapshotRelation } from "./relations.ts";
+import { changesRelation, rowsRelation, snapshotRelation, snapshotShares } from "./relations.ts";
 
 export interface ReadHints {
   /** Only the rows that match are needed. */
   readonly where: Expression | undefined;
-  readonly hasJoin: boolean;
+  /** The columns that `sql` must give. All by default. */
+  readonly fields?: readonly Field[];
+  /** Whether the query joins, groups or sorts, and so gains from estimates and threads. */
+  readonly isHeavy: boolean;
   readonly conditionsMayFail?: boolean;
 }
 
-/** How DuckDB gets some rows: by SQL of its own, or from Varve. */
-export type WayIn = { readonly sql: string } | { readonly relation: Relation; readonly isFiltered: boolean };
+/** How DuckDB gets some rows: by SQL of its own, or from Varve, in shares. */
+export type WayIn =
+  { readonly sql: string } | { readonly relations: readonly Relation[]; readonly isFiltered: boolean };
 
 /** A table that Varve knows the columns of, or SQL by which DuckDB reads a text file. */
 export type Source =
@@ -27,7 +31,7 @@ export type Source =
   | { readonly sql: string };
 
 export function relationSource(relation: Relation): Source {
-  return { schema: relation.schema, wayIn: async () => ({ relation, isFiltered: false }) };
+  return { schema: relation.schema, wayIn: async () => ({ relations: [relation], isFiltered: false }) };
 }
 
 /** The tables of one query, each at one version. */
@@ -44,8 +48,9 @@ export class QuerySources {
     this.#context = context;
   }
 
-  /** The query of a relation that Varve feeds. */
-  fed = (relation: Relation): string => this.#engine.feeds.sql(this.relations.push(relation) - 1, relation.schema);
+  /** The query of some rows that Varve feeds. DuckDB gives each share a thread. */
+  fed = (...shares: readonly Relation[]): string =>
+    shares.map((share) => this.#engine.feeds.sql(this.relations.push(share) - 1, share.schema)).join(" UNION ALL ");
 
   async open({ table, at, changes }: Mention): Promise<Source> {
     const { catalog, signal } = this.#context;
@@ -70,7 +75,7 @@ export class QuerySources {
     if (changes.to === undefined) this.reads.push(readOf(await this.#latest(table)));
     const schema = await table.changes({ from, to, signal: this.#context.signal }).schema;
     const wayIn = async ({ where }: ReadHints): Promise<WayIn> => ({
-      relation: changesRelation(table, { from, to }, schema, where),
+      relations: [changesRelation(table, { from, to }, schema, where)],
       isFiltered: true,
     });
     return { schema, timeZone: table.timeZone, wayIn };
@@ -79,13 +84,20 @@ export class QuerySources {
   async #snapshot(table: Table, at: Mention["at"]): Promise<Source> {
     const { signal } = this.#context;
     const snapshot = await (at ? table.snapshot({ ...at, signal }) : this.#latest(table));
-    const wayIn = async ({ where, hasJoin, conditionsMayFail = false }: ReadHints): Promise<WayIn> => {
+    const wayIn = async ({
+      where,
+      isHeavy,
+      fields = snapshot.schema.fields,
+      conditionsMayFail = false,
+    }: ReadHints): Promise<WayIn> => {
       if (!at) this.reads.push(readOf(snapshot, where));
-      const read = { engine: this.#engine, fed: this.fed, conditionsMayFail, signal };
+      const read = { engine: this.#engine, fields, fed: this.fed, conditionsMayFail, signal };
       const sql = await directReadSql(table.location, snapshot, where, read);
       if (sql) return { sql };
-      const estimatedRows = hasJoin ? await estimateRows(snapshot, where, signal) : undefined;
-      return { relation: { ...snapshotRelation(snapshot, where, this.#context), estimatedRows }, isFiltered: true };
+      const relations = isHeavy
+        ? await snapshotShares(snapshot, where, this.#context)
+        : [snapshotRelation(snapshot, where, this.#context)];
+      return { relations, isFiltered: true };
     };
     return { schema: snapshot.schema, timeZone: table.timeZone, wayIn };
   }

@@ -1,4 +1,5 @@
-import { type DataType, type Field, field, mapChildFields, parseSchema } from "@varve/columnar";
+import { hasCode } from "@varve/base";
+import { type Batch, type DataType, type Field, field, mapChildFields, parseSchema } from "@varve/columnar";
 import type { Context } from "../context.ts";
 import type { Engine } from "../duckdb/engine.ts";
 import { mapRows, PLAN_SCHEMA, type Rows } from "../rows.ts";
@@ -6,6 +7,7 @@ import { QuerySources, relationSource } from "../sources/query-sources.ts";
 import { rowsRelation } from "../sources/relations.ts";
 import { notSupported } from "../text/clause-parser.ts";
 import type { Mention } from "../text/table-names.ts";
+import { hasAggregate } from "./clauses/groups.ts";
 import { translateQuery } from "./clauses/query.ts";
 import type { Translation } from "./clauses/scope.ts";
 import type { TableUse } from "./clauses/table-use.ts";
@@ -91,7 +93,28 @@ export class SparkQueries {
   async prepare(query: Query, prefix = ""): Promise<Rows> {
     if (!(await this.#engine.comparesBytes()))
       throw notSupported("DuckDB's default_collation", "Reset it, or use DuckDB's dialect.");
-    return this.#prepare(query, prefix);
+    const { body, orderBy } = query;
+    // Such a query gives no row until it has added everything up, so it can start again unseen.
+    this.#terms.triesNarrow = Boolean(
+      orderBy || (body.kind === "select" && (body.groupBy || body.items.some(({ value }) => hasAggregate(value)))),
+    );
+    const rows = await this.#prepare(query, prefix);
+    if (!this.#terms.hasNarrowed) return rows;
+    this.#terms.triesNarrow = false;
+    const wide = (): Promise<Rows> => this.#prepare(query, prefix);
+    async function* read(): AsyncGenerator<Batch> {
+      let hasGiven = false;
+      try {
+        for await (const batch of rows.read()) {
+          hasGiven = true;
+          yield batch;
+        }
+      } catch (error) {
+        if (hasGiven || !hasCode(error, "ARITHMETIC_OVERFLOW", "CAST_OVERFLOW")) throw error;
+        yield* (await wide()).read();
+      }
+    }
+    return { ...rows, read };
   }
 
   /** Every row of a table, a file or registered rows. */
@@ -102,7 +125,14 @@ export class SparkQueries {
   async #prepare(query: Query, prefix: string): Promise<Rows> {
     const [terms, sources, uses] = [this.#terms, this.#sources, new Map<TableUse, TypedSource>()];
     const { sql: body, columns } = this.translation(uses).query(query, undefined);
-    const hints = { hasJoin: uses.size > 1, conditionsMayFail: terms.conditionsMayFail };
+    const filters = [...uses.keys()].flatMap((use) => use.filters.map(({ sql }) => sql));
+    // Every column has a name of its own, so the SQL shows which are used.
+    const used = new Set([body, ...filters].flatMap((sql) => sql.match(/\bc\d+\b/g) ?? []));
+    const hints = {
+      used,
+      isHeavy: uses.size > 1 || /\b(GROUP|ORDER|PARTITION) BY\b|\bDISTINCT\b/.test(body),
+      conditionsMayFail: terms.conditionsMayFail,
+    };
     const definitions: string[] = [];
     for (const [use, source] of uses) definitions.push(await defineUse(use, source, sources, terms, hints));
     const values = columns.map(({ sql, type }) => terms.typed(sql, type).sql).join(", ") || "NULL";

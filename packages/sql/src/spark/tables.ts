@@ -23,9 +23,12 @@ async function described(sql: string, engine: Engine, terms: Terms, { signal }: 
   const values = columns.map(({ name, type, rewrite }) =>
     terms.typed(carrierSql(rewrite?.(quoteName(name), 0) ?? quoteName(name), type), queryType(type)),
   );
+  const all = columns.map(({ name, type }) => field(name, type));
   return {
-    schema: { fields: columns.map(({ name, type }) => field(name, type)) },
-    wayIn: async () => ({ sql: `SELECT ${values.map(({ sql }) => sql).join(", ")} FROM (${sql})` }),
+    schema: { fields: all },
+    wayIn: async ({ fields = all }) => ({
+      sql: `SELECT ${fields.map((own) => values[all.indexOf(own)]!.sql).join(", ")} FROM (${sql})`,
+    }),
   };
 }
 
@@ -76,15 +79,23 @@ export async function defineUse(
   source: TypedSource,
   sources: QuerySources,
   terms: Terms,
-  hints: Omit<ReadHints, "where">,
+  { used, ...hints }: Omit<ReadHints, "where" | "fields"> & { readonly used: ReadonlySet<string> },
 ): Promise<string> {
   const condition = filters.length > 0 ? allOf(filters.map(({ where }) => where)) : undefined;
   if (condition) checkZone(source, condition, terms);
   const where = source.timeZone === terms.options.timeZone ? condition : undefined;
-  const way = await source.wayIn({ ...hints, where });
-  const rows = "sql" in way ? way.sql : sources.fed(inCarriers(way.relation, columns));
-  const isFiltered = !condition || (where && "relation" in way && way.isFiltered);
-  const names = columns.length > 0 ? `(${columns.join(", ")})` : "";
+  const needed = [...columns.keys()].filter((at) => used.has(columns[at]!));
+  // A count reads no column, but SQL must name one.
+  const places = needed.length > 0 ? needed : [...columns.keys()].slice(0, 1);
+  const fields = places.map((at) => source.schema.fields[at]!);
+  const own = places.map((at) => columns[at]!);
+  const way = await source.wayIn({ ...hints, where, fields });
+  const rows =
+    "sql" in way
+      ? way.sql
+      : sources.fed(...way.relations.map((share) => inCarriers({ ...share, schema: { fields } }, own)));
+  const isFiltered = !condition || (where && "relations" in way && way.isFiltered);
+  const names = own.length > 0 ? `(${own.join(", ")})` : "";
   const test = isFiltered ? "" : ` WHERE ${filters.map(({ sql }) => sql).join(" AND ")}`;
   return `${name} AS NOT MATERIALIZED (FROM (${rows}) AS ${terms.fresh("t")}${names}${test})`;
 }

@@ -10,7 +10,7 @@ import { planFiles } from "../scan/plan.ts";
 import { openFiles, readFiles } from "../scan/read-files.ts";
 import { newSkipCounts, type SkipCounts } from "../scan/skipping.ts";
 import { withHeadStart } from "../support/head-start.ts";
-import { optionalWhere, type Progress } from "../support/options.ts";
+import { invalidOption, optionalWhere, type Progress } from "../support/options.ts";
 
 /** How a scan gets its version of the table. */
 interface VersionSource {
@@ -61,7 +61,8 @@ export class Scan<Shape = Row> extends BatchStream<Shape> implements DerivedInpu
   /** How many rows it would give. The log alone answers for each file where that is exact. */
   async count(): Promise<number> {
     const { state, filter } = await this.#bind();
-    const { offset = 0, limit = Number.POSITIVE_INFINITY, signal } = this.#options;
+    const { offset = 0, limit = Number.POSITIVE_INFINITY, share, signal } = this.#options;
+    if (share) throw invalidOption("share", "left out of a count");
     return Math.min(limit, Math.max(0, (await countRows(state, filter, signal)) - offset));
   }
 
@@ -95,7 +96,7 @@ export class Scan<Shape = Row> extends BatchStream<Shape> implements DerivedInpu
 
   async *#read(state: TableState, signal: AbortSignal | undefined): AsyncGenerator<Batch> {
     const { schema, filter } = this.#bindTo(state);
-    const { offset, limit, onProgress: report } = this.#options;
+    const { offset, limit, share, onProgress: report } = this.#options;
     // Work on a guess is reported only once the guess has proved right.
     let early: Progress | undefined;
     const onProgress = (progress: Progress): void => {
@@ -103,7 +104,7 @@ export class Scan<Shape = Row> extends BatchStream<Shape> implements DerivedInpu
       else early = progress;
     };
     const options = { filter, offset, limit, signal, onProgress };
-    for await (const batch of readFiles(state, planFiles(state, { filter, signal }), schema, options)) {
+    for await (const batch of readFiles(state, planFiles(state, { filter, share, signal }), schema, options)) {
       yield batch;
       if (early) report?.(early);
       early = undefined;

@@ -2,7 +2,7 @@ import { checkOptions, VarveError } from "@varve/base";
 import type { Convert, Schema } from "@varve/columnar";
 import type { Expression, ExpressionInput } from "@varve/expressions";
 import type { TableState } from "../log/state.ts";
-import { flag, LONG_OPTIONS, type LongOptions, wholeNumber } from "../support/options.ts";
+import { flag, invalidOption, LONG_OPTIONS, type LongOptions, wholeNumber } from "../support/options.ts";
 import { type ColumnName, project, resolveColumns } from "./projection.ts";
 import { ROW_COMMIT_VERSION, ROW_ID } from "./row-ids.ts";
 import { bindFilter, type Filter } from "./skipping.ts";
@@ -13,13 +13,15 @@ export interface ScanOptions extends LongOptions {
   readonly where?: ExpressionInput;
   readonly offset?: number | undefined;
   readonly limit?: number | undefined;
+  /** Reads one of `count` parts of the files, which between them hold each file once. */
+  readonly share?: { readonly index: number; readonly count: number } | undefined;
   /** How `rows` and `toArray` give values. Batches are always exact. */
   readonly convert?: Convert | undefined;
   /** Adds the columns `_metadata.row_id` and `_metadata.row_commit_version`, where the table tracks rows. */
   readonly rowIds?: boolean | undefined;
 }
 
-const SCAN_OPTIONS = ["columns", "where", "offset", "limit", "convert", "rowIds", ...LONG_OPTIONS];
+const SCAN_OPTIONS = ["columns", "where", "offset", "limit", "share", "convert", "rowIds", ...LONG_OPTIONS];
 
 /** Checks what can be checked without the table. */
 export function checkScanOptions(options: ScanOptions): void {
@@ -27,6 +29,11 @@ export function checkScanOptions(options: ScanOptions): void {
   wholeNumber("offset", options.offset);
   wholeNumber("limit", options.limit);
   flag("rowIds", options.rowIds);
+  const { share } = options;
+  if (share === undefined) return;
+  checkOptions("share", share, ["index", "count"]);
+  if (!(wholeNumber("share.index", share.index)! < wholeNumber("share.count", share.count, 1)!))
+    throw invalidOption("share", "an index below a count");
 }
 
 /** A scan's options, checked against its table. */

@@ -1,8 +1,10 @@
+import { crc32 } from "@varve/base";
 import {
   andBits,
   type Bitmap,
   bitsToIndices,
   countBits,
+  encodeUtf8,
   getBit,
   groupRows,
   takeColumn,
@@ -20,6 +22,7 @@ import type { Filter, SkipCounts } from "./skipping.ts";
 export interface PlanOptions {
   readonly filter?: Filter | undefined;
   readonly counts?: SkipCounts | undefined;
+  readonly share?: { readonly index: number; readonly count: number } | undefined;
   readonly signal?: AbortSignal | undefined;
 }
 
@@ -78,7 +81,7 @@ const FILES_BETWEEN_PAUSES = 1024;
 /** The files that a filter may match, by partition values and statistics, in the order in which they are scanned. */
 export async function* planFiles(
   state: TableState,
-  { filter, counts, signal }: PlanOptions,
+  { filter, counts, share, signal }: PlanOptions,
 ): AsyncGenerator<PlannedFile> {
   const count = counts && skipCounter(state, filter, counts);
   const pace = pacer(signal);
@@ -88,7 +91,9 @@ export async function* planFiles(
     const rows = bitsToIndices(mayMatch, files.length);
     let planned = 0;
     for (const add of files.withLive(mayMatch).adds()) {
-      yield { add, allMatch: getBit(allMatch, rows[planned]!) };
+      // By its path, so that the shares need not find the files in one order.
+      if (!share || (crc32(encodeUtf8(add.path)) >>> 0) % share.count === share.index)
+        yield { add, allMatch: getBit(allMatch, rows[planned]!) };
       if (++planned % FILES_BETWEEN_PAUSES === 0) await pace();
     }
     await pace();

@@ -63,6 +63,14 @@ class Call {
     return isInteger(type) || type.kind === "decimal" ? this.arg(at) : this.double(at);
   }
 
+  /** A decimal argument, for its sum alone. */
+  addend(): string {
+    const { sql, type, narrow } = this.terms.term(this.given.args[0]!);
+    if (!this.terms.triesNarrow || this.given.over || type.kind !== "decimal" || type.precision <= 18) return sql;
+    this.terms.hasNarrowed ||= narrow() !== sql;
+    return narrow();
+  }
+
   double(at = 0): Value {
     if (!/^(int|float|decimal|string|null)/.test(this.arg(at).type.kind)) this.refuse();
     return this.terms.cast(this.arg(at), DOUBLE);
@@ -91,20 +99,6 @@ class Call {
     return `${name}(${isDistinct ? "DISTINCT " : ""}${args}${after})${filtered}${this.#over}`;
   }
 
-  /** A value that is wider in DuckDB than the type allows. */
-  checked(sql: string, type: DataType): Value {
-    const { name } = this.given;
-    const message = `The result of "${name}" does not fit in ${formatType(type)}. Cast its operand to a wider type.`;
-    const overflow = this.terms.failure(
-      new VarveError("ARITHMETIC_OVERFLOW", message, { operator: name, type: formatType(type) }),
-      type,
-    );
-    return {
-      sql: `coalesce(TRY_CAST(${sql} AS ${this.terms.typeSql(type)}), CASE WHEN ${sql} IS NOT NULL THEN ${overflow} END)`,
-      type,
-    };
-  }
-
   refuse(): never {
     const { name, args } = this.given;
     const types = args.map((_, at) => formatType(this.arg(at).type));
@@ -127,12 +121,8 @@ function count(own: Call): Value {
 
 function sum(own: Call): Value {
   const { sql, type } = /interval/i.test(own.arg().type.kind) ? own.arg() : own.number();
-  const total = own.apply("sum", sql);
-  if (type.kind === "float64") return { sql: total, type };
-  return own.checked(
-    total,
-    type.kind === "decimal" ? decimal(type.precision + 10, type.scale) : isInteger(type) ? LONG : type,
-  );
+  const wide = type.kind === "decimal" ? decimal(type.precision + 10, type.scale) : isInteger(type) ? LONG : type;
+  return { sql: own.apply("sum", type.kind === "decimal" ? own.addend() : sql), type: wide };
 }
 
 function decimalMeans(type: DecimalType, shift: bigint, [sums, counts]: readonly Column[]): Column {
@@ -157,7 +147,7 @@ function average(own: Call): Value {
     return { sql: own.apply("avg", own.given.isDistinct ? sql : own.double().sql), type: DOUBLE };
   const type = decimal(given.precision + 4, given.scale + 4);
   const parts = [
-    { sql: own.apply("sum", sql), type: decimal(38, given.scale) },
+    { sql: own.apply("sum", own.addend()), type: decimal(38, given.scale) },
     { sql: own.apply("count", sql), type: LONG },
   ];
   return {

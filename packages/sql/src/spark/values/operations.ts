@@ -26,6 +26,8 @@ const CLOCK_FIELDS: Readonly<Record<string, readonly [micros: number, cycle: num
 const MICROS_PER_DAY = 86_400_000_000;
 /** DuckDB turns a decimal of more digits into a double that may not be the nearest. */
 const EXACT_DOUBLE_DIGITS = 15;
+/** With more digits after the point, too few of the 18 are left before it. */
+const NARROW_SCALE = 8;
 
 function constantOf({ constant }: TypedPart): unknown {
   return constant && valueAt(constant, 0, "loose");
@@ -75,6 +77,19 @@ function decimalArithmetic(operator: string, { part: { type, args: parts }, args
   return `CAST(${args[0]} AS DECIMAL(${precision}, ${left.scale})) ${operator} ${args[1]}`;
 }
 
+/**
+ * Decimal arithmetic with no widening, which DuckDB does in 64 bits and so much sooner. It gives the same number, or
+ * fails with an overflow.
+ */
+export function narrowSql(part: TypedPart, sqlOf: (part: TypedPart) => string): string {
+  const { name, type, args, instruction } = part;
+  const scales = args.map((arg) => (arg.type.kind === "decimal" ? arg.type.scale : Number.NaN));
+  const scale = name === "*" ? scales[0]! + scales[1]! : Math.max(...scales);
+  const isExact = type.kind === "decimal" && type.scale === scale && scale <= NARROW_SCALE;
+  if (!isExact || !instruction || part.constant || !/^[-+*]$/.test(name)) return sqlOf(part);
+  return `(${args.map((arg) => narrowSql(arg, sqlOf)).join(` ${name} `)})`;
+}
+
 function arithmetic(operator: string, operands: Operands): string | undefined {
   const { part, args } = operands;
   if (part.type.kind === "decimal") return decimalArithmetic(operator, operands);
@@ -90,22 +105,12 @@ function division(operator: string, { part, args: [left, right], byEvaluator }: 
   return `CASE WHEN ${right} ${operator === "/" ? "= 0" : "IN (0, -1)"} THEN ${byEvaluator()} ELSE ${sql} END`;
 }
 
-function cast({
-  part: {
-    type: to,
-    args: [operand],
-    instruction,
-  },
-  args: [sql],
-  typeSql,
-  byEvaluator,
-}: Operands): string | undefined {
-  const from = operand!.type;
+function cast({ part, args: [sql] }: Operands): string | undefined {
+  const [from, to] = [part.args[0]!.type, part.type];
   if (to.kind === "float64") return from.kind !== "decimal" || from.precision <= EXACT_DOUBLE_DIGITS ? sql : undefined;
   if (isFloat(to) || isFloat(from) || (from.kind === "decimal" && (to.kind !== "decimal" || to.scale < from.scale)))
     return undefined;
-  if (!instruction!.mayFail) return sql;
-  return `coalesce(TRY_CAST(${sql} AS ${typeSql(to)}), CASE WHEN ${sql} IS NOT NULL THEN ${byEvaluator()} END)`;
+  return sql;
 }
 
 /** Microseconds since midnight, and the days since 1970, on the clock of a fixed offset. */
@@ -139,7 +144,7 @@ export function operationSql(operands: Operands): string | undefined {
     case "case":
       return caseWhen(operands);
     case "coalesce":
-      return `coalesce(${args.join(", ")})`;
+      return args.length === 1 ? first : `coalesce(${args.join(", ")})`;
     case "compare":
       return isFlat ? `${first} ${COMPARISONS[setting]} ${second}` : undefined;
     case "in":

@@ -6,7 +6,7 @@ import { literalSql } from "../../duckdb/literals.ts";
 import { duckTypeOf } from "../../duckdb/types.ts";
 import { allParts, call } from "../syntax/tree.ts";
 import { carrierOf, fieldSql, fromCarrier, toCarrier } from "./carriers.ts";
-import { operationSql } from "./operations.ts";
+import { narrowSql, operationSql } from "./operations.ts";
 
 /** DuckDB's SQL for a value, in the carrier of its type. */
 export interface Value {
@@ -27,6 +27,8 @@ export interface Leaf extends Value {
 export interface Term extends Value {
   readonly mayFail: boolean;
   readonly isRandom: boolean;
+  /** Quicker SQL for the same number, which may overflow where `sql` does not. */
+  narrow(): string;
 }
 
 /** An operand that is written twice doubles the SQL at every level, so past this length the evaluator takes over. */
@@ -41,6 +43,9 @@ export class Terms {
   /** Whether any term so far can. */
   termsMayFail = false;
   readonly options: { readonly timeZone: string; readonly now: number };
+  /** Whether sums are tried in 64 bits, and whether any has been. */
+  triesNarrow = false;
+  hasNarrowed = false;
   readonly #engine: Engine;
   readonly #leaves = new Map<string, Leaf>();
   readonly #known = new Map<string, Term>();
@@ -92,7 +97,14 @@ export class Terms {
     );
     const metadata =
       expression.kind === "column" && expression.path.length === 1 ? this.leafOf(expression)?.metadata : undefined;
-    const term = { sql: sqlOf(root), type: root.type, metadata, mayFail: mayFail(root), isRandom: root.isRandom };
+    const term = {
+      sql: sqlOf(root),
+      type: root.type,
+      metadata,
+      mayFail: mayFail(root),
+      isRandom: root.isRandom,
+      narrow: () => narrowSql(root, sqlOf),
+    };
     this.termsMayFail ||= term.mayFail;
     if (!term.isRandom) this.#known.set(key, term);
     return term;

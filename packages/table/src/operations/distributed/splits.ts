@@ -61,7 +61,7 @@ export async function planSplits(
 ): Promise<Split[]> {
   checkOptions("splits", options, ["maxBytes"]);
   const maxBytes = wholeNumber("maxBytes", options.maxBytes, 1) ?? 128 << 20;
-  for (const option of ["offset", "limit"] as const) {
+  for (const option of ["offset", "limit", "share"] as const) {
     if (scan[option] !== undefined) throw invalidOption(option, "left out of a scan that is split");
   }
   const table = packTable(state);
