@@ -29,7 +29,7 @@ test("DuckDB's own types come back without loss, or are refused", async () => {
   for (const sql of ["'infinity'::DATE", "'-infinity'::TIMESTAMP"])
     await expect(run(`SELECT ${sql}`)).rejects.toThrow(/infinite/);
   await expect(run("SELECT 170141183460469231731687303715884105727::HUGEINT")).rejects.toMatchObject({
-    code: "QUERY_FAILED",
+    code: "CAST_OVERFLOW",
   });
 });
 
