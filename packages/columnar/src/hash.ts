@@ -51,7 +51,8 @@ function hashFixed(column: FixedColumn, out: Int32Array): void {
   const stride = width / 4;
   if (stride === 2) {
     // Longs are the usual key, and a loop over two words costs more than mixing them.
-    for (let row = 0; row < out.length; row++) out[row] = mix(mix(1, words[2 * row]!), words[2 * row + 1]!);
+    for (let row = 0; row < out.length; row++)
+      out[row] = mix(Math.imul(words[2 * row + 1]!, 0xc2b2ae3d) + 1, words[2 * row]!);
     return;
   }
   for (let row = 0, at = 0; row < out.length; row++) {
