@@ -139,6 +139,9 @@ importers:
       '@stryker-mutator/instrumenter':
         specifier: ^9.6.1
         version: 9.6.1
+      '@uwdata/flechette':
+        specifier: ^2.2.0
+        version: 2.8.1
       '@varve/cli':
         specifier: workspace:*
         version: link:../packages/cli
@@ -253,6 +256,9 @@ importers:
       apache-arrow:
         specifier: ^21.2.0
         version: 21.2.0
+      esbuild:
+        specifier: ^0.28.2
+        version: 0.28.2
 
   packages/deletion-vectors:
     dependencies:
@@ -1212,6 +1218,12 @@ packages:
     engines: {node: '>=16.20.0'}
     cpu: [x64]
     os: [win32]
+
+  '@uwdata/flechette@2.8.1':
+    resolution: {integrity: sha512-HhmSXANXwSIGWxZjbom325agKhe0FWNE7pr1JAjtU6UjcXFf8amA48VHCwVgptfyv+ALStZhyCqDrVVvm/nTsw==}
+
+  '@uwdata/wk-geojson@0.0.1':
+    resolution: {integrity: sha512-4RpnKbdrphwzP+BwgzuGRqA/s03oT1rzHAKdU43Ozn8J1BCTwS+2iAGQ7YQAnrCkCi213WtQ7VYaFjVtvZotPQ==}
 
   '@vitest/expect@4.1.12':
     resolution: {integrity: sha512-vFlTt+YEu9WBpNjdGayNmlMVzrWPi1+sv853/7t2FU7hpO5gAFBKHzQmkCq5Xjpr+evegF2994LQT3hF3mRlqQ==}
@@ -2561,6 +2573,12 @@ snapshots:
 
   '@typescript/typescript-win32-x64@7.1.2':
     optional: true
+
+  '@uwdata/flechette@2.8.1':
+    dependencies:
+      '@uwdata/wk-geojson': 0.0.1
+
+  '@uwdata/wk-geojson@0.0.1': {}
 
   '@vitest/expect@4.1.12':
     dependencies:

@@ -1,15 +1,17 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import {
+  batchFromRows,
   type Column,
   columnFromValues,
   columnToValues,
   concatBatches,
   fixedColumn,
+  formatTimestamp,
   fromArrow,
   toArrowBytes,
 } from "@varve/columnar";
-import { openParquet, writeParquet } from "@varve/parquet";
+import { openParquet, readParquet, writeParquet } from "@varve/parquet";
 import { collect, loadRows, saveRows, schemaOf } from "../arrow-files.ts";
 import type { Case, Cases, Run } from "../case.ts";
 import { rows, scaled } from "../datasets.ts";
@@ -31,6 +33,22 @@ async function hyparquet({ inputs, folder, time }: Run): Promise<void> {
     return fixedColumn(type, BigInt64Array.from(values as bigint[]));
   });
   await saveRows([{ schema, columns, rowCount: columns[0]!.length }], folder);
+}
+
+async function timeRows({ inputs, folder, time }: Run, read: (file: ArrayBuffer) => Promise<object[]>): Promise<void> {
+  const file = new Uint8Array(await readFile(join(inputs.file!, "data.parquet"))).buffer;
+  const found = (await time(() => read(file))) as { called_at: unknown }[];
+  for (const row of found)
+    if (typeof row.called_at === "bigint") row.called_at = formatTimestamp(row.called_at, "micro", true);
+  await saveRows([batchFromRows(found, await schemaOf(inputs.source!))], folder);
+}
+
+/** It gives a time as a Date, which drops the microseconds, so here it is given as a number of them. */
+async function hyparquetRows(run: Run): Promise<void> {
+  const { parquetReadObjects } = await import("hyparquet");
+  const { compressors } = await import("hyparquet-compressors");
+  const parsers = { timestampFromMicroseconds: (micros: bigint): bigint => micros };
+  await timeRows(run, (file) => parquetReadObjects({ file, compressors, parsers }));
 }
 
 /** Typed arrays wherever it takes them. */
@@ -89,6 +107,14 @@ export const parquetCases: Cases = (size): Case[] => {
         { name: "hyparquet", target: 4, routes: [hyparquet] },
         { name: "parquet-wasm", target: undefined, routes: [wasmReader] },
       ],
+      check: { kind: "rows", sql: "FROM source" },
+    },
+    {
+      name: "parquet-rows",
+      inputs: { source, file: { make: "parquet_file", options: { rows: source } } },
+      addonOff: true,
+      varve: (run) => timeRows(run, readParquet),
+      peers: [{ name: "hyparquet", target: 2, routes: [hyparquetRows] }],
       check: { kind: "rows", sql: "FROM source" },
     },
     {

@@ -184,7 +184,7 @@ export const FORMS: Readonly<Record<string, readonly string[]>> = {
     ...calls("element_at try_element_at", "$array, $count", "$map, $text", "$map, $num"),
     ...calls("hash xxhash64", "$any", "$any, $any", "repeat($text, 7)", "$decimal"),
     ...calls("array_max array_min", "$array"),
-    ...list`crc32($bytes); crc32($text); array_position($array, $int); regexp_count($text, $regex); json_array_length($json)
+    ...list`levenshtein($text, $text); find_in_set($text, $text); crc32($bytes); crc32($text); array_position($array, $int); regexp_count($text, $regex); json_array_length($json)
       aggregate($array, 0, (t, e) -> t + e); reduce($array, 1L, (t, e) -> t * e + i, t -> t - $int)`,
     ...choices("int"),
     ...list`(~ $int); (- $int); ($num div $num); locate($text, $text, $count); timestampdiff($unit, $time, $time); size($map)
@@ -211,6 +211,7 @@ export const FORMS: Readonly<Record<string, readonly string[]>> = {
     ...calls("replace translate concat_ws", "$text, $text, $text"),
     ...calls("substring_index split_part", "$text, $text, $count"),
     ...calls("chr char hex", "$int"),
+    ...list`format_number($num, $index); format_number($int, $count); format_string('%s %05d %,.1f', $text, $int, double($num)); dayname($date); monthname($date)`,
     ...calls("md5 sha1 sha base64", "$text", "$bytes", "repeat($text, 20)"),
     ...calls("to_json", "$array", "$map", "$struct", "named_struct('v', $any, 'w', $num)", "$variant", "array($time)"),
     ...calls("get_json_object", "$json, $jsonpath", "$json, $jsonpath", "$json, $everypath", "$text, $jsonpath"),
@@ -273,6 +274,7 @@ export const FORMS: Readonly<Record<string, readonly string[]>> = {
     ...list`array($int, $int); array($num, $int); array($text); split($text, $regex); split($text, $regex, $count)
       map_keys($map); map_values($map)`,
     ...calls("array_union array_intersect array_except concat", "$array, $array"),
+    ...list`array_insert($array, $count, $int)`,
     ...calls("array_distinct array_compact array_sort sort_array reverse", "$array"),
     ...calls("array_remove array_append array_prepend", "$array, $int", "$array, $num"),
     ...calls("transform", "$array, e -> e + $int", "$array, (e, k) -> k * $int", "$array, e -> $text"),
@@ -296,7 +298,7 @@ export const INEXACT_FORMS: readonly string[] = [
 ];
 export const OUTER_FORMS: readonly string[] = [
   ...list`CAST($any AS $type); TRY_CAST($any AS $type); struct($any, $any); ($time - $time); ($moment - $moment)`,
-  ...list`map_entries($map); sequence($date, DATE '2024-03-01', INTERVAL 900 DAYS)`,
+  ...list`arrays_zip($array, $array); next_day($date, 'tue'); map_entries($map); sequence($date, DATE '2024-03-01', INTERVAL 900 DAYS)`,
   ...Array.from({ length: 6 }, () => [
     ...calls("variant_get try_variant_get", "parse_json($json), $jsonpath, $target", "$variant, '$', $target"),
     ...list`from_json($json, $shape); from_json($json, $shape); TRY_CAST($variant AS $type)`,

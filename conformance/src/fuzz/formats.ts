@@ -27,7 +27,7 @@ export const arrow: Target = {
   quickCases: 1500,
   async prepare() {
     const batches = [sampleBatch(COLUMN_NAMES, 3), ...COLUMN_NAMES.map((name) => sampleBatch([name], 9))];
-    const streams = await Promise.all(batches.map((batch) => toArrowBytes([batch, batch])));
+    const streams: Uint8Array[] = await Promise.all(batches.map((batch) => toArrowBytes([batch, batch])));
     for (const name of ["l", "s"]) streams.push(withLz4Buffers(await toArrowBytes([sampleBatch([name], 100)])));
     // A sample that is not valid to begin with would test nothing.
     for (const stream of streams) fromArrow(stream);

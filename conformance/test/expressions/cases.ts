@@ -117,6 +117,11 @@ export const CASES: Record<string, string[]> = {
     st.p; st['p']; st.q.r; st.z; ar.k; mp['a']; mp.a; mp[s]; a[0]; a[-1]; get(a, 1); get(a, -1); element_at(a, 1); try_element_at(a, -1); try_element_at(a, 0); element_at(mp, 'b'); get(ar, 0).k
     size(a); size(mp); cardinality(ar); array_size(a); array(i, l); array(s, null); array(a, a); array(i, n); map('k', i, 'j', m); map(s, 1); map(1, 1, 1, 2); map('a', 1)['a']; named_struct('u', i, 'v', a)
     struct(i, s as t, 1); struct(st.p); named_struct('u', i).u; array_contains(a, 3); array_contains(a, 2.0); array_contains(a, '1'); map_keys(mp); map_values(mp); map_contains_key(mp, 'b'); i[0]; size(i)`,
+  formatting: list`
+    initcap('İzmir ǆx ßa ΑΣ éCOLE o’neil'); levenshtein(s, 'hello'); levenshtein('', n); find_in_set(n, '12,,7'); find_in_set('a,b', 'a,b'); dayname(dt); monthname(dt); dayname(tn); next_day(dt, 'su'); next_day(dt, 'Thursday'); next_day(dt, 'x')
+    format_number(m, 1); format_number(w, 3); format_number(l, 0); format_number(d, 0); format_number(f, 3); format_number(i, -1); format_number(1.005D, 2); format_number(0.125D, 2); format_number(2.675D, 2); format_number(double('inf'), 1); format_number(-0.001, 1); format_number(1234.5, 0)
+    format_string('%s: %d%%', s, i); format_string('%05d|%-6s|%6s', y, n, b); format_string('%,d', l); format_string('%.2f %f %010.1f', d, f, d); format_string('%.2f', 1.005D); format_string('%s %s', m, null); printf('none'); format_string('%s')
+    arrays_zip(a, array('x')); arrays_zip(array(1), array(2, 3)); array_insert(a, 2, 9); array_insert(a, 6, null); array_insert(a, -1, i); array_insert(a, -5, 9); array_insert(a, 0, 9); array_insert(a, int(null), 9)`,
   hashes: list`
     md5(s); md5(x); md5(''); md5(null); sha1(s); sha(x); sha2(s, 256); sha2(s, 0); sha2(x, 224); sha2(s, 384); sha2(s, 512); sha2(s, 7); crc32(s); crc32(x); md5(a); sha2(s)
     hash(y, h, i, l); hash(f, d); hash(m, w); hash(s, x, b); hash(dt, ts, tn); hash(a, st, ar); hash(null); hash(mp); xxhash64(y, h, i, l); xxhash64(f, d, m, w); xxhash64(s, x, b); xxhash64(dt, ts, a, st); xxhash64(mp)

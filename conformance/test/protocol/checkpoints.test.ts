@@ -2,12 +2,12 @@ import { mkdir, mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promis
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import {
-  actionsFromBatch,
   CheckpointBuilder,
   checkpointName,
   commitName,
   LogTail,
   logSegment,
+  nonFileActions,
   parseActions,
   setProperties,
 } from "@varve/delta-protocol";
@@ -44,7 +44,7 @@ test.each(
   let tail = LogTail.after(segment.checkpoint?.version);
   for (const { version, name } of segment.commits)
     tail = tail.extend({ version, actions: parseActions(await readFile(join(log, name))) });
-  const base = old.flatMap(actionsFromBatch);
+  const base = old.flatMap(nonFileActions);
   const properties = { "delta.checkpoint.writeStatsAsStruct": asStruct, "delta.checkpoint.writeStatsAsJson": "true" };
   const builder = new CheckpointBuilder(setProperties(tail.config(base), properties, { newId: () => "" }), tail, {
     now: 0,

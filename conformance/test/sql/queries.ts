@@ -141,6 +141,7 @@ export const QUERIES = {
     SELECT id FROM emp WHERE dept NOT IN (SELECT dept FROM dept)
     SELECT id FROM emp WHERE dept NOT IN (SELECT dept FROM dept WHERE floor < 9)
     SELECT id, dept IN (SELECT dept FROM dept WHERE floor < 9) FROM emp WHERE dept IS NOT NULL
+    SELECT id, dept IN (SELECT dept FROM dept), dept NOT IN (SELECT dept FROM dept), CASE WHEN dept NOT IN (SELECT 10) THEN 1 END FROM emp
     SELECT id FROM emp WHERE (dept, ok) IN (SELECT dept, floor > 0 FROM dept)
     SELECT id FROM emp WHERE (dept, ok) NOT IN (SELECT dept, floor > 0 FROM dept WHERE floor < 9)
     SELECT id FROM emp e WHERE EXISTS (SELECT 1 FROM dept d WHERE d.dept = e.dept AND floor < id)

@@ -1,3 +1,12 @@
+export {
+  type ArrowChunk,
+  type ArrowTable,
+  type ArrowType,
+  type ArrowVector,
+  arrowChunks,
+  isArrowTable,
+  isArrowVector,
+} from "./arrow-shapes.ts";
 export { ChunkReader } from "./chunk-reader.ts";
 export { crc32 } from "./crc32.ts";
 export type { ConflictKind, ErrorCode, ErrorFields } from "./error-codes.ts";

@@ -35,7 +35,7 @@ function concatOffsets(parts: readonly { readonly offsets: Int32Array }[], lengt
   return out;
 }
 
-function copyAll(parts: readonly Uint8Array[], out: Uint8Array): Uint8Array {
+function copyAll<Out extends Uint8Array>(parts: readonly Uint8Array[], out: Out): Out {
   let at = 0;
   for (const part of parts) {
     out.set(part, at);
@@ -45,7 +45,7 @@ function copyAll(parts: readonly Uint8Array[], out: Uint8Array): Uint8Array {
 }
 
 /** Joins byte arrays into a new one. */
-export function concatBytes(parts: readonly Uint8Array[]): Uint8Array {
+export function concatBytes(parts: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
   return copyAll(parts, new Uint8Array(parts.reduce((sum, part) => sum + part.length, 0)));
 }
 

@@ -20,7 +20,7 @@ import {
   structOf,
 } from "./schema.ts";
 import { decodeDictionary } from "./select.ts";
-import { columnToValues } from "./to-values.ts";
+import { valuesOf } from "./to-values.ts";
 import type { ColumnPath, DataType, Field, ListType, MapType, Schema } from "./types.ts";
 import { isValidUtf8 } from "./utf8.ts";
 
@@ -135,7 +135,7 @@ function conformLeaf(column: Column, type: DataType, place: Place): Column | und
     if (converted) return converted;
   }
   if (!convertsByValue(from, type)) return conformBytes(column, type, place);
-  const values = columnToValues(column);
+  const values = valuesOf(column);
   if (from.kind !== "decimal") return buildColumn(type, values, place);
   return buildColumn(
     type,

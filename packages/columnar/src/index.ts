@@ -1,4 +1,4 @@
-export { hasCode, VarveError } from "@varve/base";
+export { type ArrowTable, type ArrowVector, hasCode, VarveError } from "@varve/base";
 export {
   batchAsStruct,
   bytesAt,
@@ -9,6 +9,7 @@ export {
   maskColumn,
   unknownColumn,
 } from "./access.ts";
+export { batchToRows, columnToValues } from "./any-values.ts";
 export {
   type ArrowCodecs,
   type ArrowSource,
@@ -17,6 +18,8 @@ export {
   readArrow,
   toArrow,
   toArrowBytes,
+  toBatch,
+  toColumn,
 } from "./arrow-ipc/index.ts";
 export {
   andBits,
@@ -129,7 +132,7 @@ export {
   readNumber,
 } from "./spelled-numbers.ts";
 export { findTimeZone, parseInstant, type TimeZone, timeZoneOf, UTC } from "./time-zone.ts";
-export { batchToRows, columnToValues, type Row, valueAt } from "./to-values.ts";
+export { type Row, rowsOf, valueAt } from "./to-values.ts";
 export type {
   ColumnPath,
   DataType,
@@ -147,6 +150,7 @@ export type {
   TimeType,
   TimeUnit,
 } from "./types.ts";
+export { unshredVariant } from "./unshred.ts";
 export { decodeUtf8, encodeUtf8, isValidUtf8 } from "./utf8.ts";
 export {
   decodeVariant,

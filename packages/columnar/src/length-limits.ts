@@ -3,7 +3,7 @@ import { bytesColumn, checkOffset } from "./build.ts";
 import type { Bounds, BytesColumn, Column, StructColumn } from "./column.ts";
 import { columnFromValues } from "./from-values.ts";
 import { childFields, findField } from "./schema.ts";
-import { columnToValues } from "./to-values.ts";
+import { valuesOf } from "./to-values.ts";
 import type { ColumnPath, DataType, Field } from "./types.ts";
 
 /** A `char(n)` or a `varchar(n)`: the most code points that a string may hold. A `char` is padded to that many. */
@@ -122,7 +122,7 @@ export function padChars(column: Column, field: Field): Column {
 /** Bounds that hold for a column's values once they are padded, from those of the values as stored, padded or not. */
 export function paddedBounds(bounds: Bounds, length: number): Bounds {
   if (bounds.min.type.kind !== "string" || bounds.max.type.kind !== "string") return bounds;
-  const [mins, maxes] = [bounds.min, bounds.max].map((bound) => columnToValues(bound) as (string | null)[]);
+  const [mins, maxes] = [bounds.min, bounds.max].map((bound) => valuesOf(bound) as (string | null)[]);
   const pad = (text: string): string => text + " ".repeat(Math.max(0, length - [...text].length));
   const min = mins!.map((text, at) => (text !== null && text === maxes![at] ? pad(text) : text));
   const max = maxes!.map((text, at) => {

@@ -49,27 +49,27 @@ export function decimalReader(column: FixedColumn, scale: number, convert: Conve
   };
 }
 
-function digitCode(value: number, place: number): number {
-  return 48 + (Math.floor(value / place) % 10);
-}
-
 export function timestampReader({ values }: FixedColumn, { unit, utc }: TimestampType): (row: number) => string {
   const words = wordsOf(values);
   const codes = Array.from(`0000-00-00T00:00:00.000000${utc ? "Z" : ""}`, (mark) => mark.charCodeAt(0));
-  const put = (at: number, pair: number): void => {
-    codes[at] = digitCode(pair, 10);
-    codes[at + 1] = digitCode(pair, 1);
+  const put = (at: number, number: number): void => {
+    const pair = (number | 0) % 100;
+    codes[at] = 48 + ((pair / 10) | 0);
+    codes[at + 1] = 48 + (pair % 10);
   };
   return (row) => {
     const micros = longAt(words, row * 2);
     if (unit !== "micro" || !(Math.abs(micros) < 9e15)) return formatTimestamp(values[row] as bigint, unit, utc);
-    const ofDay = ((micros % MICROS_PER_DAY) + MICROS_PER_DAY) % MICROS_PER_DAY;
-    const date = dateText((micros - ofDay) / MICROS_PER_DAY);
-    const seconds = Math.floor(ofDay / 1e6);
-    const fraction = ofDay - seconds * 1e6;
+    // The quotient may have been rounded up to the next day.
+    const near = Math.floor(micros / MICROS_PER_DAY);
+    const days = near * MICROS_PER_DAY > micros ? near - 1 : near;
+    const ofDay = micros - days * MICROS_PER_DAY;
+    const date = dateText(days);
+    const seconds = (ofDay / 1e6) | 0;
+    const fraction = (ofDay - seconds * 1e6) | 0;
     for (let at = 0; at < 10; at++) codes[at] = date.charCodeAt(at);
     put(11, seconds / 3600);
-    put(14, (seconds / 60) % 60);
+    put(14, ((seconds / 60) | 0) % 60);
     put(17, seconds % 60);
     put(20, fraction / 1e4);
     put(22, fraction / 100);

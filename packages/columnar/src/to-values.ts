@@ -5,6 +5,7 @@ import { floorDiv, formatTime, TICKS_PER_SECOND } from "./calendar.ts";
 import type { Batch, BytesColumn, Column, FixedColumn, ListColumn, StructColumn } from "./column.ts";
 import { binaryValue, type Convert, checkConvert, uuidValue } from "./convert.ts";
 import { float16ToNumber } from "./float16.ts";
+import { rowFiller } from "./row-filler.ts";
 import { childFields } from "./schema.ts";
 import { sliceColumn } from "./select.ts";
 import { dateText, decimalReader, timestampReader } from "./to-text.ts";
@@ -110,14 +111,13 @@ function structReader(column: StructColumn, convert: Convert): Reader {
     const message = `Two columns are named "${repeated}", so a row cannot hold both. Rename one, or read batches.`;
     throw new VarveError("INVALID_SCHEMA", message, { column: repeated });
   }
-  const readers = column.children.map((child) => reader(child, convert));
   // Copying a template gives each row its final shape at once.
   const template: Row = Object.fromEntries(names.map((name) => [name, null]));
-  return (row) => {
-    const object = { ...template };
-    for (let i = 0; i < names.length; i++) object[names[i]!] = readers[i]!(row);
-    return object;
-  };
+  const fill = rowFiller(
+    names,
+    column.children.map((child) => reader(child, convert)),
+  );
+  return (row) => fill({ ...template }, row);
 }
 
 function presentReader(column: Column, convert: Convert): Reader {
@@ -136,7 +136,7 @@ function presentReader(column: Column, convert: Convert): Reader {
       if (column.type.kind !== "string") return (row) => binaryValue(bytesAt(column, row), convert);
       if (column.layout === "bytes") return textReader(column);
       if (column.dictionary.length > column.length) return (row) => decodeUtf8(bytesAt(column, row));
-      const entries = columnToValues(column.dictionary);
+      const entries = valuesOf(column.dictionary);
       return (row) => entries[column.indices[row]!];
     }
   }
@@ -147,7 +147,7 @@ function reader(column: Column, convert: Convert): Reader {
   return column.validity === null ? read : (row) => (isValid(column, row) ? read(row) : null);
 }
 
-export function columnToValues(column: Column, convert: Convert = "exact"): unknown[] {
+export function valuesOf(column: Column, convert: Convert = "exact"): unknown[] {
   checkConvert(convert);
   const read = reader(column, convert);
   const values: unknown[] = new Array(column.length);
@@ -156,9 +156,10 @@ export function columnToValues(column: Column, convert: Convert = "exact"): unkn
 }
 
 export function valueAt(column: Column, row: number, convert: Convert = "exact"): unknown {
-  return columnToValues(sliceColumn(column, row, row + 1), convert)[0];
+  return valuesOf(sliceColumn(column, row, row + 1), convert)[0];
 }
 
-export function batchToRows<Shape = Row>(batch: Batch, convert: Convert = "exact"): Shape[] {
-  return columnToValues(batchAsStruct(batch), convert) as Shape[];
+/** `batchToRows` for a batch of Varve's alone, which spares a bundle the code that reads Arrow's. */
+export function rowsOf<Shape = Row>(batch: Batch, convert: Convert = "exact"): Shape[] {
+  return valuesOf(batchAsStruct(batch), convert) as Shape[];
 }

@@ -7,12 +7,17 @@ export const MAX_ARRAY_CARDINALITY = 4096;
 
 /** The low 16 bits of 1 to 65,536 values. Containers never change, so bitmaps share them freely. */
 export type Container =
-  | { readonly kind: "array"; readonly cardinality: number; readonly data: Uint16Array }
-  | { readonly kind: "bitset"; readonly cardinality: number; readonly data: Int32Array }
+  /** Its values begin at `start`, since a typed array for each of many small containers would cost more than they do. */
+  | { readonly kind: "array"; readonly cardinality: number; readonly data: Uint16Array; readonly start: number }
+  | { readonly kind: "bitset"; readonly cardinality: number; readonly data: Int32Array; readonly start: 0 }
   /** Pairs of a run's first value and its length less one. */
-  | { readonly kind: "runs"; readonly cardinality: number; readonly data: Uint16Array };
+  | { readonly kind: "runs"; readonly cardinality: number; readonly data: Uint16Array; readonly start: 0 };
 
-export type SetOperation = "union" | "intersection" | "difference" | "symmetricDifference";
+/** Containers in ascending order of key. A key is a value without its low 16 bits, so a number holds it exactly. */
+export interface Chunks {
+  readonly keys: number[];
+  readonly containers: Container[];
+}
 
 function runsAreSmallest(runCount: number, cardinality: number): boolean {
   return 2 + 4 * runCount < 2 * Math.min(cardinality, MAX_ARRAY_CARDINALITY);
@@ -29,28 +34,30 @@ export function containerFromWords(words: Int32Array): Container | undefined {
     runCount += popCount(word & ~((word << 1) | (i === 0 ? 0 : words[i - 1]! >>> 31)));
   }
   if (cardinality === 0) return undefined;
-  if (runsAreSmallest(runCount, cardinality)) return { kind: "runs", cardinality, data: runsOfWords(words, runCount) };
-  if (cardinality > MAX_ARRAY_CARDINALITY) return { kind: "bitset", cardinality, data: words };
-  return { kind: "array", cardinality, data: valuesOfWords(words, cardinality) };
+  if (runsAreSmallest(runCount, cardinality))
+    return { kind: "runs", cardinality, data: runsOfWords(words, runCount), start: 0 };
+  if (cardinality > MAX_ARRAY_CARDINALITY) return { kind: "bitset", cardinality, data: words, start: 0 };
+  return { kind: "array", cardinality, data: valuesOfWords(words, cardinality), start: 0 };
 }
 
-/** The smallest container for strictly ascending values, which it copies. */
-export function containerFromSorted(values: Uint16Array): Container | undefined {
-  const cardinality = values.length;
+/** The smallest container for strictly ascending values, which it may keep. Undefined when there are none. */
+export function containerFromSorted(data: Uint16Array, start: number, end: number): Container | undefined {
+  const cardinality = end - start;
   if (cardinality === 0) return undefined;
+  const array = { kind: "array", cardinality, data, start } as const;
   let runCount = 1;
-  for (let i = 1; i < cardinality; i++) if (values[i] !== values[i - 1]! + 1) runCount++;
-  if (cardinality > MAX_ARRAY_CARDINALITY || runsAreSmallest(runCount, cardinality)) {
-    return containerFromWords(wordsOf({ kind: "array", cardinality, data: values }));
-  }
-  return { kind: "array", cardinality, data: values.slice() };
+  // Values that are spread thinly have many runs, which the first half of them shows.
+  for (let i = start + 1; i < end && 2 * runCount < cardinality; i++) if (data[i] !== data[i - 1]! + 1) runCount++;
+  return cardinality > MAX_ARRAY_CARDINALITY || runsAreSmallest(runCount, cardinality)
+    ? containerFromWords(wordsOf(array))!
+    : array;
 }
 
 export function containerFromRange(start: number, end: number): Container {
   const cardinality = end - start;
   if (runsAreSmallest(1, cardinality))
-    return { kind: "runs", cardinality, data: Uint16Array.of(start, cardinality - 1) };
-  return { kind: "array", cardinality, data: Uint16Array.from({ length: cardinality }, (_, i) => start + i) };
+    return { kind: "runs", cardinality, data: Uint16Array.of(start, cardinality - 1), start: 0 };
+  return { kind: "array", cardinality, data: Uint16Array.from({ length: cardinality }, (_, i) => start + i), start: 0 };
 }
 
 function valuesOfWords(words: Int32Array, cardinality: number): Uint16Array {
@@ -81,56 +88,81 @@ function runsOfWords(words: Int32Array, runCount: number): Uint16Array {
 }
 
 /** A fresh bitset of the container's values. */
-function wordsOf(container: Container): Int32Array {
+export function wordsOf(container: Container): Int32Array {
   const words = new Int32Array(BITSET_WORDS);
   writeMask(container, 0, CONTAINER_SPAN, bytesOf(words), 0);
   return words;
 }
 
 export function valuesOf(container: Container): Uint16Array {
-  if (container.kind === "array") return container.data;
+  if (container.kind === "array")
+    return container.data.subarray(container.start, container.start + container.cardinality);
   return valuesOfWords(container.kind === "bitset" ? container.data : wordsOf(container), container.cardinality);
 }
 
-export function lastValueOf({ kind, data }: Container): number {
+export function lastValueOf({ kind, data, start, cardinality }: Container): number {
   let last = data.length - 1;
-  if (kind === "array") return data[last]!;
+  if (kind === "array") return data[start + cardinality - 1]!;
   if (kind === "runs") return data[last - 1]! + data[last]!;
   while (data[last] === 0) last--;
   return last * 32 + 31 - Math.clz32(data[last]!);
 }
 
-/** How many of every `stride`th value lie below `value`. */
-function countBelow(values: Uint16Array, stride: number, value: number): number {
+/** How many of an array's values, or of the first values of some runs, lie below `value`. */
+function countBelow({ kind, data, start, cardinality }: Container, value: number): number {
+  const stride = kind === "runs" ? 2 : 1;
   let low = 0;
-  let high = values.length / stride;
+  let high = kind === "runs" ? data.length / 2 : cardinality;
   while (low < high) {
     const middle = (low + high) >>> 1;
-    if (values[middle * stride]! < value) low = middle + 1;
+    if (data[start + middle * stride]! < value) low = middle + 1;
     else high = middle;
   }
   return low;
 }
 
-export function contains({ kind, data }: Container, value: number): boolean {
+export function contains(container: Container, value: number): boolean {
+  const { kind, data, start } = container;
   if (kind === "bitset") return ((data[value >>> 5]! >>> (value & 31)) & 1) === 1;
-  if (kind === "array") return data[countBelow(data, 1, value)] === value;
-  const run = 2 * (countBelow(data, 2, value + 1) - 1);
-  return run >= 0 && value <= data[run]! + data[run + 1]!;
+  const last = countBelow(container, value + 1) - 1;
+  if (last < 0) return false;
+  return kind === "array" ? data[start + last] === value : value <= data[2 * last]! + data[2 * last + 1]!;
+}
+
+/** How many of the values are `value` or less. */
+export function rankIn(container: Container, value: number): number {
+  const { kind, data } = container;
+  if (kind === "array") return countBelow(container, value + 1);
+  let rank = 0;
+  if (kind === "runs") {
+    for (let run = 0; run < data.length && data[run]! <= value; run += 2)
+      rank += Math.min(data[run + 1]!, value - data[run]!) + 1;
+    return rank;
+  }
+  for (let word = 0; word < value >>> 5; word++) rank += popCount(data[word]!);
+  return rank + popCount(data[value >>> 5]! << (31 - (value & 31)));
+}
+
+/** The value that has `index` others below it. */
+export function valueIn(container: Container, index: number): number {
+  if (container.kind === "array") return container.data[container.start + index]!;
+  let [low, high] = [0, CONTAINER_SPAN - 1];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (rankIn(container, middle) > index) high = middle;
+    else low = middle + 1;
+  }
+  return low;
 }
 
 /** Sets bit `value + shift` of `mask` for each value from `start` up to `end`. Those bits must be clear. */
-export function writeMask(
-  { kind, data }: Container,
-  start: number,
-  end: number,
-  mask: Uint8Array,
-  shift: number,
-): void {
+export function writeMask(container: Container, start: number, end: number, mask: Uint8Array, shift: number): void {
+  const { kind, data, start: first } = container;
   if (kind === "bitset") copyBits(bytesOf(data), start, mask, start + shift, end - start);
-  else if (kind === "array") writeValues(data, countBelow(data, 1, start), countBelow(data, 1, end), mask, shift);
+  else if (kind === "array")
+    writeValues(data, first + countBelow(container, start), first + countBelow(container, end), mask, shift);
   else {
-    for (let run = 2 * Math.max(0, countBelow(data, 2, start) - 1); run < data.length && data[run]! < end; run += 2) {
+    for (let run = 2 * Math.max(0, countBelow(container, start) - 1); run < data.length && data[run]! < end; run += 2) {
       fillBits(
         mask,
         Math.max(data[run]!, start) + shift,
@@ -145,40 +177,4 @@ function writeValues(values: Uint16Array, first: number, last: number, mask: Uin
     const bit = values[i]! + shift;
     mask[bit >>> 3]! |= 1 << (bit & 7);
   }
-}
-
-export function keepsLeftOnly(operation: SetOperation): boolean {
-  return operation !== "intersection";
-}
-
-export function keepsRightOnly(operation: SetOperation): boolean {
-  return operation === "union" || operation === "symmetricDifference";
-}
-
-export function combineContainers(left: Container, right: Container, operation: SetOperation): Container | undefined {
-  if (left.kind === "array" && right.kind === "array")
-    return containerFromSorted(merge(left.data, right.data, operation));
-  const words = wordsOf(left);
-  const other = right.kind === "bitset" ? right.data : wordsOf(right);
-  if (operation === "union") for (let i = 0; i < BITSET_WORDS; i++) words[i]! |= other[i]!;
-  else if (operation === "intersection") for (let i = 0; i < BITSET_WORDS; i++) words[i]! &= other[i]!;
-  else if (operation === "difference") for (let i = 0; i < BITSET_WORDS; i++) words[i]! &= ~other[i]!;
-  else for (let i = 0; i < BITSET_WORDS; i++) words[i]! ^= other[i]!;
-  return containerFromWords(words);
-}
-
-function merge(left: Uint16Array, right: Uint16Array, operation: SetOperation): Uint16Array {
-  const keepLeft = keepsLeftOnly(operation);
-  const keepRight = keepsRightOnly(operation);
-  const keepBoth = operation === "union" || operation === "intersection";
-  const merged = new Uint16Array(left.length + right.length);
-  let count = 0;
-  for (let i = 0, j = 0; i < left.length || j < right.length; ) {
-    const a = i < left.length ? left[i]! : CONTAINER_SPAN;
-    const b = j < right.length ? right[j]! : CONTAINER_SPAN;
-    if (a === b ? keepBoth : a < b ? keepLeft : keepRight) merged[count++] = Math.min(a, b);
-    if (a <= b) i++;
-    if (b <= a) j++;
-  }
-  return merged.subarray(0, count);
 }

@@ -67,3 +67,16 @@ function decodeData(data: Uint8Array): Roaring64 {
   if (magic !== PORTABLE_MAGIC && magic !== DENSE_MAGIC) throw damaged(`its magic number, ${magic}, is not Delta's`);
   return Roaring64.deserialize(data.subarray(4), magic === DENSE_MAGIC ? "dense" : "portable");
 }
+
+/**
+ * Fetches and decodes a vector.
+ * @param read Gives a range of a file, by a path that is spelled as the log spells those of data files.
+ */
+export async function readDeletionVector(
+  descriptor: DeletionVectorDescriptor,
+  read: (loggedPath: string, start: number, end: number) => Uint8Array | Promise<Uint8Array>,
+): Promise<Roaring64> {
+  const place = locateDeletionVector(descriptor);
+  const loggedPath = place && (place.uri ?? place.path.split("/").map(encodeURIComponent).join("/"));
+  return decodeDeletionVector(descriptor, place && (await read(loggedPath!, place.start, place.end)));
+}

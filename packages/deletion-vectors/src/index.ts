@@ -1,4 +1,4 @@
-export { decodeDeletionVector } from "./decode.ts";
+export { decodeDeletionVector, readDeletionVector } from "./decode.ts";
 export {
   type DeletionVectorDescriptor,
   type DeletionVectorLocation,

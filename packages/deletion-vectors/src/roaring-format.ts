@@ -1,17 +1,18 @@
 import { bytesOf, countBits } from "./bits.ts";
-import { BITSET_WORDS, CONTAINER_SPAN, type Container, MAX_ARRAY_CARDINALITY } from "./container.ts";
+import {
+  BITSET_WORDS,
+  type Chunks,
+  CONTAINER_SPAN,
+  type Container,
+  MAX_ARRAY_CARDINALITY,
+  valuesOf,
+} from "./container.ts";
 import { corrupt, type DeletionVectorError } from "./errors.ts";
 
 const COOKIE_WITHOUT_RUNS = 12346;
 const COOKIE_WITH_RUNS = 12347;
 const MIN_CONTAINERS_FOR_OFFSETS = 4;
 const KEYS_PER_BUCKET = 65536;
-
-/** Containers in ascending order of key. A key is a value without its low 16 bits, so a number holds it exactly. */
-export interface Chunks {
-  readonly keys: number[];
-  readonly containers: Container[];
-}
 
 function damaged(reason: string): DeletionVectorError {
   return corrupt("The Roaring bitmap", reason);
@@ -21,6 +22,7 @@ class Reader {
   position = 0;
   readonly bytes: Uint8Array;
   readonly view: DataView;
+  readonly #copies: Uint16Array[] = [];
 
   constructor(bytes: Uint8Array) {
     this.bytes = bytes;
@@ -32,6 +34,17 @@ class Reader {
     if (length > this.bytes.length - this.position) throw damaged("it is cut short");
     this.position += length;
     return this.position - length;
+  }
+
+  /** The input as 16-bit values, from a copy in which those at `position` are aligned. */
+  valuesAt(position: number): Uint16Array {
+    const parity = position & 1;
+    this.#copies[parity] ??= new Uint16Array(
+      new Uint8Array(this.bytes.subarray(parity)).buffer,
+      0,
+      (this.bytes.length - parity) >>> 1,
+    );
+    return this.#copies[parity];
   }
 
   uint32(): number {
@@ -85,6 +98,9 @@ function readBucket(reader: Reader, bucket: number, chunks: Chunks): void {
   const headers = reader.take(count * 4);
   const hasOffsets = !hasRuns || count >= MIN_CONTAINERS_FOR_OFFSETS;
   const offsets = reader.take(hasOffsets ? count * 4 : 0);
+  const { keys, containers } = chunks;
+  const first = keys.length;
+  keys.length = containers.length = first + count;
   for (let i = 0, previous = -1; i < count; i++) {
     const key = view.getUint16(headers + i * 4, true);
     const cardinality = view.getUint16(headers + i * 4 + 2, true) + 1;
@@ -93,9 +109,11 @@ function readBucket(reader: Reader, bucket: number, chunks: Chunks): void {
       throw damaged("a container is not at its stated offset");
     }
     const isRuns = hasRuns && ((bytes[runFlags + (i >>> 3)]! >>> (i & 7)) & 1) === 1;
-    const read = isRuns ? readRuns : cardinality > MAX_ARRAY_CARDINALITY ? readBitset : readArray;
-    chunks.keys.push(bucket * KEYS_PER_BUCKET + key);
-    chunks.containers.push(read(reader, cardinality));
+    const isArray = !isRuns && cardinality <= MAX_ARRAY_CARDINALITY;
+    keys[first + i] = bucket * KEYS_PER_BUCKET + key;
+    containers[first + i] = isArray
+      ? readArray(reader, cardinality)
+      : (isRuns ? readRuns : readBitset)(reader, cardinality);
     previous = key;
   }
 }
@@ -107,15 +125,21 @@ function readCopy(reader: Reader, length: number): ArrayBuffer {
 }
 
 function readArray(reader: Reader, cardinality: number): Container {
-  const data = new Uint16Array(readCopy(reader, cardinality * 2));
-  for (let i = 1; i < cardinality; i++) if (data[i]! <= data[i - 1]!) throw damaged("an array is out of order");
-  return { kind: "array", cardinality, data };
+  const position = reader.take(cardinality * 2);
+  const data = reader.valuesAt(position);
+  const start = position >>> 1;
+  for (let i = start + 1, previous = data[start]!; i < start + cardinality; i++) {
+    const value = data[i]!;
+    if (value <= previous) throw damaged("an array is out of order");
+    previous = value;
+  }
+  return { kind: "array", cardinality, data, start };
 }
 
 function readBitset(reader: Reader, cardinality: number): Container {
   const data = new Int32Array(readCopy(reader, BITSET_WORDS * 4));
   if (countBits(data) !== cardinality) throw damaged("a bitset does not hold its stated number of values");
-  return { kind: "bitset", cardinality, data };
+  return { kind: "bitset", cardinality, data, start: 0 };
 }
 
 function readRuns(reader: Reader, cardinality: number): Container {
@@ -128,14 +152,14 @@ function readRuns(reader: Reader, cardinality: number): Container {
     total += data[i + 1]! + 1;
   }
   if (total !== cardinality) throw damaged("its runs do not hold their stated number of values");
-  return { kind: "runs", cardinality, data };
+  return { kind: "runs", cardinality, data, start: 0 };
 }
 
-function containerSize({ kind, data }: Container): number {
-  return data.byteLength + (kind === "runs" ? 2 : 0);
+function containerSize({ kind, data, cardinality }: Container): number {
+  return kind === "array" ? 2 * cardinality : data.byteLength + (kind === "runs" ? 2 : 0);
 }
 
-export function write32({ keys, containers }: Chunks): Uint8Array {
+export function write32({ keys, containers }: Chunks): Uint8Array<ArrayBuffer> {
   const count = keys.length;
   const hasRuns = containers.some((container) => container.kind === "runs");
   const hasOffsets = !hasRuns || count >= MIN_CONTAINERS_FOR_OFFSETS;
@@ -146,7 +170,9 @@ export function write32({ keys, containers }: Chunks): Uint8Array {
   const view = new DataView(bytes.buffer);
   view.setUint32(0, hasRuns ? COOKIE_WITH_RUNS + (count - 1) * 65536 : COOKIE_WITHOUT_RUNS, true);
   if (!hasRuns) view.setUint32(4, count, true);
-  for (const [i, { kind, cardinality, data }] of containers.entries()) {
+  for (const [i, container] of containers.entries()) {
+    const { kind, cardinality } = container;
+    const data = kind === "array" ? valuesOf(container) : container.data;
     view.setUint16(headers + i * 4, keys[i]! % KEYS_PER_BUCKET, true);
     view.setUint16(headers + i * 4 + 2, cardinality - 1, true);
     if (hasOffsets) view.setUint32(offsets + i * 4, position, true);
@@ -161,7 +187,7 @@ export function write32({ keys, containers }: Chunks): Uint8Array {
   return bytes;
 }
 
-export function write64({ keys, containers }: Chunks): Uint8Array {
+export function write64({ keys, containers }: Chunks): Uint8Array<ArrayBuffer> {
   const buckets = new Map<number, Uint8Array>();
   let size = 8;
   for (let start = 0, end = 0; start < keys.length; start = end) {

@@ -1,28 +1,32 @@
 import { bytesOf, copyBits } from "./bits.ts";
+import { Combiner, type SetOperation } from "./combine.ts";
 import {
   BITSET_WORDS,
+  type Chunks,
   CONTAINER_SPAN,
   type Container,
-  combineContainers,
   containerFromRange,
   containerFromSorted,
   containerFromWords,
   contains,
-  keepsLeftOnly,
-  keepsRightOnly,
   lastValueOf,
-  type SetOperation,
+  rankIn,
+  valueIn,
   valuesOf,
   writeMask,
 } from "./container.ts";
 import { DeletionVectorError } from "./errors.ts";
-import { type Chunks, read32, read64, readDenseBuckets, write32, write64 } from "./roaring-format.ts";
+import { read32, read64, readDenseBuckets, write32, write64 } from "./roaring-format.ts";
 
 /** A member of a bitmap. Past 2^53 - 1 it must be a bigint. */
 export type Position = number | bigint;
 
 const MAX_MASK_BITS = 2 ** 31 - 1;
 const SAFE_KEY_LIMIT = 2 ** 53 / CONTAINER_SPAN;
+
+function positionOf(key: number, low: number): Position {
+  return key < SAFE_KEY_LIMIT ? key * CONTAINER_SPAN + low : (BigInt(key) << 16n) + BigInt(low);
+}
 
 function lowBitsOf(value: Position): number {
   return typeof value === "number" ? value & 0xffff : Number(value & 0xffffn);
@@ -48,13 +52,13 @@ function checkWindow(start: number, length: number, maxLength: number): void {
   throw new DeletionVectorError("INVALID_VALUE", message, { start, length });
 }
 
-/** A compressed set of unsigned integers. The `add` methods change it; the set operations return a new one. */
+/** A compressed set of unsigned integers. The `add` methods and `remove` change it; the set operations return a new one. */
 export abstract class Roaring implements Iterable<number> {
   protected chunks: Chunks = { keys: [], containers: [] };
   protected abstract readonly width: 32 | 64;
 
   /** The bytes of the Roaring format specification. */
-  abstract serialize(): Uint8Array;
+  abstract serialize(): Uint8Array<ArrayBuffer>;
 
   get cardinality(): number {
     return this.chunks.containers.reduce((sum, container) => sum + container.cardinality, 0);
@@ -67,9 +71,37 @@ export abstract class Roaring implements Iterable<number> {
   /** The greatest member, as a bigint only where a number cannot hold it. Undefined when there is none. */
   get maximum(): Position | undefined {
     const key = this.chunks.keys.at(-1);
-    if (key === undefined) return undefined;
-    const low = lastValueOf(this.chunks.containers.at(-1)!);
-    return key < SAFE_KEY_LIMIT ? key * CONTAINER_SPAN + low : (BigInt(key) << 16n) + BigInt(low);
+    return key === undefined ? undefined : positionOf(key, lastValueOf(this.chunks.containers.at(-1)!));
+  }
+
+  /** How many members are `value` or less. */
+  rank(value: Position): number {
+    const { keys, containers } = this.chunks;
+    const key = this.keyOf(value);
+    const index = this.indexOf(key);
+    let rank = keys[index] === key ? rankIn(containers[index]!, lowBitsOf(value)) : 0;
+    for (let i = 0; i < index; i++) rank += containers[i]!.cardinality;
+    return rank;
+  }
+
+  /** The member that has `index` others below it. Undefined when there are not so many. */
+  select(index: number): Position | undefined {
+    checkWindow(index, 0, 0);
+    const { keys, containers } = this.chunks;
+    for (let i = 0, left = index; i < keys.length; left -= containers[i++]!.cardinality)
+      if (left < containers[i]!.cardinality) return positionOf(keys[i]!, valueIn(containers[i]!, left));
+    return undefined;
+  }
+
+  /** Like `add`, it copies one container. `difference` removes many. */
+  remove(value: Position): this {
+    if (!this.has(value)) return this;
+    const { keys, containers } = this.chunks;
+    const [index, low] = [this.indexOf(this.keyOf(value)), lowBitsOf(value)];
+    const rest = new Combiner("difference").containers(containers[index]!, containerFromRange(low, low + 1));
+    if (rest) containers[index] = rest;
+    else for (const list of [keys, containers]) list.splice(index, 1);
+    return this;
   }
 
   has(value: Position): boolean {
@@ -88,8 +120,9 @@ export abstract class Roaring implements Iterable<number> {
   addMany(positions: Positions): this {
     const values = listOf(positions);
     const keyLimit = 2 ** (this.width - 16);
-    const lows = new Uint16Array(Math.min(values.length, CONTAINER_SPAN));
+    let lows = new Uint16Array(Math.min(values.length, 2 * CONTAINER_SPAN));
     const found: Chunks = { keys: [], containers: [] };
+    let first = 0;
     let count = 0;
     let currentKey = -1;
     for (let i = 0; i < values.length; i++) {
@@ -99,15 +132,21 @@ export abstract class Roaring implements Iterable<number> {
       const low = lowBitsOf(value);
       if (key < currentKey || (key === currentKey && low < lows[count - 1]!)) return this.addMany(this.sorted(values));
       if (key !== currentKey) {
-        if (count > 0) found.containers.push(containerFromSorted(lows.subarray(0, count))!);
+        if (count > first) {
+          const container = containerFromSorted(lows, first, count)!;
+          found.containers.push(container);
+          if (container.data !== lows) count = first;
+        }
+        if (count > CONTAINER_SPAN) [lows, count] = [new Uint16Array(lows.length), 0];
         found.keys.push(key);
         currentKey = key;
-        count = 0;
+        first = count;
       }
-      if (count === 0 || low !== lows[count - 1]) lows[count++] = low;
+      if (count === first || low !== lows[count - 1]) lows[count++] = low;
     }
-    if (count > 0) found.containers.push(containerFromSorted(lows.subarray(0, count))!);
-    for (const [i, key] of found.keys.entries()) this.include(key, found.containers[i]);
+    if (count > first) found.containers.push(containerFromSorted(lows, first, count)!);
+    if (found.keys.length > 8) this.chunks = new Combiner("union").chunks(this.chunks, found);
+    else for (const [i, key] of found.keys.entries()) this.include(key, found.containers[i]);
     return this;
   }
 
@@ -144,6 +183,18 @@ export abstract class Roaring implements Iterable<number> {
       writeMask(containers[i]!, Math.max(0, -shift) | 0, Math.min(CONTAINER_SPAN, length - shift) | 0, mask, shift | 0);
     }
     return mask;
+  }
+
+  /** The opposite of `toMask`: the rows to keep, of a deletion vector. Undefined when that is all of them. */
+  keepMask(firstRow: number, length: number): Uint8Array | undefined {
+    const mask = this.toMask(firstRow, length);
+    let members = 0;
+    for (let at = 0; at < mask.length; at++) {
+      members |= mask[at]!;
+      mask[at] = ~mask[at]!;
+    }
+    if (length % 8 > 0) mask[mask.length - 1]! &= (1 << (length % 8)) - 1;
+    return members === 0 ? undefined : mask;
   }
 
   union(other: this): this {
@@ -238,7 +289,7 @@ export abstract class Roaring implements Iterable<number> {
     const { keys, containers } = this.chunks;
     const index = this.indexOf(key);
     if (keys[index] === key) {
-      containers[index] = combineContainers(containers[index]!, container, "union")!;
+      containers[index] = new Combiner("union").containers(containers[index]!, container)!;
     } else {
       keys.splice(index, 0, key);
       containers.splice(index, 0, container);
@@ -270,21 +321,7 @@ export abstract class Roaring implements Iterable<number> {
 
   private combine(other: this, operation: SetOperation): this {
     this.checkSameWidth(other);
-    const left = this.chunks;
-    const right = other.chunks;
-    const result: Chunks = { keys: [], containers: [] };
-    for (let i = 0, j = 0; i < left.keys.length || j < right.keys.length; ) {
-      const key = Math.min(left.keys[i] ?? Infinity, right.keys[j] ?? Infinity);
-      const a = left.keys[i] === key ? left.containers[i++] : undefined;
-      const b = right.keys[j] === key ? right.containers[j++] : undefined;
-      let container: Container | undefined;
-      if (a && b) container = combineContainers(a, b, operation);
-      else if (a ? keepsLeftOnly(operation) : keepsRightOnly(operation)) container = a ?? b;
-      if (container === undefined) continue;
-      result.keys.push(key);
-      result.containers.push(container);
-    }
-    return this.withChunks(result);
+    return this.withChunks(new Combiner(operation).chunks(this.chunks, other.chunks));
   }
 }
 
@@ -301,7 +338,7 @@ export class Roaring32 extends Roaring {
     return new Roaring32().withChunks(read32(bytes));
   }
 
-  serialize(): Uint8Array {
+  serialize(): Uint8Array<ArrayBuffer> {
     return write32(this.chunks);
   }
 }
@@ -322,7 +359,7 @@ export class Roaring64 extends Roaring {
     return new Roaring64().withChunks(layout === "dense" ? readDenseBuckets(bytes) : read64(bytes));
   }
 
-  serialize(): Uint8Array {
+  serialize(): Uint8Array<ArrayBuffer> {
     return write64(this.chunks);
   }
 }

@@ -2,8 +2,15 @@ export type { ConflictKind } from "@varve/base";
 export { commitInfoOf, inCommitTimestampOf, parseActions, serializeActions } from "./actions/json.ts";
 export { fileKey, removeFor } from "./actions/logical-file.ts";
 export { formatPartitionValue, type PartitionOptions, parsePartitionValues } from "./actions/partition-values.ts";
-export { canonicalPath, decodePath, encodePath, isAbsolutePath, partitionDirectory } from "./actions/paths.ts";
-export { actionsFromBatch, actionsFromRows } from "./actions/read.ts";
+export {
+  canonicalPath,
+  decodePath,
+  encodePath,
+  isAbsolutePath,
+  partitionDirectory,
+  resolvePath,
+} from "./actions/paths.ts";
+export { actionsFromBatch, actionsFromRows, nonFileActions } from "./actions/read.ts";
 export type {
   Action,
   AddFile,
@@ -64,6 +71,9 @@ export { CLUSTERING_DOMAIN, clusteringColumns, ROW_TRACKING_DOMAIN, rowIdHighWat
 export { type Feature, featuresOf, supportedFeatures } from "./config/features.ts";
 export { type PropertyName, type PropertyValue, parseInterval } from "./config/properties.ts";
 export { type StatsColumn, TableConfig } from "./config/table-config.ts";
+export { findStored, type Matching, toTableType } from "./data-files/file-columns.ts";
+export { FileReading, type ReadPlan } from "./data-files/file-reading.ts";
+export { toFileBatch, toStoredColumn } from "./data-files/stored-columns.ts";
 export { firstHandFields } from "./files/converted-files.ts";
 export { type BoundsOptions, FileBatch } from "./files/file-batch.ts";
 export {

@@ -82,7 +82,8 @@ function callNode(expression: CallExpression, schema: Schema, context: Context):
   const variable = name === "lambda_variable" && context.variables?.get(variableName(expression.args[0]));
   if (variable) return variable;
   const definition = findFunction(name);
-  if (!definition) throw unsupported(`the function ${name}`, "Compute the value beforehand and pass it in.");
+  if (!definition)
+    throw unsupported(`the function ${name}`, "The README of @varve/expressions lists those that it has.");
   const [least, most, bind] = definition;
   const count = expression.args.length;
   if (count < least || count > most) {

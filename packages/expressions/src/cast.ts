@@ -1,5 +1,6 @@
 import { checkOptions, VarveError } from "@varve/base";
 import {
+  type ArrowVector,
   type Bitmap,
   type Column,
   childColumn,
@@ -21,6 +22,7 @@ import {
   sliceColumn,
   structOf,
   timeZoneOf,
+  toColumn,
   UTC,
 } from "@varve/columnar";
 import { fastCast } from "./cast-fast.ts";
@@ -281,7 +283,10 @@ export interface CastOptions {
 }
 
 /** Spark's ANSI CAST of a whole column. Struct fields convert by position. */
-export function castColumn(column: Column, type: DataType, options: CastOptions = {}): Column {
+export function castColumn(column: Column | ArrowVector, type: DataType, options: CastOptions = {}): Column {
   checkOptions("castColumn", options, ["timeZone"]);
-  return castValues(column, type, { zone: timeZoneOf(options.timeZone ?? "UTC"), now: BigInt(Date.now()) * 1000n });
+  return castValues(toColumn(column), type, {
+    zone: timeZoneOf(options.timeZone ?? "UTC"),
+    now: BigInt(Date.now()) * 1000n,
+  });
 }

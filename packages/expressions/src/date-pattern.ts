@@ -19,7 +19,10 @@ function splitPattern(pattern: string): Part[] {
     if (quotedText !== undefined) return quotedText.replaceAll("''", "'") || "'";
     if (text === "'") throw invalidArgument("The datetime pattern", `${quoted(pattern)} has an unclosed quote`);
     if (letter ? text.length > (WIDTHS[letter] ?? 0) : "[]{}#".includes(text)) {
-      throw unsupported(`"${text}" in the datetime pattern ${quoted(pattern)}`, "Put literal text in single quotes.");
+      throw unsupported(
+        `"${text}" in the datetime pattern ${quoted(pattern)}`,
+        "If it is literal text, put it in single quotes.",
+      );
     }
     return letter ? [letter, text.length] : text;
   });

@@ -7,7 +7,13 @@ export function unsupported(feature: string, advice = "Rewrite the expression wi
 
 export function mismatch(name: string, given: readonly { readonly type: DataType }[]): VarveError {
   const types = given.slice(0, 8).map(({ type }) => formatType(type));
-  const message = `"${name}" does not apply to (${types.join(", ")}). Convert its operands with CAST.`;
+  const isJsonText = name.includes("variant_get") && types[0] === "string";
+  const advice = isJsonText
+    ? "For JSON in text, write parse_json(text):a, or use get_json_object"
+    : types.some((type) => type.startsWith("interval day"))
+      ? "For the days between two dates, use datediff"
+      : "Convert its operands with CAST";
+  const message = `"${name}" does not apply to (${types.join(", ")}). ${advice}.`;
   return new VarveError("DATATYPE_MISMATCH", message, { operator: name, types });
 }
 

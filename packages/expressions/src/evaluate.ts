@@ -1,5 +1,6 @@
 import { VarveError } from "@varve/base";
 import {
+  type ArrowTable,
   type Batch,
   type Bitmap,
   bitsToIndices,
@@ -15,6 +16,7 @@ import {
   sameType,
   setBit,
   takeColumn,
+  toBatch,
 } from "@varve/columnar";
 import { type BoundExpression, planOf } from "./bind.ts";
 import type { Frame, Node } from "./plan.ts";
@@ -34,8 +36,8 @@ function frameOf(batch: Batch): Frame {
 }
 
 /** Computes an expression for every row. Columns are found by name, so any batch that holds `bound.columns` serves. */
-export function evaluate(bound: BoundExpression, batch: Batch): Column {
-  return evaluateNode(planOf(bound)[0], batch);
+export function evaluate(bound: BoundExpression, batch: Batch | ArrowTable): Column {
+  return evaluateNode(planOf(bound)[0], toBatch(batch));
 }
 
 export function evaluateNode(node: Node, batch: Batch): Column {
@@ -78,6 +80,6 @@ function passing(terms: readonly Node[], frame: Frame, given: Bitmap | null): Bi
  * The rows where a condition is TRUE, rather than FALSE or NULL. A row that one term of an AND turns away raises no
  * error in the terms after it, nor in any if that term is one that cannot fail.
  */
-export function matchRows(bound: BoundExpression, batch: Batch): Bitmap {
-  return matchTerms(termsOf(predicateOf(bound)).all, batch, null);
+export function matchRows(bound: BoundExpression, batch: Batch | ArrowTable): Bitmap {
+  return matchTerms(termsOf(predicateOf(bound)).all, toBatch(batch), null);
 }

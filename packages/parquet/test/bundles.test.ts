@@ -10,7 +10,7 @@ const root = join(import.meta.dirname, "..");
 
 function bundle(contents, options) {
   const stdin = { contents, resolveDir: join(root, "src") };
-  return build({ stdin, bundle: true, minify: true, conditions: ["@varve/source"], logLevel: "silent", ...options });
+  return build({ stdin, bundle: true, minify: true, tsconfigRaw: {}, logLevel: "silent", ...options });
 }
 
 /** The gzipped kilobytes that a page loads at first, and those of each library that it loads later. */

@@ -1,9 +1,10 @@
-import { VarveError } from "@varve/base";
+import { type ArrowTable, isArrowTable, VarveError } from "@varve/base";
 import {
   type Batch,
   batchFromRows,
   conformBatch,
   copyBatch,
+  fromArrow,
   inferSchema,
   isBatch,
   parseSchema,
@@ -14,7 +15,7 @@ import { checkOption } from "./options.ts";
 import type { Rows } from "./rows.ts";
 
 /** One batch; rows or batches in an array or another iterable; or a scan or a result, which is read at each use. */
-export type RowSource = Batch | Iterable<object> | BatchStream<unknown>;
+export type RowSource = Batch | ArrowTable | Iterable<object> | BatchStream<unknown>;
 
 export type HeldRows = () => Promise<Rows>;
 
@@ -30,6 +31,7 @@ function batchesOf(items: readonly object[], given: Schema | undefined): [Schema
 
 /** Takes rows as they are now, so that the caller may change its own. */
 export function holdRows(source: RowSource, stated: string | Schema | undefined): HeldRows {
+  if (isArrowTable(source)) return holdRows(fromArrow(source), stated);
   if (source instanceof BatchStream) {
     checkOption("schema", stated === undefined, "left out for a scan or a result, which has its own");
     return async () => ({
@@ -44,7 +46,7 @@ export function holdRows(source: RowSource, stated: string | Schema | undefined)
     throw new VarveError("INVALID_OPTION", message, { option: "tables" });
   }
   const [schema, batches] = batchesOf(
-    isBatch(source) ? [source] : [...source],
+    isBatch(source) ? [source] : [...source].flatMap((item) => (isArrowTable(item) ? fromArrow(item) : [item])),
     typeof stated === "string" ? parseSchema(stated) : stated,
   );
   const estimatedRows = batches.reduce((sum, { rowCount }) => sum + rowCount, 0);

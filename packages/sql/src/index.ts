@@ -5,3 +5,4 @@ export type { StatementResult } from "./result.ts";
 export { type ExecuteOptions, openSession, type Session, type SessionOptions } from "./session.ts";
 export { type Dialect, isComplete, splitStatements } from "./text/outline.ts";
 export type { StatementParameters } from "./text/parameters.ts";
+export { type ToDuckDbOptions, toDuckDb } from "./to-duckdb.ts";

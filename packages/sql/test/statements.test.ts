@@ -146,6 +146,8 @@ test.each([
   ["DELETE FROM t WHERE id IN (SELECT 1, 2)", "INVALID_EXPRESSION", /1 column/],
   ["DELETE FROM t WHERE rand() < (SELECT 0.5)", "UNSUPPORTED_FEATURE", /random/],
   ["MERGE INTO t USING t u ON t.id IN (SELECT 1) WHEN MATCHED THEN DELETE", "UNSUPPORTED_FEATURE", /subquery/],
+  ["SELECT explode(array(1, 2)), count(*) OVER () FROM t", "UNSUPPORTED_FEATURE", /LATERAL VIEW/],
+  ["SELECT regr_slope(id, id), count(*) FROM t", "UNSUPPORTED_FEATURE", /regr_slope/],
   ["SELECT [1, 2]", "SYNTAX_ERROR", /dialect/],
   ["UPDATE t SET s = 'x' WERE id = 1", "SYNTAX_ERROR", /WERE/],
   ["UPDATE t SET s = 'x', s = 'y'", "INVALID_OPTION", /more than once/],

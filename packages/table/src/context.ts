@@ -1,6 +1,6 @@
 import { type Kernels, takeKernels, VarveError } from "@varve/base";
 import { timeZoneOf } from "@varve/columnar";
-import { decodePath, encodePath, type IsolationLevel, type TableConfig } from "@varve/delta-protocol";
+import { encodePath, type IsolationLevel, resolvePath, type TableConfig } from "@varve/delta-protocol";
 import { loadNative } from "@varve/native";
 import type { ByteSource } from "@varve/parquet";
 import {
@@ -147,16 +147,6 @@ export async function createContext(location: string | URL, options: TableOption
   };
 }
 
-function normalize(key: string): string {
-  if (!/(^|\/)\.{0,2}(\/|$)/.test(key)) return key;
-  const segments: string[] = [];
-  for (const segment of key.split("/")) {
-    if (segment === "..") segments.pop();
-    else if (segment !== "." && segment !== "") segments.push(segment);
-  }
-  return segments.join("/");
-}
-
 /** The store URL and key that a path in the log stands for. A relative one starts at `base`. */
 export function addressOf(
   context: TableContext,
@@ -167,8 +157,7 @@ export function addressOf(
     const { storeUrl, key } = parseLocation(loggedPath);
     return { storeUrl: namesStore(storeUrl, context.store.url) ? context.store.url : storeUrl, key };
   }
-  const path = decodePath(loggedPath);
-  return { storeUrl: context.store.url, key: normalize(path.startsWith("/") ? path : base + path) };
+  return { storeUrl: context.store.url, key: resolvePath(base, loggedPath).replace(/^\//, "") };
 }
 
 /** A path in the log as a whole URL that Spark can open. */

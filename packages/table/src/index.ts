@@ -7,7 +7,7 @@ export {
   type Kernels,
   VarveError,
 } from "@varve/base";
-export type { Batch, Column, ColumnPath, Convert, DataType, Field, Row, Schema } from "@varve/columnar";
+export type { ArrowTable, Batch, Column, ColumnPath, Convert, DataType, Field, Row, Schema } from "@varve/columnar";
 export {
   batchFromRows,
   batchToRows,

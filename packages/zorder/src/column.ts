@@ -53,8 +53,10 @@ export function isNull(validity: Uint8Array | null | undefined, row: number): bo
 export function lengthOf(column: Column): number {
   let length: number | undefined;
   if ("indices" in Object(column)) length = (column as DictionaryColumn).indices.length;
-  else if ("data" in Object(column)) length = (column as BytesColumn).offsets.length - 1;
-  else if (ArrayBuffer.isView((column as NumberColumn | undefined)?.values))
+  else if ("offsets" in Object(column) || "data" in Object(column)) {
+    const { offsets, data } = column as BytesColumn;
+    if (offsets instanceof Int32Array && data instanceof Uint8Array) length = offsets.length - 1;
+  } else if (ArrayBuffer.isView((column as NumberColumn | undefined)?.values))
     length = (column as NumberColumn).length ?? (column as NumberColumn).values.length;
   if (length === undefined) {
     throw new CurveError(

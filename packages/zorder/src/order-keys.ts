@@ -1,3 +1,5 @@
+import type { ArrowVector } from "@varve/base";
+import { ownColumn } from "./arrow-column.ts";
 import { type BytesColumn, type Column, type DictionaryColumn, isNull, lengthOf, type NumberArray } from "./column.ts";
 import { CurveError } from "./errors.ts";
 import type { Keys } from "./keys.ts";
@@ -174,7 +176,8 @@ export function takeEntries(from: Ordered, entries: readonly number[]): Ordered 
  * Keys that never disagree with the order of the values, with nulls first. They tell apart all numbers of up to
  * 64 bits, and strings by their first eight bytes.
  */
-export function orderKeys(column: Column): Keys {
+export function orderKeys(given: Column | ArrowVector): Keys {
+  const column = ownColumn(given);
   const length = lengthOf(column);
   const { ordered, indices } = orderColumn(column);
   const [present, high, low] = [new Uint32Array(length), new Uint32Array(length), new Uint32Array(length)];

@@ -1,4 +1,6 @@
+import type { ArrowVector } from "@varve/base";
 import { checkOptions } from "@varve/base";
+import { ownColumn } from "./arrow-column.ts";
 import { type Column, isNull, lengthOf } from "./column.ts";
 import { CurveError, checkInteger } from "./errors.ts";
 import { compareEntries, type Ordered, orderColumn, takeEntries } from "./order-keys.ts";
@@ -57,7 +59,8 @@ export class RankBuckets {
   /** How many boundaries lie before each of some equal slots of the keys' range. It cuts a search to a step or two. */
   readonly #guide: Int32Array;
 
-  constructor(sample: Column, options: RankBucketsOptions) {
+  constructor(given: Column | ArrowVector, options: RankBucketsOptions) {
+    const sample = ownColumn(given);
     checkOptions("RankBuckets", options, ["bits", "sampleSize"], CurveError);
     const bits = checkInteger("INVALID_OPTION", "bits", options.bits, 1, 32);
     const sampleSize = checkInteger(
@@ -102,7 +105,8 @@ export class RankBuckets {
   }
 
   /** The coordinate of each row of a column that holds the same kind of values as the sample. */
-  coordinates(column: Column): Uint32Array {
+  coordinates(given: Column | ArrowVector): Uint32Array {
+    const column = ownColumn(given);
     const length = lengthOf(column);
     const { ordered, indices } = orderColumn(column);
     const { family } = this.#boundaries;

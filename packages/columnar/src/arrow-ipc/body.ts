@@ -87,6 +87,9 @@ class Sizes {
   }
 }
 
+/** What the reader of a column takes its nodes and buffers from. */
+export type Parts = Pick<Body, "budget" | "nextNode" | "nextBuffer" | "nextBytes" | "nextVariadicBuffers">;
+
 /** The nodes and buffers of one record batch, handed out in the order of its fields, depth first. */
 export class Body {
   readonly rowCount: number;

@@ -5,7 +5,7 @@ import type { Bitmap, BytesColumn } from "../column.ts";
 import { takeColumn } from "../select.ts";
 import type { DataType } from "../types.ts";
 import { isValidUtf8 } from "../utf8.ts";
-import { type Body, firstBytes } from "./body.ts";
+import { firstBytes, type Parts } from "./body.ts";
 import { int64At } from "./flat-table.ts";
 import { damaged } from "./format.ts";
 import { int32sOf, toPositions } from "./read-fixed.ts";
@@ -52,7 +52,7 @@ function checkText(column: BytesColumn): BytesColumn {
 }
 
 export function readBytes(
-  body: Body,
+  body: Parts,
   type: DataType,
   length: number,
   validity: Bitmap | null,
@@ -83,7 +83,7 @@ function viewOffsets(words: Int32Array, buffers: readonly Uint8Array[], validity
 }
 
 /** Each view is four words: a size, and then either the bytes themselves, or a prefix, a buffer and a start. */
-export function readViews(body: Body, type: DataType, length: number, validity: Bitmap | null): BytesColumn {
+export function readViews(body: Parts, type: DataType, length: number, validity: Bitmap | null): BytesColumn {
   const views = body.nextBytes(length * VIEW_BYTES);
   const buffers = body.nextVariadicBuffers();
   const words = int32sOf(views);

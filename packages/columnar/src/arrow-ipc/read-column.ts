@@ -5,7 +5,7 @@ import type { Bitmap, Column, FixedColumn, ListColumn, StructColumn } from "../c
 import { byteWidth, entryType } from "../schema.ts";
 import { sliceColumn, takeColumn } from "../select.ts";
 import type { DataType, ListType, MapType } from "../types.ts";
-import { type Body, firstBytes } from "./body.ts";
+import { firstBytes, type Parts } from "./body.ts";
 import { damaged, inColumn } from "./format.ts";
 import { readBytes, readOffsets, readPositions, readViews } from "./read-bytes.ts";
 import { readFixedValues, toPositions } from "./read-fixed.ts";
@@ -16,7 +16,7 @@ export type Dictionaries = (id: bigint) => Column | undefined;
 
 type Base = Pick<Column, "type" | "length" | "nullCount" | "validity">;
 
-function readBase(body: Body, type: DataType): Base {
+function readBase(body: Parts, type: DataType): Base {
   const { length, nullCount } = body.nextNode();
   const buffer = body.nextBuffer();
   const base = { type, length, ...nulls(nullCount === 0 ? null : firstBytes(buffer, Math.ceil(length / 8)), length) };
@@ -39,7 +39,7 @@ function largestRow(column: Column): number {
 }
 
 /** Takes rows, perhaps many times each, within the budget. */
-function expand(body: Body, values: Column, rows: Int32Array): Column {
+function expand(body: Parts, values: Column, rows: Int32Array): Column {
   const { layout } = values;
   const perRow = layout === "bytes" || layout === "list" ? 4 : largestRow(values);
   let cost = rows.length * perRow;
@@ -51,7 +51,7 @@ function expand(body: Body, values: Column, rows: Int32Array): Column {
   return takeColumn(values, rows);
 }
 
-function readIndices(body: Body, field: ArrowField, indexType: DataType, found: Column | undefined): Column {
+function readIndices(body: Parts, field: ArrowField, indexType: DataType, found: Column | undefined): Column {
   const base = readBase(body, field.type);
   const { length, validity } = base;
   const values = found ?? nullColumn(field.type, 0);
@@ -67,7 +67,7 @@ function readIndices(body: Body, field: ArrowField, indexType: DataType, found: 
   return staysEncoded ? { layout: "dictionary", ...base, indices, dictionary: values } : expand(body, values, indices);
 }
 
-function readRuns(body: Body, field: ArrowField, dictionaries: Dictionaries): Column {
+function readRuns(body: Parts, field: ArrowField, dictionaries: Dictionaries): Column {
   const { length } = body.nextNode();
   const [runEnds, values] = field.children.map((child) => readColumn(body, child, dictionaries)) as [
     FixedColumn,
@@ -83,7 +83,7 @@ function readRuns(body: Body, field: ArrowField, dictionaries: Dictionaries): Co
   return expand(body, values, rows);
 }
 
-function readListViews(body: Body, field: ArrowField, base: Base, dictionaries: Dictionaries): ListColumn {
+function readListViews(body: Parts, field: ArrowField, base: Base, dictionaries: Dictionaries): ListColumn {
   const { length, validity } = base;
   const isLarge = field.typeName === "LargeListView";
   const starts = readPositions(body.nextBuffer(), length, isLarge);
@@ -105,7 +105,7 @@ function readListViews(body: Body, field: ArrowField, base: Base, dictionaries: 
   return { layout: "list", ...base, offsets, child: expand(body, child, rows) };
 }
 
-function readList(body: Body, field: ArrowField, base: Base, dictionaries: Dictionaries): ListColumn {
+function readList(body: Parts, field: ArrowField, base: Base, dictionaries: Dictionaries): ListColumn {
   const { typeName, width = 0 } = field;
   const buffer = typeName === "FixedSizeList" ? undefined : body.nextBuffer();
   let child = readColumn(body, field.children[0]!, dictionaries);
@@ -126,7 +126,7 @@ function readList(body: Body, field: ArrowField, base: Base, dictionaries: Dicti
   };
 }
 
-function readStruct(body: Body, field: ArrowField, base: Base, dictionaries: Dictionaries): StructColumn {
+function readStruct(body: Parts, field: ArrowField, base: Base, dictionaries: Dictionaries): StructColumn {
   const children = field.children.map((child) => {
     const column = readColumn(body, child, dictionaries);
     if (column.length < base.length) throw damaged("a struct is longer than one of its fields");
@@ -145,7 +145,7 @@ function readStruct(body: Body, field: ArrowField, base: Base, dictionaries: Dic
   return { layout: "struct", ...base, children };
 }
 
-function readValues(body: Body, field: ArrowField, dictionaries: Dictionaries): Column {
+function readValues(body: Parts, field: ArrowField, dictionaries: Dictionaries): Column {
   const { type, typeName } = field;
   if (typeName === "RunEndEncoded") return readRuns(body, field, dictionaries);
   if (typeName === "Null") {
@@ -184,7 +184,7 @@ function readValues(body: Body, field: ArrowField, dictionaries: Dictionaries): 
 }
 
 /** Reads the next column of a batch, and checks all that a Column promises. */
-export function readColumn(body: Body, field: ArrowField, dictionaries: Dictionaries): Column {
+export function readColumn(body: Parts, field: ArrowField, dictionaries: Dictionaries): Column {
   const { dictionary } = field;
   return inColumn(field.label, () =>
     dictionary

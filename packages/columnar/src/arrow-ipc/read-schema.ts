@@ -25,6 +25,9 @@ import {
   VARIANT_EXTENSION,
 } from "./format.ts";
 
+/** The parameters of a type, by their places in Schema.fbs. */
+export type TypeSlots = Pick<FlatTable, "int32" | "int16" | "uint8" | "text">;
+
 /** A type, and how Arrow stores it. */
 interface Storage {
   readonly type: DataType;
@@ -46,13 +49,13 @@ export interface ArrowField extends Storage {
 const MAX_DEPTH = 256;
 const CAST_FIRST = "Cast the column to another type first.";
 
-function integerType(table: FlatTable): DataType {
+export function integerType(table: TypeSlots): DataType {
   const bits = table.int32(0);
   if (![8, 16, 32, 64].includes(bits)) throw damaged(`an integer has ${bits} bits`);
   return { kind: `${table.uint8(1) ? "int" : "uint"}${bits}` as SimpleType["kind"] };
 }
 
-function decimalStorage(table: FlatTable): Storage {
+function decimalStorage(table: TypeSlots): Storage {
   const [precision, scale, bits] = [table.int32(0), table.int32(1), table.int32(2, 128)];
   if (![32, 64, 128, 256].includes(bits) || precision < 1)
     throw damaged(`a decimal has ${bits} bits and ${precision} digits`);
@@ -60,7 +63,7 @@ function decimalStorage(table: FlatTable): Storage {
   return { type: { kind: "decimal", precision: Math.max(precision, scale), scale }, width: bits / 8 };
 }
 
-function unitOf(table: FlatTable, fallback: number, last: number): number {
+function unitOf(table: TypeSlots, fallback: number, last: number): number {
   const unit = table.int16(0, fallback);
   if (unit < 0 || unit > last) throw damaged(`a type has unit ${unit}`);
   return unit;
@@ -71,7 +74,7 @@ function timeUnit(unit: number): TimeUnit {
   return unit === UNIT.nano ? "nano" : unit === UNIT.micro ? "micro" : "milli";
 }
 
-function temporalStorage(typeName: "Date" | "Time" | "Timestamp" | "Duration" | "Interval", table: FlatTable): Storage {
+function temporalStorage(typeName: "Date" | "Time" | "Timestamp" | "Duration" | "Interval", table: TypeSlots): Storage {
   if (typeName === "Date") {
     const unit = unitOf(table, DATE_UNIT.milli, DATE_UNIT.milli);
     return { type: { kind: "date" }, unit, width: unit === DATE_UNIT.day ? 4 : 8 };
@@ -113,9 +116,9 @@ function structType(children: readonly ArrowField[], metadata: ReadonlyMap<strin
   return { kind: "variant" };
 }
 
-function storageOf(
+export function storageOf(
   typeName: TypeName,
-  table: FlatTable,
+  table: TypeSlots,
   children: readonly ArrowField[],
   metadata: ReadonlyMap<string, string>,
 ): Storage {
@@ -180,7 +183,7 @@ function storageOf(
 }
 
 /** Leaves out the entries that describe how the column was stored, which no longer hold. */
-function annotations(entries: ReadonlyMap<string, string>): Pick<Field, "fieldId" | "metadata"> {
+export function annotations(entries: ReadonlyMap<string, string>): Pick<Field, "fieldId" | "metadata"> {
   const metadata = new Map<string, JsonValue>([...entries].filter(([key]) => !key.startsWith("_PL_")));
   const jsonKeys = parseJson(entries.get(JSON_KEYS) ?? "[]");
   for (const key of Array.isArray(jsonKeys) ? new Set(jsonKeys) : []) {

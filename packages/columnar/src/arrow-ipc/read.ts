@@ -1,4 +1,4 @@
-import { ChunkReader, checkOptions, VarveError } from "@varve/base";
+import { type ArrowTable, ChunkReader, checkOptions, isArrowTable, VarveError } from "@varve/base";
 import { bytesOf } from "../build.ts";
 import type { Batch } from "../column.ts";
 import { concatBytes } from "../concat.ts";
@@ -8,6 +8,7 @@ import { type ArrowCodecs, Budget } from "./body.ts";
 import { Decoder, type Message, parseMessage } from "./decoder.ts";
 import { checkSize, FlatTable, int32At, int64At } from "./flat-table.ts";
 import { CONTINUATION, damaged, FOOTER, HEADER } from "./format.ts";
+import { batchesOfArrow } from "./libraries.ts";
 
 export interface ReadArrowOptions {
   /** A zstd decoder, for runtimes that have none. LZ4 is built in. */
@@ -115,11 +116,12 @@ function* fileBatches(bytes: Uint8Array, options: ReadArrowOptions, nextBudget: 
 }
 
 /**
- * Reads Arrow IPC, as a stream or a file (Feather V2). There is always at least one batch, which carries the schema.
- * The batches borrow `input` wherever it is aligned and not compressed, so leave it unchanged.
+ * Reads Arrow IPC, as a stream or a file (Feather V2), or a table of apache-arrow or flechette. There is always at least
+ * one batch, which carries the schema. The batches borrow `input` wherever it is aligned and not compressed, so leave it unchanged.
  */
-export function fromArrow(input: Uint8Array | ArrayBuffer, options: ReadArrowOptions = {}): Batch[] {
+export function fromArrow(input: Uint8Array | ArrayBuffer | ArrowTable, options: ReadArrowOptions = {}): Batch[] {
   const budget = new Budget(checkReadOptions("fromArrow", options));
+  if (isArrowTable(input)) return batchesOfArrow(input);
   const bytes = toBytes(input);
   return Array.from(
     hasMagic(bytes) ? fileBatches(bytes, options, () => budget) : streamBatches(bytes, options, budget),

@@ -1,4 +1,4 @@
-import { VarveError } from "@varve/base";
+import { type ArrowTable, isArrowTable, VarveError } from "@varve/base";
 import { Builder } from "flatbuffers";
 import { batchAsStruct, isBatch } from "../access.ts";
 import { bytesOf } from "../build.ts";
@@ -12,11 +12,12 @@ import { formatPath, sameType, structOf } from "../schema.ts";
 import { LONG_ENTRY_BYTES, spelledOutBytes, splitBatch } from "../size.ts";
 import type { Schema } from "../types.ts";
 import { CONTINUATION, HEADER, inColumn, MESSAGE, RECORD_BATCH, VERSION } from "./format.ts";
+import { batchesOfArrow } from "./libraries.ts";
 import { appendColumn, type Parts } from "./write-column.ts";
 import { writeSchema } from "./write-schema.ts";
 
 /** Batches, with their schema if it is known apart from them, as that of a table scan is. */
-export type ArrowSource = (Iterable<Batch> | AsyncIterable<Batch>) & {
+export type ArrowSource = (Iterable<Batch | ArrowTable> | AsyncIterable<Batch | ArrowTable>) & {
   readonly schema?: Schema | Promise<Schema> | undefined;
 };
 
@@ -126,6 +127,10 @@ class StreamEncoder {
 
   /** `copies` keeps the chunks from being views of the batch. */
   *add(batch: unknown, copies: boolean): Generator<Uint8Array> {
+    if (isArrowTable(batch)) {
+      for (const own of batchesOfArrow(batch)) yield* this.add(own, false);
+      return;
+    }
     if (!isBatch(batch)) throw notBatches(batch);
     if (this.#schema === undefined) yield* this.start(batch.schema);
     checkBatch(batch, this.#schema!);
@@ -142,6 +147,10 @@ class StreamEncoder {
   }
 }
 
+function sourceOf(given: ArrowSource | Batch | ArrowTable): ArrowSource {
+  return isArrowTable(given) || isBatch(given) ? [given] : given;
+}
+
 async function* encodeStream(source: ArrowSource, batches: unknown, copies: boolean): AsyncGenerator<Uint8Array> {
   if (!(Symbol.iterator in Object(batches) || Symbol.asyncIterator in Object(batches))) throw notBatches(batches);
   const encoder = new StreamEncoder();
@@ -154,14 +163,16 @@ async function* encodeStream(source: ArrowSource, batches: unknown, copies: bool
  * Writes an Arrow IPC stream under one schema: the source's own, or else that of its first batch. A generator may
  * refill a batch that it has given. The chunks may be views of the batches of an array or a scan, so change neither.
  */
-export function toArrow(source: ArrowSource): AsyncIterable<Uint8Array> {
+export function toArrow(given: ArrowSource | Batch | ArrowTable): AsyncIterable<Uint8Array> {
+  const source = sourceOf(given);
   return isCollection(source)
     ? encodeStream(source, [...source], false)
     : encodeStream(source, source, !isFresh(source));
 }
 
 /** The whole of `toArrow(source)` in one array. */
-export async function toArrowBytes(source: ArrowSource): Promise<Uint8Array> {
+export async function toArrowBytes(given: ArrowSource | Batch | ArrowTable): Promise<Uint8Array<ArrayBuffer>> {
+  const source = sourceOf(given);
   if (isCollection(source) && !(source.schema instanceof Promise)) {
     // With no `await` on the way, the caller may change the batches as soon as the call returns.
     const encoder = new StreamEncoder();

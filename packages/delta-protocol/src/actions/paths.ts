@@ -56,3 +56,30 @@ export function canonicalPath(path: string): string {
   if (!path.startsWith("file:/")) return path;
   return path.slice(path.startsWith("file:///") ? 7 : 5);
 }
+
+function normalize(key: string): string {
+  if (!/(^|\/)\.{0,2}(\/|$)/.test(key)) return key;
+  const segments: string[] = [];
+  for (const segment of key.split("/")) {
+    if (segment === "..") segments.pop();
+    else if (segment !== "." && segment !== "") segments.push(segment);
+  }
+  return segments.join("/");
+}
+
+/**
+ * Where a logged path leads, from the table's root, which is a path or a URL in plain text. The result is in plain text
+ * too, and a `file:` URL comes as a path. It may lie outside the table.
+ */
+export function resolvePath(root: string, loggedPath: string): string {
+  const path = decodePath(canonicalPath(loggedPath));
+  const partsOf = (text: string): RegExpExecArray =>
+    /^([a-z][a-z0-9+.-]+:\/\/[^/]*\/?|\/|(?:\.\.?\/)*)(.*)$/is.exec(text)!;
+  const [, start, folder] = partsOf(root);
+  if (!isAbsolutePath(loggedPath))
+    return (
+      start!.replace(/^(.+:\/\/[^/]+)$/, "$1/") + normalize(folder ? `${folder.replace(/\/$/, "")}/${path}` : path)
+    );
+  const [, own, rest] = partsOf(path);
+  return (loggedPath.startsWith("/") && start!.includes("://") ? start!.replace(/\/?$/, "/") : own!) + normalize(rest!);
+}

@@ -1,4 +1,4 @@
-import { type Batch, columnToValues, filterColumn, isRecord } from "@varve/columnar";
+import { type ArrowTable, type Batch, columnToValues, filterColumn, isRecord, toBatch } from "@varve/columnar";
 import { byteCount, flag, integer, long, optional, record, settings, text, textMap, texts } from "./fields.ts";
 import type {
   Action,
@@ -190,13 +190,22 @@ export function actionsFromRows(rows: Iterable<unknown>): Action[] {
   return actions;
 }
 
-/** The actions of a decoded checkpoint batch other than `add` and `remove`, which stay in columns. */
-export function actionsFromBatch(batch: Batch): Action[] {
+/** Every action of a decoded checkpoint batch, kind by kind. */
+export function actionsFromBatch(batch: Batch | ArrowTable): Action[] {
+  return actionsIn(toBatch(batch), []);
+}
+
+/** The same without `add` and `remove`, for a reader that leaves those in columns. */
+export function nonFileActions(batch: Batch): Action[] {
+  return actionsIn(batch, ["add", "remove"]);
+}
+
+function actionsIn(batch: Batch, without: readonly string[]): Action[] {
   const actions: Action[] = [];
   for (const [index, { name }] of batch.schema.fields.entries()) {
     const column = batch.columns[index]!;
     const read = READERS.get(name);
-    if (read === undefined || name === "add" || name === "remove" || column.nullCount === column.length) continue;
+    if (read === undefined || without.includes(name) || column.nullCount === column.length) continue;
     const present = column.validity === null ? column : filterColumn(column, column.validity);
     for (const value of columnToValues(present)) if (!isHollow(value)) actions.push(read(value));
   }

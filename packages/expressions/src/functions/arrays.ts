@@ -1,7 +1,17 @@
-import { type Column, comparator, type DataType, isValid, listOf, sameType, takeColumn } from "@varve/columnar";
+import {
+  type Column,
+  comparator,
+  type DataType,
+  field,
+  isValid,
+  listOf,
+  sameType,
+  structOf,
+  takeColumn,
+} from "@varve/columnar";
 import { cast } from "../cast.ts";
 import { coerce, leastCommonType } from "../coerce.ts";
-import { onData } from "../data.ts";
+import { type Datum, onData } from "../data.ts";
 import { invalidArgument, mismatch, unsupported } from "../errors.ts";
 import { type Context, constantValue, type Definition, type Definitions, eager, type Node, strict } from "../plan.ts";
 import { BOOLEAN, INT, isAtomic, isFloating, isIntegral, isOrderable, LONG, STRING } from "../sql-types.ts";
@@ -206,6 +216,37 @@ function slice([list, ...range]: Node[], context: Context): Node {
   });
 }
 
+/** A field is named after its column, or else by its position. */
+function zip(nodes: Node[]): Node {
+  const fields = nodes.map((node, at) => field(node.path?.at(-1) ?? String(at), elementType("arrays_zip", node)));
+  return onData("arrays_zip", listOf(structOf(fields)), nodes, (...lists: Datum[][]) =>
+    Array.from({ length: Math.max(...lists.map(({ length }) => length)) }, (_, at) =>
+      lists.map((list) => list[at] ?? null),
+    ),
+  );
+}
+
+function insert([list, position, value]: Node[], context: Context): Node {
+  const name = "array_insert";
+  const args = withElement(name, [list!, value!], context);
+  return eager(
+    name,
+    args[0].type,
+    [...args, coerce(name, position!, INT, context)],
+    ([lists, values, places], { length, live }) => {
+      const { all, of } = entriesOf([lists!], [values!]);
+      const present = intersect(validBits(lists!, length), validBits(places!, length), length);
+      return chosenLists(args[0].type, all, { length, live: intersect(live, present, length) }, (row) => {
+        const [own, added, place] = [of[0]!(row), of[1]!(row), int32sOf(places!)[row & rowMask(places!)]!];
+        if (place === 0) throw invalidArgument(name, "the position counts from 1, or back from -1");
+        const gap = Array<number>(checkLength(Math.abs(place) - 1 - own.length)).fill(-1);
+        const padded = place > 0 ? [...own, ...gap] : [...gap, ...own];
+        return padded.toSpliced(place > 0 ? place - 1 : padded.length + place + 1, 0, ...added);
+      });
+    },
+  );
+}
+
 function flatten([list]: Node[]): Node {
   const type = elementType("flatten", list!);
   if (type.kind !== "list") throw mismatch("flatten", [list!]);
@@ -293,5 +334,7 @@ export const ARRAY_FUNCTIONS: Definitions = {
   array_join: [2, 3, join],
   slice: [3, 3, slice],
   flatten: [1, 1, flatten],
+  arrays_zip: [1, Infinity, zip],
+  array_insert: [3, 3, insert],
   sequence: [2, 3, sequence],
 };

@@ -243,6 +243,17 @@ function parseAs(name: string, type: DataType, [value, format]: Node[], context:
   });
 }
 
+const DAY_NAMES = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split(" ");
+const MONTH_NAMES = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
+
+function nextDay(days: number, name: string): number {
+  const weekday = DAY_NAMES.findIndex((day) =>
+    [2, 3, 9].some((length) => day.slice(0, length).toUpperCase() === name.toUpperCase()),
+  );
+  if (weekday < 0) throw invalidArgument("next_day", `${quoted(name)} is no day of the week`);
+  return days + 1 + ((weekday - weekdayOf(days) + 6) % 7);
+}
+
 function toDate(args: Node[], context: Context): Node {
   return cast(args.length === 1 ? args[0]! : parseAs("to_date", TIMESTAMP, args, context), DATE, context);
 }
@@ -299,6 +310,9 @@ export const DATE_FUNCTIONS: Definitions = {
   date_trunc: [2, 2, dateTrunc],
   date_format: [2, 2, dateFormat],
   to_date: [1, 2, toDate],
+  ...simple("dayname", [DATE], STRING, (days: number) => DAY_NAMES[weekdayOf(days)]!.slice(0, 3)),
+  ...simple("monthname", [DATE], STRING, (days: number) => MONTH_NAMES[civilFromDays(days)[1] - 1]!),
+  ...simple("next_day", [DATE, STRING], DATE, nextDay),
   to_timestamp: [1, 2, (args, context) => parseAs("to_timestamp", TIMESTAMP, args, context)],
   to_timestamp_ltz: [1, 2, (args, context) => parseAs("to_timestamp_ltz", TIMESTAMP, args, context)],
   to_timestamp_ntz: [1, 2, (args, context) => parseAs("to_timestamp_ntz", TIMESTAMP_NTZ, args, context)],

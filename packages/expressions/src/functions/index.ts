@@ -8,6 +8,7 @@ import { COMPARISON_FUNCTIONS } from "./comparison.ts";
 import { CONDITIONAL_FUNCTIONS } from "./conditional.ts";
 import { DATE_ARITHMETIC_FUNCTIONS } from "./date-arithmetic.ts";
 import { DATE_FUNCTIONS } from "./dates.ts";
+import { FORMATTING_FUNCTIONS } from "./formatting.ts";
 import { HASH_FUNCTIONS } from "./hashes.ts";
 import { JSON_FUNCTIONS } from "./json.ts";
 import { LAMBDA_FUNCTIONS } from "./lambdas.ts";
@@ -37,6 +38,7 @@ const FAMILIES = [
   ARRAY_FUNCTIONS,
   MAP_FUNCTIONS,
   LAMBDA_FUNCTIONS,
+  FORMATTING_FUNCTIONS,
   HASH_FUNCTIONS,
   JSON_FUNCTIONS,
   VARIANT_FUNCTIONS,

@@ -154,10 +154,34 @@ const lower = (text: string): string => text.toLowerCase();
 const character = (code: bigint): string => (code < 0n ? "" : String.fromCharCode(Number(code & 255n)));
 const replace = (text: string, from: string, to = ""): string => (from === "" ? text : text.split(from).join(to));
 
+/** The letters that stand for two have a third form, for the start of a word. */
+const TITLE_FORMS = "\u01c5\u01c8\u01cb\u01f2";
+
+function titled(word: string): string {
+  const [first = ""] = word;
+  const title =
+    [...TITLE_FORMS].find((form) => lower(form) === lower(first)) ?? upper(first).replace(/(?<=^.).+/u, lower);
+  return title + lower(word).slice(lower(first).length);
+}
+
+function editDistance(left: string, right: string): number {
+  const others = [...right];
+  const costs = Array.from({ length: others.length + 1 }, (_, at) => at);
+  for (const character of left) {
+    let diagonal = costs[0]!++;
+    for (const [at, other] of others.entries()) {
+      const replaced = diagonal + Number(character !== other);
+      diagonal = costs[at + 1]!;
+      costs[at + 1] = Math.min(replaced, diagonal + 1, costs[at]! + 1);
+    }
+  }
+  return costs.at(-1)!;
+}
+
 export const STRING_FUNCTIONS: Definitions = {
-  ...ofText("initcap", (text: string) =>
-    lower(text).replace(/(?<=^| )./gu, (first) => upper(first).replace(/(?<=^.).+/u, lower)),
-  ),
+  ...ofText("initcap", (text: string) => text.replace(/[^ ]+/g, titled)),
+  ...simple("levenshtein", [STRING, STRING], INT, editDistance),
+  ...simple("find_in_set", [STRING, STRING], INT, (item: string, items: string) => items.split(",").indexOf(item) + 1),
   reverse: [1, 1, reverse],
   ...trimmer("trim", true, true),
   ...trimmer("ltrim", true, false),

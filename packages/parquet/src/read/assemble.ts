@@ -7,12 +7,12 @@ import {
   nullColumn,
   type StructColumn,
   structOf,
+  unshredVariant,
 } from "@varve/columnar";
 import { corrupt } from "../errors.ts";
 import { type FileContext, inColumnSync } from "./context.ts";
 import { convertLegacyCalendar, usesLegacyCalendar } from "./legacy-calendar.ts";
 import type { GroupNode, LeafNode, SchemaNode } from "./schema-tree.ts";
-import { unshredVariant } from "./variant.ts";
 
 export interface LeafTask {
   readonly node: LeafNode;

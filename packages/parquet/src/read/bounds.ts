@@ -26,7 +26,7 @@ import { COLUMN_INDEX, type ColumnIndex } from "../format/page-index.ts";
 import { viewOf } from "../scratch.ts";
 import { decodeThrift } from "../thrift/decode.ts";
 import { chunkOf, decodePageLocations, indexRange } from "./chunks.ts";
-import type { FileContext } from "./context.ts";
+import type { JudgedFile } from "./context.ts";
 import { firstModernValue, usesLegacyCalendar } from "./legacy-calendar.ts";
 import type { LeafNode } from "./schema-tree.ts";
 import type { PageBounds } from "./types.ts";
@@ -52,7 +52,7 @@ function isPlainlySigned({ order, leaf }: LeafNode): boolean {
 }
 
 /** Whether `min_value`, `max_value` and the column index follow the order of the column's type. */
-export function hasTrustedOrder(file: FileContext, node: LeafNode): boolean {
+export function hasTrustedOrder(file: JudgedFile, node: LeafNode): boolean {
   const { columnOrders } = file.metadata;
   if (node.order === "none") return false;
   if (columnOrders === undefined) return isPlainlySigned(node);
@@ -99,7 +99,7 @@ export function floatAt(column: FixedColumn, row: number): number {
   return column.type.kind === "float16" ? float16ToNumber(value) : value;
 }
 
-function boundsOf(file: FileContext, node: LeafNode, claims: readonly Claim[]): Bounds {
+function boundsOf(file: JudgedFile, node: LeafNode, claims: readonly Claim[]): Bounds {
   const min = columnOf(
     node,
     claims.map((claim) => claim.min),
@@ -137,7 +137,7 @@ function boundsOf(file: FileContext, node: LeafNode, claims: readonly Claim[]): 
   return countBits(mayHoldNaN, claims.length) === 0 ? bounds : { ...bounds, mayHoldNaN };
 }
 
-export function rowGroupBounds(file: FileContext, node: LeafNode): Bounds | undefined {
+export function rowGroupBounds(file: JudgedFile, node: LeafNode): Bounds | undefined {
   if (node.order === "none") return undefined;
   const trusted = hasTrustedOrder(file, node);
   const claims = file.metadata.rowGroups.map(({ columns, numRows }): Claim => {
@@ -163,7 +163,7 @@ export function decodeColumnIndex(bytes: Uint8Array, pageCount: number): ColumnI
 }
 
 export async function pageBounds(
-  file: FileContext,
+  file: JudgedFile,
   rowGroup: number,
   node: LeafNode,
   signal: AbortSignal | undefined,

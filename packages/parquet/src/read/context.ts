@@ -6,7 +6,7 @@ import type { PageLocation } from "../format/page-index.ts";
 import type { LegacyCalendar } from "./legacy-calendar.ts";
 import type { RangeReader } from "./ranges.ts";
 import type { SchemaNode, SchemaTree } from "./schema-tree.ts";
-import type { ReadLimits } from "./types.ts";
+import type { ParquetFile, ReadLimits, RowGroupInfo } from "./types.ts";
 import type { TrustOf } from "./writers.ts";
 
 /** What every operation on an open file works from. */
@@ -18,13 +18,19 @@ export interface FileContext {
   readonly limits: ReadLimits;
   readonly verifyChecksums: boolean;
   readonly calendar: LegacyCalendar | undefined;
-  readonly trustOf: TrustOf;
+  readonly keyValueMetadata: ParquetFile["keyValueMetadata"];
+  readonly rowGroups: readonly RowGroupInfo[];
   /** The offset indexes read so far. */
   readonly pageLocations: Map<ColumnChunk, readonly PageLocation[]>;
   decodeChunk(request: DecodeRequest): Promise<DecodedChunk>;
   readonly kernels: Partial<Kernels>;
   /** Present while kernels can read the file for themselves. */
   path: string | undefined;
+}
+
+/** A file, and how far its writer's statistics can be believed. */
+export interface JudgedFile extends FileContext {
+  readonly trustOf: TrustOf;
 }
 
 function locateInColumn(file: FileContext, rowGroup: number, node: SchemaNode, error: unknown): unknown {

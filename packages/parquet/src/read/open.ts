@@ -1,89 +1,32 @@
-import { checkOptions, takeKernels } from "@varve/base";
-import { type Batch, batchToRows, type Convert, checkConvert, formatPath, type Row } from "@varve/columnar";
-import { decodeChunk } from "../decode/chunk.ts";
+import { checkOptions } from "@varve/base";
+import { type Batch, formatPath } from "@varve/columnar";
 import { checkSignal, locate } from "../errors.ts";
 import { isBytes } from "../scratch.ts";
 import { bloomFilter } from "./bloom-filter.ts";
 import { pageBounds, rowGroupBounds } from "./bounds.ts";
 import { startsWithChecksum } from "./chunks.ts";
-import { type FileContext, inColumn } from "./context.ts";
+import { inColumn, type JudgedFile } from "./context.ts";
 import { filterRowGroup } from "./filter.ts";
-import { describeRowGroups, readFooter } from "./footer.ts";
-import { legacyCalendarOf } from "./legacy-calendar.ts";
-import {
-  checkOpenOptions,
-  checkReadOptions,
-  checkRowGroup,
-  demand,
-  limitsOf,
-  OPEN_OPTIONS,
-  sourceOf,
-} from "./options.ts";
+import { openContext } from "./open-context.ts";
+import { checkReadOptions, checkRowGroup, demand } from "./options.ts";
 import { project, resolve } from "./projection.ts";
-import { RangeReader } from "./ranges.ts";
 import { readRawField, storedFieldOf } from "./raw.ts";
 import { readRawRows } from "./raw-rows.ts";
 import { readBatches } from "./row-group.ts";
-import { buildSchemaTree, type LeafNode, leavesOf } from "./schema-tree.ts";
+import { type LeafNode, leavesOf } from "./schema-tree.ts";
+import type { ParquetSource } from "./sources.ts";
 import { streamBatches } from "./stream.ts";
-import type {
-  Abortable,
-  BoundsOptions,
-  ByteSource,
-  ColumnSelector,
-  OpenOptions,
-  ParquetFile,
-  ReadOptions,
-} from "./types.ts";
+import type { Abortable, BoundsOptions, ColumnSelector, OpenOptions, ParquetFile } from "./types.ts";
 import { trustIn, UNPROVEN } from "./writers.ts";
 
-const DEFAULT_COALESCE_BYTES = 256 << 10;
-
-/** Reads a file's footer. Columns that come from a Uint8Array never borrow it, but leave it unchanged while reading. */
-export async function openParquet(
-  source: ByteSource | Uint8Array | Blob,
-  options: OpenOptions = {},
-): Promise<ParquetFile> {
-  checkOpenOptions(options);
-  const { name = "the Parquet file", codecs, verifyChecksums = true } = options;
-  const kernels = takeKernels(options.kernels);
-  const limits = limitsOf(options.limits);
-  const bytes = sourceOf(source);
-  const path = "path" in bytes && codecs === undefined && kernels.decodeCachedChunk ? bytes.path : undefined;
-  const ranges = new RangeReader(bytes, options.coalesceBytes ?? DEFAULT_COALESCE_BYTES);
-  try {
-    const metadata = await readFooter(ranges, limits.footerBytes, options.signal);
-    const keyValueMetadata = new Map(metadata.keyValueMetadata?.map(({ key, value }) => [key, value]));
-    const tree = buildSchemaTree(metadata.schema, limits.nestingDepth, options.int96 ?? "micro");
-    const context: FileContext = {
-      name,
-      ranges,
-      metadata,
-      limits,
-      verifyChecksums,
-      tree,
-      calendar: legacyCalendarOf(keyValueMetadata, metadata.createdBy),
-      trustOf: trustIn(metadata),
-      pageLocations: new Map(),
-      decodeChunk(request) {
-        const plugIn = codecs?.[request.codec]?.decompress;
-        return kernels.decodeChunk === undefined || plugIn !== undefined || request.leaf.isExact
-          ? decodeChunk(request, plugIn)
-          : kernels.decodeChunk(request);
-      },
-      // Kernels know nothing of plug-ins.
-      kernels: codecs === undefined ? kernels : {},
-      path: tree.leaves.some(({ leaf }) => leaf.isExact) ? undefined : path,
-    };
-    return fileOf(context, keyValueMetadata);
-  } catch (error) {
-    throw locate(error, { file: name });
-  }
+/** Reads a file's footer. Columns that come from bytes in memory never borrow them, but leave them unchanged while reading. */
+export async function openParquet(source: ParquetSource, options: OpenOptions = {}): Promise<ParquetFile> {
+  const file = await openContext(source, options);
+  return fileOf({ ...file, trustOf: trustIn(file.metadata) });
 }
 
-function fileOf(file: FileContext, keyValueMetadata: ParquetFile["keyValueMetadata"]): ParquetFile {
-  const { metadata, tree } = file;
-  const rowGroups = describeRowGroups(metadata, tree.leaves);
+function fileOf(file: JudgedFile): ParquetFile {
+  const { metadata, tree, rowGroups, keyValueMetadata } = file;
   const storedFields = tree.roots.map((_, index) => storedFieldOf(file, index));
 
   /** The leaf at a path, if it has one value in each row. */
@@ -91,7 +34,7 @@ function fileOf(file: FileContext, keyValueMetadata: ParquetFile["keyValueMetada
     const node = resolve(tree.roots, selector).at(-1)!;
     return node.kind === "leaf" && node.leaf.ancestors.every(({ kind }) => kind === "struct") ? node : undefined;
   };
-  const forBounds = ({ asStated }: BoundsOptions): FileContext =>
+  const forBounds = ({ asStated }: BoundsOptions): JudgedFile =>
     asStated ? { ...file, trustOf: () => UNPROVEN } : file;
   const checkCall = (call: string, rowGroup: number, options: Abortable, ...more: readonly string[]): void => {
     checkOptions(call, options, [...more, "signal"]);
@@ -176,25 +119,4 @@ function fileOf(file: FileContext, keyValueMetadata: ParquetFile["keyValueMetada
       return readRawRows(file, storedFields, rowGroup, options.signal);
     },
   };
-}
-
-export interface ReadParquetOptions extends OpenOptions, Omit<ReadOptions, "rowNumbers"> {
-  /** Default "exact". */
-  readonly convert?: Convert | undefined;
-}
-
-/** Reads a file into rows, all in memory. */
-export async function readParquet(
-  source: ByteSource | Uint8Array | Blob,
-  options: ReadParquetOptions = {},
-): Promise<Row[]> {
-  checkOptions("readParquet", options, [...OPEN_OPTIONS, "columns", "rowGroups", "rows", "convert"]);
-  const { columns, rowGroups, rows, convert = "exact", ...open } = options;
-  checkConvert(convert);
-  const file = await openParquet(source, open);
-  const result: Row[] = [];
-  for await (const batch of file.read({ columns, rowGroups, rows, signal: open.signal })) {
-    for (const row of batchToRows(batch, convert)) result.push(row);
-  }
-  return result;
 }

@@ -1,9 +1,10 @@
 import { checkOptions, VarveError } from "@varve/base";
 import { checkSignal } from "../errors.ts";
-import type { ByteSource, OpenOptions, ReadLimits, ReadOptions } from "./types.ts";
+import type { OpenOptions, ReadLimits, ReadOptions } from "./types.ts";
 
 export const OPEN_OPTIONS = [
   "name",
+  "metadata",
   "kernels",
   "codecs",
   "limits",
@@ -28,7 +29,7 @@ export function demand(holds: boolean, option: string, expected: string): void {
   if (!holds) throw new VarveError("INVALID_OPTION", `${option} must be ${expected}.`, { option });
 }
 
-function isCount(value: unknown, most: number = Number.MAX_SAFE_INTEGER): boolean {
+export function isCount(value: unknown, most: number = Number.MAX_SAFE_INTEGER): boolean {
   return typeof value === "number" && Number.isInteger(value) && value >= 0 && value <= most;
 }
 
@@ -74,16 +75,4 @@ export function checkReadOptions(options: ReadOptions, rowGroupCount: number): v
   const valid = Array.isArray(rows) && rows.every((range) => isCount(range?.end) && isCount(range.start, range.end));
   demand(valid, "rows", "an array of { start, end }, whole numbers with start no greater than end");
   demand(typeof rowNumbers === "boolean", "rowNumbers", "true or false");
-}
-
-export function sourceOf(source: ByteSource | Uint8Array | Blob): ByteSource | Uint8Array {
-  if (ArrayBuffer.isView(source)) return new Uint8Array(source.buffer, source.byteOffset, source.byteLength);
-  if (source instanceof Blob) {
-    const read = async (offset: number, length: number): Promise<Uint8Array> =>
-      new Uint8Array(await source.slice(offset, offset + length).arrayBuffer());
-    return { length: source.size, read };
-  }
-  const valid = isCount(source?.length) && typeof source.read === "function";
-  demand(valid, "source", "a Uint8Array, a Blob, or an object with length and read(offset, length)");
-  return source;
 }

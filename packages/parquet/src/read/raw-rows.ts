@@ -5,7 +5,7 @@ import { isDictionaryEncoding } from "../decode/values.ts";
 import type { ColumnMetaData } from "../format/footer.ts";
 import type { RawPiece, RawRows, StoredField } from "../raw-field.ts";
 import { chunkOf, chunkRange, joinPages } from "./chunks.ts";
-import { type FileContext, inColumn, inColumnSync } from "./context.ts";
+import { inColumn, inColumnSync, type JudgedFile } from "./context.ts";
 import { decodeSettings } from "./row-group.ts";
 import { type LeafNode, leavesOf } from "./schema-tree.ts";
 
@@ -29,7 +29,7 @@ function spelledOutBytes(pages: Uint8Array, { type, numValues, encodings }: Colu
 }
 
 export async function readRawRows(
-  file: FileContext,
+  file: JudgedFile,
   storedFields: readonly StoredField[],
   rowGroup: number,
   signal: AbortSignal | undefined,

@@ -6,7 +6,7 @@ import type { RawChunk, RawField, StoredField } from "../raw-field.ts";
 import { readBloomBlocks } from "./bloom-filter.ts";
 import { decodeColumnIndex, hasTrustedOrder } from "./bounds.ts";
 import { chunkOf, chunkRange, decodePageLocations, indexRange, joinPages } from "./chunks.ts";
-import { type FileContext, inColumn } from "./context.ts";
+import { inColumn, type JudgedFile } from "./context.ts";
 import { usesLegacyCalendar } from "./legacy-calendar.ts";
 import type { ByteRange } from "./ranges.ts";
 import { type LeafNode, leavesOf } from "./schema-tree.ts";
@@ -14,12 +14,12 @@ import { type LeafNode, leavesOf } from "./schema-tree.ts";
 const ABSENT: ByteRange = { offset: 0, length: 0 };
 
 /** Whatever is copied passes for the work of the writer that copies it, so only sound statistics go along. */
-function keepsBounds(file: FileContext, rowGroup: number, node: LeafNode): boolean {
+function keepsBounds(file: JudgedFile, rowGroup: number, node: LeafNode): boolean {
   return hasTrustedOrder(file, node) && file.trustOf(node, rowGroup).isSound;
 }
 
 /** A chunk's pages, its offset index and its column index. */
-function rangesOf(file: FileContext, rowGroup: number, node: LeafNode): ByteRange[] {
+function rangesOf(file: JudgedFile, rowGroup: number, node: LeafNode): ByteRange[] {
   const chunk = chunkOf(file, rowGroup, node);
   const offsets = indexRange(file, chunk.offsetIndexOffset, chunk.offsetIndexLength);
   const columns =
@@ -29,7 +29,7 @@ function rangesOf(file: FileContext, rowGroup: number, node: LeafNode): ByteRang
 }
 
 /** Checks what can be checked without decoding, so that damage is not copied on, and finds the first data page. */
-function firstDataPage(file: FileContext, bytes: Uint8Array, valueCount: number): number {
+function firstDataPage(file: JudgedFile, bytes: Uint8Array, valueCount: number): number {
   let offset = 0;
   let values = 0;
   for (const { header, body, count, end } of pagesOf(bytes)) {
@@ -48,7 +48,7 @@ function countsOnly(statistics: Statistics | undefined): Statistics | undefined 
 }
 
 async function rawChunk(
-  file: FileContext,
+  file: JudgedFile,
   rowGroup: number,
   node: LeafNode,
   start: number,
@@ -82,7 +82,7 @@ async function rawChunk(
   };
 }
 
-export function storedFieldOf({ tree, calendar }: FileContext, rootIndex: number): StoredField {
+export function storedFieldOf({ tree, calendar }: JudgedFile, rootIndex: number): StoredField {
   const root = tree.roots[rootIndex]!;
   return {
     field: root.field,
@@ -92,7 +92,7 @@ export function storedFieldOf({ tree, calendar }: FileContext, rootIndex: number
 }
 
 export async function readRawField(
-  file: FileContext,
+  file: JudgedFile,
   rowGroup: number,
   rootIndex: number,
   signal: AbortSignal | undefined,

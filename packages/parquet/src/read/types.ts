@@ -31,6 +31,8 @@ export interface ReadLimits {
 export interface OpenOptions extends Abortable {
   /** What errors call the file. */
   readonly name?: string | undefined;
+  /** The `metadata` of this same file, from an earlier `openParquet`. Its footer is then not read. */
+  readonly metadata?: FileMetaData | undefined;
   /** Decodes column chunks in place of the TypeScript decoder. */
   readonly kernels?: Partial<Kernels> | undefined;
   /** Decompressors to use in place of the built-in ones. A chunk that needs one is decoded in TypeScript. */

@@ -1,4 +1,4 @@
-import { checkOptions, VarveError } from "@varve/base";
+import { type ArrowTable, checkOptions, isArrowTable, isArrowVector, VarveError } from "@varve/base";
 import {
   type Batch,
   batchFromRows,
@@ -13,6 +13,7 @@ import {
   type Schema,
   ValueCopier,
 } from "@varve/columnar";
+import { batchesOfArrow } from "./arrow-tables.ts";
 import { flag, WRITER_OPTIONS, type WriterOptions } from "./options.ts";
 import { ParquetWriter } from "./writer.ts";
 
@@ -21,13 +22,13 @@ export interface WriteParquetOptions extends WriterOptions {
   readonly schema?: Schema | string | undefined;
 }
 
-type Input = Batch | Iterable<object> | AsyncIterable<object>;
+type Input = Batch | ArrowTable | Iterable<object> | AsyncIterable<object>;
 /** A batch, or the rows between two. */
-type Run = Batch | unknown[];
+type Run = Batch | ArrowTable | unknown[];
 
 function addToRuns(runs: Run[], item: unknown): void {
   const last = runs.at(-1);
-  if (isBatch(item)) runs.push(item);
+  if (isBatch(item) || isArrowTable(item)) runs.push(item);
   else if (Array.isArray(last)) last.push(item);
   else runs.push([item]);
 }
@@ -40,8 +41,9 @@ async function* pullRuns(items: Iterable<object> | AsyncIterable<object>): Async
   const copier = new ValueCopier();
   const runs: Run[] = [];
   const endsRun = (item: object): boolean => {
-    addToRuns(runs, isBatch(item) ? item : copier.copy(item));
-    return runs.at(-1) === item;
+    const isRow = !isBatch(item) && !isArrowTable(item);
+    addToRuns(runs, isRow ? copier.copy(item) : item);
+    return !isRow;
   };
   // Two loops, since awaiting each row would cost more than writing it.
   if (Symbol.iterator in items) {
@@ -53,24 +55,29 @@ async function* pullRuns(items: Iterable<object> | AsyncIterable<object>): Async
 }
 
 /** Makes a whole file in memory from rows or batches. `ParquetWriter` streams one instead. */
-export async function writeParquet(input: Input, options: WriteParquetOptions = {}): Promise<Uint8Array> {
+export async function writeParquet(input: Input, options: WriteParquetOptions = {}): Promise<Uint8Array<ArrayBuffer>> {
   checkOptions("writeParquet", options, ["schema", ...WRITER_OPTIONS]);
   const { schema: given, borrow, ...rest } = options;
   const writerOptions = copyOptions({ ...rest, borrow: true }, ["kernels", "codecs", "signal"]);
-  const items = isBatch(input) ? [input] : input;
+  if (isArrowVector(input)) throw new VarveError("INVALID_VALUE", "An Arrow vector is one column. Put it in a table.");
+  const items = isBatch(input) || isArrowTable(input) ? [input] : input;
   const copies = !flag("borrow", borrow) && !isFresh(items);
   const parts: Uint8Array[] = [];
   const sink = { write: (bytes: Uint8Array): void => void parts.push(bytes) };
   let schema = typeof given === "string" ? parseSchema(given) : copyOptions(given);
   let writer = schema && new ParquetWriter(sink, schema, writerOptions);
-  const batchOf = (run: Run): Batch => {
+  const batchOf = (run: Run): Batch | ArrowTable => {
+    if (isArrowTable(run)) return run;
     schema ??= Array.isArray(run) ? inferSchema(run, undefined, { keepEmpty: true }) : run.schema;
     if (Array.isArray(run)) return batchFromRows(run, schema);
     return copies ? copyBatch(run) : run;
   };
-  const write = (batch: Batch): Promise<void> => {
-    writer ??= new ParquetWriter(sink, schema!, writerOptions);
-    return writer.write(batch);
+  const write = async (given: Batch | ArrowTable): Promise<void> => {
+    for (const batch of isArrowTable(given) ? await batchesOfArrow(given) : [given]) {
+      schema ??= batch.schema;
+      writer ??= new ParquetWriter(sink, schema, writerOptions);
+      await writer.write(batch);
+    }
   };
   try {
     if (isCollection(items)) {

@@ -1,4 +1,4 @@
-import { checkOptions, VarveError } from "@varve/base";
+import { type ArrowTable, checkOptions, isArrowTable, VarveError } from "@varve/base";
 import {
   type Batch,
   type Column,
@@ -12,6 +12,7 @@ import {
 } from "@varve/columnar";
 import { checkSignal } from "../errors.ts";
 import type { RawField, RawRows, StoredField } from "../raw-field.ts";
+import { batchesOfArrow } from "./arrow-tables.ts";
 import { describeCopied, type ReadyChunk } from "./chunk-metadata.ts";
 import { encodeLeaf } from "./encode-leaf.ts";
 import { type ByteSink, FileLayout } from "./file-layout.ts";
@@ -19,6 +20,7 @@ import { flag, type Settings, settle, WRITER_OPTIONS, type WriterOptions } from 
 import { checkColumn, mismatch, newDictionaryBytes, rangeBytes } from "./pieces.ts";
 import { type FieldPiece, RowGroupBuffer } from "./row-group-buffer.ts";
 import { type FieldPlan, isCopyable, matchesSchema, planSchema } from "./schema.ts";
+import { type Destination, destinationOf, type NodeSink } from "./sinks.ts";
 import { type RowGroupSummary, summarize, type WrittenFile } from "./summary.ts";
 
 /** A row group on its way to the sink. */
@@ -61,6 +63,7 @@ export class ParquetWriter {
   readonly #fields: readonly FieldPlan[];
   readonly #settings: Settings;
   readonly #signal: AbortSignal | undefined;
+  readonly #destination: Destination;
   readonly #layout: FileLayout;
   readonly #summaries: RowGroupSummary[] = [];
   readonly #jobs = new Set<Job>();
@@ -70,25 +73,24 @@ export class ParquetWriter {
   #stepBefore: Promise<void> = Promise.resolve();
   #failure: { readonly error: unknown } | undefined;
   #closed = false;
+  #hasEnded = false;
   #rowCount = 0;
   #encodedFrom = 0;
   #encodedTo = 0;
 
-  constructor(sink: ByteSink, schema: Schema, options: WriterOptions = {}) {
+  constructor(sink: ByteSink | WritableStream<Uint8Array> | NodeSink, schema: Schema, options: WriterOptions = {}) {
     checkOptions("ParquetWriter", options, WRITER_OPTIONS);
     checkSignal(options.signal);
-    if (typeof sink?.write !== "function") {
-      throw new VarveError("INVALID_OPTION", "ParquetWriter needs a sink with a write method.", { option: "sink" });
-    }
     this.#fields = planSchema(schema, flag("variantAnnotation", options.variantAnnotation) ?? true);
     this.#settings = settle(
       options,
       this.#fields.flatMap((field) => field.leaves),
     );
     this.#signal = options.signal;
+    this.#destination = destinationOf(sink);
     const write = (bytes: Uint8Array): void | Promise<void> => {
       this.#throwIfFailed();
-      return sink.write(bytes);
+      return this.#destination.write(bytes);
     };
     this.#layout = new FileLayout({ write }, this.#settings.pageIndex);
   }
@@ -116,8 +118,12 @@ export class ParquetWriter {
   }
 
   /** Adds rows. Awaiting it is the backpressure. */
-  async write(batch: Batch): Promise<void> {
+  async write(batch: Batch | ArrowTable): Promise<void> {
     this.#throwUnlessOpen();
+    if (isArrowTable(batch)) {
+      await Promise.all((await batchesOfArrow(batch)).map((own) => this.write(own)));
+      return;
+    }
     this.#checkBatch(batch);
     const { rowGroupRows, rowGroupBytes } = this.#settings;
     const columns = batch.columns.map((column) => this.#keep(column));
@@ -198,13 +204,17 @@ export class ParquetWriter {
     this.#throwIfFailed();
   }
 
-  /** Writes the remaining rows and the footer. It does not close the sink. */
+  /** Writes the remaining rows and the footer. It ends a stream, but no other sink. */
   async close(): Promise<WrittenFile> {
     if (this.#failure !== undefined || this.#signal?.aborted) await this.#lastStep;
     this.#throwUnlessOpen();
     this.#endRowGroup();
     this.#closed = true;
-    await this.#queue(() => this.#layout.finish(this.#fields, this.#settings.keyValueMetadata));
+    await this.#queue(async () => {
+      await this.#layout.finish(this.#fields, this.#settings.keyValueMetadata);
+      await this.#destination.close?.();
+      this.#hasEnded = true;
+    });
     if (this.#failure !== undefined) throw this.#failure.error;
     const leaves = this.#fields.flatMap((field) => field.leaves);
     return { byteLength: this.writtenBytes, rowCount: this.#rowCount, columns: summarize(leaves, this.#summaries) };
@@ -214,6 +224,7 @@ export class ParquetWriter {
   async abort(): Promise<void> {
     this.#fail(new VarveError("WRITER_CLOSED", "This Parquet writer was aborted. Start a new one."));
     await this.#lastStep;
+    if (!this.#hasEnded) await Promise.allSettled([this.#destination.abort?.()]);
   }
 
   #keep(column: Column): Column {

@@ -4,6 +4,7 @@ import type { ExpressionInput } from "@varve/expressions";
 import { type CreateOptions, createTable, type Table } from "@varve/table";
 import { type Context, commitOptions } from "../context.ts";
 import { commitRows, lazyInput, mapRows, type Rows } from "../rows.ts";
+import { notSupported } from "../text/clause-parser.ts";
 import type { TableName } from "../text/table-names.ts";
 import { type ColumnSpec, checkCondition, columnSpec } from "./columns.ts";
 import type { Action, StatementParser } from "./statement-parser.ts";
@@ -103,6 +104,8 @@ async function existingAt(location: string, { catalog, signal }: Context): Promi
 /** `CREATE [OR REPLACE] TABLE`, with columns, a query, or a table to clone. */
 export function createStatement(parser: StatementParser): Action {
   const replace = parser.accept("OR", "REPLACE");
+  if (parser.at("VIEW") || parser.at("TEMP") || parser.at("TEMPORARY"))
+    throw notSupported("views or temporary tables", "Use WITH, or register a query's result.");
   parser.expect("TABLE");
   const ifNotExists = !replace && parser.accept("IF", "NOT", "EXISTS");
   const start = parser.peek();

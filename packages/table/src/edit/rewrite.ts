@@ -1,11 +1,11 @@
 import { settleAll } from "@varve/base";
 import { andNotBits, type Batch, type Bitmap, type Column, countBits, type Field, newBitmap } from "@varve/columnar";
 import type { AddFile, TableConfig } from "@varve/delta-protocol";
+import { toStoredColumn } from "@varve/delta-protocol";
 import type { RawField } from "@varve/parquet";
 import type { DataFile } from "../scan/data-file.ts";
 import { ROW_COMMIT_VERSION, ROW_ID } from "../scan/row-ids.ts";
 import { FileWriter, type WriteScope } from "../write/file-writer.ts";
-import { toStoredColumn } from "../write/stored-form.ts";
 
 /** The columns beyond the table's own that a copied row must carry. */
 export function trackingFields(config: TableConfig): Field[] {

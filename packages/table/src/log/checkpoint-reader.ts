@@ -10,7 +10,7 @@ import {
   orBits,
   setBit,
 } from "@varve/columnar";
-import { type Action, actionsFromBatch, type Checkpoint, type Sidecar, sidecarName } from "@varve/delta-protocol";
+import { type Action, type Checkpoint, nonFileActions, type Sidecar, sidecarName } from "@varve/delta-protocol";
 import { openParquet, type ParquetFile } from "@varve/parquet";
 import { byteSource, type TableContext } from "../context.ts";
 import { logKey, readActions } from "../log-access/log-folder.ts";
@@ -101,7 +101,7 @@ async function readKinds(parquet: ParquetFile, kinds: readonly ActionKind[], sig
       selection,
       signal,
     ))
-      actions.push(actionsFromBatch(batch));
+      actions.push(nonFileActions(batch));
   }
   return actions.flat();
 }

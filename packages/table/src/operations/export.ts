@@ -1,5 +1,5 @@
 import { VarveError } from "@varve/base";
-import { type ArrowSource, isFresh } from "@varve/columnar";
+import { type ArrowSource, isFresh, toBatch } from "@varve/columnar";
 import { ParquetWriter, type WriterOptions } from "@varve/parquet";
 import { chooseKernels, type TableOptions } from "../context.ts";
 
@@ -13,12 +13,12 @@ export async function* toParquet(source: ArrowSource, options: ToParquetOptions 
   const { native: _, ...own } = options;
   const settings = { rowGroupBytes: ROW_GROUP_BYTES, ...own, kernels: chooseKernels(options), borrow: isFresh(source) };
   const ready: Uint8Array[] = [];
-  // The writer may use its buffers again once the sink has returned.
-  const sink = { write: (bytes: Uint8Array): void => void ready.push(bytes.slice()) };
+  const sink = { write: (bytes: Uint8Array): void => void ready.push(bytes) };
   const stated = await source.schema;
   let writer = stated && new ParquetWriter(sink, stated, settings);
   try {
-    for await (const batch of source) {
+    for await (const item of source) {
+      const batch = toBatch(item);
       writer ??= new ParquetWriter(sink, batch.schema, settings);
       await writer.write(batch);
       yield* ready.splice(0);

@@ -1,29 +1,22 @@
-import { hasCode, type Kernels, settleAll, VarveError } from "@varve/base";
+import { type Kernels, settleAll, VarveError } from "@varve/base";
 import {
   type Batch,
   type Bitmap,
   bitsToIndices,
   type Column,
   type ColumnPath,
-  countBits,
-  type Field,
   type FlatColumn,
   fieldAt,
-  findField,
-  notBits,
   nullColumn,
-  padChars,
-  repeatValue,
   type Schema,
   sameType,
 } from "@varve/columnar";
 import type { Roaring64 } from "@varve/deletion-vectors";
-import { type AddFile, parsePartitionValues } from "@varve/delta-protocol";
+import { type AddFile, FileReading } from "@varve/delta-protocol";
 import type { CompiledFilter } from "@varve/expressions";
 import { type ByteSource, type FilteredRows, type FilterOptions, openParquet, type ParquetFile } from "@varve/parquet";
 import { byteSource, locate, type ReadScope } from "../context.ts";
 import { explainFileError, readDeletedRows } from "./deleted-rows.ts";
-import { findStored, type Matching, planFields, type WantedField } from "./file-columns.ts";
 import { wrongLoggedSize } from "./logged-size.ts";
 import { ROW_COMMIT_VERSION, ROW_ID, storedExtraField, withRowDefaults } from "./row-ids.ts";
 
@@ -32,11 +25,7 @@ interface Footer {
   readonly localPath: string | undefined;
 }
 
-async function openFooter(
-  { context, config }: ReadScope,
-  add: AddFile,
-  signal: AbortSignal | undefined,
-): Promise<Footer> {
+async function openFooter({ context }: ReadScope, add: AddFile, signal: AbortSignal | undefined): Promise<Footer> {
   const place = await locate(context, add.path);
   const whole = byteSource(place, add.size);
   const source: ByteSource = {
@@ -52,10 +41,6 @@ async function openFooter(
   const file = await openParquet(source, options).catch(async (error: unknown) => {
     throw (await wrongLoggedSize(context, place, add, error, signal)) ?? error;
   });
-  if (config.mappingMode === "id" && !file.schema.fields.some((field) => field.fieldId !== undefined)) {
-    const message = `The table maps columns by id, but the file ${add.path} has no field ids.`;
-    throw new VarveError("CORRUPT_DATA", message, { path: add.path });
-  }
   return { parquet: file, localPath: source.path };
 }
 
@@ -67,7 +52,7 @@ export class DataFile {
   /** Positions in the whole file. */
   readonly deleted: Roaring64 | undefined;
   readonly #scope: ReadScope;
-  readonly #matching: Matching;
+  readonly #reading: FileReading;
 
   private constructor(scope: ReadScope, add: AddFile, footer: Footer, deleted: Roaring64 | undefined) {
     this.add = add;
@@ -75,7 +60,7 @@ export class DataFile {
     this.localPath = footer.localPath;
     this.deleted = deleted;
     this.#scope = scope;
-    this.#matching = scope.config.mappingMode === "id" ? "id" : "name";
+    this.#reading = new FileReading(scope.config, add, footer.parquet.schema, { timeZone: scope.context.timeZone });
   }
 
   static async open(scope: ReadScope, add: AddFile, signal: AbortSignal | undefined): Promise<DataFile> {
@@ -98,32 +83,17 @@ export class DataFile {
   /** The rows of a row group that are not deleted; undefined when that is all of them. */
   liveRows(rowGroup: number): Bitmap | undefined {
     const { firstRow, rowCount } = this.parquet.rowGroups[rowGroup]!;
-    const deleted = this.deleted?.toMask(firstRow, rowCount);
-    return deleted && countBits(deleted, rowCount) > 0 ? notBits(deleted, rowCount) : undefined;
+    return this.deleted?.keepMask(firstRow, rowCount);
   }
 
   /** A partition column's one value; undefined for any other column. */
   partitionValue(name: string): Column | undefined {
-    const { config, context } = this.#scope;
-    const field = config.partitionFields.find((candidate) => candidate.name === name);
-    if (field === undefined) return undefined;
-    const text = this.add.partitionValues.get(config.physicalPath([name])[0]!);
-    return parsePartitionValues(field, [text], { timeZone: context.timeZone });
+    return this.#reading.partitionValue(name);
   }
 
   /** Where the file stores a column that the table reaches through structs; undefined if it lacks it. */
   storedPath(path: ColumnPath): ColumnPath | undefined {
-    const { physicalSchema } = this.#scope.config;
-    const physicalPath = this.#scope.config.physicalPath(path);
-    const stored: string[] = [];
-    let fields = this.parquet.schema.fields;
-    for (let depth = 1; depth <= path.length; depth++) {
-      const found = findStored(fields, fieldAt(physicalSchema, physicalPath.slice(0, depth))!, this.#matching);
-      if (found === undefined) return undefined;
-      stored.push(found.name);
-      fields = found.type.kind === "struct" ? found.type.fields : [];
-    }
-    return stored;
+    return this.#reading.storedPath(path);
   }
 
   /**
@@ -137,18 +107,13 @@ export class DataFile {
     selection: Bitmap | undefined,
     signal: AbortSignal | undefined,
   ): Promise<Batch[]> {
-    const constants = schema.fields.map((field) => this.partitionValue(field.name));
-    const wanted = schema.fields.filter((_, index) => !constants[index]).map((field) => this.#wanted(field));
-    const plan = planFields(wanted, this.parquet.schema.fields, this.#matching);
-    const stored = await this.parquet.readRowGroup(rowGroup, { columns: plan.paths, selection, signal });
+    const plan = this.#reading.plan(schema, (extra) => storedExtraField(this.#scope.config, extra));
+    const stored = await this.parquet.readRowGroup(rowGroup, { columns: plan.columns, selection, signal });
     let rowsBefore = 0;
-    return stored.map(({ schema: { fields }, columns: raw, rowCount }) => {
-      const built = this.#explained(() => plan.build(fields, raw, rowCount));
+    return stored.map(plan.toTable).map(({ columns: found, rowCount }) => {
       const columns = schema.fields.map((field, index) => {
-        if (constants[index]) return repeatValue(constants[index], 0, rowCount);
-        const column = built.shift()!;
-        if (field !== ROW_ID && field !== ROW_COMMIT_VERSION) return padChars(column, field);
-        return withRowDefaults(field, column, this.add, this.#positions(rowGroup, selection, rowsBefore));
+        if (field !== ROW_ID && field !== ROW_COMMIT_VERSION) return found[index]!;
+        return withRowDefaults(field, found[index]!, this.add, this.#positions(rowGroup, selection, rowsBefore));
       });
       rowsBefore += rowCount;
       return { schema, rowCount, columns };
@@ -183,26 +148,9 @@ export class DataFile {
     return this.parquet.filterRowGroup(rowGroup, { program, inputs, selection, signal });
   }
 
-  #wanted(logical: Field): WantedField {
-    const { config } = this.#scope;
-    const index = findField(config.schema.fields, logical.name);
-    if (index < 0) return { logical, whole: logical, physical: storedExtraField(config, logical) };
-    return { logical, whole: config.schema.fields[index]!, physical: config.physicalSchema.fields[index]! };
-  }
-
   #positions(rowGroup: number, selection: Bitmap | undefined, rowsBefore: number): (row: number) => number {
     const { firstRow, rowCount } = this.parquet.rowGroups[rowGroup]!;
     const selected = selection && bitsToIndices(selection, rowCount);
     return (row) => firstRow + (selected ? selected[rowsBefore + row]! : rowsBefore + row);
-  }
-
-  #explained<Result>(convert: () => Result): Result {
-    try {
-      return convert();
-    } catch (cause) {
-      if (!hasCode(cause, "SCHEMA_MISMATCH", "INVALID_VALUE", "UNKNOWN_COLUMN")) throw cause;
-      const message = `The file ${this.add.path} does not fit the table's schema. ${cause.code === "SCHEMA_MISMATCH" ? (cause.reason ?? cause.message) : cause.message}`;
-      throw new VarveError("CORRUPT_DATA", message, { path: this.add.path, column: cause.column, cause });
-    }
   }
 }

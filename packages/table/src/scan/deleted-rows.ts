@@ -1,9 +1,9 @@
 import { hasCode, VarveError } from "@varve/base";
 import {
   type DeletionVectorDescriptor,
-  decodeDeletionVector,
   locateDeletionVector,
   type Roaring64,
+  readDeletionVector,
 } from "@varve/deletion-vectors";
 import { decodePath, encodePath } from "@varve/delta-protocol";
 import { locate, type TableContext } from "../context.ts";
@@ -34,16 +34,10 @@ export async function readDeletedRows(
   descriptor: DeletionVectorDescriptor,
   signal: AbortSignal | undefined,
 ): Promise<Roaring64> {
-  const range = locateDeletionVector(descriptor);
-  if (range === undefined) return decodeDeletionVector(descriptor);
-  const path = vectorPath(descriptor)!;
-  const { store, key } = await locate(context, path);
-  try {
-    return decodeDeletionVector(
-      descriptor,
-      await store.getRange(key, range.start, range.end - range.start, { signal }),
-    );
-  } catch (error) {
-    throw explainFileError(error, context, path);
-  }
+  return readDeletionVector(descriptor, async (path, start, end) => {
+    const { store, key } = await locate(context, path);
+    return store
+      .getRange(key, start, end - start, { signal })
+      .catch((error) => Promise.reject(explainFileError(error, context, path)));
+  });
 }

@@ -17,6 +17,7 @@ import {
   repeatValue,
   type Schema,
 } from "@varve/columnar";
+import { toTableType } from "@varve/delta-protocol";
 import {
   allOf,
   type BoundExpression,
@@ -33,7 +34,6 @@ import type { Abortable } from "../support/options.ts";
 import { collect, mapAhead } from "../support/streams.ts";
 import { refuseCollated } from "./collations.ts";
 import type { DataFile } from "./data-file.ts";
-import { toTableType } from "./file-columns.ts";
 
 /** A predicate on a table, with what skipping needs of it. */
 export interface Filter {

@@ -69,7 +69,7 @@ export class FileWriter {
     this.#partitionValues = partitionValues;
     this.#isChangeData = isChangeData;
     this.#path = newFilePath(scope, partitionValues, settings.compression, isChangeData);
-    this.parquet = new ParquetWriter({ write: (bytes) => this.#upload.write(bytes) }, this.form.schema, {
+    this.parquet = new ParquetWriter({ write: (bytes: Uint8Array) => this.#upload.write(bytes) }, this.form.schema, {
       ...settings,
       signal: scope.signal,
     });

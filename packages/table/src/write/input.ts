@@ -1,8 +1,9 @@
 import type { Kernels } from "@varve/base";
-import { VarveError } from "@varve/base";
+import { type ArrowTable, isArrowTable, isArrowVector, VarveError } from "@varve/base";
 import {
   type Batch,
   copyBatch,
+  fromArrow,
   isBatch,
   isCollection,
   isFresh,
@@ -14,7 +15,7 @@ import { type AnyIterable, abortable } from "../support/streams.ts";
 import { type Borrowed, borrowBatch, isWorthBorrowing } from "./borrow.ts";
 
 /** Rows or batches: one batch, or an array or (async) iterable of rows, batches or arrays of rows. A scan is one. */
-export type WriteInput = Batch | AnyIterable<object>;
+export type WriteInput = Batch | ArrowTable | AnyIterable<object>;
 
 type Part = { readonly rows: RowCopies } | { readonly batch: Batch } | Borrowed;
 
@@ -47,6 +48,10 @@ class PartList {
     if (isBatch(item)) {
       this.endRows();
       this.parts.push({ batch: item });
+      return;
+    }
+    if (isArrowTable(item)) {
+      for (const batch of fromArrow(item)) this.#addOne(batch);
       return;
     }
     this.#rows.add(item);
@@ -92,6 +97,8 @@ export class TakenInput implements Iterable<Part> {
  * write begins with this, before its first `await`. A stream stays as it is: its items are given when they are pulled.
  */
 export function takeInput(data: WriteInput, kernels: Partial<Kernels>): WriteInput {
+  if (isArrowTable(data)) return new TakenInput(fromArrow(data), kernels);
+  if (isArrowVector(data)) throw new VarveError("INVALID_VALUE", "An Arrow vector is one column. Put it in a table.");
   if (isBatch(data)) return new TakenInput([data], kernels);
   return isCollection(data) ? new TakenInput(data, kernels) : data;
 }
@@ -142,5 +149,6 @@ export async function* chunksOf(data: WriteInput, signal: AbortSignal | undefine
 /** The schema that a source such as a scan states, which holds even if it has no rows. */
 export async function statedSchema(data: WriteInput): Promise<Schema | undefined> {
   const schema = await (data as { readonly schema?: Schema | Promise<Schema> } | null)?.schema;
-  return Array.isArray(schema?.fields) ? schema : undefined;
+  // A reader of apache-arrow's has a schema of its own kind, and its batches say the same.
+  return Array.isArray(schema?.fields) && schema.fields.every(({ type }) => type?.kind) ? schema : undefined;
 }

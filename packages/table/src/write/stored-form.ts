@@ -1,13 +1,5 @@
-import {
-  type Batch,
-  type Column,
-  childFields,
-  type DataType,
-  entryType,
-  type Field,
-  type Schema,
-} from "@varve/columnar";
-import type { TableConfig } from "@varve/delta-protocol";
+import type { Batch, Field, Schema } from "@varve/columnar";
+import { type TableConfig, toStoredColumn } from "@varve/delta-protocol";
 import { storedExtraField } from "../scan/row-ids.ts";
 
 /** How a table's rows go into data files: under physical names, without partition columns and void ones. */
@@ -24,19 +16,6 @@ export function storedForm(config: TableConfig, extraFields: readonly Field[]): 
   return {
     schema: { fields: [...own, ...extraFields.map((extra) => storedExtraField(config, extra))] },
     positions: [...own.map(({ name }) => positionOf.get(name)!), ...extraFields.map((_, index) => all.length + index)],
-  };
-}
-
-export function toStoredColumn(column: Column, type: DataType): Column {
-  if (column.layout === "list" && (type.kind === "list" || type.kind === "map")) {
-    return { ...column, type, child: toStoredColumn(column.child, entryType(type)) };
-  }
-  if (column.layout !== "struct") return column;
-  const children = column.children.filter((child) => child.type.kind !== "null");
-  return {
-    ...column,
-    type,
-    children: childFields(type).map((field, index) => toStoredColumn(children[index]!, field.type)),
   };
 }
 

@@ -70,7 +70,10 @@ function tableFunction(given: CallExpression, scope: Scope): Relation {
     return { ...generate(terms, given.name, list, oneRow(translation).sql, undefined), tables: [] };
   }
   if (name !== "range")
-    throw notSupported(`the table function ${name}`, "Name a file as csv.`path`, or use DuckDB's dialect.");
+    throw notSupported(
+      `the table function ${name}`,
+      name.startsWith("read_") ? "Name a file as csv.`path`, or use DuckDB's dialect." : undefined,
+    );
   const bounds = args.slice(0, 3).map((operand) => valueAt(terms.constant({ kind: "cast", operand, type: LONG }), 0));
   if (bounds.length === 0 || bounds.includes(null))
     throw invalidQuery("range takes an end, or a start, an end and perhaps a step.");

@@ -61,6 +61,15 @@ export class Groups {
       this.#leaves.set(keyOf(expression), leaf);
       return leaf;
     }
+    // An aggregate that Varve lacks is refused by its name, before its arguments are blamed.
+    if (
+      expression.kind === "call" &&
+      expression.args.every(({ kind }) => kind === "column") &&
+      !isAggregate(expression) &&
+      !("query" in expression) &&
+      expression.name !== "->"
+    )
+      terms.typeOf(expression);
     if (expression.kind !== "column") return mapParts(expression, (part) => this.over(part));
     const { path } = expression;
     if (path.length > 1)

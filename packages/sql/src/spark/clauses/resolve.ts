@@ -4,7 +4,7 @@ import { type Expression, refuseQuotedNames } from "@varve/expressions";
 import { notSupported } from "../../text/clause-parser.ts";
 import { allParts, call, isAggregate, isStar, isSubquery, mapParts, type Subquery } from "../syntax/tree.ts";
 import { isOrderable } from "../values/carriers.ts";
-import type { Value } from "../values/terms.ts";
+import type { Terms, Value } from "../values/terms.ts";
 import { invalidQuery, type Named, only, Scope, type Translated } from "./scope.ts";
 
 const BOOLEAN = { kind: "boolean" } as const;
@@ -45,6 +45,7 @@ function inQuery(operands: readonly Expression[], subquery: Subquery, scope: Sco
   return terms.add({
     sql: `((${own}) IN (SELECT ${other} FROM (${sql})))`,
     type: BOOLEAN,
+    isMembership: true,
     uses: [...uses, ...columnsUsed],
   });
 }
@@ -56,6 +57,13 @@ export function settleMembership(expression: Expression, scope: Scope): Expressi
   const [operand, subquery] = settled.args as [Expression, Subquery];
   if (allParts(operand).some(isAggregate)) return settled;
   return inQuery(operand.kind === "call" && operand.name === "struct" ? operand.args : [operand], subquery, scope);
+}
+
+/** As a selected value, Spark's `[NOT] IN (query)` is false wherever it is not true. */
+export function neverNull(expression: Expression, terms: Terms): Expression {
+  const test = expression.kind === "call" && expression.name === "not" ? expression.args[0]! : expression;
+  if (terms.leafOf(test)?.isMembership) return call("coalesce", expression, { kind: "literal", value: false });
+  return mapParts(expression, (part) => neverNull(part, terms));
 }
 
 function expandStars(

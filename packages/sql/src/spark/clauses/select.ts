@@ -8,7 +8,7 @@ import { oneRow, translateFrom } from "./from.ts";
 import { generate, isGenerator, operandOf } from "./generators.ts";
 import { Groups, hasAggregate } from "./groups.ts";
 import { groupSql, sortSql } from "./ordering.ts";
-import { type Aliases, resolve, resolveRowwise, settleMembership } from "./resolve.ts";
+import { type Aliases, neverNull, resolve, resolveRowwise, settleMembership } from "./resolve.ts";
 import { invalidQuery, type Named, Scope, sameName, type Translated, type Translation } from "./scope.ts";
 import { overWindows, withWindows } from "./windows.ts";
 
@@ -16,6 +16,9 @@ interface Item extends Named {
   /** Set if the value is a list to spread. */
   readonly generator?: { readonly name: string; readonly names: readonly string[] | undefined } | undefined;
 }
+
+const hasWindow = (expression: Expression): boolean =>
+  allParts(expression).some((part) => isAggregate(part) && part.over);
 
 /** A whole number in GROUP BY or ORDER BY stands for the selected value at that position. */
 function atPosition<Selected>(expression: Expression, selected: readonly Selected[]): Selected | undefined {
@@ -140,17 +143,19 @@ export function translateSelect(
   const lower = (expression: Expression): Expression =>
     settleMembership(overWindows(terms, groups?.over(expression) ?? expression), scope);
   const having = select.having && seeing(select.having, (column) => !groups!.hasKey(column));
-  if (having && allParts(having).some((part) => isAggregate(part) && part.over))
-    throw invalidQuery("HAVING cannot hold a window function. Use QUALIFY.");
-  if (
-    qualify &&
-    ![qualify, ...items.map(({ value }) => value)].flatMap(allParts).some((part) => isAggregate(part) && part.over)
-  )
+  if (having && hasWindow(having)) throw invalidQuery("HAVING cannot hold a window function. Use QUALIFY.");
+  if (qualify && ![qualify, ...items.map(({ value }) => value)].some(hasWindow))
     throw invalidQuery("QUALIFY needs a window function. Use WHERE or HAVING.");
+
+  if (
+    items.some(({ generator }) => generator) &&
+    (qualify || items.some(({ value }) => hasWindow(value)) || extraKeys.some((key) => key && hasWindow(key)))
+  )
+    throw notSupported("a window function beside a generator", "Move the generator to LATERAL VIEW.");
 
   const computed: string[] = [];
   const compute = (expression: Expression): Value => {
-    const [{ sql, type, metadata }, name] = [terms.term(lower(expression)), terms.fresh()];
+    const [{ sql, type, metadata }, name] = [terms.term(neverNull(lower(expression), terms)), terms.fresh()];
     computed.push(`${sql} AS ${name}`);
     return { sql: name, type, metadata };
   };

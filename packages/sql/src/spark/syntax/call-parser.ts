@@ -13,6 +13,7 @@ const INSTEAD = new Map([
   ["approx_count_distinct", "Use count(DISTINCT ...)."],
   ["approx_percentile", "Use percentile."],
   ["percentile_approx", "Use percentile."],
+  ["percentile_disc", "Use percentile_cont, or a window."],
   ["mode", "Group, count and order instead."],
 ]);
 

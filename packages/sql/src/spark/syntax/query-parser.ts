@@ -64,6 +64,8 @@ export class QueryParser extends FromParser {
     const outer = this.named;
     const query = this.#inQuery((): Query => {
       const named = this.accept("WITH") ? this.#with() : [];
+      if (/^(DELETE|UPDATE|MERGE|INSERT)$/.test(this.keyword()))
+        throw notSupported(`WITH before ${this.keyword()}`, "Put it inside the query.");
       const inner = this.#setOperations(["UNION", "EXCEPT", "MINUS"], () =>
         this.#setOperations(["INTERSECT"], () => this.#term()),
       );

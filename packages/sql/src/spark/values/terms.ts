@@ -20,6 +20,8 @@ export interface Value {
 export interface Leaf extends Value {
   /** The same for the columns of one relation. */
   readonly relation?: object | undefined;
+  /** Whether it is `x IN (query)`. */
+  readonly isMembership?: boolean;
   /** For a subquery: the columns that it takes from the queries around it. */
   readonly uses?: readonly Expression[] | undefined;
 }

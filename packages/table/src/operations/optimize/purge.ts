@@ -1,9 +1,9 @@
 import { childFields, type Field } from "@varve/columnar";
 import type { AddFile } from "@varve/delta-protocol";
+import { findStored, type Matching } from "@varve/delta-protocol";
 import type { ReadScope } from "../../context.ts";
 import type { LiveFile } from "../../layout/live-file.ts";
 import { DataFile } from "../../scan/data-file.ts";
-import { findStored, type Matching } from "../../scan/file-columns.ts";
 import { mapAhead } from "../../support/streams.ts";
 
 function holdsOthers(stored: readonly Field[], known: readonly Field[], matching: Matching): boolean {

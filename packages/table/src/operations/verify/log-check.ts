@@ -1,7 +1,6 @@
 import { hasCode } from "@varve/base";
 import {
   type Action,
-  actionsFromBatch,
   type Checkpoint,
   commitInfoOf,
   completeCheckpoints,
@@ -14,6 +13,7 @@ import {
   type LogFile,
   LogTail,
   logFiles,
+  nonFileActions,
   parseChecksum,
   parseLastCheckpoint,
   type VersionChecksum,
@@ -60,7 +60,7 @@ async function readCheckpoint({ context, signal }: Inspection, checkpoint: Check
     else {
       for (const rowGroup of part.parquet.rowGroups.keys()) {
         for await (const batch of readRows(part.parquet, rowGroup, CHECKPOINT_COLUMNS, undefined, signal)) {
-          ledger.apply(actionsFromBatch(batch));
+          ledger.apply(nonFileActions(batch));
           ledger.apply([...LogTail.after().checkpointFiles(batch).adds()].map((add) => ({ add })));
         }
       }

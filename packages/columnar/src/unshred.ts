@@ -1,21 +1,12 @@
 import { VarveError } from "@varve/base";
-import {
-  andNotBits,
-  BytesBuilder,
-  bytesAt,
-  type Column,
-  childFields,
-  compareBytes,
-  countBits,
-  formatType,
-  isValid,
-  type ListColumn,
-  type StructColumn,
-  VariantMetadata,
-  VariantWriter,
-  variantFields,
-  type WrittenField,
-} from "@varve/columnar";
+import { bytesAt, isValid } from "./access.ts";
+import { andNotBits, countBits } from "./bitmap.ts";
+import { BytesBuilder } from "./build.ts";
+import type { Column, ListColumn, StructColumn } from "./column.ts";
+import { formatType } from "./ddl.ts";
+import { compareBytes } from "./order.ts";
+import { childFields } from "./schema.ts";
+import { VariantMetadata, VariantWriter, variantFields, type WrittenField } from "./variant/index.ts";
 
 /** Writes the value in one row. Returns false, having written nothing, if it is missing. */
 type WriteRow = (writer: VariantWriter, row: number, names: VariantMetadata) => boolean;

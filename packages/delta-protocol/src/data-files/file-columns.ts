@@ -10,8 +10,8 @@ import {
   type ListColumn,
   nullColumn,
   type StructColumn,
+  unshredVariant,
 } from "@varve/columnar";
-import { unshredVariant } from "@varve/parquet";
 
 /** How a table's fields are found in a file. */
 export type Matching = "name" | "id";

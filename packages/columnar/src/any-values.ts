@@ -1,0 +1,13 @@
+import type { ArrowTable, ArrowVector } from "@varve/base";
+import { toBatch, toColumn } from "./arrow-ipc/index.ts";
+import type { Batch, Column } from "./column.ts";
+import type { Convert } from "./convert.ts";
+import { type Row, rowsOf, valuesOf } from "./to-values.ts";
+
+export function columnToValues(column: Column | ArrowVector, convert: Convert = "exact"): unknown[] {
+  return valuesOf(toColumn(column), convert);
+}
+
+export function batchToRows<Shape = Row>(batch: Batch | ArrowTable, convert: Convert = "exact"): Shape[] {
+  return rowsOf<Shape>(toBatch(batch), convert);
+}

@@ -1,0 +1,83 @@
+import { hasCode, VarveError } from "@varve/base";
+import type { ByteSource } from "./types.ts";
+
+/** Reads a URL by ranges. From a server that ignores them, it takes the whole file once. */
+export async function urlSource(
+  place: Request | URL | string,
+  name: string,
+  signal: AbortSignal | undefined,
+): Promise<ByteSource | Uint8Array> {
+  const failed = (reason: string, cause?: unknown): VarveError =>
+    new VarveError("STORAGE_FAILED", `${name} could not be read: ${reason}.`, { cause });
+  const ask = async (method: string, range: string | undefined, own: AbortSignal | undefined): Promise<Response> => {
+    const headers = new Headers((place as Request).headers);
+    if (range) headers.set("Range", `bytes=${range}`);
+    const response = await fetch(place, { method, headers, signal: own ?? null }).catch((cause: unknown) => {
+      own?.throwIfAborted();
+      throw failed("there was no answer, or in a browser the server does not allow CORS", (cause as Error).cause);
+    });
+    if (response.ok) return response;
+    await response.body?.cancel();
+    throw response.status === 404
+      ? new VarveError("NOT_FOUND", `There is no file at ${name}.`)
+      : failed(`the server answered ${response.status}`);
+  };
+  const first = await ask("GET", "0-0", signal);
+  const body = new Uint8Array(await first.arrayBuffer());
+  if (first.status !== 206) return body;
+  // A browser hides Content-Range, unless the server exposes it.
+  const stated =
+    first.headers.get("Content-Range")?.split("/")[1] ??
+    (await ask("HEAD", undefined, signal)).headers.get("Content-Length");
+  if (!/^\d+$/.test(stated ?? "")) throw failed("the server does not say how long it is");
+  return {
+    length: Number(stated),
+    async read(offset, length, options) {
+      if (length === 0) return new Uint8Array(0);
+      const response = await ask("GET", `${offset}-${offset + length - 1}`, options?.signal);
+      const bytes = new Uint8Array(await response.arrayBuffer());
+      if (response.headers.get("ETag") !== first.headers.get("ETag"))
+        throw failed("it has changed since it was opened");
+      if (response.status !== 206 || bytes.length !== length)
+        throw failed("the server did not give the range that was asked for");
+      return bytes;
+    },
+  };
+}
+
+/** Opens the file for each read, so that there is nothing to close. */
+export async function pathSource(place: string): Promise<ByteSource> {
+  const fs = globalThis.process?.getBuiltinModule?.("node:fs/promises");
+  if (!fs || /^(?!file:)[a-z][\w+.-]+:\/\//i.test(place))
+    throw new VarveError(
+      "INVALID_OPTION",
+      "A source that is text must be a whole http or https URL, or on Node a path.",
+      { option: "source" },
+    );
+  const path = place.startsWith("file:")
+    ? process.getBuiltinModule("node:url").fileURLToPath(place)
+    : process.getBuiltinModule("node:path").resolve(place);
+  const info = await fs
+    .stat(path)
+    .catch((error: unknown) => (hasCode(error, "ENOENT", "ENOTDIR") ? undefined : Promise.reject(error)));
+  if (!info?.isFile()) throw new VarveError("NOT_FOUND", `There is no file at ${place}.`);
+  return {
+    length: info.size,
+    path,
+    async read(offset, length) {
+      const [handle, bytes] = [await fs.open(path), new Uint8Array(length)];
+      try {
+        const { size, mtimeMs } = await handle.stat();
+        for (let at = 0; at < length; ) {
+          const { bytesRead } = await handle.read(bytes, at, Math.min(length - at, 1 << 30), offset + at);
+          if (bytesRead === 0 || size !== info.size || mtimeMs !== info.mtimeMs)
+            throw new VarveError("STORAGE_FAILED", `${place} has changed since it was opened.`);
+          at += bytesRead;
+        }
+        return bytes;
+      } finally {
+        await handle.close();
+      }
+    },
+  };
+}

@@ -1,0 +1,7 @@
+import type { ArrowTable } from "@varve/base";
+import type { Batch } from "@varve/columnar";
+
+/** The code that reads them loads on first use. */
+export async function batchesOfArrow(table: ArrowTable): Promise<Batch[]> {
+  return (await import("@varve/columnar/arrow-tables")).batchesOfArrow(table);
+}

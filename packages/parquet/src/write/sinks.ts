@@ -1,0 +1,42 @@
+import { VarveError } from "@varve/base";
+import type { ByteSink } from "./file-layout.ts";
+
+/** A Writable of Node's. */
+export interface NodeSink {
+  write(bytes: Uint8Array, done: (error?: Error | null) => void): boolean;
+  end(done: (error?: Error | null) => void): unknown;
+  destroy(): unknown;
+  on(event: "error", listener: (error: Error) => void): unknown;
+}
+
+export interface Destination extends ByteSink {
+  close?(): Promise<void>;
+  abort?(): Promise<void>;
+}
+
+function nodeDestination(stream: NodeSink): Destination {
+  let failure: Error | undefined;
+  stream.on("error", (error) => {
+    failure ??= error;
+  });
+  const call = (start: (done: (error?: Error | null) => void) => void): Promise<void> =>
+    new Promise((resolve, reject) => start((error) => (error ? reject(failure ?? error) : resolve())));
+  // Standard output never finishes.
+  const isOwn = stream !== globalThis.process?.stdout;
+  return {
+    write: (bytes) => call((done) => stream.write(bytes, done)),
+    close: async () => (isOwn ? call((done) => stream.end(done)) : undefined),
+    abort: async () => void (isOwn && stream.destroy()),
+  };
+}
+
+/** A stream is ended with the file, as by a pipe. Any other sink is only written to. */
+export function destinationOf(sink: ByteSink | WritableStream<Uint8Array> | NodeSink): Destination {
+  if (typeof (sink as WritableStream | undefined)?.getWriter === "function")
+    return (sink as WritableStream<Uint8Array>).getWriter();
+  if (typeof (sink as ByteSink | undefined)?.write !== "function")
+    throw new VarveError("INVALID_OPTION", "ParquetWriter needs a stream, or a sink with a write method.", {
+      option: "sink",
+    });
+  return "on" in sink && "end" in sink ? nodeDestination(sink) : { write: (bytes) => (sink as ByteSink).write(bytes) };
+}
