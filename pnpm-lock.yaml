@@ -97,6 +97,9 @@ importers:
       '@varve/expressions':
         specifier: workspace:*
         version: link:../packages/expressions
+      '@varve/kit':
+        specifier: workspace:*
+        version: link:../packages/kit
       '@varve/native':
         specifier: workspace:*
         version: link:../packages/native
@@ -157,6 +160,9 @@ importers:
       '@varve/expressions':
         specifier: workspace:*
         version: link:../packages/expressions
+      '@varve/kit':
+        specifier: workspace:*
+        version: link:../packages/kit
       '@varve/native':
         specifier: workspace:*
         version: link:../packages/native
@@ -315,6 +321,30 @@ importers:
       '@types/papaparse':
         specifier: ^5.5.3
         version: 5.5.3
+
+  packages/kit:
+    dependencies:
+      '@varve/base':
+        specifier: workspace:*
+        version: link:../base
+      '@varve/columnar':
+        specifier: workspace:*
+        version: link:../columnar
+      '@varve/deletion-vectors':
+        specifier: workspace:*
+        version: link:../deletion-vectors
+      '@varve/delta-protocol':
+        specifier: workspace:*
+        version: link:../delta-protocol
+      '@varve/parquet':
+        specifier: workspace:*
+        version: link:../parquet
+      '@varve/table':
+        specifier: workspace:*
+        version: link:../table
+      commander:
+        specifier: ^14.0.0
+        version: 14.0.3
 
   packages/native:
     dependencies:

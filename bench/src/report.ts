@@ -1,4 +1,4 @@
-import { formatTable } from "@varve/conformance/text-table";
+import { formatTable } from "@varve/kit";
 import type { Figures } from "./case.ts";
 import type { CaseResult, Measurement, Outcome } from "./measure.ts";
 

@@ -1,16 +1,18 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { featureTable, varveAdapter } from "@varve/kit";
 import { loadNative } from "@varve/native";
 import { expect, test } from "vitest";
 import { repositoryRoot } from "../src/cache.ts";
 import { casesOf, corpusTables } from "../src/kit/cases.ts";
 import { runCase } from "../src/kit/judge.ts";
-import { featureTable } from "../src/kit/reports.ts";
-import { varveAdapter } from "../src/kit/varve.ts";
 
 const tables = await corpusTables();
 const withAddon = process.env.CI === "true" || loadNative().kernels !== undefined;
-const adapters = [varveAdapter("off"), ...(withAddon ? [varveAdapter("require")] : [])];
+const adapters = [
+  varveAdapter("varve-typescript", "off"),
+  ...(withAddon ? [varveAdapter("varve-native", "require")] : []),
+];
 
 test("the corpus is whole", () => {
   const inSet = (set) => tables.filter(({ id }) => id.startsWith(`${set}/`));

@@ -1,11 +1,11 @@
+import { commandAdapter, featureTable, junitReport } from "@varve/kit";
 import { describe, expect, test } from "vitest";
+import { repositoryRoot } from "../src/cache.ts";
 import { deltaRs } from "../src/delta-rs.ts";
-import { commandAdapter } from "../src/kit/adapter.ts";
 import { casesOf, corpusTables } from "../src/kit/cases.ts";
 import { runCase } from "../src/kit/judge.ts";
 import { referees } from "../src/kit/referees.ts";
-import { featureTable, junitReport } from "../src/kit/reports.ts";
-import { installPeers, pythonSources } from "../src/python.ts";
+import { installPeers } from "../src/python.ts";
 
 const tables = await corpusTables();
 const honest = referees["delta-rs"];
@@ -69,7 +69,7 @@ describe("the judge", () => {
 
 test("an engine joins through a command, and one that dies fails its case", async () => {
   const [state, rows] = await casesNamed("kernel-golden/data-reader-map");
-  const command = `"${await installPeers()}" -I "${pythonSources}/varve_peers/kit/delta_rs_adapter.py"`;
+  const command = `"${await installPeers()}" -I "${repositoryRoot}/packages/kit/adapters/delta_rs_adapter.py"`;
   const adapter = commandAdapter("external", command);
   const results = [await runCase(adapter, state), await runCase(adapter, rows)];
   await adapter.close();

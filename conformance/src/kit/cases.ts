@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { basename, dirname, join, posix, relative, resolve } from "node:path";
+import type { Question, Reply } from "@varve/kit";
 import { cachePath, ensure, fingerprint, repositoryRoot } from "../cache.ts";
 import { corpusPath, corpusSets } from "../corpus.ts";
 import { ConformanceError } from "../errors.ts";
-import type { Question, Reply } from "./adapter.ts";
 import { callKit, referees } from "./referees.ts";
 
 /** A table, a question, its answer, and where the answer came from. */
@@ -26,7 +26,7 @@ export interface Case {
 /** An entry of `rulings.json`: a table whose answers need a decision, and why. It has no time-travel case. */
 interface Ruling {
   readonly why: string;
-  readonly referee?: keyof typeof referees;
+  readonly referee?: "delta-rs" | "spark";
   readonly refusal?: string;
   readonly ignoreExpected?: boolean;
   readonly decodeVariants?: boolean;
@@ -123,8 +123,15 @@ async function readSources(...paths: readonly string[]): Promise<string[]> {
 /** A table's cases. The referees are asked once, and their answers kept in the cache. */
 export async function casesOf(table: CorpusTable): Promise<Case[]> {
   const ruling = (JSON.parse(await readFile(RULINGS, "utf8")) as Record<string, Ruling>)[table.id];
-  const kit = ["compare", "features", "delta_rs_adapter", "spark_adapter"].map((m) => `python/varve_peers/kit/${m}.py`);
-  const sources = await readSources("python/requirements.txt", "python/pom.xml", "src/kit/cases.ts", ...kit);
+  const kit = ["compare", "features"].map((name) => `python/varve_peers/kit/${name}.py`);
+  const adapters = ["delta_rs", "spark"].map((name) => `../packages/kit/adapters/${name}_adapter.py`);
+  const sources = await readSources(
+    "python/requirements.txt",
+    "python/pom.xml",
+    "src/kit/cases.ts",
+    ...kit,
+    ...adapters,
+  );
   const folder = cachePath("answers", table.id);
   await ensure(folder, fingerprint(JSON.stringify([table, ruling, corpusSets]), ...sources), async () => {
     await mkdir(folder, { recursive: true });

@@ -2,23 +2,9 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { unescape as unescapeText } from "node:querystring";
-import type { Adapter, Reply } from "./adapter.ts";
+import type { Adapter, Reply, Result, Verdict } from "@varve/kit";
 import { type Case, normalizeFiles } from "./cases.ts";
 import { callKit } from "./referees.ts";
-
-export interface Verdict {
-  /** `refused`: the engine declined a table that has an answer. `wrong`: a false answer or reason, or a crash. */
-  readonly status: "passed" | "refused" | "wrong";
-  readonly detail?: string;
-}
-
-export interface Result extends Verdict {
-  readonly engine: string;
-  readonly id: string;
-  readonly features: readonly string[];
-  readonly source: Case["source"];
-  readonly seconds: number;
-}
 
 function fileDifference(found: readonly string[], expected: readonly string[]): string | undefined {
   const at = expected.findIndex((file, index) => file !== found[index]);
@@ -68,5 +54,12 @@ export async function runCase(adapter: Adapter, testCase: Case): Promise<Result>
     await rm(folder, { recursive: true });
   }
   const { id, features, source } = testCase;
-  return { engine: adapter.name, id, features, source, ...verdict, seconds: (performance.now() - start) / 1000 };
+  return {
+    engine: adapter.name,
+    id,
+    features,
+    source: `answer from ${source}`,
+    ...verdict,
+    seconds: (performance.now() - start) / 1000,
+  };
 }

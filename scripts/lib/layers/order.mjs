@@ -23,6 +23,7 @@ export const MAY_USE = {
   table: [...FORMATS, "native"],
   import: ["base", "columnar", "native", "parquet", "storage"],
   sql: [...FORMATS, "native", "table", "import"],
+  kit: [...FORMATS, "table"],
   cli: [...FORMATS, "native", "table", "import", "sql"],
 };
 

@@ -1,5 +1,7 @@
-import { formatTable } from "../text-table.ts";
-import type { Result } from "./judge.ts";
+import type { Result } from "./protocol.ts";
+import { formatTable } from "./text-table.ts";
+
+export const hasFailed = ({ status }: Result): boolean => status === "refused" || status === "wrong";
 
 function distinct(values: readonly string[]): string[] {
   return [...new Set(values)];
@@ -10,7 +12,8 @@ function tally(results: readonly Result[]): string {
   const others = (["refused", "wrong"] as const).flatMap((status) =>
     count(status) ? `${count(status)} ${status}` : [],
   );
-  return [`${count("passed")}/${results.length}`, ...others].join(", ");
+  const asked = results.length - count("skipped");
+  return asked === 0 ? "not asked" : [`${count("passed")}/${asked}`, ...others].join(", ");
 }
 
 /** Cases passed, for each feature and engine, as Markdown. */
@@ -29,13 +32,12 @@ export function featureTable(results: readonly Result[]): string {
 }
 
 export function terminalReport(results: readonly Result[]): string {
-  const failures = results
-    .filter(({ status }) => status !== "passed")
-    .map(({ status, engine, id, source, detail = "" }) => {
-      const lines = detail.slice(0, 2500).split("\n").slice(0, 40);
-      return `${status.toUpperCase()} ${engine}: ${id} (answer from ${source})\n    ${lines.join("\n    ")}\n`;
-    });
-  const total = `${results.length - failures.length} passed, ${failures.length} failed`;
+  const failures = results.filter(hasFailed).map(({ status, engine, id, source, detail = "" }) => {
+    const lines = detail.slice(0, 2500).split("\n").slice(0, 40);
+    return `${status.toUpperCase()} ${engine}: ${id} (${source})\n    ${lines.join("\n    ")}\n`;
+  });
+  const skipped = results.filter(({ status }) => status === "skipped").length;
+  const total = `${results.length - failures.length - skipped} passed, ${failures.length} failed${skipped ? `, ${skipped} not asked` : ""}`;
   return [...failures, featureTable(results), "", total].join("\n");
 }
 
@@ -48,9 +50,14 @@ function xml(text: string): string {
 export function junitReport(results: readonly Result[]): string {
   const suites = distinct(results.map(({ engine }) => engine)).flatMap((engine) => {
     const own = results.filter((result) => result.engine === engine);
-    const failures = own.filter(({ status }) => status !== "passed").length;
+    const failures = own.filter(hasFailed).length;
     const cases = own.map(({ id, seconds, status, detail = "" }) => {
-      const failure = status === "passed" ? "" : `<failure type="${status}">${xml(detail)}</failure>`;
+      const failure =
+        status === "passed"
+          ? ""
+          : status === "skipped"
+            ? "<skipped/>"
+            : `<failure type="${status}">${xml(detail)}</failure>`;
       return `    <testcase classname="${xml(engine)}" name="${xml(id)}" time="${seconds.toFixed(3)}">${failure}</testcase>`;
     });
     return [
