@@ -1,4 +1,5 @@
 // Packs a built checkout into a folder: each package, one package for each platform's addon, and the umbrella.
+// Names after the folder, such as `parquet` or `varve`, choose those and what they need.
 import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -44,21 +45,41 @@ function platformManifests({ version, license }) {
     .filter((manifest) => addonFiles().includes(manifest.main));
 }
 
-main(([destination]) => {
-  if (destination === undefined) throw new StepFailed("Name a folder for the tarballs: node scripts/pack.mjs FOLDER");
+/** Some packages' names, with those of all that they need. */
+function withNeeds(names, manifests) {
+  const found = new Set(names.map((name) => (/^(@|varve$)/.test(name) ? name : `@varve/${name}`)));
+  for (const name of found) {
+    const manifest = manifests.find((candidate) => candidate.name === name);
+    if (manifest === undefined) throw new StepFailed(`There is no package ${name}.`);
+    for (const need of Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }))
+      if (need.startsWith("@varve/")) found.add(need);
+  }
+  return found;
+}
+
+main(([destination, ...names]) => {
+  if (destination === undefined)
+    throw new StepFailed("Name a folder for the tarballs: node scripts/pack.mjs FOLDER [PACKAGE...]");
   const parent = mkdtempSync(join(tmpdir(), "varve-pack-"));
   try {
     const umbrella = readJson("package.json");
     const platforms = platformManifests(umbrella);
     const optionalDependencies = Object.fromEntries(platforms.map(({ name, version }) => [name, version]));
-    const folders = [
-      stage(parent, published(umbrella), ".", ["dist", "README.md"]),
-      ...platforms.map((manifest) => stage(parent, manifest, "packages/native", [manifest.main])),
+    const all = [
+      [published(umbrella), ".", ["dist", "README.md"]],
+      ...platforms.map((manifest) => [manifest, "packages/native", [manifest.main]]),
       ...workspacePackages().map(({ name, manifest }) => {
         const whole = name === "native" ? { ...manifest, optionalDependencies } : manifest;
-        return stage(parent, published(whole), `packages/${name}`, ["dist", "README.md"]);
+        return [published(whole), `packages/${name}`, ["dist", "README.md", ...(name === "kit" ? ["adapters"] : [])]];
       }),
     ];
+    const chosen = withNeeds(
+      names,
+      all.map(([manifest]) => manifest),
+    );
+    const folders = all
+      .filter(([{ name }]) => names.length === 0 || chosen.has(name))
+      .map((parts) => stage(parent, ...parts));
     mkdirSync(destination, { recursive: true });
     run("npm", ["pack", "--silent", "--pack-destination", resolve(destination), ...folders]);
   } finally {

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { featureTable, varveAdapter } from "@varve/kit";
+import { CASES, featureTable, varveAdapter } from "@varve/kit";
 import { loadNative } from "@varve/native";
 import { expect, test } from "vitest";
 import { repositoryRoot } from "../src/cache.ts";
@@ -29,7 +29,8 @@ test("the docs' table counts the cases that there are", async () => {
     passed.map((found) => ({ ...found, engine })),
   );
   const page = readFileSync(join(repositoryRoot, "docs", "conformance.md"), "utf8");
-  for (const line of featureTable(results).split("\n")) expect(page).toContain(line);
+  const made = CASES.map(({ needs }) => ({ engine: "varve", features: needs, status: "passed" }));
+  for (const line of [results, made].flatMap((own) => featureTable(own).split("\n"))) expect(page).toContain(line);
 });
 
 for (const table of tables) {

@@ -97,7 +97,8 @@ export function assemble() {
   }
   bundleCommand(root);
   for (const name of JOINED) joinModules(join(dist, name));
-  // The loader looks one folder above its own, which here is dist.
+  // The loader and the kit look one folder above their own, which here is dist.
   for (const file of addonFiles()) cpSync(join(root, "packages", "native", file), join(dist, file));
-  chmodSync(join(root, readJson("package.json").bin.varve), 0o755);
+  cpSync(join(root, "packages", "kit", "adapters"), join(dist, "adapters"), { recursive: true });
+  for (const file of Object.values(readJson("package.json").bin)) chmodSync(join(root, file), 0o755);
 }
