@@ -205,6 +205,9 @@ importers:
       tar:
         specifier: ^7.5.24
         version: 7.5.24
+      vite:
+        specifier: ^8.4.5
+        version: 8.4.5(@types/node@25.9.13)(esbuild@0.28.2)(tsx@4.23.16)
 
   packages/base: {}
 
@@ -345,6 +348,10 @@ importers:
       commander:
         specifier: ^14.0.0
         version: 14.0.3
+    devDependencies:
+      '@varve/native':
+        specifier: workspace:*
+        version: link:../native
 
   packages/native:
     dependencies:
@@ -3170,6 +3177,20 @@ snapshots:
       tinyglobby: 0.2.17
     optionalDependencies:
       '@types/node': 20.19.43
+      esbuild: 0.28.2
+      fsevents: 2.3.3
+      napi-windows-process-start-time: 0.1.0
+      tsx: 4.23.16
+
+  vite@8.4.5(@types/node@25.9.13)(esbuild@0.28.2)(tsx@4.23.16):
+    dependencies:
+      lightningcss: 1.33.0
+      picomatch: 4.0.7
+      postcss: 8.5.35
+      rolldown: 1.5.1
+      tinyglobby: 0.2.17
+    optionalDependencies:
+      '@types/node': 25.9.13
       esbuild: 0.28.2
       fsevents: 2.3.3
       napi-windows-process-start-time: 0.1.0

@@ -1,3 +1,4 @@
+import { TARGET, wasmToolchain } from "../packages/native/scripts/wasm-toolchain.mjs";
 import { main, node, run, runSource, StepFailed } from "./lib/shell.mjs";
 import { build, install } from "./lib/steps.mjs";
 
@@ -12,6 +13,9 @@ const CHECKS = {
   rust() {
     run("cargo", ["fmt", "--all", "--check"]);
     run("cargo", ["clippy", "--workspace", "--all-targets", "--locked", "--", "-D", "warnings"]);
+    const { env, reason } = wasmToolchain();
+    if (env === undefined) throw new StepFailed(`${reason}, so the WebAssembly kernels cannot be checked.`);
+    run("cargo", ["clippy", "--workspace", "--target", TARGET, "--locked", "--", "-D", "warnings"], { env });
   },
   python() {
     runSource("conformance/src/bin/install-peers.ts");

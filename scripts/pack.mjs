@@ -6,6 +6,8 @@ import { join, resolve } from "node:path";
 import { addonFiles, workspacePackages } from "./lib/packages.mjs";
 import { main, readJson, root, run, StepFailed } from "./lib/shell.mjs";
 
+const EXTRAS = { kit: ["adapters"], native: ["wasm"] };
+
 function withoutSourceCondition(target) {
   if (typeof target !== "object" || target === null) return target;
   const conditions = Object.entries(target).filter(([condition]) => condition !== "@varve/source");
@@ -70,7 +72,7 @@ main(([destination, ...names]) => {
       ...platforms.map((manifest) => [manifest, "packages/native", [manifest.main]]),
       ...workspacePackages().map(({ name, manifest }) => {
         const whole = name === "native" ? { ...manifest, optionalDependencies } : manifest;
-        return [published(whole), `packages/${name}`, ["dist", "README.md", ...(name === "kit" ? ["adapters"] : [])]];
+        return [published(whole), `packages/${name}`, ["dist", "README.md", ...(EXTRAS[name] ?? [])]];
       }),
     ];
     const chosen = withNeeds(

@@ -8,6 +8,9 @@ export interface RemoteTable {
   readonly variables: Readonly<Record<string, string>>;
 }
 
+/** The value of the option `native`. */
+export type BackEnd = "require" | "wasm" | "off";
+
 /** What the harness tells a side about one run. */
 export interface RunRequest {
   /** The folder of each of the case's data sets. They are shared, so a side only reads them. */
@@ -16,7 +19,7 @@ export interface RunRequest {
   readonly folder: string;
   readonly params: Params;
   /** What Varve opens its tables with. */
-  readonly options: { readonly native: "require" | "off"; readonly fsync: boolean };
+  readonly options: { readonly native: BackEnd; readonly fsync: boolean };
   /** In a case with `latencyMs`, the copy of the input `table`. */
   readonly remote?: RemoteTable | undefined;
 }
@@ -69,8 +72,8 @@ export interface Case {
   readonly latencyMs?: number;
   readonly params?: Params;
   readonly varve: Side;
-  /** The row measures the TypeScript path, whatever `--native` says. */
-  readonly addonOff?: boolean;
+  /** The row measures this path, whatever `--native` says. */
+  readonly backEnd?: BackEnd;
   readonly peers: readonly Peer[];
   readonly check: Check;
   /** Varve should write one file for each partition. */

@@ -20,7 +20,7 @@ interface Flags {
   readonly synced: boolean;
   readonly table?: string;
   readonly where?: string;
-  readonly native?: "on" | "off" | "both";
+  readonly native?: "on" | "wasm" | "off" | "both";
   readonly memory?: boolean;
   readonly peers: boolean;
   readonly profile?: string;
@@ -62,7 +62,9 @@ const command = new Command("npm run bench --")
   .option("--no-synced", "do not time writes a second time, with syncing")
   .option("--table <location>", "compare on a copy of this table, in place of the usual rows")
   .option("--where <sql>", "with --table: also filter and delete by this condition")
-  .addOption(new Option("--native <mode>", "the addon (default: on, if it is built)").choices(["on", "off", "both"]))
+  .addOption(
+    new Option("--native <mode>", "the addon (default: on, if it is built)").choices(["on", "wasm", "off", "both"]),
+  )
   .option("--memory", "peak memory on ten times the rows, streamed, with no peers and no warm-up")
   .option("--no-peers", "measure only Varve")
   .option("--profile <folder>", "write a CPU profile of each of Varve's sides")
@@ -80,7 +82,7 @@ function planOf(flags: Flags, ownTable: OwnTable | undefined): Plan {
     firstCalls: flags.firstCalls ?? (flags.memory ? 0 : 3),
     synced: flags.synced,
     ownTable,
-    natives: native === "both" ? [true, false] : [native === "on"],
+    natives: native === "both" ? ["require", "off"] : [native === "on" ? "require" : native],
     peers: flags.peers,
     profile: flags.profile && resolve(flags.profile),
   };

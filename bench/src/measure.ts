@@ -7,7 +7,7 @@ import type { Readable } from "node:stream";
 import { fileURLToPath } from "node:url";
 import { cachePath } from "@varve/conformance/cache";
 import { installPeers } from "@varve/conformance/python";
-import type { Case, Figures, RunRequest } from "./case.ts";
+import type { BackEnd, Case, Figures, RunRequest } from "./case.ts";
 import type { OwnTable } from "./cases/own-table.ts";
 import { datasetPath } from "./datasets.ts";
 import { callPython, pythonEnvironment } from "./python.ts";
@@ -20,7 +20,7 @@ export interface Plan {
   /** How many new processes give the first-call figure. The first of them goes on to the other runs. */
   readonly firstCalls: number;
   readonly ownTable?: OwnTable | undefined;
-  readonly natives: readonly boolean[];
+  readonly natives: readonly BackEnd[];
   /** Whether to run the peers. */
   readonly peers: boolean;
   /** Whether to time writes with syncing too. */
@@ -52,7 +52,7 @@ export interface CaseResult {
   readonly note: string | undefined;
   readonly limits: Partial<Figures>;
   readonly filePerPartition: boolean;
-  readonly varve: readonly { readonly native: boolean; readonly outcome: Outcome }[];
+  readonly varve: readonly { readonly native: BackEnd; readonly outcome: Outcome }[];
   readonly peers: readonly {
     readonly name: string;
     readonly target: number | undefined;
@@ -174,12 +174,12 @@ async function measureSides(work: Case, plan: Plan, bucket: Bucket | undefined):
   const address = { name: work.name, size: plan.size, ownTable: plan.ownTable };
 
   const varve: CaseResult["varve"][number][] = [];
-  for (const native of work.addonOff ? [false] : plan.natives) {
-    const profileName = `--cpu-prof-name=${work.name}-addon-${native ? "on" : "off"}.cpuprofile`;
+  for (const native of work.backEnd ? [work.backEnd] : plan.natives) {
+    const profileName = `--cpu-prof-name=${work.name}-${native}.cpuprofile`;
     const flags = plan.profile === undefined ? [] : ["--cpu-prof", `--cpu-prof-dir=${plan.profile}`, profileName];
-    const own = (fsync: boolean) => ({ ...request, options: { native: native ? "require" : "off", fsync } }) as const;
+    const own = (fsync: boolean) => ({ ...request, options: { native, fsync } }) as const;
     let outcome = await measureSide(nodeCommand(address, flags), work, own(false), plan, bucket);
-    if (work.syncs && native && plan.synced && !("error" in outcome)) {
+    if (work.syncs && native === "require" && plan.synced && !("error" in outcome)) {
       const once = { ...plan, firstCalls: Math.min(1, plan.firstCalls) };
       const synced = await measureSide(nodeCommand(address), work, own(true), once, bucket);
       outcome = "error" in synced ? synced : { ...outcome, syncedSeconds: synced.seconds };

@@ -1,5 +1,5 @@
 import { formatTable } from "@varve/kit";
-import type { Figures } from "./case.ts";
+import type { BackEnd, Figures } from "./case.ts";
 import type { CaseResult, Measurement, Outcome } from "./measure.ts";
 
 const LARGEST_SIZE_RATIO = 1.05;
@@ -9,7 +9,7 @@ export interface Comparison {
   readonly work: string;
   readonly everyday: string | undefined;
   readonly note: string | undefined;
-  readonly native: boolean;
+  readonly native: BackEnd;
   readonly varve: Measurement | undefined;
   readonly peer: (Measurement & { readonly name: string; readonly route: string }) | undefined;
   /** The peer's time over Varve's. */
@@ -35,6 +35,8 @@ function fastestRoute(peer: CaseResult["peers"][number] | undefined): Comparison
   return routes?.toSorted((a, b) => a.seconds - b.seconds)[0];
 }
 
+const PATHS = { require: "addon", wasm: "WebAssembly", off: "TypeScript" };
+
 export function compare(result: CaseResult): Comparison[] {
   return result.varve.flatMap(({ native, outcome }) =>
     (result.peers.length > 0 ? result.peers : [undefined]).map((entry) => {
@@ -50,7 +52,7 @@ export function compare(result: CaseResult): Comparison[] {
       if (sizeRatio !== undefined && sizeRatio > LARGEST_SIZE_RATIO) missed.push("size");
       if (result.filePerPartition && varve?.files !== varve?.partitions) missed.push("files");
       for (const [figure, limit] of Object.entries(result.limits) as [keyof Figures, number][]) {
-        if ((native || figure !== "eventLoopMs") && (varve?.[figure] ?? 0) > limit) missed.push(figure);
+        if ((native === "require" || figure !== "eventLoopMs") && (varve?.[figure] ?? 0) > limit) missed.push(figure);
       }
       const { name: work, everyday, note } = result;
       return {
@@ -74,7 +76,7 @@ export function compare(result: CaseResult): Comparison[] {
 /** Every side that crashed or gave a wrong result. */
 export function failures(result: CaseResult): string[] {
   const sides = [
-    ...result.varve.map(({ native, outcome }) => ({ name: `Varve, addon ${native ? "on" : "off"}`, outcome })),
+    ...result.varve.map(({ native, outcome }) => ({ name: `Varve, ${PATHS[native]}`, outcome })),
     ...result.peers.flatMap((peer) => peer.routes),
   ];
   return sides.flatMap(({ name, outcome }) =>
@@ -87,11 +89,11 @@ export function formatComparisons(comparisons: readonly Comparison[]): string {
     value === undefined ? "" : `${value.toFixed(digits)}${unit}`;
   const megabytes = (side: Measurement | undefined): string => fixed(side && side.peakBytes / 1e6, 0);
   const header =
-    "Work,Addon,Varve s,MB,Loop ms,Peer,Peer s,MB,Ratio,Target,First call,Synced,Size,Slowdown,Missed".split(",");
+    "Work,Path,Varve s,MB,Loop ms,Peer,Peer s,MB,Ratio,Target,First call,Synced,Size,Slowdown,Missed".split(",");
   const lines = comparisons.map(
     ({ work, native, varve, peer, ratio, target, firstRatio, syncedRatio, sizeRatio, missed }) => [
       work,
-      native ? "on" : "off",
+      PATHS[native],
       varve === undefined ? "FAILED" : fixed(varve.seconds, 4),
       megabytes(varve),
       fixed(varve?.eventLoopMs, 0),
@@ -116,7 +118,7 @@ export function formatComparisons(comparisons: readonly Comparison[]): string {
 /** The ratios to delta-rs of the everyday rows that were measured with the addon. */
 export function everydayRatios(comparisons: readonly Comparison[]): { label: string; ratio: number }[] {
   return comparisons.flatMap(({ everyday, native, peer, ratio }) =>
-    everyday && native && ratio && peer?.name === "delta-rs" ? { label: everyday, ratio } : [],
+    everyday && native === "require" && ratio && peer?.name === "delta-rs" ? { label: everyday, ratio } : [],
   );
 }
 

@@ -28,10 +28,16 @@ export function bundleCommand(root) {
     // The root's own would send each package to its source.
     tsconfigRaw: {},
     // Every expression would wait for the hash functions to load.
-    external: Object.keys({ ...dependencies, ...optionalDependencies }).filter((name) => name !== "@noble/hashes"),
+    external: [
+      ...Object.keys({ ...dependencies, ...optionalDependencies }).filter((name) => name !== "@noble/hashes"),
+      "./dist/wasm/binary.js",
+    ],
     logLevel: "error",
   });
-  writeFileSync(inFolder("command.cjs"), outputFiles[0].text.replace(/(?<![\w.$])import\(/g, "importModule("));
+  writeFileSync(
+    inFolder("command.cjs"),
+    outputFiles[0].text.replace("./dist/wasm/", "../wasm/").replace(/(?<![\w.$])import\(/g, "importModule("),
+  );
   copyFileSync(new URL("command-loader.mjs", import.meta.url), inFolder("command-loader.js"));
   writeFileSync(
     inFolder("bin.js"),

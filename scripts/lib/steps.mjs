@@ -46,10 +46,11 @@ function buildAddon(required) {
   }
 }
 
-/** Installs, then builds the addon, the packages, the umbrella, and the private packages named in `also`. */
+/** Installs, then builds the addon, its WebAssembly, the packages, the umbrella, and the private packages named in `also`. */
 export function build({ also = [], requireAddon = false } = {}) {
   install();
   buildAddon(requireAddon);
+  node(["packages/native/scripts/build-wasm.mjs", ...(requireAddon ? ["--required"] : [])]);
   // tsc leaves behind the output of a source that is gone. turbo's cache puts back the rest.
   const folders = [...workspacePackages().map(({ name }) => `packages/${name}`), ...also];
   for (const folder of folders) rmSync(join(root, folder, "dist"), { recursive: true, force: true });

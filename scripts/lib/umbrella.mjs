@@ -12,7 +12,10 @@ const DEPENDENCY_FIELDS = ["dependencies", "optionalDependencies", "peerDependen
 /** A package's `exports` or `imports` target, as the umbrella must spell it. */
 function relocate(target, name) {
   if (typeof target === "string")
-    return target.replace(/^\.\/dist\//, `./dist/${name}/`).replace(/^@varve\//, "varve/");
+    return target
+      .replace(/^\.\/dist\//, `./dist/${name}/`)
+      .replace(/^\.\/wasm\//, "./dist/wasm/")
+      .replace(/^@varve\//, "varve/");
   if (target === null) return null;
   const conditions = Object.entries(target).filter(([condition]) => condition !== "@varve/source");
   return Object.fromEntries(conditions.map(([condition, inner]) => [condition, relocate(inner, name)]));
@@ -95,6 +98,7 @@ export function assemble() {
   for (const file of filesBelow(dist, /\.(js|d\.ts)$/)) {
     writeFileSync(join(dist, file), readFileSync(join(dist, file), "utf8").replace(specifier, "$1$2$1"));
   }
+  cpSync(join(root, "packages", "native", "wasm"), join(dist, "wasm"), { recursive: true });
   bundleCommand(root);
   for (const name of JOINED) joinModules(join(dist, name));
   // The loader and the kit look one folder above their own, which here is dist.

@@ -113,7 +113,7 @@ async function runCommand({ inputs, folder, options, time, figures }: Run): Prom
     folder,
     join(inputs.csv!, "rows.csv"),
   ];
-  const env = { ...process.env, VARVE_NATIVE: options.native === "off" ? "0" : "" };
+  const env = { ...process.env, VARVE_NATIVE: { off: "0", wasm: "wasm", require: "" }[options.native] };
   await time(() => promisify(execFile)(process.execPath, args, { env }));
   figures.peakBytes = Number(await readFile(peak, "utf8"));
   await Promise.all([rm(script), rm(peak)]);

@@ -1,6 +1,7 @@
-import type { Cases } from "../case.ts";
+import type { Case, Cases } from "../case.ts";
 import { appendCases } from "./appends.ts";
 import { bigLogCases } from "./big-log.ts";
+import { browserCases } from "./browser.ts";
 import { changeRowsCases } from "./change-rows.ts";
 import { everydayReadCases } from "./everyday-reads.ts";
 import { everydayWriteCases } from "./everyday-writes.ts";
@@ -28,10 +29,22 @@ const MODULES: readonly Cases[] = [
   appendCases,
   bigLogCases,
   parquetCases,
+  browserCases,
   roaringCases,
   remoteCases,
 ];
 
 export { memoryCases };
-export const speedCases: Cases = (size) => MODULES.flatMap((cases) => cases(size));
+
+/** Some everyday rows again, on WebAssembly with worker threads. */
+function onWasm({ everyday, syncs, limits, ...work }: Case): Case[] {
+  if (!/^tpch-(scan|write|filter-range)$/.test(work.name)) return [];
+  const peers = work.peers.flatMap(({ name, routes }) => (name === "delta-rs" ? { name, routes, target: 0.8 } : []));
+  return [{ ...work, name: work.name.replace("tpch", "wasm"), backEnd: "wasm", peers }];
+}
+
+export const speedCases: Cases = (size) => {
+  const all = MODULES.flatMap((cases) => cases(size));
+  return [...all, ...all.flatMap(onWasm)];
+};
 export const allCases: Cases = (size) => [...speedCases(size), ...memoryCases(size)];

@@ -98,7 +98,7 @@ export const parquetCases: Cases = (size): Case[] => {
     {
       name: "parquet-decode",
       inputs: { source, file: { make: "parquet_file", options: { rows: source } } },
-      addonOff: true,
+      backEnd: "off",
       async varve({ inputs, folder, time }) {
         const bytes = await readFile(join(inputs.file!, "data.parquet"));
         await saveRows(await time(async () => collect((await openParquet(bytes)).read())), folder);
@@ -112,7 +112,7 @@ export const parquetCases: Cases = (size): Case[] => {
     {
       name: "parquet-rows",
       inputs: { source, file: { make: "parquet_file", options: { rows: source } } },
-      addonOff: true,
+      backEnd: "off",
       varve: (run) => timeRows(run, readParquet),
       peers: [{ name: "hyparquet", target: 2, routes: [hyparquetRows] }],
       check: { kind: "rows", sql: "FROM source" },
@@ -120,7 +120,7 @@ export const parquetCases: Cases = (size): Case[] => {
     {
       name: "parquet-encode",
       inputs: { source },
-      addonOff: true,
+      backEnd: "off",
       async varve({ inputs, folder, time }) {
         const batches = await loadRows(inputs.source!);
         await writeFile(

@@ -95,7 +95,7 @@ function sparseCase(operation: (typeof OPERATIONS)[number], size: number): Case 
     name: `roaring-${operation}`,
     inputs: {},
     params: { operation, count: scaled(500_000, size, 1000) },
-    addonOff: true,
+    backEnd: "off",
     varve: (run) =>
       timeSparse(run, {
         load: Roaring32.deserialize,
@@ -115,7 +115,7 @@ export const roaringCases: Cases = (size) => [
     name: "roaring",
     inputs: { deleted: rows("deleted_rows", variantCount(size)) },
     params: { rowCount: variantCount(size) },
-    addonOff: true,
+    backEnd: "off",
     varve: (run) => applyVector(run, (bytes, rowCount) => Roaring32.deserialize(bytes).toMask(0, rowCount)),
     peers: [{ name: "roaring-wasm", target: 1, routes: [roaringWasm] }],
     check: { kind: "rows", sql: "FROM deleted" },

@@ -1,4 +1,5 @@
-import { batchFromRows, batchToRows, concatBytes, newBitmap, parseSchema, setBit } from "@varve/columnar";
+import { batchFromRows, batchToRows, concatBytes, hasCode, newBitmap, parseSchema, setBit } from "@varve/columnar";
+import { kernelsFor, loadNative, loadWasm } from "@varve/native";
 import { openParquet, type WriterOptions, writeParquet } from "@varve/parquet";
 import { mutateBytes, mutateWithin } from "./mutate.ts";
 import { COLUMN_NAMES, sampleBatch } from "./samples.ts";
@@ -16,9 +17,11 @@ function footerStart(file: Uint8Array): number {
   );
 }
 
+const BACK_ENDS = [kernelsFor("off"), ...[loadNative(), await loadWasm()].flatMap(({ kernels }) => kernels ?? [])];
+
 function reading(input: Uint8Array, isSelective: boolean): Case {
-  const run = async (): Promise<void> => {
-    const file = await openParquet(input, { limits });
+  const read = async (kernels: (typeof BACK_ENDS)[number]): Promise<void> => {
+    const file = await openParquet(input, { limits, kernels });
     for (const [rowGroup, { rowCount }] of file.rowGroups.entries()) {
       for (const { name } of file.schema.fields) {
         const bounds = file.rowGroupBounds([name]);
@@ -31,6 +34,12 @@ function reading(input: Uint8Array, isSelective: boolean): Case {
       for (const batch of await file.readRowGroup(rowGroup, { selection }))
         if (batch.rowCount < 1000) batchToRows(batch);
     }
+  };
+  /** Each back end has its turn. One that has failed inside comes before any refusal. */
+  const run = async (): Promise<void> => {
+    const errors: unknown[] = [];
+    for (const kernels of BACK_ENDS) await read(kernels).catch((error) => errors.push(error));
+    if (errors.length > 0) throw errors.find((error) => !hasCode(error, ...COLUMN_CODES)) ?? errors[0];
   };
   return { input, run };
 }

@@ -16,6 +16,8 @@ export async function bundle(entry: string, outfile: string, options: BuildOptio
     logLevel: "silent",
     alias: {
       varve: sourceOf("table"),
+      "varve/native": sourceOf("native"),
+      "varve/native/kernels.wasm": join(repositoryRoot, "packages", "native", "wasm", "kernels.wasm"),
       "varve/columnar": sourceOf("columnar"),
       "varve/delta-protocol": sourceOf("delta-protocol"),
     },

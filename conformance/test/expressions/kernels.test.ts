@@ -17,14 +17,15 @@ import {
   matchRows,
   matchRowsOn,
 } from "@varve/expressions";
-import { loadNative } from "@varve/native";
+import { loadNative, loadWasm } from "@varve/native";
 import { openParquet, writeParquet } from "@varve/parquet";
 import { expect, test } from "vitest";
 import { COLUMNS } from "../../src/expressions/grammar.ts";
 import { randomExpression } from "../../src/expressions/terms.ts";
 import { Random } from "../../src/random.ts";
 
-const { kernels } = loadNative();
+const implementations = [loadNative(), await loadWasm()].flatMap(({ kernels }) => kernels ?? []);
+const seeded = implementations.flatMap((kernels) => [1, 2, 3, 4].map((seed) => [seed, kernels]));
 const ROWS = 2100;
 const schema = { fields: Object.entries(COLUMNS).map(([name, [type]]) => field(name, parseType(type))) };
 const ONE_ROW = { schema: { fields: [] }, rowCount: 1, columns: [] };
@@ -85,7 +86,7 @@ const shown = (column) =>
     .map((value) => (Object.is(value, -0) ? "-0" : JSON.stringify(value)))
     .join();
 
-test.runIf(kernels).each([1, 2, 3, 4])("values and errors are the evaluator's (seed %i)", async (seed) => {
+test.each(seeded)("values and errors are the evaluator's (seed %i)", async (seed, kernels) => {
   const random = new Random(seed);
   const counts = { asked: 0, answered: 0, failed: 0 };
   const counting = {
@@ -121,42 +122,39 @@ function randomCondition(random) {
   return terms.join(" AND ");
 }
 
-test.runIf(kernels).each([1, 2, 3, 4])(
-  "a filter gives the same rows, from a batch and from a file (seed %i)",
-  async (seed) => {
-    const random = new Random(seed);
-    let fused = 0;
-    for (let round = 0; round < 10; round++) {
-      const batch = randomBatch(random);
-      const options = { dictionaryBytes: random.pick([1, 40, 1000]), pageRows: 300, pageVersion: random.pick([1, 2]) };
-      const file = await openParquet(await writeParquet(batch, options), { kernels });
-      for (const text of random.list(40, () => randomCondition(random))) {
-        const condition = bound(random, text);
-        if (!condition) continue;
-        expect(await outcome(async () => bitsOf(await matchRowsOn(kernels, condition, batch))), text).toEqual(
-          await outcome(() => bitsOf(matchRows(condition, batch))),
-        );
-        const program = compileFilter(condition);
-        const selected = (byte) => (byte % 100 < 60 ? 0 : random.below(256));
-        const selection = random.chance(0.5) ? Uint8Array.from(random.list(Math.ceil(ROWS / 8), selected)) : undefined;
-        const inputs = program?.inputs.map(({ path }) => ({ column: path, keep: path.length === 1 }));
-        const found = program && (await file.filterRowGroup(0, { program, inputs, selection }));
-        const all = await outcome(() => matchRows(condition, batch));
-        if (!found || all.code) continue;
-        fused++;
-        const expected = all.map((byte, at) => byte & (selection?.[at] ?? 255));
-        expect(bitsOf(matchRest(condition, batch, found.matches)), text).toBe(bitsOf(expected));
-        for (const [at, column] of found.columns.entries()) {
-          const whole = batch.columns[schema.fields.findIndex(({ name }) => name === program.inputs[at].path[0])];
-          if (column) expect(shown(column), text).toBe(shown(filterColumn(whole, found.matches)));
-        }
+test.each(seeded)("a filter gives the same rows, from a batch and from a file (seed %i)", async (seed, kernels) => {
+  const random = new Random(seed);
+  let fused = 0;
+  for (let round = 0; round < 10; round++) {
+    const batch = randomBatch(random);
+    const options = { dictionaryBytes: random.pick([1, 40, 1000]), pageRows: 300, pageVersion: random.pick([1, 2]) };
+    const file = await openParquet(await writeParquet(batch, options), { kernels });
+    for (const text of random.list(40, () => randomCondition(random))) {
+      const condition = bound(random, text);
+      if (!condition) continue;
+      expect(await outcome(async () => bitsOf(await matchRowsOn(kernels, condition, batch))), text).toEqual(
+        await outcome(() => bitsOf(matchRows(condition, batch))),
+      );
+      const program = compileFilter(condition);
+      const selected = (byte) => (byte % 100 < 60 ? 0 : random.below(256));
+      const selection = random.chance(0.5) ? Uint8Array.from(random.list(Math.ceil(ROWS / 8), selected)) : undefined;
+      const inputs = program?.inputs.map(({ path }) => ({ column: path, keep: path.length === 1 }));
+      const found = program && (await file.filterRowGroup(0, { program, inputs, selection }));
+      const all = await outcome(() => matchRows(condition, batch));
+      if (!found || all.code) continue;
+      fused++;
+      const expected = all.map((byte, at) => byte & (selection?.[at] ?? 255));
+      expect(bitsOf(matchRest(condition, batch, found.matches)), text).toBe(bitsOf(expected));
+      for (const [at, column] of found.columns.entries()) {
+        const whole = batch.columns[schema.fields.findIndex(({ name }) => name === program.inputs[at].path[0])];
+        if (column) expect(shown(column), text).toBe(shown(filterColumn(whole, found.matches)));
       }
     }
-    expect(fused).toBeGreaterThan(150);
-  },
-);
+  }
+  expect(fused).toBeGreaterThan(150);
+});
 
-test.runIf(kernels)("every character changes case as it does in JavaScript", async () => {
+test.each(implementations)("every character changes case as it does in JavaScript (%#)", async (kernels) => {
   const texts = { fields: [field("s", { kind: "string" })] };
   for (const name of ["upper", "lower"]) {
     const expression = bindExpression(`${name}(s)`, texts);

@@ -1,11 +1,15 @@
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { loadNative } from "@varve/native";
+import { loadNative, loadWasm } from "@varve/native";
 import { afterAll } from "vitest";
 
 /** The values of `native` to test under. In CI a missing addon is a failure. */
-export const BACK_ENDS = loadNative().kernels || process.env.CI === "true" ? ["off", "require"] : ["off"];
+export const BACK_ENDS = [
+  "off",
+  ...(loadNative().kernels || process.env.CI === "true" ? ["require"] : []),
+  ...((await loadWasm()).kernels || process.env.CI === "true" ? ["wasm"] : []),
+];
 
 /** VARVE_INTEROP=full adds the cases that are too slow for every run. */
 export const FULL = process.env.VARVE_INTEROP === "full";

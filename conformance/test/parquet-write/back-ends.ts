@@ -1,4 +1,4 @@
-import { loadNative } from "@varve/native";
+import { loadNative, loadWasm } from "@varve/native";
 import type { ParquetKernels } from "@varve/parquet";
 
 export interface BackEnd {
@@ -6,11 +6,14 @@ export interface BackEnd {
   readonly kernels: ParquetKernels | undefined;
 }
 
-/** TypeScript, and the addon where it is built. In CI it must be. */
+const others = { "the addon": loadNative(), WebAssembly: await loadWasm() };
+
+/** TypeScript, and the others where they are built. In CI they must be. */
 export function backEnds(): BackEnd[] {
-  const status = loadNative();
-  const typescript = { name: "TypeScript", kernels: undefined };
-  if (status.kernels !== undefined) return [typescript, { name: "the addon", kernels: status.kernels }];
-  if (process.env.CI === "true" || process.env.VARVE_REQUIRE_NATIVE === "1") throw new Error(status.reason);
-  return [typescript];
+  const found: BackEnd[] = [{ name: "TypeScript", kernels: undefined }];
+  for (const [name, { kernels, reason }] of Object.entries(others)) {
+    if (kernels !== undefined) found.push({ name, kernels });
+    else if (process.env.CI === "true" || process.env.VARVE_REQUIRE_NATIVE === "1") throw new Error(reason);
+  }
+  return found;
 }

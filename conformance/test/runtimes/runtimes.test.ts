@@ -1,7 +1,8 @@
-import { cp, mkdir, mkdtemp, rm, symlink, writeFile } from "node:fs/promises";
+import { cp, mkdir, mkdtemp, readdir, rm, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { loadNative } from "@varve/native";
+import { build } from "vite";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { repositoryRoot } from "../../src/cache.ts";
 import { deltaRs } from "../../src/delta-rs.ts";
@@ -44,8 +45,8 @@ function job(target: string, native = "auto") {
 }
 
 /** Both what the runtime read back and what delta-rs reads of its table must be the model's rows. */
-async function check(report, { target }, zstd: string) {
-  expect(report).toEqual({ rows: expect.any(Array), zstd, warnings: [] });
+async function check(report, { target }) {
+  expect(report).toEqual({ rows: expect.any(Array), zstd: "written", large: 200_000, warnings: [] });
   const byDeltaRs = await deltaRs.python(
     `
 table = deltalake.DeltaTable(input["url"], storage_options=input["options"])
@@ -57,11 +58,11 @@ result = exact_rows(query(table, "SELECT * FROM t WHERE id >= 0"))`,
   expect(texts(byDeltaRs)).toEqual(texts(EXPECTED));
 }
 
-async function checkCommand(name: string, [program, ...args]: string[], zstd: string, native = "auto") {
-  const jobs = [job(minio.location(name), "off"), job(join(folder, name), native)];
+async function checkCommand(name: string, [program, ...args]: string[], native = "auto") {
+  const jobs = [job(minio.location(name), "wasm"), job(join(folder, name), native)];
   const env = { ...quietEnvironment, NODE_PATH: undefined, JOBS: JSON.stringify(jobs) };
   const reports = JSON.parse(await run(program, args, { cwd: folder, env }));
-  for (const [index, each] of jobs.entries()) await check(reports[index], each, zstd);
+  for (const [index, each] of jobs.entries()) await check(reports[index], each);
 }
 
 /** The programs beside a `varve` that is the workspace's own modules, unbundled. */
@@ -76,16 +77,16 @@ async function unbundledCommand(name: string) {
 
 const addon = loadNative().kernels || process.env.CI === "true" ? "require" : "off";
 
-test("Bun reads and writes S3, and local disk with the addon", async () => {
+test("Bun reads and writes S3 with WebAssembly, and local disk with the addon", async () => {
   const flags = ["run", "--no-install", "--conditions=@varve/source"];
-  await checkCommand("bun", [await installRuntime("bun"), ...flags, await unbundledCommand("bun")], "written", addon);
+  await checkCommand("bun", [await installRuntime("bun"), ...flags, await unbundledCommand("bun")], addon);
 });
 
-test("Deno reads and writes S3, and local disk with the addon", async () => {
+test("Deno reads and writes S3 with WebAssembly, and local disk with the addon", async () => {
   const flags = ["run", "--no-remote", "--no-lock", "--node-modules-dir=manual", "--conditions=@varve/source"];
   const permissions = ["--allow-read", "--allow-write", "--allow-env", "--allow-ffi", `--allow-net=${LOOPBACK}`];
   const command = [await installRuntime("deno"), ...flags, ...permissions, await unbundledCommand("deno")];
-  await checkCommand("deno", command, "written", addon);
+  await checkCommand("deno", command, addon);
 });
 
 test.each([
@@ -95,18 +96,24 @@ test.each([
   // The addon's loader allows for the missing `import.meta`, and esbuild says nothing of it in an installed package.
   const options = { platform: "node", format, minify: true, logOverride: { "empty-import-meta": "silent" } };
   const file = await bundle(join(programs, "command.js"), join(folder, `lambda.${ending}`), options);
-  const hasZstd = "zstdCompressSync" in process.getBuiltinModule("node:zlib");
-  await checkCommand(format, [process.execPath, file], hasZstd ? "written" : "UNSUPPORTED_FEATURE");
+  // The addon is found beside a bundle.
+  const addons = (await readdir(join(repositoryRoot, "packages/native"))).filter((name) => name.endsWith(".node"));
+  for (const name of addons) await cp(join(repositoryRoot, "packages/native", name), join(folder, name));
+  await checkCommand(format, [process.execPath, file], addons.length > 0 ? "require" : "auto");
 });
 
 test("workerd reads and writes S3, with no Node compatibility", async () => {
-  await bundle(join(programs, "worker.js"), join(folder, "worker.js"), { platform: "browser" });
+  await bundle(join(programs, "worker.js"), join(folder, "worker.js"), {
+    platform: "browser",
+    loader: { ".wasm": "copy" },
+    assetNames: "[name]",
+  });
   const config = `
 using Workerd = import "/workerd/workerd.capnp";
 const config :Workerd.Config = (
   services = [
     (name = "main", worker = (
-      modules = [(name = "worker", esModule = embed "worker.js")],
+      modules = [(name = "worker", esModule = embed "worker.js"), (name = "kernels.wasm", wasm = embed "kernels.wasm")],
       compatibilityDate = "2025-01-01",
       globalOutbound = "minio",
     )),
@@ -123,19 +130,41 @@ const config :Workerd.Config = (
   onTestFinished(worker.stop);
   const request = job(minio.location("workerd"));
   const response = await fetch(worker.origin, { method: "POST", body: JSON.stringify(request) });
-  await check(await response.json(), request, "UNSUPPORTED_FEATURE");
+  await check(await response.json(), request);
 });
 
-test("Chromium reads and writes S3 from a bundle with no Node shims", async () => {
-  await bundle(join(programs, "exercise.js"), join(folder, "site/exercise.js"), { platform: "browser", minify: true });
-  await writeFile(join(folder, "site/index.html"), "<!doctype html><title>Varve</title>");
-  const site = await serveFolder(join(folder, "site"));
-  onTestFinished(site.stop);
-  const browser = await launchBrowser();
-  onTestFinished(() => browser.close());
-  const page = await browser.newPage();
-  await page.goto(site.origin);
-  const request = job(minio.location("browser"));
-  const report = await page.evaluate(`import("./exercise.js").then((it) => it.exercise(${JSON.stringify(request)}))`);
-  await check(report, request, "UNSUPPORTED_FEATURE");
-});
+const page = join(programs, "exercise.js");
+const BUNDLERS = {
+  esbuild: (outdir) => bundle(page, join(outdir, "exercise.js"), { platform: "browser", minify: true }),
+  Vite: (outDir) =>
+    build({
+      configFile: false,
+      logLevel: "error",
+      resolve: { alias: [{ find: /^varve$/, replacement: join(repositoryRoot, "dist/table/index.js") }] },
+      build: {
+        outDir,
+        emptyOutDir: true,
+        rollupOptions: { input: page, preserveEntrySignatures: "strict", output: { entryFileNames: "exercise.js" } },
+      },
+    }),
+};
+
+test.each(Object.keys(BUNDLERS))(
+  "Chromium reads and writes S3 on worker threads, from a bundle of %s",
+  async (name) => {
+    await BUNDLERS[name](join(folder, name));
+    await writeFile(join(folder, name, "index.html"), "<!doctype html><title>Varve</title>");
+    const site = await serveFolder(join(folder, name));
+    onTestFinished(site.stop);
+    const browser = await launchBrowser();
+    onTestFinished(() => browser.close());
+    const tab = await browser.newPage();
+    const workers = [];
+    tab.on("worker", (worker) => workers.push(worker));
+    await tab.goto(site.origin);
+    const request = job(minio.location(`browser-${name}`));
+    const report = await tab.evaluate(`import("./exercise.js").then((it) => it.exercise(${JSON.stringify(request)}))`);
+    await check(report, request);
+    expect(workers).not.toEqual([]);
+  },
+);

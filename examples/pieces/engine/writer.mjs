@@ -28,14 +28,15 @@ async function put(path, bytes) {
 
 function checkRules(config, batch) {
   config.checkWritable();
-  if (config.identityColumns.length + config.lengthLimits.length > 0)
-    throw new Error("This writer does not fill identity columns, nor check the lengths of char and varchar.");
+  if (config.identityColumns.length > 0) throw new Error("This writer does not fill identity columns.");
+  if (config.lengthLimits.some(({ path }) => path.length > 1))
+    throw new Error("This writer does not check nested lengths.");
   checkNotNull(batch);
+  const quoted = (name) => `\`${name.replaceAll("`", "``")}\``;
   const rules = [
+    ...config.lengthLimits.map(({ path, length }) => `coalesce(length(${quoted(path[0])}), 0) <= ${length}`),
     ...[...config.constraints, ...config.invariants].map(({ expression }) => expression),
-    ...config.generatedColumns.map(
-      ({ column, expression }) => `\`${column.replaceAll("`", "``")}\` <=> (${expression})`,
-    ),
+    ...config.generatedColumns.map(({ column, expression }) => `${quoted(column)} <=> (${expression})`),
   ];
   for (const rule of rules) {
     if (countBits(matchRows(bindPredicate(rule, config.schema), batch), batch.rowCount) < batch.rowCount)

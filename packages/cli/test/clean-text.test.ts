@@ -1,10 +1,10 @@
 import { batchToRows, formatSchema, parseSchema } from "@varve/columnar";
 import { importFiles } from "@varve/import";
-import { loadNative } from "@varve/native";
+import { loadNative, loadWasm } from "@varve/native";
 import { describe, expect, test } from "vitest";
 import { file } from "./harness.ts";
 
-const { kernels } = loadNative();
+const implementations = [loadNative(), await loadWasm()].flatMap(({ kernels }) => kernels ?? []);
 
 function generator(seed) {
   let state = seed * 2654435761 + 1;
@@ -136,7 +136,7 @@ async function outcome(path, options) {
   }
 }
 
-describe.skipIf(!kernels)("text on the addon's threads", () => {
+describe.each(implementations)("text in kernels (%#)", (kernels) => {
   test("gives the types, rows, notices and errors of the full reader", async () => {
     let [rowsRead, refusals] = [0, 0];
     const readText = async (request) => {

@@ -1,5 +1,5 @@
 import { type Batch, type Field, findField, readArrow } from "@varve/columnar";
-import { loadNative } from "@varve/native";
+import { kernelsFor } from "@varve/native";
 import { loadZstdDecompressor, openParquet, type ParquetFile } from "@varve/parquet";
 import { contentOf, type InputFile, type Pass } from "./input-file.ts";
 import type { ImportOptions } from "./options.ts";
@@ -32,7 +32,7 @@ export function openParquetInput(
   signal: AbortSignal | undefined,
   int96: "micro" | "exact" = "micro",
 ): Promise<ParquetFile> {
-  return openParquet(file, { name: file.name, kernels: loadNative().kernels, int96, signal });
+  return openParquet(file, { name: file.name, kernels: kernelsFor(), int96, signal });
 }
 
 export async function parquetReader(file: InputFile, options: ImportOptions): Promise<FileReader> {

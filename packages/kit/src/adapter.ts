@@ -87,7 +87,7 @@ export function commandAdapter(
       const reply = await running.ask(question, seconds);
       if (reply !== undefined) return reply;
       running = undefined;
-      const message = `The adapter "${name}" ended, or ran for ${seconds} s, without a reply. Does it flush its output?`;
+      const message = `The adapter "${name}" ended, or ran for ${seconds} s, without a reply. Does the command start, and flush its output?`;
       throw new VarveError("INVALID_VALUE", message);
     },
     close: async () => running?.close(seconds),

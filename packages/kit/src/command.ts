@@ -29,7 +29,7 @@ export interface Additions {
   ): Promise<readonly { readonly id: string; run(adapter: Adapter): Promise<Result> }[]>;
 }
 
-const VARVE = { varve: "auto", "varve-native": "require", "varve-typescript": "off" } as const;
+const VARVE = { varve: "auto", "varve-native": "require", "varve-wasm": "wasm", "varve-typescript": "off" } as const;
 const PYTHON_ENGINES = ["delta-rs", "polars", "spark"];
 const ENGINES = `${[...Object.keys(VARVE), ...PYTHON_ENGINES].join(", ")}, or NAME=COMMAND`;
 

@@ -11,13 +11,15 @@ import { FILTER_CASES } from "./readers/filters.ts";
 import { CHECKPOINT_CASES, LOG_CASES } from "./readers/log.ts";
 import { MAPPING_CASES, SCHEMA_CASES } from "./readers/schemas.ts";
 import { VECTOR_CASES } from "./readers/vectors.ts";
+import { APPEND_CASES } from "./writers/append-cases.ts";
 import { askWriter } from "./writers/ask.ts";
-import { WRITER_CASES } from "./writers/cases.ts";
+import { EDIT_CASES } from "./writers/change-cases.ts";
+import { UPKEEP_CASES } from "./writers/upkeep-cases.ts";
 
 export const CASES: readonly Case[] = [
   ...[LOG_CASES, CHECKPOINT_CASES, PATH_CASES, PARTITION_CASES, PARQUET_CASES, SCHEMA_CASES].flat(),
   ...[MAPPING_CASES, VECTOR_CASES, FILTER_CASES, CHANGE_CASES].flat(),
-  ...WRITER_CASES,
+  ...[APPEND_CASES, EDIT_CASES, UPKEEP_CASES].flat(),
 ];
 
 export interface RunOptions {

@@ -1,3 +1,4 @@
+import { loadWasm } from "@varve/native";
 import { expect, test } from "vitest";
 import { CASES, runKit, varveAdapter } from "../src/index.ts";
 import { VARVE_BUGS } from "./planted-in-varve.ts";
@@ -26,9 +27,12 @@ async function firstLoss(adapter, feature) {
   for await (const result of failures(adapter, needing(feature))) return result;
 }
 
-test.each(["off", "auto"])("Varve passes every case with native: %s", async (native) => {
-  expect(await allFailures(varveAdapter("varve", native))).toEqual([]);
-});
+test.each(["off", "auto", ...((await loadWasm()).kernels ? ["wasm"] : [])])(
+  "Varve passes every case with native: %s",
+  async (native) => {
+    expect(await allFailures(varveAdapter("varve", native))).toEqual([]);
+  },
+);
 
 test("the reader passes with no bug", async () => {
   expect(await allFailures(plantedReader("none"))).toEqual([]);

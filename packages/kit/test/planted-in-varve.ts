@@ -83,6 +83,26 @@ export const VARVE_BUGS = {
   ],
   "logs a wrong size": ["write append", writing(inAction("add", ({ size }) => ({ size: size - 8 })))],
   "appends with no dataChange": ["write append", writing(inAction("add", () => ({ dataChange: false })))],
+  "logs times in seconds": [
+    "write delete",
+    writing(inAction("remove", () => ({ deletionTimestamp: Math.floor(Date.now() / 1000) }))),
+  ],
+  "removes with a wrong size": ["write delete", writing(inAction("remove", () => ({ size: 1 })))],
+  "logs change files with a wrong size": ["write changeFeed", writing(inAction("cdc", () => ({ size: 1 })))],
+  "logs change files with no partition": [
+    "write changeFeed",
+    writing(inAction("cdc", () => ({ partitionValues: {} }))),
+  ],
+  "gives every table one id": [
+    "write create",
+    writing(inAction("metaData", () => ({ id: "00000000-0000-4000-8000-000000000000" }))),
+  ],
+  "checks one constraint": ["write constraints", seeing(replacing("delta.constraints.small", "other"))],
+  "checkpoints false statistics": ["write checkpoint", seeing(replacing(/numRecords\\":\d+/, 'numRecords\\":9'))],
+  "checkpoints tombstones with another time": [
+    "write checkpoint",
+    seeing(inAction("remove", () => ({ deletionTimestamp: Date.now() + 9 }))),
+  ],
   "repeats row ids": ["write rowTracking", writing(replacing(/"baseRowId":\d+/, '"baseRowId":0'))],
   "takes a commit's time from the clock": [
     "write inCommitTimestamp",

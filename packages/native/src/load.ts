@@ -2,6 +2,7 @@ import type { DecodedChunk, Kernels } from "@varve/base";
 import { batched } from "./batched.ts";
 import { type PackedChunks, unpackChunks } from "./encoded-chunks.ts";
 import { platformName } from "./platform.ts";
+import { firstLine, isTurnedOff, nativeVariable, TURNED_OFF } from "./switch.ts";
 
 export type NativeStatus =
   | { readonly kernels: Kernels; readonly reason?: undefined }
@@ -24,16 +25,13 @@ let cached: NativeStatus | undefined;
 /** Gives the addon's kernels, or says in words why there are none. It never throws, and it searches only once. */
 export function loadNative(): NativeStatus {
   try {
-    if (globalThis.process?.env?.VARVE_NATIVE === "0") return { reason: "VARVE_NATIVE=0 turns the addon off" };
+    if (isTurnedOff()) return { reason: TURNED_OFF };
+    if (nativeVariable() === "wasm") return { reason: "VARVE_NATIVE=wasm turns the addon off" };
     cached ??= findAddon();
   } catch (error) {
     cached = { reason: `the addon could not be loaded: ${firstLine(error)}` };
   }
   return cached;
-}
-
-function firstLine(error: unknown): string {
-  return (error instanceof Error ? error.message : String(error)).split("\n", 1)[0]!;
 }
 
 function findAddon(): NativeStatus {
@@ -45,7 +43,8 @@ function findAddon(): NativeStatus {
 
   const load = host.getBuiltinModule("node:module").createRequire(here);
   const platform = platformName(host);
-  for (const candidate of [`../varve.${platform}.node`, `@varve/native-${platform}`]) {
+  // The second is beside a bundle.
+  for (const candidate of [`../varve.${platform}.node`, `./varve.${platform}.node`, `@varve/native-${platform}`]) {
     let path: string;
     try {
       path = load.resolve(candidate);

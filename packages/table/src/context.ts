@@ -1,7 +1,7 @@
 import { type Kernels, takeKernels, VarveError } from "@varve/base";
 import { timeZoneOf } from "@varve/columnar";
 import { encodePath, type IsolationLevel, resolvePath, type TableConfig } from "@varve/delta-protocol";
-import { loadNative } from "@varve/native";
+import { kernelsFor, type NativeMode } from "@varve/native";
 import type { ByteSource } from "@varve/parquet";
 import {
   encodeKey,
@@ -26,7 +26,7 @@ export interface TableOptions extends Abortable {
   /** Settings for the store that the location names, or a store of your own in which the location is a key. */
   readonly storage?: StorageSettings | Store | undefined;
   /** "auto", the default, uses the addon when it is there. */
-  readonly native?: "auto" | "off" | "require" | undefined;
+  readonly native?: NativeMode | undefined;
   /** Kernels of your own, in place of those that `native` would load. TypeScript stands in for any that are left out. */
   readonly kernels?: Partial<Kernels> | undefined;
   /** False skips syncing local writes to disk, for scratch tables. */
@@ -86,12 +86,9 @@ export interface ReadScope {
 
 /** The kernels that these options ask for. With none, all the work is TypeScript's. */
 export function chooseKernels({ native, kernels: given }: Pick<TableOptions, "native" | "kernels">): Partial<Kernels> {
-  const mode = oneOf("native", native, ["auto", "off", "require"]);
+  const mode = oneOf("native", native, ["auto", "off", "require", "wasm"]);
   if (given !== undefined && mode !== "auto") throw invalidOption("native", "left out when kernels are given");
-  if (given !== undefined || mode === "off") return takeKernels(given);
-  const { kernels, reason } = loadNative();
-  if (kernels || mode === "auto") return kernels ?? {};
-  throw new VarveError("NATIVE_UNAVAILABLE", `The native addon is required, but ${reason}.`, { reason });
+  return given === undefined ? kernelsFor(mode) : takeKernels(given);
 }
 
 async function openLocation(

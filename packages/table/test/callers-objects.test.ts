@@ -1,5 +1,5 @@
 import { batchFromRows, parseSchema, sliceBatch } from "@varve/columnar";
-import { loadNative } from "@varve/native";
+import { kernelsFor } from "@varve/native";
 import { MemoryStore } from "@varve/storage";
 import { describe, expect, test } from "vitest";
 import { createTable, sql } from "../src/index.ts";
@@ -208,7 +208,7 @@ describe.each(BACK_ENDS)("batches too large to copy, with native %s", (native) =
   });
 
   test("a fingerprint changes with each bit", () => {
-    const measure = (bytes) => (native === "off" ? fingerprint : loadNative().kernels.fingerprint)([bytes]);
+    const measure = (bytes) => (kernelsFor(native).fingerprint ?? fingerprint)([bytes]);
     const bytes = new Uint8Array(44).subarray(3);
     const prints = new Set([measure(bytes)]);
     for (let bit = 0; bit < bytes.length * 8; bit++) {

@@ -1,5 +1,5 @@
 import { batchFromRows, batchToRows, parseSchema, sliceBatch } from "@varve/columnar";
-import { loadNative } from "@varve/native";
+import { kernelsFor, loadNative } from "@varve/native";
 import { expect, test } from "vitest";
 import { gatherBatch } from "../src/support/gather.ts";
 import { BACK_ENDS, range } from "./helpers.ts";
@@ -18,7 +18,7 @@ const rows = range(9000, (id) => ({
 const whole = batchFromRows(rows, schema);
 
 test.each(BACK_ENDS)("slices are joined and their rows taken as from a list (%s)", async (native) => {
-  const kernels = native === "off" ? {} : loadNative().kernels;
+  const kernels = kernelsFor(native);
   const random = seeded(3);
   for (const cuts of [
     [3, 8999],

@@ -1,13 +1,17 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { loadNative } from "@varve/native";
+import { loadNative, loadWasm } from "@varve/native";
 import { MemoryStore } from "@varve/storage";
 import { expect, onTestFinished } from "vitest";
 import { createTable, openTable } from "../src/index.ts";
 
 /** The values of `native` to test under. In CI a missing addon is a failure. */
-export const BACK_ENDS = loadNative().kernels || process.env.CI === "true" ? ["off", "require"] : ["off"];
+export const BACK_ENDS = [
+  "off",
+  ...(loadNative().kernels || process.env.CI === "true" ? ["require"] : []),
+  ...((await loadWasm()).kernels || process.env.CI === "true" ? ["wasm"] : []),
+];
 
 export const failure = (code, facts = {}) => expect.objectContaining({ code, ...facts });
 

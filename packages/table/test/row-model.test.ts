@@ -54,7 +54,7 @@ async function checkTracking(table, label, version, before, after, tracking) {
 
 describe.each(BACK_ENDS)("with native %s", (native) => {
   const cases = Object.keys(LAYOUTS).flatMap((name, index) =>
-    range(SEEDS, (round) => [name, round * 100 + index * 2 + BACK_ENDS.indexOf(native)]),
+    range(SEEDS, (round) => [name, round * 100 + index * 3 + BACK_ENDS.indexOf(native)]),
   );
 
   test.each(cases)("random changes to a %s table match a naive model (seed %i)", async (name, seed) => {

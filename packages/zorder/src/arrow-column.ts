@@ -158,3 +158,14 @@ export function ownColumn(given: Column | ArrowVector): Column {
   const validity = chunks.some((chunk) => chunk.validity) ? joinedBits(chunks, (chunk) => chunk.validity) : null;
   return { ...valuesOf(chunks, given.type), validity };
 }
+
+/** What one step of a column's integers stands for, where its type says. */
+export function unitOf(given: Column | ArrowVector): string | undefined {
+  const { typeId, scale, unit } =
+    (given as { readonly type?: { typeId?: number; scale?: number; unit?: number | string } }).type ?? {};
+  if (scale !== undefined) return `decimals of scale ${scale}`;
+  if (typeId === ID.date) return unit === 0 ? undefined : "milliseconds";
+  return unit === undefined
+    ? undefined
+    : `${typeof unit === "string" ? unit : ["", "milli", "micro", "nano"][unit]}seconds`;
+}

@@ -1,6 +1,6 @@
 import type { ArrowVector } from "@varve/base";
 import { checkOptions } from "@varve/base";
-import { ownColumn } from "./arrow-column.ts";
+import { ownColumn, unitOf } from "./arrow-column.ts";
 import { type Column, isNull, lengthOf } from "./column.ts";
 import { CurveError, checkInteger } from "./errors.ts";
 import { compareEntries, type Ordered, orderColumn, takeEntries } from "./order-keys.ts";
@@ -59,8 +59,11 @@ export class RankBuckets {
   /** How many boundaries lie before each of some equal slots of the keys' range. It cuts a search to a step or two. */
   readonly #guide: Int32Array;
 
+  readonly #unit: string | undefined;
+
   constructor(given: Column | ArrowVector, options: RankBucketsOptions) {
     const sample = ownColumn(given);
+    this.#unit = unitOf(given);
     checkOptions("RankBuckets", options, ["bits", "sampleSize"], CurveError);
     const bits = checkInteger("INVALID_OPTION", "bits", options.bits, 1, 32);
     const sampleSize = checkInteger(
@@ -107,6 +110,9 @@ export class RankBuckets {
   /** The coordinate of each row of a column that holds the same kind of values as the sample. */
   coordinates(given: Column | ArrowVector): Uint32Array {
     const column = ownColumn(given);
+    const unit = unitOf(given);
+    if (unit && this.#unit && unit !== this.#unit)
+      throw new CurveError("INVALID_VALUE", `The sample held ${this.#unit}, but this column holds ${unit}.`);
     const length = lengthOf(column);
     const { ordered, indices } = orderColumn(column);
     const { family } = this.#boundaries;

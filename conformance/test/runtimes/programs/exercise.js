@@ -13,11 +13,14 @@ export async function exercise({ source, target, sourceOptions, targetOptions })
     await table.append([{ id: 2n ** 62n + 1n, part: "new", note: "żółw 🐢" }], { compression: "gzip" }),
     await table.delete({ where: "id % 10 = 3" }),
   ];
-  const zstd = await table.append([{ id: -1n, part: "zstd" }], { compression: "zstd" }).then(
+  // Enough rows for a worker thread.
+  const many = Array.from({ length: 200_000 }, (_, at) => ({ id: BigInt(-1 - at), part: "zstd" }));
+  const zstd = await table.append(many, { compression: "zstd" }).then(
     () => "written",
     (error) => error.code,
   );
   const reopened = await openTable(target, targetOptions);
   const rows = await reopened.scan({ where: "id >= 0", convert: "json" }).toArray();
-  return { rows, zstd, warnings: results.flatMap(({ warnings }) => warnings.map(String)) };
+  const large = new Set((await reopened.scan({ where: "id < 0" }).toArray()).map(({ id }) => id)).size;
+  return { rows, zstd, large, warnings: results.flatMap(({ warnings }) => warnings.map(String)) };
 }

@@ -101,3 +101,18 @@ test("a scan goes to either library, and to DuckDB", async () => {
   );
   connection.closeSync();
 });
+
+test("buckets refuse a column in another unit than their sample's", () => {
+  for (const types of [
+    [flechette.decimal(10, 2), flechette.decimal(10, 0)],
+    [flechette.timestamp(flechette.TimeUnit.MILLISECOND), flechette.timestamp(flechette.TimeUnit.SECOND)],
+  ]) {
+    const [sample, other] = types.map((type) => flechette.columnFromArray([1000, 2000, 3000], type));
+    assert.throws(() => new RankBuckets(sample, { bits: 4 }).coordinates(other), { code: "INVALID_VALUE" });
+  }
+});
+
+test("a column of Arrow's null type is written", async () => {
+  const table = new arrow.Table({ none: arrow.vectorFromArray([null], new arrow.Null()) });
+  assert.deepEqual(await readParquet(await writeParquet(table)), [{ none: null }]);
+});

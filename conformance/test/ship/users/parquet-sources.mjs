@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createWriteStream, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { Writable } from "node:stream";
+import { PassThrough, Writable } from "node:stream";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { batchFromRows, parseSchema } from "varve/columnar";
@@ -70,4 +70,22 @@ test("a stream's failure is the writer's", async () => {
     writer.write(batchFromRows(rows, schema)).then(() => writer.close()),
     { code: "ENOENT" },
   );
+});
+
+test("a stream that is destroyed while it holds a write ends the writer", async () => {
+  for (const error of [new Error("gone"), undefined]) {
+    const stream = new PassThrough({ highWaterMark: 16 });
+    setTimeout(() => stream.destroy(error), 100);
+    const writer = new ParquetWriter(stream, schema, { rowGroupRows: 5000 });
+    await assert.rejects(
+      writer.write(batchFromRows(rows, schema)).then(() => writer.close()),
+      error ?? { code: "STORAGE_FAILED" },
+    );
+  }
+});
+
+test("another file's footer is refused", async () => {
+  const { metadata } = await openParquet(await writeParquet(rows.slice(0, 1), { schema }));
+  for (const given of [metadata, {}])
+    await assert.rejects(readParquet(bytes, { metadata: given }), { code: "INVALID_OPTION" });
 });

@@ -2,15 +2,15 @@
  * The contract between the Parquet reader and writer and whatever decodes and encodes whole column chunks.
  * A kernel rejects with an Error whose `code` is CORRUPT_DATA, LIMIT_EXCEEDED, UNSUPPORTED_FEATURE, INVALID_VALUE
  * or COLUMN_TOO_LARGE (offsets past 2^31, so ask for fewer rows). The caller adds the file and the column.
- * Every buffer in a result starts on an 8-byte boundary.
+ * Null leaves the work to TypeScript. Every buffer in a result starts on an 8-byte boundary.
  */
 export interface ParquetKernels {
-  decodeChunk(request: DecodeRequest): Promise<DecodedChunk>;
-  encodeChunk(request: EncodeRequest): Promise<EncodedChunk>;
+  decodeChunk(request: DecodeRequest): Promise<DecodedChunk | null>;
+  encodeChunk(request: EncodeRequest): Promise<EncodedChunk | null>;
   /** A shortcut for a read and `decodeChunk`. It gives null unless it can get the bytes without waiting for a disk. */
   decodeCachedChunk?(request: CachedDecodeRequest): Promise<DecodedChunk | null>;
   /** A shortcut for `decodeChunk` on each stored piece, then `encodeChunk`. */
-  recodeChunk?(request: RecodeRequest): Promise<EncodedChunk>;
+  recodeChunk?(request: RecodeRequest): Promise<EncodedChunk | null>;
 }
 
 export type PhysicalType =

@@ -30,7 +30,8 @@ export interface GatherRequest extends FlatLayout {
 }
 
 /**
- * The hot loops, as plain data in and out. TypeScript does the work of any kernel that an implementation leaves out.
+ * The hot loops, as plain data in and out. TypeScript does the work of any kernel that an implementation leaves out,
+ * and of any call that gives null.
  * A kernel borrows the buffers of a request: neither change nor transfer those until it settles.
  */
 export interface Kernels extends Required<ParquetKernels>, ProgramKernels {
@@ -41,10 +42,10 @@ export interface Kernels extends Required<ParquetKernels>, ProgramKernels {
   /** Reads a block of CSV or JSON Lines. It gives null unless all its records are strictly spelled, and complete. */
   readText(request: TextRequest): Promise<TextBlock | null>;
   /** Joins the parts of a flat column, and takes rows of the whole. */
-  gather(request: GatherRequest): Promise<LeafBuffers>;
-  numberRows(columns: readonly KeyColumn[]): Promise<NumberedRows>;
+  gather(request: GatherRequest): Promise<LeafBuffers | null>;
+  numberRows(columns: readonly KeyColumn[]): Promise<NumberedRows | null>;
   /** As `sortKeys` of `@varve/zorder`. */
-  sortKeys(keys: readonly Uint32Array[]): Promise<Int32Array>;
+  sortKeys(keys: readonly Uint32Array[]): Promise<Int32Array | null>;
 }
 
 const KERNEL_NAMES: readonly (keyof Kernels)[] = [

@@ -29,8 +29,8 @@ export interface CommitFlags extends TableFlags {
 }
 
 /** The library looks at the process's environment, which need not be the one that `run` was given. */
-export function nativeMode({ io }: Terminal): "off" | "auto" {
-  return io.env.VARVE_NATIVE === "0" ? "off" : "auto";
+export function nativeMode({ io }: Terminal): "off" | "wasm" | "auto" {
+  return io.env.VARVE_NATIVE === "0" ? "off" : io.env.VARVE_NATIVE === "wasm" ? "wasm" : "auto";
 }
 
 export async function tableOptions(

@@ -72,7 +72,7 @@ function fieldOf({ name, type: given, nullable = true, metadata }: HeldField, pa
       : undefined;
     return {
       ...storage,
-      field: { name, type: storage.type, nullable, ...annotations(entries) },
+      field: { name, type: storage.type, nullable: nullable || typeName === "Null", ...annotations(entries) },
       label,
       typeName,
       children,

@@ -33,7 +33,7 @@ export async function checkpoint(
   { parts = 1, v2, sidecars = 0, parsedStats, hint = true }: CheckpointOptions = {},
 ): Promise<string[]> {
   const version = table.versions.length - 1;
-  const fileSchema = `add struct<${FILE}, modificationTime: long, ${parsedStats ? `stats_parsed: ${parsedStats}` : "stats: string"}>,
+  const fileSchema = `add struct<${FILE}, modificationTime: long, baseRowId: long, defaultRowCommitVersion: long, ${parsedStats ? `stats_parsed: ${parsedStats}` : "stats: string"}>,
     remove struct<${FILE}, deletionTimestamp: long, extendedFileMetadata: boolean>`;
   const adds = table.latest.files.map(({ add: { stats, ...add } }) => ({
     add: { ...add, dataChange: false, ...(parsedStats ? { stats_parsed: JSON.parse(String(stats)) } : { stats }) },

@@ -1,4 +1,4 @@
-import { readFileSync, rmSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { type Batch, fromArrow, type Row, type Schema } from "@varve/columnar";
 import type { Asked, ReaderCase } from "../cases.ts";
@@ -42,7 +42,8 @@ function probesOf(table: TableMaker, asked: Asked, can: ReadonlySet<string>): Pr
         .sort()
         .join("\n");
     const [found, expected] = [listed(reply.files ?? []), listed(files.map(({ at }) => at))];
-    if (reply.version !== due) return `The version is ${due}, not ${reply.version}.`;
+    if (reply.version !== due)
+      return `The reply to state must have the version ${due}, but has ${reply.version ?? "none"}.`;
     return found === expected
       ? schemaDifference(batches[0]!.schema, schema)
       : `The files should be\n${expected}\nbut are\n${found}`;
@@ -70,6 +71,8 @@ export async function askReader(
         : { status: "passed" };
     const about = question.where ? `Where ${question.where}: ` : "";
     if (reply.refused !== undefined) return { status: "refused", detail: about + reply.refused };
+    if (!existsSync(output))
+      return { status: "wrong", detail: `Asked for ${question.ask}, it neither refused nor wrote to output.` };
     const fault = judge(fromArrow(readFileSync(output)), reply);
     if (fault !== undefined) return { status: "wrong", detail: about + fault };
   }

@@ -27,6 +27,16 @@ function travel(times: readonly number[], asked: number, version: number): Reade
 }
 
 export const LOG_CASES: readonly ReaderCase[] = [
+  reader("log/line-separators partitions", "Only a line feed ends a line of a commit.", async (table) => {
+    await table
+      .define({ schema: "id int, p string", partitionBy: ["p"] })
+      .append([{ id: 1, p: "a\u2028b\u2029c\u0085d" }]);
+  }),
+  reader("refusals/broken-line", "A line that is not JSON is an error, and is not skipped.", async (table) => {
+    const removed = await table.define(IDS).append(ids(1));
+    table.commit({ removed }).put(logName(1), `{"remove":{"path":"${removed.at}","dataCha\n{"commitInfo":{}}\n`);
+    return { isRefused: true };
+  }),
   reader("log/removed-file", "A removed file is no part of the table.", async (table) => {
     await history(table);
     return { state: true };

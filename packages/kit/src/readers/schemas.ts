@@ -235,6 +235,10 @@ export const MAPPING_CASES: readonly ReaderCase[] = [
       table.define({ schema: mapped("b int, c int", {}, { b: "a", c: "b" }), ...mapping("name") }).commit();
     },
   ),
+  reader("schema/mapping-none", "In mode none, a column is stored under its own name.", async (table) => {
+    const properties = { "delta.columnMapping.mode": "none" };
+    await table.define({ schema: "a int, b int", properties, protocol: mapping("name").protocol }).append(PAIR);
+  }),
   reader("columnMapping/as-a-feature", "Mapping may be listed as a feature.", async (table) => {
     await table
       .define({ schema: mapped("a int, b int"), properties: mapping("name").properties, features: ["columnMapping"] })

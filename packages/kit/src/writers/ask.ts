@@ -61,7 +61,11 @@ async function questionOf(step: Step, folder: string, schema: Schema): Promise<Q
   return { ...question, input, key: step.ask === "merge" ? "id" : undefined };
 }
 
+const createdIds = new Set<string>();
+
 function checkCreated(step: Step & { readonly ask: "create" }, { config }: WrittenCommit, schema: Schema): void {
+  demand(!createdIds.has(config.metaData.id), "Each table must have an id of its own.");
+  createdIds.add(config.metaData.id);
   const difference = schemaDifference(config.schema, schema);
   demand(difference === undefined, difference ?? "");
   demand(

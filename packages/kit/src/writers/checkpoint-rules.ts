@@ -5,24 +5,26 @@ import { type Action, actionsFromRows, fileKey, parseActions, sidecarName } from
 import { readParquet } from "@varve/parquet";
 import { rowDifference } from "../model/same-rows.ts";
 import { demand } from "./fault.ts";
-import type { WrittenCommit } from "./written-table.ts";
+import { checkStatistics } from "./statistics.ts";
+import { contentOf, type WrittenCommit } from "./written-table.ts";
 
 /** The state that some actions lead to, without what a checkpoint may change or leave out. */
 function stateOf(actions: readonly Action[]): Row[] {
   const state = new Map<string, Row>();
   for (const { add, remove, protocol, metaData, txn, domainMetadata: domain } of actions) {
     if (add) {
-      const { path, size, partitionValues, deletionVector, baseRowId, tags } = add;
+      const { path, size, partitionValues, deletionVector, baseRowId, defaultRowCommitVersion, tags } = add;
       state.set(fileKey(add), {
         add: path,
         size,
         partitionValues,
         deletionVector,
         baseRowId,
+        defaultRowCommitVersion,
         tags: tags?.size ? tags : undefined,
       });
     }
-    if (remove) state.set(fileKey(remove), { remove: fileKey(remove) });
+    if (remove) state.set(fileKey(remove), { remove: fileKey(remove), at: remove.deletionTimestamp });
     if (protocol)
       state.set("protocol", {
         ...protocol,
@@ -57,9 +59,12 @@ export async function checkCheckpoint(folder: string, commits: readonly WrittenC
   demand(new Set(keys).size === keys.length, "The checkpoint has two actions for one file.");
   const difference = rowDifference(stateOf(actions), stateOf(commits.flatMap((commit) => commit.actions)));
   demand(difference === undefined, `The checkpoint differs from the commits. ${difference}`);
-  const hint = join(log, "_last_checkpoint");
+  const { config } = commits.at(-1)!;
+  for (const { add } of actions) if (add?.stats) checkStatistics(config, add, await contentOf(folder, config, add));
+  if (!existsSync(join(log, "_last_checkpoint"))) return;
+  const hint = JSON.parse(readFileSync(join(log, "_last_checkpoint"), "utf8"));
   demand(
-    !existsSync(hint) || JSON.parse(readFileSync(hint, "utf8")).version === version,
-    `_last_checkpoint must name version ${version}.`,
+    hint.version === version && (hint.parts ?? 1) === names.length && [own.length, actions.length].includes(hint.size),
+    `_last_checkpoint must name version ${version}, with ${own.length} actions in ${names.length} parts.`,
   );
 }

@@ -1,8 +1,10 @@
 // The protocol's rules for one commit.
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { childFields, type Field, type Row } from "@varve/columnar";
-import { type AddFile, fileKey, ROW_TRACKING_DOMAIN } from "@varve/delta-protocol";
+import { type AddFile, fileKey, type RemoveFile, ROW_TRACKING_DOMAIN } from "@varve/delta-protocol";
 import { physicalName } from "../model/schemas.ts";
-import type { Json } from "../model/table-maker.ts";
+import { type Json, logName } from "../model/table-maker.ts";
 import { demand } from "./fault.ts";
 import { checkStatistics } from "./statistics.ts";
 import { CHANGE_TYPE, contentOf, fileAt, type WrittenCommit } from "./written-table.ts";
@@ -83,14 +85,53 @@ function checkMapping(fields: readonly Field[], stored: readonly Field[], path: 
   }
 }
 
-async function checkAdd(folder: string, add: AddFile, { config }: WrittenCommit, isNew: boolean): Promise<void> {
-  const content = await contentOf(folder, config, add);
-  const { length } = fileAt(folder, add.path);
-  demand(add.size === length, `${add.path} has ${length} bytes, but its size is ${add.size}.`);
-  const [keys, due] = [[...add.partitionValues.keys()], config.partitionFields.map(physicalName)].map((names) =>
+function checkTime(what: string, time: unknown): void {
+  demand(
+    time === undefined || Math.abs(Number(time) - Date.now()) < 86_400_000,
+    `${what} must be the time in milliseconds, not ${time}.`,
+  );
+}
+
+function checkFile(
+  folder: string,
+  file: Pick<AddFile, "path" | "size" | "partitionValues">,
+  { config }: WrittenCommit,
+): void {
+  const { length } = fileAt(folder, file.path);
+  demand(file.size === length, `${file.path} has ${length} bytes, but its size is ${file.size}.`);
+  const [keys, due] = [[...file.partitionValues.keys()], config.partitionFields.map(physicalName)].map((names) =>
     names.sort().join(),
   );
-  demand(keys === due, `${add.path} has partition values for [${keys}], but must for [${due}].`);
+  demand(keys === due, `${file.path} has partition values for [${keys}], but must for [${due}].`);
+}
+
+function checkRemove(remove: RemoveFile, before: WrittenCommit | undefined): void {
+  const { path, size, partitionValues, dataChange, deletionTimestamp } = remove;
+  const add = before?.files.get(fileKey(remove));
+  demand(add, `A remove must repeat the path and the vector of a live file, and that of ${path} does not.`);
+  demand(dataChange, `Removing ${path} changes rows, so its dataChange must be true.`);
+  checkTime(`The deletionTimestamp of ${path}`, deletionTimestamp);
+  const isSame =
+    (size ?? add.size) === add.size && (partitionValues ?? add.partitionValues).size === add.partitionValues.size;
+  demand(isSame, `The remove of ${path} has another size or other partition values than its add.`);
+}
+
+function checkChecksum(folder: string, version: number, { files }: WrittenCommit): void {
+  const path = join(folder, logName(version, "crc"));
+  if (!existsSync(path)) return;
+  const { numFiles, tableSizeBytes } = JSON.parse(readFileSync(path, "utf8"));
+  const bytes = [...files.values()].reduce((sum, { size }) => sum + size, 0);
+  demand(
+    numFiles === files.size && tableSizeBytes === bytes,
+    `The checksum must count ${files.size} files of ${bytes} bytes.`,
+  );
+}
+
+async function checkAdd(folder: string, add: AddFile, commit: WrittenCommit, isNew: boolean): Promise<void> {
+  const { config } = commit;
+  const content = await contentOf(folder, config, add);
+  checkFile(folder, add, commit);
+  if (isNew) checkTime(`The modificationTime of ${add.path}`, add.modificationTime);
   demand(add.dataChange, `${add.path} changes rows, so its dataChange must be true.`);
   demand(!add.deletionVector || config.isEnabled("deletionVectors"), "The table does not enable deletion vectors.");
   const isStored = ({ name }: Field): boolean => !config.partitionFields.some((field) => field.name === name);
@@ -99,11 +140,16 @@ async function checkAdd(folder: string, add: AddFile, { config }: WrittenCommit,
   checkStatistics(config, add, content);
 }
 
-function checkRowIds({ config, files }: WrittenCommit, all: readonly WrittenCommit[]): void {
-  if (!config.supports("rowTracking")) return;
-  const domain = all
+function rowIdMark(commits: readonly WrittenCommit[]): number {
+  const found = commits
     .flatMap(({ actions }) => actions)
     .findLast(({ domainMetadata }) => domainMetadata?.domain === ROW_TRACKING_DOMAIN);
+  return JSON.parse(found?.domainMetadata?.configuration ?? "{}").rowIdHighWaterMark ?? -1;
+}
+
+function checkRowIds({ config, files }: WrittenCommit, all: readonly WrittenCommit[]): void {
+  if (!config.supports("rowTracking")) return;
+  const oldIds = new Map([...(all.at(-2)?.files.values() ?? [])].map(({ path, baseRowId }) => [path, baseRowId]));
   let next = 0;
   for (const { path, baseRowId, defaultRowCommitVersion, stats } of [...files.values()].sort(
     (a, b) => Number(a.baseRowId) - Number(b.baseRowId),
@@ -112,10 +158,12 @@ function checkRowIds({ config, files }: WrittenCommit, all: readonly WrittenComm
       baseRowId !== undefined && defaultRowCommitVersion !== undefined,
       `${path} needs baseRowId and defaultRowCommitVersion.`,
     );
+    const isOwn = oldIds.has(path) ? oldIds.get(path) === baseRowId : baseRowId > rowIdMark(all.slice(0, -1));
+    demand(isOwn, `${path} must keep its row ids, or if it is new, take them from above the high-water mark.`);
     demand(baseRowId >= next, `The row ids of ${path} are another file's too.`);
     next = Number(baseRowId) + (JSON.parse(stats ?? "{}").numRecords ?? 1);
   }
-  const mark = JSON.parse(domain?.domainMetadata?.configuration ?? "{}").rowIdHighWaterMark ?? -1;
+  const mark = rowIdMark(all);
   demand(mark >= next - 1, `The row ids reach ${next - 1}, but their high-water mark is ${mark}.`);
 }
 
@@ -125,15 +173,16 @@ export async function checkCommit(folder: string, all: readonly WrittenCommit[])
   checkLines(commit);
   checkDefinition(commit, before);
   const oldPaths = new Set([...(before?.files.values() ?? [])].map(({ path }) => path));
-  for (const { add, remove } of commit.actions) {
+  for (const { add, remove, cdc } of commit.actions) {
     if (add) await checkAdd(folder, add, commit, !oldPaths.has(add.path));
-    if (!remove) continue;
-    demand(
-      before?.files.has(fileKey(remove)),
-      `A remove must repeat the path and the vector of a live file, and that of ${remove.path} does not.`,
-    );
-    demand(remove.dataChange, `Removing ${remove.path} changes rows, so its dataChange must be true.`);
+    if (remove) checkRemove(remove, before);
+    if (cdc) checkFile(folder, cdc, commit);
   }
+  demand(
+    !commit.lines.some(({ cdc }) => (cdc as Json | undefined)?.dataChange),
+    "The dataChange of a cdc must be false.",
+  );
+  checkChecksum(folder, all.length - 1, commit);
   checkRowIds(commit, all);
   if (commit.config.inCommitTimestampsFrom === undefined) return;
   const [time, last] = [commit, before].map(

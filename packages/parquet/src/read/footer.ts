@@ -35,7 +35,18 @@ export async function readFooter(
   const footer = await ranges.tail(length + TRAILER_BYTES, signal);
   const metadata = decodeThrift(FILE_META_DATA, footer.subarray(0, length)).value;
   if (metadata.encryptionAlgorithm !== undefined) throw unsupported("encryption");
-  return metadata;
+  // As a plain field it survives a copy to a cache or to another thread.
+  return Object.assign(metadata, { fileBytes: ranges.length });
+}
+
+/** A footer that the caller has kept. Its file's length is all that can be checked with no request. */
+export function knownFooter(
+  metadata: FileMetaData & { readonly fileBytes?: number },
+  { length }: RangeReader,
+): FileMetaData {
+  if (metadata.fileBytes === length) return metadata;
+  const message = `The option metadata is not what openParquet gave for this file of ${length} bytes. Leave it out.`;
+  throw new VarveError("INVALID_OPTION", message, { option: "metadata" });
 }
 
 /** Checks the row groups against the schema, and places them. */

@@ -60,7 +60,7 @@ export async function pathSource(place: string): Promise<ByteSource> {
   const info = await fs
     .stat(path)
     .catch((error: unknown) => (hasCode(error, "ENOENT", "ENOTDIR") ? undefined : Promise.reject(error)));
-  if (!info?.isFile()) throw new VarveError("NOT_FOUND", `There is no file at ${place}.`);
+  if (!info?.isFile()) throw new VarveError("NOT_FOUND", `There is no file at ${path}${info ? ", but a folder" : ""}.`);
   return {
     length: info.size,
     path,

@@ -2,7 +2,7 @@ import { takeKernels } from "@varve/base";
 import { decodeChunk } from "../decode/chunk.ts";
 import { locate } from "../errors.ts";
 import type { FileContext } from "./context.ts";
-import { describeRowGroups, readFooter } from "./footer.ts";
+import { describeRowGroups, knownFooter, readFooter } from "./footer.ts";
 import { legacyCalendarOf } from "./legacy-calendar.ts";
 import { checkOpenOptions, limitsOf } from "./options.ts";
 import { RangeReader } from "./ranges.ts";
@@ -22,7 +22,9 @@ export async function openContext(source: ParquetSource, options: OpenOptions): 
   const path = "path" in bytes && codecs === undefined && kernels.decodeCachedChunk ? bytes.path : undefined;
   const ranges = new RangeReader(bytes, options.coalesceBytes ?? DEFAULT_COALESCE_BYTES);
   try {
-    const metadata = options.metadata ?? (await readFooter(ranges, limits.footerBytes, options.signal));
+    const metadata = options.metadata
+      ? knownFooter(options.metadata, ranges)
+      : await readFooter(ranges, limits.footerBytes, options.signal);
     const keyValueMetadata = new Map(metadata.keyValueMetadata?.map(({ key, value }) => [key, value]));
     const tree = buildSchemaTree(metadata.schema, limits.nestingDepth, options.int96 ?? "micro");
     return {
@@ -36,11 +38,10 @@ export async function openContext(source: ParquetSource, options: OpenOptions): 
       keyValueMetadata,
       rowGroups: describeRowGroups(metadata, tree.leaves),
       pageLocations: new Map(),
-      decodeChunk(request) {
+      async decodeChunk(request) {
         const plugIn = codecs?.[request.codec]?.decompress;
-        return kernels.decodeChunk === undefined || plugIn !== undefined || request.leaf.isExact
-          ? decodeChunk(request, plugIn)
-          : kernels.decodeChunk(request);
+        const fits = kernels.decodeChunk !== undefined && plugIn === undefined && !request.leaf.isExact;
+        return (fits && (await kernels.decodeChunk!(request))) || decodeChunk(request, plugIn);
       },
       // Kernels know nothing of plug-ins.
       kernels: codecs === undefined ? kernels : {},

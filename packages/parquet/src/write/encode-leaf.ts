@@ -24,7 +24,7 @@ async function recode(
 ): Promise<EncodedChunk | undefined> {
   const pieces = parts.map((part) => ("stored" in part ? part.stored : part));
   try {
-    return await encoder.recodeChunk?.({ pieces, ...settings });
+    return (await encoder.recodeChunk?.({ pieces, ...settings })) ?? undefined;
   } catch (error) {
     if (hasCode(error, ...KERNEL_CODES)) return undefined;
     throw error;

@@ -1,4 +1,4 @@
-import type { Codec, EncodeRequest, ParquetKernels, ValueEncoding } from "@varve/base";
+import type { Codec, EncodedChunk, EncodeRequest, ParquetKernels, ValueEncoding } from "@varve/base";
 import { checkOptions, takeKernels, VarveError } from "@varve/base";
 import { type ColumnPath, formatPath } from "@varve/columnar";
 import type { Compress } from "../codecs/compress.ts";
@@ -82,7 +82,9 @@ export const WRITER_OPTIONS: readonly (keyof WriterOptions)[] = [
 export type ChunkSettings = Omit<EncodeRequest, "pieces">;
 
 export interface Settings {
-  readonly encoder: Pick<ParquetKernels, "encodeChunk" | "recodeChunk">;
+  readonly encoder: Pick<ParquetKernels, "recodeChunk"> & {
+    encodeChunk(request: EncodeRequest): Promise<EncodedChunk>;
+  };
   readonly chunks: ReadonlyMap<LeafPlan, ChunkSettings>;
   readonly rowGroupRows: number;
   readonly rowGroupBytes: number;
@@ -182,7 +184,10 @@ function encoderOf({ kernels: given, codecs = {} }: WriterOptions, codec: Codec)
   if (plugIn !== undefined && typeof plugIn !== "function") throw invalid("codecs", "must hold functions", plugIn);
   if (kernels.encodeChunk === undefined || plugIn !== undefined || codec === "brotli")
     return { encodeChunk: (request) => encodeChunk(request, plugIn) };
-  return { ...kernels, encodeChunk: kernels.encodeChunk };
+  return {
+    ...kernels,
+    encodeChunk: async (request) => (await kernels.encodeChunk!(request)) ?? encodeChunk(request, plugIn),
+  };
 }
 
 /** Checks the options and applies their defaults. */

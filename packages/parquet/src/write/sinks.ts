@@ -6,7 +6,7 @@ export interface NodeSink {
   write(bytes: Uint8Array, done: (error?: Error | null) => void): boolean;
   end(done: (error?: Error | null) => void): unknown;
   destroy(): unknown;
-  on(event: "error", listener: (error: Error) => void): unknown;
+  on(event: "error" | "close", listener: (error: Error) => void): unknown;
 }
 
 export interface Destination extends ByteSink {
@@ -15,12 +15,21 @@ export interface Destination extends ByteSink {
 }
 
 function nodeDestination(stream: NodeSink): Destination {
+  // A stream that is destroyed may never answer the write that it holds.
   let failure: Error | undefined;
-  stream.on("error", (error) => {
+  let rejectCall: ((error: Error) => void) | undefined;
+  const fail = (error: Error): void => {
     failure ??= error;
-  });
+    rejectCall?.(failure);
+  };
+  stream.on("error", fail);
+  stream.on("close", () => fail(new VarveError("STORAGE_FAILED", "The stream was closed before the file was whole.")));
   const call = (start: (done: (error?: Error | null) => void) => void): Promise<void> =>
-    new Promise((resolve, reject) => start((error) => (error ? reject(failure ?? error) : resolve())));
+    new Promise((resolve, reject) => {
+      rejectCall = reject;
+      if (failure) reject(failure);
+      else start((error) => (error ? fail(error) : resolve()));
+    });
   // Standard output never finishes.
   const isOwn = stream !== globalThis.process?.stdout;
   return {

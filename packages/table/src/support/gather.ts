@@ -47,6 +47,10 @@ function takeAcross(parts: readonly Column[], rows: Int32Array): Column {
   return takeColumn(concatColumns(taken), order);
 }
 
+function gatherHere(parts: readonly Column[], rows: Int32Array | undefined): Column {
+  return rows ? takeAcross(parts, rows) : concatColumns(parts);
+}
+
 /** Joins one or more columns of one type, and takes `rows` of the whole if given. The addon does it off this thread. */
 export async function gatherColumn(
   kernels: Partial<Kernels>,
@@ -64,12 +68,12 @@ export async function gatherColumn(
     keepsDictionary ||
     !parts.every(isFlat)
   )
-    return rows ? takeAcross(parts, rows) : concatColumns(parts);
+    return gatherHere(parts, rows);
   const request = { ...flatLayoutOf(parts[0]!), parts: parts.map(toLeafBuffers), rows: rows ?? null };
   const gathered = await kernels.gather(request).catch((cause) => {
     throw hasCode(cause, "COLUMN_TOO_LARGE") ? restate(cause, cause.message) : cause;
   });
-  return fromLeafBuffers(first!.type, gathered);
+  return gathered ? fromLeafBuffers(first!.type, gathered) : gatherHere(parts, rows);
 }
 
 export function partsAt(batches: readonly Batch[], position: number): Column[] {

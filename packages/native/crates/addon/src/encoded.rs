@@ -2,13 +2,13 @@
 //! encoding. `encoded-chunks.ts` unpacks them.
 
 use crate::results::Bytes;
-use napi_derive::napi;
 use varve_kernels::{Buffer, EncodedChunk, Statistics};
 
 /// Smaller chunks are copied into the shared bytes.
 const OWN_BUFFER_FROM: usize = 16 << 10;
 
-#[napi(object, object_from_js = false)]
+#[cfg_attr(not(target_family = "wasm"), napi_derive::napi(object, object_from_js = false))]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize), serde(rename_all = "camelCase"))]
 pub struct EncodedChunks {
     /// Doubles. Bytes are told by their length in `shared`, or by -1 if there are none, or by -2 for the next of `own`.
     pub numbers: Bytes,

@@ -1,99 +1,10 @@
-//! Node-API bindings for the kernels: requests are borrowed, run on a thread pool, and their results handed over.
+//! The kernels as JavaScript calls them: the same requests and results, through Node-API or as WebAssembly.
 
-mod account;
-mod cached;
 mod encoded;
-mod jobs;
+#[cfg_attr(not(target_family = "wasm"), path = "node/mod.rs")]
+#[cfg_attr(target_family = "wasm", path = "wasm/mod.rs")]
+mod host;
 mod programs;
 mod requests;
 mod results;
 mod text;
-
-use napi::bindgen_prelude::{Env, Object, Uint8Array, Uint32Array};
-use napi_derive::napi;
-use varve_kernels::{Buffer, catch_panic};
-
-/// Rises, with its twin in `load.ts`, whenever a request or a result changes shape.
-#[napi]
-pub fn contract_version() -> u32 {
-    5
-}
-
-#[napi(catch_unwind)]
-pub fn decode_chunk(env: &Env, request: requests::DecodeRequest) -> napi::Result<Object<'_>> {
-    jobs::spawn(env, request, |request| {
-        let pages = request.pages.as_deref().ok_or_else(requests::no_pages)?;
-        request.run(pages).map(results::DecodedChunk::from)
-    })
-}
-
-#[napi(catch_unwind)]
-pub fn decode_cached_chunks(env: &Env, requests: Vec<requests::DecodeRequest>) -> napi::Result<Object<'_>> {
-    jobs::spawn(env, requests, |requests| {
-        let mut reader = cached::Reader::default();
-        let decode = |request: &requests::DecodeRequest| {
-            let place = request.path.as_deref().zip(request.ranges.as_deref());
-            let (path, ranges) = place.ok_or_else(requests::no_pages)?;
-            reader.read(path, ranges)?.map(|pages| request.run(&pages).map(results::DecodedChunk::from)).transpose()
-        };
-        requests.iter().map(decode).collect::<varve_kernels::Result<Vec<_>>>()
-    })
-}
-
-#[napi(catch_unwind)]
-pub fn encode_chunks(env: &Env, requests: Vec<requests::EncodeRequest>) -> napi::Result<Object<'_>> {
-    jobs::spawn(env, requests, |requests| {
-        let chunks = requests.iter().map(requests::EncodeRequest::run).collect::<varve_kernels::Result<_>>()?;
-        Ok(encoded::EncodedChunks::new(chunks))
-    })
-}
-
-#[napi(catch_unwind)]
-pub fn evaluate(env: &Env, request: programs::EvaluateRequest) -> napi::Result<Object<'_>> {
-    jobs::spawn(env, request, programs::EvaluateRequest::run)
-}
-
-#[napi(catch_unwind)]
-pub fn filter(env: &Env, request: programs::FilterRequest) -> napi::Result<Object<'_>> {
-    jobs::spawn(env, request, programs::FilterRequest::run)
-}
-
-#[napi(catch_unwind)]
-pub fn read_text(env: &Env, request: text::TextRequest) -> napi::Result<Object<'_>> {
-    jobs::spawn(env, request, text::TextRequest::run)
-}
-
-#[napi(catch_unwind)]
-pub fn gather(env: &Env, request: requests::GatherRequest) -> napi::Result<Object<'_>> {
-    jobs::spawn(env, request, |request| request.run().map(results::leaf_of))
-}
-
-#[napi(catch_unwind)]
-pub fn number_rows(env: &Env, columns: Vec<requests::KeyColumn>) -> napi::Result<Object<'_>> {
-    jobs::spawn(env, columns, |columns| {
-        let varve_kernels::Numbered { numbers, first_rows } = varve_kernels::number_rows(&requests::keys_of(columns)?)?;
-        Ok(results::Numbered { numbers: numbers.into(), first_rows: first_rows.into() })
-    })
-}
-
-#[napi(catch_unwind)]
-pub fn sort_keys(env: &Env, keys: Vec<Uint32Array>) -> napi::Result<Object<'_>> {
-    jobs::spawn(env, keys, |keys| {
-        varve_kernels::sort_keys(&keys.iter().map(|words| &**words).collect::<Vec<_>>()).map(results::Offsets::from)
-    })
-}
-
-#[napi(catch_unwind)]
-pub fn fingerprint(parts: Vec<Uint8Array>) -> napi::Result<f64> {
-    Ok(varve_kernels::fingerprint(&parts.iter().map(|part| &**part).collect::<Vec<_>>(), jobs::thread_count()?))
-}
-
-#[napi(catch_unwind)]
-pub fn allocate(env: &Env, byte_length: f64) -> napi::Result<results::Bytes> {
-    let allocate = || {
-        let mut buffer = Buffer::new();
-        buffer.grow(requests::size(byte_length)?);
-        Ok(buffer.into())
-    };
-    catch_panic(allocate).map_err(|error| results::to_js_error(env, &error))
-}

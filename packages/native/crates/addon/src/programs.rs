@@ -1,9 +1,8 @@
 //! Requests to run a program, as JavaScript spells them.
 
+use crate::host::{Either, Uint8Array, read_cached};
 use crate::requests::{DecodeRequest, LeafBuffers, named, no_pages, size};
-use crate::{cached, results};
-use napi::bindgen_prelude::{Either, Uint8Array};
-use napi_derive::napi;
+use crate::results;
 use varve_kernels::Result;
 use varve_kernels::expression::{self, FilterInput, Kind, OPERATIONS, Slices};
 
@@ -19,7 +18,8 @@ impl LeafBuffers {
     }
 }
 
-#[napi(object, object_to_js = false, use_nullable = true)]
+#[cfg_attr(not(target_family = "wasm"), napi_derive::napi(object, object_to_js = false, use_nullable = true))]
+#[cfg_attr(target_family = "wasm", derive(serde::Deserialize), serde(rename_all = "camelCase"))]
 pub struct Step {
     pub operation: String,
     pub args: Vec<u32>,
@@ -54,7 +54,8 @@ impl Step {
     }
 }
 
-#[napi(object, object_to_js = false)]
+#[cfg_attr(not(target_family = "wasm"), napi_derive::napi(object, object_to_js = false))]
+#[cfg_attr(target_family = "wasm", derive(serde::Deserialize), serde(rename_all = "camelCase"))]
 pub struct EvaluateRequest {
     pub steps: Vec<Step>,
     pub inputs: Vec<LeafBuffers>,
@@ -69,13 +70,15 @@ impl EvaluateRequest {
     }
 }
 
-#[napi(object, object_to_js = false)]
+#[cfg_attr(not(target_family = "wasm"), napi_derive::napi(object, object_to_js = false))]
+#[cfg_attr(target_family = "wasm", derive(serde::Deserialize), serde(rename_all = "camelCase"))]
 pub struct ChunkInput {
     pub chunk: DecodeRequest,
     pub is_kept: bool,
 }
 
-#[napi(object, object_to_js = false, use_nullable = true)]
+#[cfg_attr(not(target_family = "wasm"), napi_derive::napi(object, object_to_js = false, use_nullable = true))]
+#[cfg_attr(target_family = "wasm", derive(serde::Deserialize), serde(rename_all = "camelCase"))]
 pub struct FilterRequest {
     pub steps: Vec<Step>,
     pub terms: Vec<u32>,
@@ -85,7 +88,8 @@ pub struct FilterRequest {
     pub selection: Option<Uint8Array>,
 }
 
-#[napi(object, object_from_js = false, use_nullable = true)]
+#[cfg_attr(not(target_family = "wasm"), napi_derive::napi(object, object_from_js = false, use_nullable = true))]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize), serde(rename_all = "camelCase"))]
 pub struct Filtered {
     pub matches: results::Bytes,
     pub match_count: f64,
@@ -99,7 +103,7 @@ impl FilterRequest {
         for input in &self.inputs {
             let Either::A(ChunkInput { chunk, .. }) = input else { continue };
             let read = match chunk.path.as_deref().zip(chunk.ranges.as_deref()) {
-                Some((path, ranges)) => match cached::Reader::default().read(path, ranges)? {
+                Some((path, ranges)) => match read_cached(path, ranges)? {
                     None => return Ok(Some(Either::B("uncached"))),
                     pages => pages,
                 },

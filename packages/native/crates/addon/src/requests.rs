@@ -1,7 +1,7 @@
-//! Requests as JavaScript spells them. Their typed arrays are borrowed, and kept alive by references.
+//! Requests as JavaScript spells them. The addon borrows their typed arrays, and WebAssembly copies them.
 
-use napi::bindgen_prelude::{Either, Int32Array, Null, Uint8Array};
-use napi_derive::napi;
+use crate::host::{Either, Int32Array, Null, Uint8Array, Uint32Array};
+use crate::{encoded::EncodedChunks, results};
 use varve_kernels::{self as kernels, Codec, Conversion, Encoding, Error, ErrorCode, Layout, PhysicalType, Result};
 
 /// A count, or a limit, which may be infinite.
@@ -58,13 +58,15 @@ const CONVERSIONS: &[(&str, Conversion)] = &[
     ("int96Nanos", Conversion::Int96Nanos),
 ];
 
-#[napi(object, object_to_js = false)]
+#[cfg_attr(not(target_family = "wasm"), napi_derive::napi(object, object_to_js = false))]
+#[cfg_attr(target_family = "wasm", derive(serde::Deserialize), serde(rename_all = "camelCase"))]
 pub struct Ancestor {
     pub kind: String,
     pub nullable: bool,
 }
 
-#[napi(object, object_to_js = false)]
+#[cfg_attr(not(target_family = "wasm"), napi_derive::napi(object, object_to_js = false))]
+#[cfg_attr(target_family = "wasm", derive(serde::Deserialize), serde(rename_all = "camelCase"))]
 pub struct Leaf {
     pub physical_type: String,
     pub type_length: f64,
@@ -93,7 +95,8 @@ impl Leaf {
     }
 }
 
-#[napi(object, object_to_js = false)]
+#[cfg_attr(not(target_family = "wasm"), napi_derive::napi(object, object_to_js = false))]
+#[cfg_attr(target_family = "wasm", derive(serde::Deserialize), expect(dead_code))]
 pub struct ByteRange {
     pub offset: f64,
     pub length: f64,
@@ -104,7 +107,8 @@ pub fn no_pages() -> Error {
 }
 
 /// It has either `pages`, or `path` and `ranges`.
-#[napi(object, object_to_js = false)]
+#[cfg_attr(not(target_family = "wasm"), napi_derive::napi(object, object_to_js = false))]
+#[cfg_attr(target_family = "wasm", derive(serde::Deserialize), serde(rename_all = "camelCase"))]
 pub struct DecodeRequest {
     pub leaf: Leaf,
     pub codec: String,
@@ -120,8 +124,12 @@ pub struct DecodeRequest {
 }
 
 impl DecodeRequest {
-    pub fn run(&self, pages: &[u8]) -> Result<kernels::DecodedChunk> {
-        kernels::decode_chunk(&self.borrow(&self.leaf.parse()?, pages)?)
+    pub fn run(&self) -> Result<results::DecodedChunk> {
+        self.run_on(self.pages.as_deref().ok_or_else(no_pages)?)
+    }
+
+    pub fn run_on(&self, pages: &[u8]) -> Result<results::DecodedChunk> {
+        kernels::decode_chunk(&self.borrow(&self.leaf.parse()?, pages)?).map(results::DecodedChunk::from)
     }
 
     pub fn borrow<'a>(&'a self, leaf: &'a kernels::Leaf, pages: &'a [u8]) -> Result<kernels::DecodeRequest<'a>> {
@@ -142,20 +150,23 @@ impl DecodeRequest {
     }
 }
 
-#[napi(object, object_to_js = false, use_nullable = true)]
+#[cfg_attr(not(target_family = "wasm"), napi_derive::napi(object, object_to_js = false, use_nullable = true))]
+#[cfg_attr(target_family = "wasm", derive(serde::Deserialize), serde(rename_all = "camelCase"))]
 pub struct NodeBuffers {
     pub length: f64,
     pub validity: Option<Uint8Array>,
     pub offsets: Option<Int32Array>,
 }
 
-#[napi(object, object_to_js = false)]
+#[cfg_attr(not(target_family = "wasm"), napi_derive::napi(object, object_to_js = false))]
+#[cfg_attr(target_family = "wasm", derive(serde::Deserialize), serde(rename_all = "camelCase"))]
 pub struct Dictionary {
     pub offsets: Int32Array,
     pub data: Uint8Array,
 }
 
-#[napi(object, object_to_js = false, use_nullable = true)]
+#[cfg_attr(not(target_family = "wasm"), napi_derive::napi(object, object_to_js = false, use_nullable = true))]
+#[cfg_attr(target_family = "wasm", derive(serde::Deserialize), serde(rename_all = "camelCase"))]
 pub struct LeafBuffers {
     pub length: f64,
     pub validity: Option<Uint8Array>,
@@ -164,7 +175,8 @@ pub struct LeafBuffers {
     pub dictionary: Option<Dictionary>,
 }
 
-#[napi(object, object_to_js = false)]
+#[cfg_attr(not(target_family = "wasm"), napi_derive::napi(object, object_to_js = false))]
+#[cfg_attr(target_family = "wasm", derive(serde::Deserialize), serde(rename_all = "camelCase"))]
 pub struct ChunkPiece {
     pub ancestors: Vec<NodeBuffers>,
     pub leaf: LeafBuffers,
@@ -187,7 +199,8 @@ impl ChunkPiece {
     }
 }
 
-#[napi(object, object_to_js = false)]
+#[cfg_attr(not(target_family = "wasm"), napi_derive::napi(object, object_to_js = false))]
+#[cfg_attr(target_family = "wasm", derive(serde::Deserialize), serde(rename_all = "camelCase"))]
 pub struct StoredPiece {
     pub codec: String,
     pub pages: Uint8Array,
@@ -212,7 +225,8 @@ impl StoredPiece {
     }
 }
 
-#[napi(object, object_to_js = false, use_nullable = true)]
+#[cfg_attr(not(target_family = "wasm"), napi_derive::napi(object, object_to_js = false, use_nullable = true))]
+#[cfg_attr(target_family = "wasm", derive(serde::Deserialize), serde(rename_all = "camelCase"))]
 pub struct EncodeRequest {
     pub leaf: Leaf,
     pub pieces: Vec<Either<ChunkPiece, StoredPiece>>,
@@ -228,7 +242,11 @@ pub struct EncodeRequest {
 }
 
 impl EncodeRequest {
-    pub fn run(&self) -> Result<kernels::EncodedChunk> {
+    pub fn run_all(requests: &[Self]) -> Result<EncodedChunks> {
+        Ok(EncodedChunks::new(requests.iter().map(Self::run).collect::<Result<_>>()?))
+    }
+
+    fn run(&self) -> Result<kernels::EncodedChunk> {
         let leaf = &self.leaf.parse()?;
         let pieces = self.pieces.iter().map(|piece| match piece {
             Either::B(stored) => stored.decode(leaf).map(Either::A),
@@ -255,7 +273,8 @@ impl EncodeRequest {
     }
 }
 
-#[napi(object, object_to_js = false, use_nullable = true)]
+#[cfg_attr(not(target_family = "wasm"), napi_derive::napi(object, object_to_js = false, use_nullable = true))]
+#[cfg_attr(target_family = "wasm", derive(serde::Deserialize), serde(rename_all = "camelCase"))]
 pub struct GatherRequest {
     pub layout: String,
     pub width: f64,
@@ -268,19 +287,26 @@ fn layout_of(name: &str, width: f64) -> Result<Layout> {
 }
 
 impl GatherRequest {
-    pub fn run(&self) -> Result<kernels::DecodedChunk> {
+    pub fn run(&self) -> Result<results::DecodedLeaf> {
         let parts = self.parts.iter().map(LeafBuffers::slices).collect::<Result<Vec<_>>>()?;
-        kernels::gather(layout_of(&self.layout, self.width)?, &parts, self.rows.as_deref())
+        kernels::gather(layout_of(&self.layout, self.width)?, &parts, self.rows.as_deref()).map(results::leaf_of)
     }
 }
 
-#[napi(object, object_to_js = false)]
+#[cfg_attr(not(target_family = "wasm"), napi_derive::napi(object, object_to_js = false))]
+#[cfg_attr(target_family = "wasm", derive(serde::Deserialize), serde(rename_all = "camelCase"))]
 pub struct KeyColumn {
     pub layout: String,
     pub width: f64,
     pub buffers: LeafBuffers,
 }
 
-pub fn keys_of(columns: &[KeyColumn]) -> Result<Vec<(Layout, kernels::Part<'_>)>> {
-    columns.iter().map(|column| Ok((layout_of(&column.layout, column.width)?, column.buffers.slices()?))).collect()
+pub fn number_rows(columns: &[KeyColumn]) -> Result<results::Numbered> {
+    let keys = columns.iter().map(|column| Ok((layout_of(&column.layout, column.width)?, column.buffers.slices()?)));
+    let kernels::Numbered { numbers, first_rows } = kernels::number_rows(&keys.collect::<Result<Vec<_>>>()?)?;
+    Ok(results::Numbered { numbers: numbers.into(), first_rows: first_rows.into() })
+}
+
+pub fn sort_keys(keys: &[Uint32Array]) -> Result<results::Offsets> {
+    kernels::sort_keys(&keys.iter().map(|words| &**words).collect::<Vec<_>>()).map(results::Offsets::from)
 }

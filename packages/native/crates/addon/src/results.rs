@@ -1,18 +1,9 @@
 //! Results as JavaScript sees them.
 
-use crate::account;
-use napi::bindgen_prelude::{Env, JsObjectValue, ToNapiValue};
-use napi::{JsValue, check_status, sys};
-use napi_derive::napi;
-use std::ffi::c_void;
-use std::ptr::null_mut;
 use varve_kernels::{self as kernels, Buffer};
 
-/// A smaller buffer is copied: that costs less than a finalizer.
-const HANDED_OVER_FROM: usize = 32 << 10;
-
 /// A buffer on its way to becoming a typed array whose elements have `WIDTH` bytes.
-pub struct TypedArray<const WIDTH: usize>(Buffer);
+pub struct TypedArray<const WIDTH: usize>(pub Buffer);
 pub type Bytes = TypedArray<1>;
 pub type Offsets = TypedArray<4>;
 
@@ -22,63 +13,8 @@ impl<const WIDTH: usize> From<Buffer> for TypedArray<WIDTH> {
     }
 }
 
-unsafe extern "C" fn finalize(_env: sys::napi_env, _data: *mut c_void, owner: *mut c_void) {
-    // SAFETY: `array_buffer` leaked this box to the engine, which finalizes it once.
-    drop(unsafe { Box::from_raw(owner.cast::<Buffer>()) });
-}
-
-/// # Safety
-/// `env` must be the environment of the current call.
-unsafe fn array_buffer(env: sys::napi_env, mut buffer: Buffer) -> napi::Result<sys::napi_value> {
-    let (len, mut value) = (buffer.len(), null_mut());
-    if len >= HANDED_OVER_FROM {
-        let data = buffer.as_mut_ptr().cast();
-        let owner = Box::into_raw(Box::new(buffer));
-        // SAFETY: the bytes live until `finalize` drops their owner, and Rust does not touch them meanwhile.
-        let status =
-            unsafe { sys::napi_create_external_arraybuffer(env, data, len, Some(finalize), owner.cast(), &mut value) };
-        if status != sys::Status::napi_no_external_buffers_allowed {
-            check_status!(status)?;
-            // SAFETY: the caller gives the current environment.
-            unsafe { account::handed_over(env, len) };
-            return Ok(value);
-        }
-        // SAFETY: a runtime that forbids external buffers, as Electron does, has not taken the box.
-        buffer = *unsafe { Box::from_raw(owner) };
-    }
-    let mut data = null_mut();
-    // SAFETY: both outputs are valid places.
-    check_status!(unsafe { sys::napi_create_arraybuffer(env, len, &mut data, &mut value) })?;
-    if len > 0 {
-        // SAFETY: the new array buffer has `len` bytes of its own.
-        unsafe { std::ptr::copy_nonoverlapping(buffer.as_ptr(), data.cast(), len) };
-    }
-    Ok(value)
-}
-
-impl<const WIDTH: usize> ToNapiValue for TypedArray<WIDTH> {
-    unsafe fn to_napi_value(env: sys::napi_env, Self(buffer): Self) -> napi::Result<sys::napi_value> {
-        let kind = if WIDTH == 4 { sys::TypedarrayType::int32_array } else { sys::TypedarrayType::uint8_array };
-        let (length, mut value) = (buffer.len() / WIDTH, null_mut());
-        // SAFETY: the caller gives the current environment, and the view covers no more than the buffer.
-        check_status!(unsafe {
-            sys::napi_create_typedarray(env, kind, length, array_buffer(env, buffer)?, 0, &mut value)
-        })?;
-        Ok(value)
-    }
-}
-
-/// An `Error` with the kernel's `code`.
-pub fn to_js_error(env: &Env, error: &kernels::Error) -> napi::Error {
-    let build = || {
-        let mut object = env.create_error(napi::Error::from_reason(&error.message))?;
-        object.set_named_property("code", error.code.name())?;
-        Ok(napi::Error::from(object.to_unknown()))
-    };
-    build().unwrap_or_else(|failure| failure)
-}
-
-#[napi(object, object_from_js = false, use_nullable = true)]
+#[cfg_attr(not(target_family = "wasm"), napi_derive::napi(object, object_from_js = false, use_nullable = true))]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize), serde(rename_all = "camelCase"))]
 pub struct DecodedNode {
     pub length: f64,
     pub null_count: f64,
@@ -86,13 +22,15 @@ pub struct DecodedNode {
     pub offsets: Option<Offsets>,
 }
 
-#[napi(object, object_from_js = false)]
+#[cfg_attr(not(target_family = "wasm"), napi_derive::napi(object, object_from_js = false))]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize), serde(rename_all = "camelCase"))]
 pub struct DecodedDictionary {
     pub offsets: Offsets,
     pub data: Bytes,
 }
 
-#[napi(object, object_from_js = false, use_nullable = true)]
+#[cfg_attr(not(target_family = "wasm"), napi_derive::napi(object, object_from_js = false, use_nullable = true))]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize), serde(rename_all = "camelCase"))]
 pub struct DecodedLeaf {
     pub length: f64,
     pub null_count: f64,
@@ -102,7 +40,8 @@ pub struct DecodedLeaf {
     pub dictionary: Option<DecodedDictionary>,
 }
 
-#[napi(object, object_from_js = false)]
+#[cfg_attr(not(target_family = "wasm"), napi_derive::napi(object, object_from_js = false))]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize), serde(rename_all = "camelCase"))]
 pub struct DecodedChunk {
     pub ancestors: Vec<DecodedNode>,
     pub leaf: DecodedLeaf,
@@ -125,7 +64,8 @@ impl From<kernels::DecodedChunk> for DecodedChunk {
     }
 }
 
-#[napi(object, object_from_js = false)]
+#[cfg_attr(not(target_family = "wasm"), napi_derive::napi(object, object_from_js = false))]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize), serde(rename_all = "camelCase"))]
 pub struct Numbered {
     pub numbers: Offsets,
     pub first_rows: Offsets,

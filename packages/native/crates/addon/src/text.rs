@@ -1,13 +1,13 @@
 //! Requests to read text, and their results.
 
+use crate::host::Uint8Array;
 use crate::requests::{named, size};
 use crate::results::{Bytes, DecodedLeaf, Offsets, leaf_of};
-use napi::bindgen_prelude::Uint8Array;
-use napi_derive::napi;
 use varve_kernels::Result;
 use varve_kernels::text::{self, Target, Task};
 
-#[napi(object, object_to_js = false)]
+#[cfg_attr(not(target_family = "wasm"), napi_derive::napi(object, object_to_js = false))]
+#[cfg_attr(target_family = "wasm", derive(serde::Deserialize), serde(rename_all = "camelCase"))]
 pub struct CsvFormat {
     pub delimiter: u8,
     pub quotes: bool,
@@ -15,7 +15,8 @@ pub struct CsvFormat {
     pub header_name: Option<String>,
 }
 
-#[napi(object, object_to_js = false)]
+#[cfg_attr(not(target_family = "wasm"), napi_derive::napi(object, object_to_js = false))]
+#[cfg_attr(target_family = "wasm", derive(serde::Deserialize), serde(rename_all = "camelCase"))]
 pub struct TextColumn {
     pub task: String,
     pub keys: Option<Vec<String>>,
@@ -49,14 +50,16 @@ impl TextColumn {
     }
 }
 
-#[napi(object, object_to_js = false)]
+#[cfg_attr(not(target_family = "wasm"), napi_derive::napi(object, object_to_js = false))]
+#[cfg_attr(target_family = "wasm", derive(serde::Deserialize), serde(rename_all = "camelCase"))]
 pub struct TextRequest {
     pub parts: Vec<Uint8Array>,
     pub csv: Option<CsvFormat>,
     pub columns: Vec<TextColumn>,
 }
 
-#[napi(object, object_from_js = false)]
+#[cfg_attr(not(target_family = "wasm"), napi_derive::napi(object, object_from_js = false))]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize), serde(rename_all = "camelCase"))]
 pub struct Tally {
     pub wholes: f64,
     pub fractions: f64,
@@ -67,7 +70,8 @@ pub struct Tally {
     pub has_clock: bool,
 }
 
-#[napi(object, object_from_js = false)]
+#[cfg_attr(not(target_family = "wasm"), napi_derive::napi(object, object_from_js = false))]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize), serde(rename_all = "camelCase"))]
 pub struct Spellings {
     pub offsets: Offsets,
     pub data: Bytes,
@@ -76,10 +80,14 @@ pub struct Spellings {
     pub numbers: Offsets,
 }
 
-#[napi(object, object_from_js = false)]
+#[cfg_attr(not(target_family = "wasm"), napi_derive::napi(object, object_from_js = false))]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize), serde(rename_all = "camelCase"))]
 pub struct ReadColumn {
+    #[cfg_attr(target_family = "wasm", serde(skip_serializing_if = "Option::is_none"))]
     pub values: Option<DecodedLeaf>,
+    #[cfg_attr(target_family = "wasm", serde(skip_serializing_if = "Option::is_none"))]
     pub tally: Option<Tally>,
+    #[cfg_attr(target_family = "wasm", serde(skip_serializing_if = "Option::is_none"))]
     pub spellings: Option<Spellings>,
 }
 
@@ -107,7 +115,8 @@ impl From<text::ReadColumn> for ReadColumn {
     }
 }
 
-#[napi(object, object_from_js = false)]
+#[cfg_attr(not(target_family = "wasm"), napi_derive::napi(object, object_from_js = false))]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize), serde(rename_all = "camelCase"))]
 pub struct TextBlock {
     pub lines: Offsets,
     pub line_count: f64,

@@ -76,3 +76,9 @@ impl ByteArrays {
         Ok(())
     }
 }
+
+/// Repeats of a few long values may add up to more than WebAssembly's 32 bits can count.
+#[inline]
+pub fn total_size(sizes: impl Iterator<Item = usize>) -> usize {
+    usize::try_from(sizes.map(|size| size as u64).sum::<u64>()).unwrap_or(usize::MAX)
+}

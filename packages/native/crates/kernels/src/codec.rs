@@ -3,7 +3,6 @@
 use crate::error::{Error, ErrorCode, Result, ensure, fail};
 use crate::memory::Buffer;
 use std::cell::RefCell;
-use std::io::{Read, Write};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Codec {
@@ -17,7 +16,6 @@ pub enum Codec {
     Lz4Raw,
 }
 
-const DEFAULT_GZIP_LEVEL: i32 = 6;
 const DEFAULT_ZSTD_LEVEL: i32 = 3;
 
 thread_local! {
@@ -36,8 +34,7 @@ pub fn decompress(codec: Codec, input: &[u8], output: &mut [u8]) -> Result<()> {
             (input.len() == output.len()).then(|| output.copy_from_slice(input)).map(|()| input.len())
         }
         Codec::Snappy => crate::snappy::decompress(input, output),
-        Codec::Gzip => read_all(flate2::bufread::MultiGzDecoder::new(input), output),
-        Codec::Brotli => read_all(brotli_decompressor::Decompressor::new(input, 1 << 16), output),
+        Codec::Gzip | Codec::Brotli => rare::decompress(codec, input, output)?,
         Codec::Lz4 => hadoop_lz4(input, output).or_else(|| lz4_flex::decompress_into(input, output).ok()),
         Codec::Lz4Raw => lz4_flex::decompress_into(input, output).ok(),
         Codec::Zstd => ZSTD_DECODER.with_borrow_mut(|context| context.decompress(output, input).ok()),
@@ -45,12 +42,6 @@ pub fn decompress(codec: Codec, input: &[u8], output: &mut [u8]) -> Result<()> {
     let expected = output.len();
     ensure!(written == Some(expected), CorruptData, "A page is not valid {codec:?} data of {expected} bytes.");
     Ok(())
-}
-
-fn read_all(mut reader: impl Read, output: &mut [u8]) -> Option<usize> {
-    reader.read_exact(output).ok()?;
-    // Reading on makes the decoder check its trailer.
-    Some(output.len() + reader.read(&mut [0]).ok()?)
 }
 
 /// Each frame is its decoded size, then as many length-prefixed blocks as fill it.
@@ -81,18 +72,14 @@ pub fn compress(codec: Codec, level: Option<i32>, input: &[u8], output: &mut Buf
             Some(input.len())
         }
         Codec::Snappy => SNAPPY.with_borrow_mut(|encoder| encoder.compress(input, room).ok()),
-        Codec::Gzip => {
-            let level = level.unwrap_or(DEFAULT_GZIP_LEVEL);
-            ensure!((0..=9).contains(&level), InvalidValue, "Gzip levels run from 0 to 9, not to {level}.");
-            gzip(level as u32, input, room).ok()
-        }
+        Codec::Gzip => rare::gzip(level, input, room)?,
         Codec::Zstd => {
             let level = level.unwrap_or(DEFAULT_ZSTD_LEVEL);
             ZSTD_ENCODER.with_borrow_mut(|context| context.compress(room, input, level).ok())
         }
         Codec::Lz4Raw => lz4_flex::compress_into(input, room).ok(),
         Codec::Brotli | Codec::Lz4 => {
-            fail!(UnsupportedFeature, "The addon does not write {codec:?}. Choose snappy, zstd, gzip or lz4_raw.")
+            fail!(UnsupportedFeature, "The kernels do not write {codec:?}. Choose snappy, zstd, gzip or lz4_raw.")
         }
     };
     let failed = || Error::new(ErrorCode::LimitExceeded, format!("{codec:?} cannot compress {} bytes.", input.len()));
@@ -100,10 +87,46 @@ pub fn compress(codec: Codec, level: Option<i32>, input: &[u8], output: &mut Buf
     Ok(())
 }
 
-fn gzip(level: u32, input: &[u8], room: &mut [u8]) -> std::io::Result<usize> {
-    let mut encoder = flate2::write::GzEncoder::new(std::io::Cursor::new(room), flate2::Compression::new(level));
-    encoder.write_all(input)?;
-    Ok(encoder.finish()?.position() as usize)
+#[cfg(not(target_family = "wasm"))]
+mod rare {
+    use super::{Codec, Result, ensure};
+    use std::io::{Read, Write};
+
+    const DEFAULT_GZIP_LEVEL: i32 = 6;
+
+    pub fn decompress(codec: Codec, input: &[u8], output: &mut [u8]) -> Result<Option<usize>> {
+        Ok(match codec {
+            Codec::Gzip => read_all(flate2::bufread::MultiGzDecoder::new(input), output),
+            _ => read_all(brotli_decompressor::Decompressor::new(input, 1 << 16), output),
+        })
+    }
+
+    fn read_all(mut reader: impl Read, output: &mut [u8]) -> Option<usize> {
+        reader.read_exact(output).ok()?;
+        // Reading on makes the decoder check its trailer.
+        Some(output.len() + reader.read(&mut [0]).ok()?)
+    }
+
+    pub fn gzip(level: Option<i32>, input: &[u8], room: &mut [u8]) -> Result<Option<usize>> {
+        let level = level.unwrap_or(DEFAULT_GZIP_LEVEL);
+        ensure!((0..=9).contains(&level), InvalidValue, "Gzip levels run from 0 to 9, not to {level}.");
+        let mut encoder =
+            flate2::write::GzEncoder::new(std::io::Cursor::new(room), flate2::Compression::new(level as u32));
+        Ok(encoder.write_all(input).and_then(|()| encoder.finish()).ok().map(|cursor| cursor.position() as usize))
+    }
+}
+
+#[cfg(target_family = "wasm")]
+mod rare {
+    use super::{Codec, Result, fail};
+
+    pub fn decompress(codec: Codec, _input: &[u8], _output: &mut [u8]) -> Result<Option<usize>> {
+        fail!(UnsupportedFeature, "The WebAssembly kernels leave out {codec:?}.")
+    }
+
+    pub fn gzip(_level: Option<i32>, input: &[u8], room: &mut [u8]) -> Result<Option<usize>> {
+        decompress(Codec::Gzip, input, room)
+    }
 }
 
 #[cfg(test)]

@@ -130,7 +130,7 @@ fn gather_sparse(layout: Layout, parts: &[Part], rows: &[u32]) -> Result<Decoded
         Layout::Fixed(width) => {
             let values =
                 parts.iter().map(|part| leading(part.values, part.length * width)).collect::<Result<Vec<_>>>()?;
-            by_width!(width, fixed(&values, width, rows, &runs, leaf.values.grow(rows.len() * width)));
+            by_width!(width, fixed(&values, width, rows, &runs, leaf.values.grow(rows.len().saturating_mul(width))));
         }
         Layout::Bytes => {
             let ByteArrays { offsets, data } = bytes_at(parts, rows, &runs)?;
@@ -159,7 +159,7 @@ fn bytes_at(parts: &[Part], rows: &[u32], runs: &[Run]) -> Result<ByteArrays> {
     }
     let (mut taken, mut size) = (ByteArrays::default(), 0);
     for (offset, [_, len]) in taken.offsets.grow(rows.len()).iter_mut().zip(spans.iter()) {
-        size += *len as usize;
+        size = usize::saturating_add(size, *len as usize);
         *offset = size as u32;
     }
     taken.check_room(size)?;
@@ -236,7 +236,10 @@ fn gather_bytes(parts: &[Part], total: usize, rows: Option<&[u32]>) -> Result<By
         joined.data.append(data);
     }
     let Some(rows) = rows else { return Ok(joined) };
-    let (mut taken, size) = (ByteArrays::default(), rows.iter().map(|&row| joined.range(row as usize).len()).sum());
+    let (mut taken, size) = (
+        ByteArrays::default(),
+        crate::byte_arrays::total_size(rows.iter().map(|&row| joined.range(row as usize).len())),
+    );
     taken.check_room(size)?;
     let (data, mut at) = (taken.data.grow_padded(size, OVERCOPY), 0);
     for (offset, &row) in taken.offsets.grow(rows.len()).iter_mut().zip(rows) {

@@ -2,8 +2,10 @@
 //!
 //! The types mirror the `Kernels` contract of `@varve/base`, which documents their fields.
 
-#[cfg(not(all(target_endian = "little", target_pointer_width = "64")))]
-compile_error!("The kernels assume a little-endian, 64-bit machine.");
+#[cfg(not(all(target_endian = "little", any(target_pointer_width = "64", target_family = "wasm"))))]
+compile_error!(
+    "The kernels assume a little-endian, 64-bit machine, or WebAssembly with at most 512 MiB, whose bits 32 can count."
+);
 
 mod bits;
 mod byte_arrays;

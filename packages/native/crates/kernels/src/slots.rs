@@ -40,7 +40,7 @@ pub fn gather(dictionary: &[u8], width: usize, indices: &[u32], out: &mut Buffer
             *slot = entries[last.min(index as usize)];
         }
     }
-    let out = out.grow(indices.len() * width);
+    let out = out.grow(indices.len().saturating_mul(width));
     match width {
         1 => run::<1>(dictionary, indices, out),
         2 => run::<2>(dictionary, indices, out),
@@ -58,7 +58,7 @@ pub fn gather(dictionary: &[u8], width: usize, indices: &[u32], out: &mut Buffer
 /// Moves values to the slots that `present` marks, in place, and zeroes the other slots.
 pub fn spread(values: &mut Buffer, width: usize, present: &Bits) {
     let count = values.len() / width;
-    values.grow((present.len() - count) * width);
+    values.grow((present.len() - count).saturating_mul(width));
     match width {
         1 => spread_words::<u8, false>(values, count, present),
         2 => spread_words::<u16, false>(bytemuck::cast_slice_mut(values), count, present),

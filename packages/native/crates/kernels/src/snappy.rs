@@ -137,7 +137,7 @@ fn any_element(input: &[u8], read: usize, output: &mut [u8], written: usize) -> 
     let (tag, high) = (TAGS[byte], byte >> 2);
     if byte & 3 == 0 {
         let extra = high.saturating_sub(59);
-        let len = 1 + if extra == 0 { high } else { (after & low_bits(8 * extra)) as usize };
+        let len = (if extra == 0 { high } else { (after & low_bits(8 * extra)) as usize }).checked_add(1)?;
         let start = read + 1 + extra;
         output.get_mut(written..written + len)?.copy_from_slice(input.get(start..start + len)?);
         return Some((start + len, written + len));

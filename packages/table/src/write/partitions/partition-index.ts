@@ -16,8 +16,12 @@ function asBitPatterns(column: Column): Column {
 
 async function numberRows(kernels: Partial<Kernels>, keys: readonly Column[]): Promise<NumberedRows> {
   const { length } = keys[0]!;
-  if (kernels.numberRows && length >= MIN_NATIVE_ROWS && keys.every(isFlat))
-    return kernels.numberRows(keys.map((key) => ({ ...flatLayoutOf(key), buffers: toLeafBuffers(key) })));
+  if (kernels.numberRows && length >= MIN_NATIVE_ROWS && keys.every(isFlat)) {
+    const numbered = await kernels.numberRows(
+      keys.map((key) => ({ ...flatLayoutOf(key), buffers: toLeafBuffers(key) })),
+    );
+    if (numbered) return numbered;
+  }
   const groups = groupRows(keys.map(asBitPatterns));
   const numbers = new Int32Array(length);
   for (const [number, rows] of groups.entries()) for (let at = 0; at < rows.length; at++) numbers[rows[at]!] = number;

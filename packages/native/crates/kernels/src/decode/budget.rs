@@ -29,6 +29,11 @@ impl Budget {
         Ok(())
     }
 
+    pub fn spend_bits(&mut self, count: usize, each: usize, more: usize) -> Result<()> {
+        let bits = (count as u64).saturating_mul(each as u64).saturating_add(more as u64);
+        self.spend(usize::try_from(bits / 8).unwrap_or(usize::MAX))
+    }
+
     /// Allows a buffer that lives only while one page is decoded.
     pub fn allow_scratch(&self, count: usize, width: usize) -> Result<()> {
         let (bytes, limit) = (count.saturating_mul(width), self.limit);

@@ -32,7 +32,7 @@ impl<'a> BytesSink<'a> {
             match header.kind {
                 PageKind::Dictionary => entry_bytes = bytes / header.entries.max(1),
                 _ if header.encoding != Encoding::Dictionary => expected_bytes = expected_bytes.saturating_add(bytes),
-                _ => expected_bytes = expected_bytes.saturating_add(entry_bytes * header.entries),
+                _ => expected_bytes = expected_bytes.saturating_add(entry_bytes.saturating_mul(header.entries)),
             }
         }
         if let Some(selection) = request.selection {
@@ -46,7 +46,8 @@ impl<'a> BytesSink<'a> {
     /// Replaces the pending indices with the values that they stand for.
     fn resolve_indices(&mut self, budget: &mut Budget) -> Result<()> {
         let Some(dictionary) = &self.dictionary else { return Ok(()) };
-        let size = self.indices.iter().map(|&index| dictionary.range(index as usize).len()).sum();
+        let size =
+            crate::byte_arrays::total_size(self.indices.iter().map(|&index| dictionary.range(index as usize).len()));
         self.arrays.check_room(size)?;
         budget.spend(size)?;
         let (base, mut at) = (self.arrays.data.len(), 0);

@@ -30,7 +30,7 @@ impl<'a> FixedSink<'a> {
 fn decode_stored(leaf: &Leaf, values: &PageValues, budget: &Budget, out: &mut Buffer) -> Result<()> {
     let (count, width, mut input) = (values.count, leaf.stored_width(), Cursor(values.input));
     match (values.encoding, leaf.physical_type) {
-        (Encoding::Plain, _) => out.append(input.take(count * width)?),
+        (Encoding::Plain, _) => out.append(input.take(count.saturating_mul(width))?),
         (Encoding::DeltaBinaryPacked, PhysicalType::Int32) => {
             delta::decode::<4>(&mut input, out.grow(count * 4).as_chunks_mut().0)?;
         }
@@ -38,8 +38,12 @@ fn decode_stored(leaf: &Leaf, values: &PageValues, budget: &Budget, out: &mut Bu
             delta::decode::<8>(&mut input, out.grow(count * 8).as_chunks_mut().0)?;
         }
         (Encoding::ByteStreamSplit, _) => {
-            ensure!(input.0.len() == count * width, CorruptData, "A page's byte streams do not hold {count} values.");
-            byte_stream_split::decode(input.0, width, out.grow(count * width));
+            ensure!(
+                input.0.len() == count.saturating_mul(width),
+                CorruptData,
+                "A page's byte streams do not hold {count} values."
+            );
+            byte_stream_split::decode(input.0, width, out.grow(count.saturating_mul(width)));
         }
         (Encoding::DeltaByteArray, PhysicalType::FixedLenByteArray) => {
             let arrays = bytes::decode_to_scratch(leaf, values, budget)?;
@@ -67,7 +71,7 @@ fn decode_values(leaf: &Leaf, values: &PageValues, budget: &Budget, out: &mut Bu
     }
     let (width, mut decoded, mut compacted) = (leaf.stored_width(), Buffer::new(), Buffer::new());
     let mut stored = if values.encoding == Encoding::Plain {
-        Cursor(values.input).take(values.count * width)?
+        Cursor(values.input).take(values.count.saturating_mul(width))?
     } else {
         budget.allow_scratch(values.count, width)?;
         decode_stored(leaf, values, budget, &mut decoded)?;
@@ -86,15 +90,15 @@ fn decode_values(leaf: &Leaf, values: &PageValues, budget: &Budget, out: &mut Bu
 
 impl Sink for FixedSink<'_> {
     fn slot_bits(&self) -> usize {
-        self.width * 8
+        self.width.saturating_mul(8)
     }
 
     fn reserve(&mut self, slots: usize) {
-        self.values.reserve(slots * self.width);
+        self.values.reserve(slots.saturating_mul(self.width));
     }
 
     fn set_dictionary(&mut self, input: &[u8], count: usize, budget: &mut Budget) -> Result<()> {
-        Cursor(input).take(count * self.leaf.stored_width())?;
+        Cursor(input).take(count.saturating_mul(self.leaf.stored_width()))?;
         budget.allow_scratch(count, self.width)?;
         let values = PageValues { input, encoding: Encoding::Plain, count, kept: None };
         decode_values(self.leaf, &values, budget, self.dictionary.insert(Buffer::new()))
@@ -112,7 +116,7 @@ impl Sink for FixedSink<'_> {
     }
 
     fn direct(&mut self, count: usize, bytes: usize) -> Option<&mut [u8]> {
-        (self.leaf.is_verbatim() && bytes == count * self.width).then(|| self.values.grow(bytes))
+        (self.leaf.is_verbatim() && bytes == count.saturating_mul(self.width)).then(|| self.values.grow(bytes))
     }
 
     fn finish(mut self, present: Option<&Bits>) -> Result<DecodedLeaf> {

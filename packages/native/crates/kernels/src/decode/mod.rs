@@ -137,7 +137,7 @@ fn decode_pages(request: &DecodeRequest, pages: &[Page], mut sink: impl Sink) ->
         [first, rest @ ..] if matches!(first.header.kind, PageKind::Dictionary) => (Some(first), rest),
         _ => (None, pages),
     };
-    let entries: usize = pages.iter().map(|page| page.header.entries).sum();
+    let entries = crate::byte_arrays::total_size(pages.iter().map(|page| page.header.entries));
     let rows = request.row_count;
     let plausible = if nodes.repeats() { entries >= rows } else { entries == rows };
     ensure!(plausible, CorruptData, "The pages hold {entries} values, but the row group has {rows} rows.");

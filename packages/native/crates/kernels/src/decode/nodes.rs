@@ -133,7 +133,7 @@ impl<'a> Nodes<'a> {
             slots = self.selected.count();
         }
         self.rows_seen += entries;
-        budget.spend(slots * (self.slot_bits + usize::from(self.leaf.defined)) / 8)?;
+        budget.spend_bits(slots, self.slot_bits.saturating_add(self.leaf.defined.into()), 0)?;
         for node in &mut self.nodes {
             match self.selection {
                 _ if node.levels.defined == 0 => node.defined.push_run(true, slots),
@@ -193,7 +193,7 @@ impl<'a> Nodes<'a> {
                     slots = elements;
                 }
             }
-            budget.spend((spent_bits + slots.count_ones() as usize * self.slot_bits) / 8)?;
+            budget.spend_bits(slots.count_ones() as usize, self.slot_bits, spent_bits)?;
         }
         Ok(())
     }

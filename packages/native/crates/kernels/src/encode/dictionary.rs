@@ -143,7 +143,7 @@ impl Dictionary {
         let cost = dictionary.values.plain_bytes(0..dictionary.values.len()) + count * dictionary.index_width() / 8;
         let mut plain = 0;
         let pays = dictionary.indices.iter().any(|&index| {
-            plain += dictionary.values.plain_bytes(index as usize..index as usize + 1);
+            plain = usize::saturating_add(plain, dictionary.values.plain_bytes(index as usize..index as usize + 1));
             plain > cost
         });
         pays.then_some(dictionary)
@@ -164,7 +164,8 @@ fn number_in_range<const N: usize>(data: &[u8], room: usize) -> Option<(Buffer, 
         #[inline(always)]
         || values.iter().map(read).fold((i64::MAX, i64::MIN), |(least, most), it| (least.min(it), most.max(it))),
     );
-    let range = Some(greatest.abs_diff(least) as usize).filter(|&range| range < MAX_RANGE.min(8 * values.len()))?;
+    let range =
+        usize::try_from(greatest.abs_diff(least)).ok().filter(|&range| range < MAX_RANGE.min(8 * values.len()))?;
     let (mut known, mut entries, mut indices) = (Buffer::filled(range + 1, FULL), Buffer::new(), Buffer::new());
     let (numbers, mut count) = (&mut known[..], 0);
     for (index, value) in indices.grow(values.len()).iter_mut().zip(values) {

@@ -16,6 +16,11 @@ pub fn unpack(input: &[u8], width: usize, out: &mut [u32]) {
         let done = unsafe { avx2::unpack(input, width, out) };
         return unpack_portably(&input[done / 8 * width..], width, &mut out[done..]);
     }
+    #[cfg(any(target_arch = "aarch64", target_feature = "simd128"))]
+    if width <= four_lanes::MAX_WIDTH {
+        let done = four_lanes::unpack(input, width, out);
+        return unpack_portably(&input[done / 8 * width..], width, &mut out[done..]);
+    }
     unpack_portably(input, width, out);
 }
 
@@ -55,6 +60,54 @@ mod avx2 {
                 let values = _mm256_and_si256(_mm256_srlv_epi32(_mm256_shuffle_epi8(loaded, shuffle), shifts), mask);
                 _mm256_storeu_si256(group.as_mut_ptr().cast(), values);
             }
+            done += 8;
+        }
+        done
+    }
+}
+
+/// The twin of `avx2` for NEON and WebAssembly.
+#[cfg(any(target_arch = "aarch64", target_feature = "simd128"))]
+mod four_lanes {
+    pub const MAX_WIDTH: usize = 25;
+
+    /// Moves four bytes to each lane, lifts its value to start at bit 7 by multiplying, and cuts the value out.
+    #[cfg(target_arch = "aarch64")]
+    #[inline(always)]
+    fn lanes(bytes: [u8; 16], picks: [u32; 4], factors: [u32; 4], mask: u32) -> [u32; 4] {
+        use std::arch::aarch64::*;
+        // SAFETY: every aarch64 processor has NEON, and each load and the store cover exactly one array.
+        unsafe {
+            let picked = vqtbl1q_u8(vld1q_u8(bytes.as_ptr()), vreinterpretq_u8_u32(vld1q_u32(picks.as_ptr())));
+            let lifted = vmulq_u32(vreinterpretq_u32_u8(picked), vld1q_u32(factors.as_ptr()));
+            let mut values = [0; 4];
+            vst1q_u32(values.as_mut_ptr(), vandq_u32(vshrq_n_u32::<7>(lifted), vdupq_n_u32(mask)));
+            values
+        }
+    }
+
+    #[cfg(target_feature = "simd128")]
+    #[inline(always)]
+    fn lanes(bytes: [u8; 16], picks: [u32; 4], factors: [u32; 4], mask: u32) -> [u32; 4] {
+        use bytemuck::cast;
+        use std::arch::wasm32::*;
+        let lifted = u32x4_mul(u8x16_swizzle(cast(bytes), cast(picks)), cast(factors));
+        cast(v128_and(u32x4_shr(lifted, 7), u32x4_splat(mask)))
+    }
+
+    pub fn unpack(input: &[u8], width: usize, out: &mut [u32]) -> usize {
+        let half = width / 2;
+        let [low, high] = [0, width % 2 * 4].map(|skipped| {
+            let starts = [0, 1, 2, 3].map(|lane| (skipped + lane * width) as u32);
+            (starts.map(|start| start / 8 * 0x0101_0101 + 0x0302_0100), starts.map(|start| 128 >> (start % 8)))
+        });
+        let (mask, mut done) = ((1 << width) - 1, 0);
+        for group in out.as_chunks_mut::<8>().0 {
+            let at = done / 8 * width;
+            let Some(bytes) = input.get(at..at + half + 16) else { break };
+            let (Some(&first), Some(&second)) = (bytes.first_chunk(), bytes.last_chunk()) else { break };
+            group[..4].copy_from_slice(&lanes(first, low.0, low.1, mask));
+            group[4..].copy_from_slice(&lanes(second, high.0, high.1, mask));
             done += 8;
         }
         done

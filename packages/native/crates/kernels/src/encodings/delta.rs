@@ -14,7 +14,7 @@ const MINIBLOCK: usize = BLOCK / MINIBLOCKS;
 pub fn decode<const N: usize>(input: &mut Cursor, out: &mut [[u8; N]]) -> Result<()> {
     let (block, miniblocks, count) = (input.size()?, input.size()?, input.size()?);
     let mut value = input.zigzag()?;
-    let whole = block > 0 && miniblocks > 0 && block.is_multiple_of(miniblocks * 8);
+    let whole = block > 0 && miniblocks > 0 && block.is_multiple_of(miniblocks.saturating_mul(8));
     ensure!(whole, CorruptData, "A delta block of {block} values cannot have {miniblocks} miniblocks.");
     ensure!(count == out.len(), CorruptData, "A page holds {count} delta values, but its levels need {}.", out.len());
     let Some((first, rest)) = out.split_first_mut() else { return Ok(()) };
@@ -32,7 +32,7 @@ pub fn decode<const N: usize>(input: &mut Cursor, out: &mut [[u8; N]]) -> Result
             let (width, packed) = (usize::from(width), input.0);
             ensure!(width <= 64, CorruptData, "Deltas cannot be {width} bits wide.");
             let needed = (slots.len() * width).div_ceil(8);
-            input.take((block / miniblocks / 8 * width).min(packed.len()).max(needed))?;
+            input.take((block / miniblocks / 8).saturating_mul(width).min(packed.len()).max(needed))?;
             if width > 32 {
                 for (index, slot) in slots.iter_mut().enumerate() {
                     put(slot, word_at(packed, index * width) & low_bits(width));

@@ -13,7 +13,7 @@ fn read_lengths(input: &mut Cursor, count: usize) -> Result<Buffer<u32>> {
 }
 
 fn total(lengths: &[u32]) -> usize {
-    lengths.iter().map(|&len| len as usize).sum()
+    crate::byte_arrays::total_size(lengths.iter().map(|&len| len as usize))
 }
 
 pub fn decode_lengths(input: &[u8], count: usize, out: &mut ByteArrays) -> Result<()> {
@@ -45,7 +45,7 @@ pub fn decode_prefixes(
         ensure!(prefix as usize <= previous_len, CorruptData, "A prefix is longer than the value before it.");
         previous_len = prefix as usize + suffix as usize;
     }
-    let size = total(&prefixes) + source.len();
+    let size = total(&prefixes).saturating_add(source.len());
     out.check_room(size)?;
     allow(size)?;
 

@@ -20,11 +20,11 @@ fn for_each_run(input: &[u8], width: usize, count: usize, mut visit: impl FnMut(
     let mut done = 0;
     while done < count {
         let header = input.size()?;
-        let len = (if header & 1 == 1 { header / 2 * 8 } else { header / 2 }).min(count - done);
+        let len = (if header & 1 == 1 { (header / 2).saturating_mul(8) } else { header / 2 }).min(count - done);
         if header & 1 == 1 {
             // Some writers leave out the padding of the last group.
             let rest = input.0;
-            input.take((len * width).div_ceil(8))?;
+            input.take(len.saturating_mul(width).div_ceil(8))?;
             visit(Run::Packed(rest), done..done + len);
         } else {
             let value = load_u64(input.0, 0) & low_bits(width.next_multiple_of(8));

@@ -16,7 +16,7 @@ pub fn decode(input: &[u8], count: usize, out: &mut ByteArrays) -> Result<()> {
     for offset in out.offsets.grow(count) {
         // Values take at most `most` bytes in all, so each length is inside the input.
         let len = u32::from_le_bytes(input[read..read + 4].try_into().expect("four bytes")) as usize;
-        if written + len > most {
+        if len > most - written {
             return Err(cut_short());
         }
         copy_short(input, read + 4, len, data, written);
@@ -33,7 +33,7 @@ pub fn decode_kept(input: &[u8], kept: &Bits, out: &mut ByteArrays) -> Result<()
     let mut read = 0;
     let mut next = || {
         let len = u32::from_le_bytes(*input.get(read..)?.first_chunk()?) as usize;
-        read += 4 + len;
+        read = (read + 4).saturating_add(len);
         (read <= input.len()).then(|| read - len..read)
     };
     let mut passed = 0;

@@ -98,8 +98,11 @@ fn inputs_of(steps: &[Step], step: usize) -> Vec<usize> {
     if *operation == Operation::Column {
         return vec![*setting as usize];
     }
-    let mut inputs: Vec<_> = args.iter().flat_map(|&arg| inputs_of(&steps[..step], arg)).collect();
-    inputs.sort_unstable();
-    inputs.dedup();
+    let mut inputs = Vec::new();
+    for input in args.iter().flat_map(|&arg| inputs_of(&steps[..step], arg)) {
+        if let Err(at) = inputs.binary_search(&input) {
+            inputs.insert(at, input);
+        }
+    }
     inputs
 }

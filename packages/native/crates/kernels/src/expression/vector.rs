@@ -109,7 +109,7 @@ impl Texts<'_> {
     }
 
     fn take<'b>(&self, rows: &[u32], max_bytes: usize) -> Option<Texts<'b>> {
-        let size = rows.iter().map(|&row| self.range(row as usize).len()).sum();
+        let size = crate::byte_arrays::total_size(rows.iter().map(|&row| self.range(row as usize).len()));
         if size > max_bytes {
             return None;
         }

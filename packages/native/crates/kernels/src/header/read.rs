@@ -64,7 +64,11 @@ fn read_struct(input: &mut Cursor, inner: &mut [Fields], depth: usize) -> Result
         if kind == wire::STOP {
             return Ok(fields);
         }
-        id = if byte >> 4 == 0 { input.zigzag()? as usize } else { id.wrapping_add(usize::from(byte >> 4)) };
+        id = if byte >> 4 == 0 {
+            usize::try_from(input.zigzag()?).unwrap_or(usize::MAX)
+        } else {
+            id.wrapping_add(usize::from(byte >> 4))
+        };
         let value = match kind {
             wire::TRUE | wire::FALSE => i64::from(kind == wire::TRUE),
             wire::I32 => input.zigzag()?,

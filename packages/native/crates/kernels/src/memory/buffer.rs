@@ -7,7 +7,8 @@ use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
 
 /// A sanitizer sees overruns only in blocks of the system allocator, so fuzzing leaves the pool out.
-const POOLED_FROM: usize = if cfg!(fuzzing) { usize::MAX } else { 32 << 10 };
+/// So does WebAssembly, whose one memory is already a pool.
+const POOLED_FROM: usize = if cfg!(any(fuzzing, target_family = "wasm")) { usize::MAX } else { 32 << 10 };
 
 /// A growable array on an 8-byte boundary. Large ones come from the pool.
 ///
@@ -25,6 +26,9 @@ unsafe impl<T: Pod> Send for Buffer<T> {}
 
 #[cold]
 fn out_of_memory() -> ! {
+    if cfg!(target_family = "wasm") {
+        std::process::abort();
+    }
     let error = Error::new(ErrorCode::LimitExceeded, "The addon ran out of memory. Work on fewer rows at a time.");
     std::panic::resume_unwind(Box::new(error))
 }

@@ -1,6 +1,6 @@
 //! Runs jobs on the addon's own threads, which every JavaScript thread of the process shares.
 
-use crate::results::to_js_error;
+use super::values::to_js_error;
 use napi::bindgen_prelude::{Env, Object, ToNapiValue};
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
