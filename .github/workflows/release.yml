@@ -29,7 +29,10 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 20
+      # Outside CI's mode the tests run without the WebAssembly toolchain, which only the last job needs.
       - run: npm test
+        env:
+          CI: ""
       - uses: actions/upload-artifact@v4
         with:
           name: addon-${{ matrix.name }}
@@ -49,6 +52,8 @@ jobs:
           pattern: addon-*
           merge-multiple: true
           path: packages/native
+      - run: rustup target add wasm32-unknown-unknown && sudo apt-get update && sudo apt-get install -y clang llvm
+      - run: node packages/native/scripts/build-wasm.mjs --required
       - run: npm run build && node scripts/pack.mjs tarballs
       - uses: actions/upload-artifact@v4
         with:

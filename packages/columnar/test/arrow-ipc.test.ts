@@ -140,8 +140,9 @@ test("null keys under a null map are not written, and other null keys are refuse
 test("a slip in the call is refused", async () => {
   const batches = ["a int", "a long"].map((ddl) => batchFromRows([{ a: 1 }], parseSchema(ddl)));
   await expect(toArrowBytes(batches)).rejects.toThrow(code("SCHEMA_MISMATCH"));
-  for (const source of [[{ a: 1 }], batches[0], undefined])
+  for (const source of [[{ a: 1 }], { a: 1 }, undefined])
     await expect(toArrowBytes(source)).rejects.toThrow(code("INVALID_VALUE"));
+  expect(batchToRows(fromArrow(await toArrowBytes(batches[0]))[0])).toEqual([{ a: 1 }]);
   expect(() => fromArrow("data.arrow")).toThrow(code("INVALID_VALUE"));
   expect(() => fromArrow(new Uint8Array(0), { codec: {} })).toThrow(code("INVALID_OPTION"));
   expect(() => fromArrow(Buffer.from("a,b\n1,2\n"))).toThrow(code("CORRUPT_DATA"));

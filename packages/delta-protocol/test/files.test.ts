@@ -26,6 +26,14 @@ test("P1: a directory is escaped once for Hive and once more for the log", () =>
 
 test("P1: a new directory is all ASCII, and any other name is logged as java.net.URI spells it", () => {
   expect(delta.partitionDirectory(new Map([["é", "São 😀"]]))).toBe("%C3%A9=S%C3%A3o %F0%9F%98%80/");
+  // Windows forbids these characters, drops a last dot or space, and takes "con.x" for a device.
+  const onWindows = new Map([
+    ["p", "<a|b>"],
+    ["q", "Inc."],
+    ["r", "a b "],
+    ["Con.x", "1.5"],
+  ]);
+  expect(delta.partitionDirectory(onWindows)).toBe("p=%3Ca%7Cb%3E/q=Inc%2E/r=a b%20/Con%2Ex=1.5/");
   expect(delta.encodePath("a:b/São\u00a0😀 c:[d]+")).toBe("a%3Ab/São%C2%A0😀%20c:%5Bd%5D+");
 });
 

@@ -27,6 +27,8 @@ function replyOf(line: string): Reply | undefined {
   throw new VarveError("INVALID_VALUE", message);
 }
 
+const IS_WINDOWS = process.platform === "win32";
+
 /** One run of an adapter's command. */
 class AdapterProcess {
   readonly #child: ChildProcessByStdio<Writable, Readable, null>;
@@ -38,7 +40,7 @@ class AdapterProcess {
     // A group of its own lets the shell be ended together with what it started.
     this.#child = spawn(program!, args, {
       shell: typeof command === "string",
-      detached: true,
+      detached: !IS_WINDOWS,
       stdio: ["pipe", "pipe", "inherit"],
     });
     // A command that dies is reported by its missing reply.
@@ -66,7 +68,10 @@ class AdapterProcess {
   }
 
   async #within<Result>(seconds: number, work: () => Promise<Result>): Promise<Result> {
-    const timer = setTimeout(() => process.kill(-this.#child.pid!, "SIGKILL"), seconds * 1000);
+    const timer = setTimeout(
+      () => process.kill(IS_WINDOWS ? this.#child.pid! : -this.#child.pid!, "SIGKILL"),
+      seconds * 1000,
+    );
     return work().finally(() => clearTimeout(timer));
   }
 }

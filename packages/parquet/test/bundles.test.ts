@@ -19,14 +19,16 @@ async function browserSizes(names) {
   const { outputFiles, metafile } = await bundle(`export ${names} from "./index.ts";`, options);
   const outputs = Object.entries(metafile.outputs);
   const sizeOf = (path) => gzipSync(outputFiles.find((file) => file.path === join(root, path)).contents).length / 1000;
-  const holding = (name) => outputs.find(([, { inputs }]) => Object.keys(inputs).some((at) => at.includes(name)))[0];
+  const holding = (name) =>
+    outputs.flatMap(([path, { inputs }]) => (Object.keys(inputs).some((at) => at.includes(name)) ? path : []));
+  const total = (paths) => paths.reduce((sum, path) => sum + sizeOf(path), 0);
   const eager = new Set([outputs.find(([, { entryPoint }]) => entryPoint === "<stdin>")[0]]);
   for (const path of eager) {
     for (const { kind, path: next } of metafile.outputs[path].imports) if (kind === "import-statement") eager.add(next);
   }
-  const [zstd, gzip] = [holding("/zstd/frames"), holding("/fflate/")];
-  expect([eager.has(zstd), eager.has(gzip)]).toEqual([false, false]);
-  return { first: [...eager].reduce((sum, path) => sum + sizeOf(path), 0), zstd: sizeOf(zstd), gzip: sizeOf(gzip) };
+  const [zstd, gzip] = [holding("/zstd/"), holding("/fflate/")];
+  expect([...zstd, ...gzip].filter((path) => eager.has(path))).toEqual([]);
+  return { first: total([...eager]), zstd: total(zstd), gzip: total(gzip) };
 }
 
 test("the README's bundle sizes are right to within 2 KB, and codecs load on first use", async () => {

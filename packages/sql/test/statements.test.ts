@@ -163,7 +163,7 @@ test.each([
   ],
   ["INSERT INTO t VALUES (2.7, 'a')", "INVALID_VALUE", /column id: 2\.7 is not/],
   ["DROP TABLE t", "SYNTAX_ERROR", /Expected a query/],
-  ["WITH x AS (SELECT 1) DELETE FROM t", "SYNTAX_ERROR", /./],
+  ["WITH x AS (SELECT 1) DELETE FROM t", "UNSUPPORTED_FEATURE", /WITH before DELETE/],
   ["CREATE OR REPLACE TABLE t", "INVALID_SCHEMA", /schema/],
 ])("%s is refused and commits nothing", async (statement, code, message) => {
   const { run, at } = sessionWith();

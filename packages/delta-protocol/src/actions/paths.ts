@@ -33,11 +33,11 @@ export function isAbsolutePath(path: string): boolean {
 }
 
 /**
- * Hive's escapes, and UTF-8 ones for all beyond ASCII. A raw `ã` has no spelling in the log that suits every engine:
+ * Hive's escapes, those that Windows needs in a folder's name, and UTF-8 ones for all beyond ASCII. A raw `ã` has no spelling in the log that suits every engine:
  * delta-rs fails to remove a file logged with it, and Spark's VACUUM deletes a live one logged with `%C3%A3`.
  */
 function escapePartitionText(text: string): string {
-  return text.replace(/[^ -~]+|["#%'*/:=?\\{[\]^]/g, (found) =>
+  return text.replace(/[^ -~]+|["#%'*/:=?\\{[\]^<>|]|[. ]$|(?<=^(?:con|prn|aux|nul|com\d|lpt\d))\./gi, (found) =>
     Array.from(encodeUtf8(found), (byte) => `%${byte.toString(16).toUpperCase().padStart(2, "0")}`).join(""),
   );
 }

@@ -24,7 +24,7 @@ function absolute(spell: (url: string) => string): ReaderCase["make"] {
 }
 
 export const PATH_CASES: readonly ReaderCase[] = [
-  reader("paths/escapes", "A path is a URI.", spelled("a b/c#d?.parquet", "a%20b/c%23d%3F.parquet")),
+  reader("paths/escapes", "A path is a URI.", spelled("a b/c#d.parquet", "a%20b/c%23d.parquet")),
   reader(
     "paths/decoded-once",
     "A path is decoded once, and no more.",

@@ -94,7 +94,7 @@ export const APPEND_CASES: readonly WriterCase[] = [
   writer(
     "partitions/text",
     "A partition's value is logged as it is, and its path as a URI.",
-    ofValues("string", ["a b", "50%", "a/b=c", "é#?", "a+b", "%20", "null"], ["v"]),
+    ofValues("string", ["a b", "50%", "a/b=c", "é#?", "a+b", "%20", "null", "<a|b>", "Inc.", "Inc"], ["v"]),
   ),
   writer("partitions/null", "A NULL partition is logged as null.", ofValues("string", [null, "a"], ["v"])),
   writer(

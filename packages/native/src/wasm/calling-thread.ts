@@ -41,7 +41,7 @@ export class CallingThread {
     const view = (at: number, length: number): Uint8Array => new Uint8Array(exports.memory.buffer, at, length);
     const host = {
       input: (index: number, to: number, length: number) => view(to, length).set(this.#call.inputs[index]!),
-      output: (from: number, length: number) => this.#call.outputs.push(view(from, length).slice()) - 1,
+      output: (from: number, length: number) => this.#call.outputs.push(new Uint8Array(view(from, length))) - 1,
       panicked: (from: number, length: number) => (this.#call.trap = new TextDecoder().decode(view(from, length))),
     };
     const { exports } = await globals.WebAssembly.instantiate(this.#module, { host });

@@ -17,7 +17,13 @@ export async function compileOwn(): Promise<CompiledModule> {
   const packed = new Uint8Array(text.length);
   for (let at = 0; at < text.length; at++) packed[at] = text.charCodeAt(at);
   const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
-  return globals.WebAssembly.compile(await new Response(stream).arrayBuffer());
+  // A Response would do this, but on Node it first loads all of fetch.
+  const [reader, parts]: [ReadableStreamDefaultReader<Uint8Array<ArrayBuffer>>, Uint8Array<ArrayBuffer>[]] = [
+    stream.getReader(),
+    [],
+  ];
+  for (let part = await reader.read(); !part.done; part = await reader.read()) parts.push(part.value);
+  return globals.WebAssembly.compile(await new Blob(parts).arrayBuffer());
 }
 
 /** Chooses the thread for each call. */

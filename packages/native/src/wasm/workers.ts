@@ -8,7 +8,7 @@ let compiled, instance, call;
 const view = (at, length) => new Uint8Array(instance.memory.buffer, at, length);
 const host = {
   input: (index, to, length) => view(to, length).set(call.inputs[index]),
-  output: (from, length) => call.outputs.push(view(from, length).slice()) - 1,
+  output: (from, length) => call.outputs.push(new Uint8Array(view(from, length))) - 1,
   panicked: (from, length) => (call.trap = new TextDecoder().decode(view(from, length))),
 };
 function serve({ module, inputs }) {

@@ -197,7 +197,8 @@ test("bad files and options are refused with a code", async () => {
   expect(await code(nested, { limits: { footerBytes: 10 } })).toBe("LIMIT_EXCEEDED");
   expect(await code(nested, { limits: { nestingDepth: 3 } })).toBe("LIMIT_EXCEEDED");
   expect(await code(nested, { limits: { nestingDepth: 4 } })).toBe("read");
-  expect(await code("file.parquet")).toBe("INVALID_OPTION");
+  expect(await code("file.parquet")).toBe("NOT_FOUND");
+  expect(await code({ path: "file.parquet" })).toBe("INVALID_OPTION");
   const wrong = [
     { column: [] },
     { columns: "id" },

@@ -1,7 +1,8 @@
 use super::arena::{self, UNIT};
 use crate::error::{Error, ErrorCode};
 use bytemuck::Pod;
-use std::alloc::{Layout, alloc_zeroed, dealloc};
+use std::alloc::{Layout, alloc, alloc_zeroed, dealloc};
+use std::hint::black_box;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
@@ -67,6 +68,10 @@ impl<T: Pod> Buffer<T> {
         let (start, capacity_bytes) = if bytes >= POOLED_FROM {
             let bytes = bytes.next_multiple_of(UNIT);
             (arena::allocate(bytes).unwrap_or(0) as *mut u8, bytes)
+        } else if cfg!(target_family = "wasm") {
+            // SAFETY: the size is as below. All of a linear memory is initialised, and `black_box` keeps the compiler
+            // from assuming otherwise.
+            (black_box(unsafe { alloc(Layout::from_size_align_unchecked(bytes, 8)) }), bytes)
         } else {
             // SAFETY: the size is neither zero nor near `isize::MAX`.
             (unsafe { alloc_zeroed(Layout::from_size_align_unchecked(bytes, 8)) }, bytes)
