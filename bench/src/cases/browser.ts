@@ -3,8 +3,6 @@ import { copyFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { fromArrow, toArrowBytes } from "@varve/columnar";
-import { launchBrowser } from "@varve/conformance/runtimes/browser";
-import { bundle } from "@varve/conformance/runtimes/bundle";
 import { serveFolder } from "@varve/conformance/servers/static-server";
 import { loadRows, saveRows } from "../arrow-files.ts";
 import type { Case, Cases, Side } from "../case.ts";
@@ -14,6 +12,9 @@ type Work = "decode" | "encode";
 
 function inBrowser(library: "varve" | "parquetWasm", work: Work): Side {
   return async ({ inputs, folder, time }) => {
+    // Every row's process loads this file, and these would add to its memory.
+    const { launchBrowser } = await import("@varve/conformance/runtimes/browser");
+    const { bundle } = await import("@varve/conformance/runtimes/bundle");
     const site = join(folder, "site");
     const script = fileURLToPath(new URL("../../browser/parquet.js", import.meta.url));
     await bundle(script, join(site, "page.js"), { platform: "browser", loader: { ".wasm": "file" } });
