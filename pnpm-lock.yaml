@@ -14,6 +14,9 @@ importers:
       '@rgrove/parse-xml':
         specifier: ^5.0.0
         version: 5.0.0
+      avsc:
+        specifier: ^5.7.9
+        version: 5.7.9
       aws4fetch:
         specifier: ^1.0.20
         version: 1.0.20
@@ -145,6 +148,9 @@ importers:
       '@uwdata/flechette':
         specifier: ^2.2.0
         version: 2.8.1
+      '@varve/catalog':
+        specifier: workspace:*
+        version: link:../packages/catalog
       '@varve/cli':
         specifier: workspace:*
         version: link:../packages/cli
@@ -211,11 +217,29 @@ importers:
 
   packages/base: {}
 
+  packages/catalog:
+    dependencies:
+      '@varve/base':
+        specifier: workspace:*
+        version: link:../base
+      '@varve/columnar':
+        specifier: workspace:*
+        version: link:../columnar
+      '@varve/delta-protocol':
+        specifier: workspace:*
+        version: link:../delta-protocol
+      '@varve/storage':
+        specifier: workspace:*
+        version: link:../storage
+
   packages/cli:
     dependencies:
       '@varve/base':
         specifier: workspace:*
         version: link:../base
+      '@varve/catalog':
+        specifier: workspace:*
+        version: link:../catalog
       '@varve/columnar':
         specifier: workspace:*
         version: link:../columnar
@@ -299,6 +323,24 @@ importers:
       '@varve/columnar':
         specifier: workspace:*
         version: link:../columnar
+
+  packages/iceberg:
+    dependencies:
+      '@varve/base':
+        specifier: workspace:*
+        version: link:../base
+      '@varve/columnar':
+        specifier: workspace:*
+        version: link:../columnar
+      '@varve/delta-protocol':
+        specifier: workspace:*
+        version: link:../delta-protocol
+      avsc:
+        specifier: ^5.7.9
+        version: 5.7.9
+      fflate:
+        specifier: ^0.8.4
+        version: 0.8.4
 
   packages/import:
     dependencies:
@@ -442,6 +484,9 @@ importers:
       '@varve/base':
         specifier: workspace:*
         version: link:../base
+      '@varve/catalog':
+        specifier: workspace:*
+        version: link:../catalog
       '@varve/columnar':
         specifier: workspace:*
         version: link:../columnar
@@ -454,6 +499,9 @@ importers:
       '@varve/expressions':
         specifier: workspace:*
         version: link:../expressions
+      '@varve/iceberg':
+        specifier: workspace:*
+        version: link:../iceberg
       '@varve/native':
         specifier: workspace:*
         version: link:../native
@@ -1321,6 +1369,10 @@ packages:
   assertion-error@2.0.1:
     resolution: {integrity: sha512-Izi8RQcffqCeNVgFigKli1ssklIbpHnCYc6AknXGYoB6grJqyeby7jv12JUQgmTAnIDnbck1uxksT4dzN3PWBA==}
     engines: {node: '>=12'}
+
+  avsc@5.7.9:
+    resolution: {integrity: sha512-yOA4wFeI7ET3v32Di/sUybQ+ttP20JHSW3mxLuNGeO0uD6PPcvLrIQXSvy/rhJOWU5JrYh7U4OHplWMmtAtjMg==}
+    engines: {node: '>=0.11'}
 
   aws4fetch@1.0.20:
     resolution: {integrity: sha512-/djoAN709iY65ETD6LKCtyyEI04XIBP5xVvfmNxsEP0uJB5tyaGBztSryRr4HqMStr9R06PisQE7m9zDTXKu6g==}
@@ -2682,6 +2734,8 @@ snapshots:
       tslib: 2.9.1
 
   assertion-error@2.0.1: {}
+
+  avsc@5.7.9: {}
 
   aws4fetch@1.0.20: {}
 

@@ -55,6 +55,12 @@ export async function installBenchTools(): Promise<string> {
   return install("requirements-bench.txt");
 }
 
+/** pyiceberg, and moto with botocore. */
+export async function installCatalogPeers(): Promise<string> {
+  await installPeers();
+  return install("requirements-catalogs.txt");
+}
+
 /** Spark's server hands its rows over with the other peers' pyarrow. */
 export async function installSparkPeer(): Promise<string> {
   await installPeers();

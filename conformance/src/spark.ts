@@ -6,7 +6,7 @@ import { PeerServer } from "./peer-server.ts";
 import { installSparkPeer, pythonSources } from "./python.ts";
 import { run } from "./run.ts";
 
-async function installJars(): Promise<string> {
+export async function installJars(): Promise<string> {
   const pom = join(pythonSources, "pom.xml");
   const jars = cachePath("spark-jars");
   return ensure(jars, fingerprint(await readFile(pom, "utf8")), async () => {

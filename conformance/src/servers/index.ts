@@ -1,3 +1,4 @@
+export { type KernelClient, startKernel, startMoto, startUnity, type UnityServer } from "./catalogs.ts";
 export {
   type Fault,
   type FaultPlan,

@@ -1,14 +1,15 @@
 import { randomUUID } from "node:crypto";
+import { ManagedLog, type StoredLog } from "@varve/catalog";
 import { decodeUtf8 } from "@varve/columnar";
 import { MemoryStore, type Store } from "@varve/storage";
 import { createTable, openTable, type Table, type TableOptions, verifyTable } from "@varve/table";
+import { type Call, Catalog, connect } from "./catalog.ts";
 import { type Attempt, History } from "./history.ts";
 import { judgeError, judgeResult } from "./judge.ts";
 import { checkFeed, checkSnapshot, definitionOf, perform } from "./operations.ts";
 import { Process, type World } from "./process.ts";
 import { HOUR, type Round, type Scenario, type Step } from "./scenario.ts";
 import { Scheduler, Violation, withoutRealTime } from "./scheduler.ts";
-import { Catalog, type Connection, StagedLog } from "./staged-log.ts";
 
 export const LOGS = ["files", "staged"] as const;
 
@@ -34,6 +35,7 @@ interface Member {
 }
 
 const LOCATION = "t";
+const MANAGED = { "delta.feature.catalogManaged": "supported", "delta.enableInCommitTimestamps": "true" };
 const START = Date.UTC(2026, 0, 10, 9);
 
 class Simulation {
@@ -45,6 +47,7 @@ class Simulation {
   readonly #history = new History();
   readonly #world: World;
   readonly #catalog: Catalog | undefined;
+  readonly #staged = new Map<string, Uint8Array>();
   readonly #members: Member[] = [];
   #births = 0;
   #attempts = 0;
@@ -70,29 +73,32 @@ class Simulation {
       trace: this.trace,
       onWrite: (key, bytes) => {
         const version = /\/(\d{20})\.json$/.exec(key)?.[1];
-        if (version && bytes && !this.#catalog) this.#record(Number(version), bytes);
+        if (bytes && key.includes("/_staged_commits/")) this.#staged.set(key.split("/").at(-1)!, bytes);
+        if (!version || !bytes || (this.#catalog && Number(version) > 0)) return;
+        this.#record(Number(version), bytes);
+        this.#catalog?.create();
       },
     };
     this.#catalog =
-      options.log === "staged" ? new Catalog((version, bytes) => this.#record(version, bytes)) : undefined;
+      options.log === "staged"
+        ? new Catalog(({ version, fileName }) => this.#record(version, this.#staged.get(fileName)!))
+        : undefined;
   }
 
-  /** Gives the commit's time. */
-  #record(version: number, bytes: Uint8Array): number {
+  #record(version: number, bytes: Uint8Array): void {
     const { now } = this.#scheduler;
     try {
       this.#history.record(version, decodeUtf8(bytes), now);
     } catch (error) {
       this.#violation ??= error;
     }
-    return now;
   }
 
-  #logAccess(connection: Connection): TableOptions["logAccess"] {
+  #logAccess(call: Call, environment: StoredLog["environment"]): TableOptions["logAccess"] {
     const catalog = this.#catalog;
     if (catalog === undefined) return undefined;
     return (files) => {
-      const log = new StagedLog(catalog, connection, files);
+      const log = new ManagedLog(connect(catalog, call), { ...files, environment });
       return { source: log, committer: log };
     };
   }
@@ -178,13 +184,15 @@ class Simulation {
     const { store, environment } = process;
     const options: TableOptions = {
       storage: this.#options.wrapStore?.(store) ?? store,
-      logAccess: this.#logAccess({ call: (...request) => process.call(...request), uuid: environment.uuid }),
+      logAccess: this.#logAccess((...request) => process.call(...request), environment),
       environment,
       native: "off",
       signal,
     };
     if (this.#history.latest >= 0) return openTable(LOCATION, options);
-    return createTable(LOCATION, { ...definitionOf(this.#scenario), ...options, ifNotExists: true });
+    const definition = definitionOf(this.#scenario);
+    const properties = { ...definition.properties, ...(this.#catalog && MANAGED) };
+    return createTable(LOCATION, { ...definition, properties, ...options, ifNotExists: true });
   }
 
   /** Reads the table afresh, at rest and with no faults: the new versions, and all retained ones if any could be lost. */
@@ -196,7 +204,12 @@ class Simulation {
       storage: this.#world.objects,
       native: "off",
       environment: { now: () => now },
-      logAccess: this.#logAccess({ call: (_method, _what, act) => act(), uuid: randomUUID }),
+      logAccess: this.#logAccess((_method, _what, act) => act(), {
+        now: () => now,
+        sleep: async () => {},
+        random: () => 0,
+        uuid: randomUUID,
+      }),
     };
     const hasVacuumed = round.steps.some(({ operation }) => operation.kind === "vacuum");
     const oldest = history.oldestRetained(now);

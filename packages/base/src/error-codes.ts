@@ -80,7 +80,15 @@ export interface ErrorFields {
   /** Both in milliseconds. */
   RETENTION_TOO_SHORT: { readonly retention: number; readonly required: number };
 
+  // Catalogs
+  CATALOG_FAILED: Optional<{ table: string; status: number; serviceCode: string }>;
+  CATALOG_NOT_SET: object;
+  UPKEEP_FORBIDDEN: { readonly upkeep: "rewriteData" | "deleteData" | "deleteLog" };
+
   // Warnings: the version is committed
+  PUBLISH_FAILED: AtVersion;
+  CATALOG_SYNC_FAILED: AtVersion;
+  ICEBERG_FAILED: AtVersion;
   CHECKPOINT_FAILED: AtVersion;
   CHECKSUM_FAILED: AtVersion;
   MANIFEST_FAILED: AtVersion;
@@ -105,7 +113,7 @@ export interface ErrorFields {
   ACCESS_DENIED: StoredObject & Optional<{ clockSkewMs: number; path: string }>;
   OUTCOME_UNKNOWN: StoredObject;
   OUT_OF_RANGE: StoredObject & Optional<{ offset: number; length: number }>;
-  STORAGE_FAILED: StoredObject;
+  STORAGE_FAILED: StoredObject & Optional<{ reason: string }>;
   READ_ONLY: StoredObject;
   CONDITION_IGNORED: StoredObject;
   MISSING_CREDENTIALS: Optional<{ store: string; reason: string; packageName: string }>;

@@ -1,7 +1,9 @@
 import { createRequire } from "node:module";
 import { hasCode, VarveError } from "@varve/base";
-import { isUrl, openStore, parseLocation, type StorageSettings } from "@varve/storage";
+import type { CatalogSettings, GlueSettings } from "@varve/catalog";
+import { isCatalogName, isUrl, openStore, parseLocation, StorageError, type StorageSettings } from "@varve/storage";
 import { awsProfileSettings } from "./aws-profile.ts";
+import { databricksSettings } from "./databricks-profile.ts";
 import type { Io } from "./io.ts";
 
 /** Gives an installed package's exports, or undefined. */
@@ -64,12 +66,36 @@ async function loadInstalled(name: string): Promise<unknown> {
   return import(name);
 }
 
+/** A service's settings, whose credentials are looked for only when it is first called. */
+async function awsSettings(env: Io["env"], service: "s3" | "glue", load: LoadPackage): Promise<GlueSettings> {
+  const settings = await awsProfileSettings(env, service);
+  if (env.AWS_ACCESS_KEY_ID) return settings;
+  const { packageName, provider } = CLOUDS.s3!;
+  const credentials = async (): Promise<unknown> => {
+    const exports = await load(packageName);
+    if (exports !== undefined) return provider(exports)();
+    const message = `There are no credentials for AWS. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. For profiles, roles and sign-ins, install ${packageName} beside Varve.`;
+    throw new StorageError("MISSING_CREDENTIALS", message);
+  };
+  return { ...settings, credentials } as GlueSettings;
+}
+
+/** The settings for the catalog of a name, or with none for both kinds. */
+export async function catalogFor(env: Io["env"], profile: string | undefined, name = ""): Promise<CatalogSettings> {
+  const unity = /^glue/i.test(name) ? {} : await databricksSettings(env, profile);
+  const glue = /^uc/i.test(name) ? {} : await awsSettings(env, "glue", loadInstalled);
+  return { env, ...unity, ...glue };
+}
+
 /** The settings for a location: the environment's credentials, or else those of the cloud's own package. */
 export async function storageFor(
   location: string,
   env: Io["env"],
   load: LoadPackage = loadInstalled,
 ): Promise<StorageSettings> {
+  // Unity Catalog brings credentials and an endpoint of its own, and Glue's tables are in S3.
+  if (isCatalogName(location))
+    return /^uc/i.test(location) ? { env } : { env, ...(await awsSettings(env, "s3", load)) };
   const cloud = isUrl(location) ? CLOUDS[parseLocation(location).scheme] : undefined;
   if (cloud === undefined) return {};
   const settings = { env, ...(cloud === CLOUDS.s3 && (await awsProfileSettings(env))) };

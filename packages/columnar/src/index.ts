@@ -122,6 +122,7 @@ export {
   takeBatch,
   takeColumn,
 } from "./select.ts";
+export { inferShredding, shredVariant } from "./shred.ts";
 export { batchBytes, LONG_ENTRY_BYTES, plainBytes, spelledOutBytes, splitBatch } from "./size.ts";
 export {
   doubleKeepsDigits,

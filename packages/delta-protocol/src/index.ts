@@ -43,6 +43,7 @@ export {
   widenColumn,
 } from "./alter/columns.ts";
 export { addConstraint, dropConstraint } from "./alter/constraints.ts";
+export { droppableFeature, withoutCatalog, withoutFeature, withoutTraces } from "./alter/drop-feature.ts";
 export { mergeSchema } from "./alter/merge-schema.ts";
 export { addFeature, type Properties, setProperties, unsetProperties } from "./alter/properties.ts";
 export { type ChangeContext, type ColumnName, changeActions } from "./alter/revise.ts";
@@ -61,14 +62,17 @@ export {
   checkConflicts,
   type IsolationLevel,
   isBlindAppend,
+  isSameDefinition,
   type Reads,
   type StagedTransaction,
 } from "./commit/conflicts.ts";
 export { type CommitAttempt, type FinishedCommit, finishCommit } from "./commit/finish.ts";
 export { MANIFEST_PROPERTY, manifestCannotExpress } from "./commit/obligations.ts";
+export { CATALOG_ID_PROPERTY } from "./config/catalog-managed.ts";
 export type { ColumnFormula, Constraint, IdentityColumn, LengthLimit } from "./config/column-rules.ts";
 export { CLUSTERING_DOMAIN, clusteringColumns, ROW_TRACKING_DOMAIN, rowIdHighWaterMark } from "./config/domains.ts";
-export { type Feature, featuresOf, supportedFeatures } from "./config/features.ts";
+export { concernsReaders, type Feature, featuresOf, supportedFeatures } from "./config/features.ts";
+export { ICEBERG_TAG, LINEAGE_IDS } from "./config/iceberg-rules.ts";
 export { type PropertyName, type PropertyValue, parseInterval } from "./config/properties.ts";
 export { type StatsColumn, TableConfig } from "./config/table-config.ts";
 export { findStored, type Matching, toTableType } from "./data-files/file-columns.ts";
@@ -76,6 +80,7 @@ export { FileReading, type ReadPlan } from "./data-files/file-reading.ts";
 export { toFileBatch, toStoredColumn } from "./data-files/stored-columns.ts";
 export { firstHandFields } from "./files/converted-files.ts";
 export { type BoundsOptions, FileBatch } from "./files/file-batch.ts";
+export type { CommitContent, Committer, IcebergPointer, KnownLog, LogAccess, LogSource, Upkeep } from "./log/access.ts";
 export {
   checksumActions,
   nextChecksum,
@@ -99,7 +104,9 @@ export {
   type LogFileName,
   logFiles,
   SIDECAR_DIRECTORY,
+  STAGED_DIRECTORY,
   sidecarName,
+  stagedName,
   versionPrefix,
 } from "./log/names.ts";
 export {
@@ -122,4 +129,4 @@ export { recordCountOf, statsWithDeletions } from "./stats/counts.ts";
 export { nanTags } from "./stats/nan-tag.ts";
 export type { LoggedStats, StatsTarget } from "./stats/read.ts";
 export { markVetted, withVettedStats } from "./stats/vet.ts";
-export { formatStats } from "./stats/write.ts";
+export { cutString, extremeGroup, formatStats } from "./stats/write.ts";

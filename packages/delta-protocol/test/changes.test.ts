@@ -13,8 +13,8 @@ const commit = (config, actions, rest = {}) =>
 test("L8: unknown reader features block reads, and unknown writer features only writes", () => {
   const open = (readerFeatures, writerFeatures) =>
     new delta.TableConfig({ minReaderVersion: 3, minWriterVersion: 7, readerFeatures, writerFeatures }, plain.metaData);
-  expect(() => open(["catalogManaged"], ["catalogManaged"])).toThrow("catalogManaged");
-  const config = open(["typeWidening-preview"], ["typeWidening-preview", "icebergCompatV2"]);
+  expect(() => open(["geospatial"], ["geospatial"])).toThrow("geospatial");
+  const config = open(["typeWidening-preview"], ["typeWidening-preview", "collations"]);
   expect([config.supports("typeWidening"), failure(() => config.checkWritable())]).toEqual([
     true,
     "UNSUPPORTED_FEATURE",

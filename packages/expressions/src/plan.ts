@@ -59,6 +59,8 @@ export interface Traits {
   readonly lazy?: boolean;
   /** The values of an IN list, in order, and whether it also held NULL. */
   readonly members?: { readonly sorted: Column; readonly hasNull: boolean };
+  /** For a part of a variant: its bounds, from those of the whole, each of which is an object of bounds by path. */
+  readonly partBound?: (whole: Column) => Column;
   /** The text that a string must start with to match, and whether that is enough. */
   readonly prefix?: { readonly text: string; readonly suffices: boolean };
 }

@@ -52,12 +52,18 @@ export class Ranges {
     this.count = count;
     this.all = newBitmap(count, true);
     this.none = newBitmap(count);
-    this.#boundsOf = boundsOf;
+    const known = new Map<string, Bounds | undefined>();
+    this.#boundsOf = (path) => {
+      const key = JSON.stringify(path);
+      if (!known.has(key)) known.set(key, boundsOf(path));
+      return known.get(key);
+    };
   }
 
   of(node: Node): Range {
     if (node.constant) return this.#exactly(node.constant, this.all);
     if (node.path) return this.#column(node);
+    if (node.partBound && node.args[0]!.path) return this.#part(node);
     return (node.monotone ? attempt(() => this.#mapped(node)) : undefined) ?? this.computed(node);
   }
 
@@ -118,6 +124,17 @@ export class Ranges {
     const range = this.#columns.get(key) ?? this.#read(padded(this.#boundsOf(path!)), type);
     this.#columns.set(key, range);
     return range;
+  }
+
+  /** Any row may lack the part, and a writer's bounds of doubles may leave NaN out. */
+  #part({ args: [whole], type, partBound }: Node): Range {
+    const bounds = this.#boundsOf(whole!.path!);
+    const bound = (side: Column | undefined): Column =>
+      (side?.layout === "struct" && side.length === this.count && attempt(() => partBound!(side))) ||
+      nullColumn(type, 1);
+    const { mayHaveValue } = this.#column(whole!);
+    const mayBeNaN = isFloating(type) ? this.all : null;
+    return { min: bound(bounds?.min), max: bound(bounds?.max), mayBeNull: this.all, mayHaveValue, mayBeNaN };
   }
 
   #read(bounds: Bounds | undefined, type: DataType): Range {

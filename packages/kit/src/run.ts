@@ -6,6 +6,7 @@ import { TableMaker } from "./model/table-maker.ts";
 import type { Adapter, Result, Verdict } from "./protocol.ts";
 import { askReader } from "./readers/ask.ts";
 import { CHANGE_CASES } from "./readers/changes.ts";
+import { FEATURE_CASES } from "./readers/features.ts";
 import { PARQUET_CASES, PARTITION_CASES, PATH_CASES } from "./readers/files.ts";
 import { FILTER_CASES } from "./readers/filters.ts";
 import { CHECKPOINT_CASES, LOG_CASES } from "./readers/log.ts";
@@ -14,12 +15,13 @@ import { VECTOR_CASES } from "./readers/vectors.ts";
 import { APPEND_CASES } from "./writers/append-cases.ts";
 import { askWriter } from "./writers/ask.ts";
 import { EDIT_CASES } from "./writers/change-cases.ts";
+import { FEATURE_WRITER_CASES } from "./writers/feature-cases.ts";
 import { UPKEEP_CASES } from "./writers/upkeep-cases.ts";
 
 export const CASES: readonly Case[] = [
   ...[LOG_CASES, CHECKPOINT_CASES, PATH_CASES, PARTITION_CASES, PARQUET_CASES, SCHEMA_CASES].flat(),
-  ...[MAPPING_CASES, VECTOR_CASES, FILTER_CASES, CHANGE_CASES].flat(),
-  ...[APPEND_CASES, EDIT_CASES, UPKEEP_CASES].flat(),
+  ...[MAPPING_CASES, VECTOR_CASES, FILTER_CASES, CHANGE_CASES, FEATURE_CASES].flat(),
+  ...[APPEND_CASES, EDIT_CASES, UPKEEP_CASES, FEATURE_WRITER_CASES].flat(),
 ];
 
 export interface RunOptions {

@@ -133,7 +133,7 @@ export const VARVE_BUGS = {
     "write deletionVectors",
     writing(inAction("remove", () => ({ deletionVector: undefined }))),
   ],
-  "forgets the old vector": ["write deletionVectors", seeing(replacing(/,"deletionVector":\{[^}]*\}/, ""))],
+  "forgets the old vector": ["write deletionVectors", seeing(inAction("add", () => ({ deletionVector: undefined })))],
   "calls wide bounds tight": [
     "write deletionVectors",
     writing(replacing('tightBounds\\":false', 'tightBounds\\":true')),
@@ -142,6 +142,17 @@ export const VARVE_BUGS = {
     "write deletionVectors",
     seeing(replacing('"configuration":{}', '"configuration":{"delta.enableDeletionVectors":"true"}')),
   ],
+  "leaves partition columns out": [
+    "write materializePartitionColumns",
+    seeing(replacing("materializePartitionColumns", "invariants")),
+  ],
+  "ignores Iceberg's needs": ["write icebergCompat", seeing(replacing("delta.enableIceberg", "other."))],
+  "gives lists no ids": ["write icebergCompat", seeing(replacing("delta.columnMapping.nested.ids", "other"))],
+  "commits past the catalog": [
+    "write catalogManaged",
+    seeing((line) => line.replaceAll("catalogManaged", "timestampNtz")),
+  ],
+  "reads past the catalog": ["catalogManaged", seeing((line) => line.replaceAll("catalogManaged", "timestampNtz"))],
   "merges without removing": ["write merge", writing(without("remove"))],
   "writes no change files": ["write changeFeed", writing(without("cdc"))],
   "checkpoints with no transactions": ["write checkpoint", seeing(without("txn"))],

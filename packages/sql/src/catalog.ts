@@ -1,6 +1,7 @@
 import { VarveError } from "@varve/base";
 import type { Schema } from "@varve/columnar";
-import { isStore, isUrl, type OpenedStore, openStore, parseLocation } from "@varve/storage";
+import { isCatalogName, isStore, isUrl, type OpenedStore, openStore, parseLocation } from "@varve/storage";
+import { variablesOf } from "@varve/storage/requests";
 import { openTable, type Table, type TableOptions } from "@varve/table";
 import { type HeldRows, holdRows, type RowSource } from "./held-rows.ts";
 import { checkOption } from "./options.ts";
@@ -34,9 +35,11 @@ export class Catalog {
   readonly #options: TableOptions;
   readonly #storageFor: StorageFor | undefined;
   readonly #registered = new Map<string, { readonly name: string; readonly source: string | Table | HeldRows }>();
+  readonly #hasConnection: boolean;
   readonly #handles = new Map<string, Table>();
 
-  constructor(options: TableOptions, storageFor: StorageFor | undefined) {
+  constructor(options: TableOptions, storageFor: StorageFor | undefined, hasConnection: boolean) {
+    this.#hasConnection = hasConnection;
     this.#storageFor = storageFor;
     this.#options = options;
   }
@@ -50,7 +53,12 @@ export class Catalog {
   }
 
   has(name: string): boolean {
-    return this.#registered.has(foldName(name));
+    return this.#registered.has(foldName(name)) || this.#inUnity(name) !== undefined;
+  }
+
+  /** Takes away a registered name, and says whether there was one. */
+  unregister(name: string): boolean {
+    return this.#registered.delete(foldName(name));
   }
 
   list(): { name: string; location: string | null }[] {
@@ -79,7 +87,12 @@ export class Catalog {
   async open(table: TableName, signal: AbortSignal | undefined): Promise<Table | DataFile | Rows> {
     const source = this.#sourceOf(table);
     if (typeof source !== "string") return isTable(source) ? source : source();
-    const format = "format" in table ? table.format : EXTENSIONS.find(([pattern]) => pattern.test(source))?.[1];
+    const format =
+      "format" in table
+        ? table.format
+        : isCatalogName(source)
+          ? "delta"
+          : EXTENSIONS.find(([pattern]) => pattern.test(source))?.[1];
     if (format !== undefined && format !== "delta") {
       const opened = await this.openStore(source);
       const info = await opened.store.head(opened.key, { signal });
@@ -89,9 +102,10 @@ export class Catalog {
       if (!log || !(await hasAny(log)))
         throw new VarveError("NOT_FOUND", `There is no file at ${source}.`, { location: source });
     }
-    const handle =
-      this.#handles.get(source) ?? (await openTable(source, { ...(await this.optionsFor(source)), signal }));
-    this.#handles.set(source, handle);
+    // A name is looked up for each statement, since it may have been dropped and made again.
+    const known = isCatalogName(source) ? undefined : this.#handles.get(source);
+    const handle = known ?? (await openTable(source, { ...(await this.optionsFor(source)), signal }));
+    if (!isCatalogName(source)) this.#handles.set(source, handle);
     return handle;
   }
 
@@ -101,12 +115,21 @@ export class Catalog {
     throw notDelta(table, "format" in opened ? `a ${opened.format} file` : "rows in memory");
   }
 
+  /** A name of three parts is Unity Catalog's once one is set. Beside a caller's connection, only the option sets one. */
+  #inUnity(name: string): string | undefined {
+    const { catalog } = this.#options;
+    const parts = name.split(".");
+    if (parts.length !== 3 || (this.#hasConnection && catalog === undefined)) return undefined;
+    return (catalog?.url ?? variablesOf(catalog ?? {})("DATABRICKS_HOST")) === undefined ? undefined : unityName(parts);
+  }
+
   #sourceOf(table: TableName): string | Table | HeldRows {
     if ("location" in table) return table.location;
     const found = this.#registered.get(foldName(table.name));
-    if (found) return found.source;
+    const source = found?.source ?? this.#inUnity(table.name);
+    if (source !== undefined) return source;
     const known = this.list().map(({ name }) => name);
-    const message = `No table is registered as ${table.name}${known.length > 0 ? ` (there are ${known.join(", ")})` : ""}. Register it, or write delta.\`path\`.`;
+    const message = `No table is registered as ${table.name}${known.length > 0 ? ` (there are ${known.join(", ")})` : ""}. Register it, ${table.name.split(".").length === 3 ? "set a catalog, " : ""}or write delta.\`path\`.`;
     throw new VarveError("UNKNOWN_TABLE", message, { table: table.name });
   }
 
@@ -117,6 +140,10 @@ export class Catalog {
   }
 }
 
+export function unityName(parts: readonly string[]): string {
+  return `uc://${parts.map((part) => (/^[\w-]+$/.test(part) ? part : `\`${part.replaceAll("`", "``")}\``)).join(".")}`;
+}
+
 function notDelta(table: TableName, what: string): VarveError {
   const location = "name" in table ? table.name : table.location;
   const message = `${location} is ${what}, and this needs a Delta table. Make one with CREATE TABLE ... AS SELECT.`;
@@ -124,7 +151,7 @@ function notDelta(table: TableName, what: string): VarveError {
 }
 
 function isLocal(location: string): boolean {
-  return !isUrl(location) || parseLocation(location).scheme === "file";
+  return !isCatalogName(location) && (!isUrl(location) || parseLocation(location).scheme === "file");
 }
 
 async function hasAny(pages: AsyncIterable<readonly unknown[]>): Promise<boolean> {

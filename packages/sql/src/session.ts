@@ -38,15 +38,15 @@ export class Session {
   /** @internal */
   constructor(options: SessionOptions) {
     checkOptions("openSession", options, ["tables", "duckdb", "storageFor", "dialect", ...TABLE_OPTIONS]);
-    const { tables = {}, duckdb: _, dialect, storageFor, ...tableOptions } = options;
+    const { tables = {}, duckdb, dialect, storageFor, ...tableOptions } = options;
     checkOption("tables", isRecord(tables), "an object of locations or tables by name");
     checkOption("storageFor", storageFor === undefined || typeof storageFor === "function", "a function");
     dialectOf({ dialect });
     timeZoneOf(options.timeZone ?? "UTC");
     this.#options = { ...options };
-    this.#catalog = new Catalog(tableOptions, storageFor);
+    this.#catalog = new Catalog(tableOptions, storageFor, duckdb !== undefined);
     for (const [name, source] of Object.entries(tables)) {
-      checkOption("tables", !this.#catalog.has(name), `free of names that differ only in case, as ${name} does`);
+      checkOption("tables", !this.#catalog.unregister(name), `free of names that differ only in case, as ${name} does`);
       this.register(name, source);
     }
   }

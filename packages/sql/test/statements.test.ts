@@ -162,7 +162,8 @@ test.each([
     /Write `op` for the column/,
   ],
   ["INSERT INTO t VALUES (2.7, 'a')", "INVALID_VALUE", /column id: 2\.7 is not/],
-  ["DROP TABLE t", "SYNTAX_ERROR", /Expected a query/],
+  ["GRANT SELECT ON t TO me", "SYNTAX_ERROR", /Expected a query/],
+  ["DROP TABLE delta.`/data/t`", "UNSUPPORTED_FEATURE", /Delete its folder/],
   ["WITH x AS (SELECT 1) DELETE FROM t", "UNSUPPORTED_FEATURE", /WITH before DELETE/],
   ["CREATE OR REPLACE TABLE t", "INVALID_SCHEMA", /schema/],
 ])("%s is refused and commits nothing", async (statement, code, message) => {

@@ -1,6 +1,6 @@
 export { StorageError, type StorageErrorCode } from "./errors.ts";
 export { encodeKey } from "./keys.ts";
-export { isUrl, type ParsedLocation, parseLocation, type Scheme } from "./location.ts";
+export { isCatalogName, isUrl, type ParsedLocation, parseLocation, type Scheme } from "./location.ts";
 export { type MemoryOptions, MemoryStore } from "./memory.ts";
 export { openStore, type StorageSettings } from "./open.ts";
 export type { CredentialSource } from "./remote/credentials.ts";

@@ -31,6 +31,11 @@ export function isUrl(location: string): boolean {
   return /^[a-z][a-z0-9+.-]+:\//i.test(location);
 }
 
+/** Tells a name in a catalog, such as uc://main.sales.orders or glue://sales.orders, from a place in a store. */
+export function isCatalogName(location: string): boolean {
+  return /^(?:uc|glue):\/\//i.test(location);
+}
+
 // A location can hold a secret by mistake, so these messages never quote it.
 function invalid(problem: string): StorageError {
   return new StorageError("INVALID_LOCATION", `The location ${problem}.`);
@@ -44,6 +49,8 @@ export function parseLocation(location: string): ParsedLocation {
   if (typeof location !== "string" || !isUrl(location)) throw invalid("is not a URL such as s3://bucket/table");
   const [, name = "", authority, path = ""] = /^([^:]+):(?:\/\/([^/]*))?(.*)$/s.exec(location)!;
   const scheme = SCHEMES.get(name.toLowerCase());
+  if (isCatalogName(location))
+    throw invalid(`is the name of a table in a catalog, and this needs a path or a store's URL`);
   if (!scheme) {
     const message =
       `No store serves ${name}: URLs. Use ${[...SCHEMES.keys()].join(", ")}, or pass your own store.` +

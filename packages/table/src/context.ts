@@ -1,11 +1,22 @@
 import { type Kernels, takeKernels, VarveError } from "@varve/base";
+import type { CatalogEntry } from "@varve/catalog";
 import { timeZoneOf } from "@varve/columnar";
-import { encodePath, type IsolationLevel, resolvePath, type TableConfig } from "@varve/delta-protocol";
+import {
+  type Committer,
+  decodePath,
+  encodePath,
+  type IsolationLevel,
+  type LogAccess,
+  type LogSource,
+  resolvePath,
+  type TableConfig,
+} from "@varve/delta-protocol";
 import { kernelsFor, type NativeMode } from "@varve/native";
 import type { ByteSource } from "@varve/parquet";
 import {
   encodeKey,
   hadoopUrl,
+  isCatalogName,
   isStore,
   isUrl,
   namesStore,
@@ -15,14 +26,15 @@ import {
   type StorageSettings,
   type Store,
 } from "@varve/storage";
-import type { Committer, FileLogAccess, LogAccess, LogSource } from "./log-access/contract.ts";
+import { type CatalogOptions, findEntry } from "./log-access/catalogs.ts";
+import type { FileLogAccess } from "./log-access/contract.ts";
 import { FileCommitter } from "./log-access/file-committer.ts";
 import { FileSource } from "./log-access/file-source.ts";
 import { type LogFolder, logKey } from "./log-access/log-folder.ts";
 import { completeEnvironment, type Environment } from "./support/environment.ts";
-import { type Abortable, flag, invalidOption, oneOf, wholeNumber } from "./support/options.ts";
+import { flag, invalidOption, oneOf, wholeNumber } from "./support/options.ts";
 
-export interface TableOptions extends Abortable {
+export interface TableOptions extends CatalogOptions {
   /** Settings for the store that the location names, or a store of your own in which the location is a key. */
   readonly storage?: StorageSettings | Store | undefined;
   /** "auto", the default, uses the addon when it is there. */
@@ -49,6 +61,7 @@ export interface TableOptions extends Abortable {
 /** The keys of `TableOptions`, for a library that takes them beside its own and refuses any other. */
 export const TABLE_OPTIONS: readonly (keyof TableOptions)[] = [
   "storage",
+  "catalog",
   "native",
   "kernels",
   "fsync",
@@ -64,6 +77,8 @@ export const TABLE_OPTIONS: readonly (keyof TableOptions)[] = [
 
 /** Where a table is and how to work on it. Nothing here depends on its version. */
 export interface TableContext extends LogFolder {
+  /** What its catalog says of it, if it was opened by name. */
+  readonly entry: CatalogEntry | undefined;
   readonly logSource: LogSource;
   readonly committer: Committer;
   /** The store's URL as Spark must be given it. */
@@ -92,34 +107,50 @@ export function chooseKernels({ native, kernels: given }: Pick<TableOptions, "na
 }
 
 async function openLocation(
-  location: string,
-  { storage, fsync }: TableOptions,
+  place: string | CatalogEntry,
+  { storage, fsync, signal }: TableOptions,
   kernels: Partial<Kernels>,
 ): Promise<OpenedStore> {
-  if (typeof location !== "string") throw invalidOption("location", "a path or a URL, as text");
+  const location = typeof place === "string" ? place : place.location;
   if (isStore(storage)) {
     return { store: storage, key: isUrl(location) ? parseLocation(location).key : location.replace(/^\/+|\/+$/g, "") };
   }
   const isLocal = !isUrl(location) || parseLocation(location).scheme === "file";
-  if (!isLocal) return openStore(location, storage);
-  return openStore(location, { allocate: kernels.allocate, ...storage, ...(fsync === undefined ? {} : { fsync }) });
+  if (!isLocal) return typeof place === "string" ? openStore(place, storage) : place.openStore(storage, { signal });
+  // Whoever opens a name cannot know where it leads, so their settings are for the clouds.
+  const settings = typeof place === "string" ? storage : undefined;
+  return openStore(location, { allocate: kernels.allocate, ...settings, ...(fsync === undefined ? {} : { fsync }) });
 }
 
-function accessLog(folder: LogFolder, { logAccess }: TableOptions): LogAccess {
+function accessLog(folder: LogFolder, entry: CatalogEntry | undefined, { logAccess }: TableOptions): LogAccess {
+  const { store, environment } = folder;
+  const where = { store, prefix: logKey(folder, "") };
   const files = { source: new FileSource(folder), committer: new FileCommitter(folder) };
-  if (logAccess === undefined) return files;
+  const { source, committer } = entry?.accessLog({ ...files, ...where, environment }) ?? files;
+  if (logAccess === undefined) return { source, committer };
   if (typeof logAccess !== "function") throw invalidOption("logAccess", "a function");
-  return logAccess({ ...files, store: folder.store, prefix: logKey(folder, "") });
+  return logAccess({ source, committer, ...where });
+}
+
+export function locationText(location: string | URL): string {
+  if (location instanceof URL) return location.href;
+  if (typeof location !== "string") throw invalidOption("location", "a path, a URL or a name, as text");
+  return location;
 }
 
 export async function createContext(location: string | URL, options: TableOptions): Promise<TableContext> {
   options.signal?.throwIfAborted();
+  const text = locationText(location);
+  return contextAt(isCatalogName(text) ? await findEntry(text, options) : text, options);
+}
+
+export async function contextAt(place: string | CatalogEntry, options: TableOptions): Promise<TableContext> {
   const { timeZone = "UTC", isolation, memoryBudget = 256 << 20, resolveStore } = options;
   timeZoneOf(timeZone);
   flag("fsync", options.fsync);
   const kernels = chooseKernels(options);
-  const text = location instanceof URL ? location.href : location;
-  const { store, key } = await openLocation(text, options, kernels);
+  const [text, entry] = typeof place === "string" ? [place] : [place.location, place];
+  const { store, key } = await openLocation(place, options, kernels);
   const folder: LogFolder = {
     location: key === "" ? store.url : `${store.url}/${encodeKey(key)}`,
     store,
@@ -127,9 +158,10 @@ export async function createContext(location: string | URL, options: TableOption
     isRemote: store.isLocal !== true,
     environment: completeEnvironment(options.environment),
   };
-  const { source, committer } = accessLog(folder, options);
+  const { source, committer } = accessLog(folder, entry, options);
   return {
     ...folder,
+    entry,
     logSource: source,
     committer,
     hadoopUrl: hadoopUrl(store.url, text),
@@ -180,4 +212,10 @@ export async function locate(context: TableContext, loggedPath: string, base = c
 
 export function byteSource({ store, key }: OpenedStore, length: number): ByteSource {
   return { length, read: (offset, size, options) => store.getRange(key, offset, size, options) };
+}
+
+/** A path in the log as engines outside Delta spell it: a whole URL, not percent-encoded. With no path, the table's own. */
+export function plainUrl(context: TableContext, loggedPath?: string): string {
+  const own = context.hadoopUrl + encodePath(`/${context.root}`).slice(0, -1);
+  return decodePath(loggedPath === undefined ? own : absoluteUrl(context, loggedPath)).replace(/^file:\/+/, "file:///");
 }

@@ -7,6 +7,7 @@ export {
   type Kernels,
   VarveError,
 } from "@varve/base";
+export type { CatalogSettings, Listed } from "@varve/catalog";
 export type { ArrowTable, Batch, Column, ColumnPath, Convert, DataType, Field, Row, Schema } from "@varve/columnar";
 export {
   batchFromRows,
@@ -19,8 +20,9 @@ export {
   toArrow,
   toArrowBytes,
 } from "@varve/columnar";
-export type { Action, AddFile, IsolationLevel } from "@varve/delta-protocol";
+export type { Action, AddFile, Committer, IsolationLevel, KnownLog, LogAccess, LogSource } from "@varve/delta-protocol";
 export { type Expression, type ExpressionInput, sql } from "@varve/expressions";
+export { type DropTableOptions, dropTable, listTables, type RegisterOptions, registerTable } from "./api/names.ts";
 export { convertToDelta, createTable, openSnapshot, openTable } from "./api/open.ts";
 export type { OpenedFile } from "./api/opened-file.ts";
 export type { Scan } from "./api/scan.ts";
@@ -34,7 +36,8 @@ export { chooseKernels, TABLE_OPTIONS, type TableOptions } from "./context.ts";
 export type { SetClause, SetValue, ValuesClause } from "./edit/assignments.ts";
 export type { DeleteMetrics } from "./edit/delete-rows.ts";
 export type { VersionOptions } from "./log/time-travel.ts";
-export type { Committer, FileLogAccess, KnownLog, LogAccess, LogSource } from "./log-access/contract.ts";
+export type { CatalogOptions } from "./log-access/catalogs.ts";
+export type { FileLogAccess } from "./log-access/contract.ts";
 export type { AddColumnsOptions, ColumnChanges, DropOptions } from "./operations/alter.ts";
 export type { AppendOptions } from "./operations/append.ts";
 export type { ChangeFeed, ChangesOptions, CommitChanges } from "./operations/changes/change-feed.ts";
@@ -55,7 +58,9 @@ export {
   type WritePlanOptions,
   writeFiles,
 } from "./operations/distributed/write-files.ts";
+export type { DropFeatureOptions } from "./operations/drop-feature/drop-feature.ts";
 export { type ToParquetOptions, toParquet } from "./operations/export.ts";
+export type { GeneratedFormat } from "./operations/generate.ts";
 export type { HistoryEntry, HistoryOptions } from "./operations/history.ts";
 export type { CompactLogOptions } from "./operations/log-upkeep.ts";
 export type {
@@ -68,6 +73,8 @@ export type {
 export type { OptimizeOptions } from "./operations/optimize/optimize.ts";
 export type { OptimizeMetrics } from "./operations/optimize/rearrange.ts";
 export type { OverwriteMetrics, OverwriteOptions } from "./operations/overwrite.ts";
+export type { Partition, PartitionsOptions } from "./operations/partitions.ts";
+export type { RepairMetrics, RepairOptions, RepairResult } from "./operations/repair.ts";
 export type { RestoreMetrics, RestoreOptions } from "./operations/restore.ts";
 export type { UpdateMetrics, UpdateOptions } from "./operations/update.ts";
 export type { VacuumOptions, VacuumResult } from "./operations/vacuum/vacuum.ts";

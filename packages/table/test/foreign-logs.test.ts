@@ -87,8 +87,8 @@ describe("properties", () => {
 
   test.each([
     ["delta.universalFormat.enabledFormats", "hudi"],
-    ["delta.enableIcebergCompatV2", "true"],
-    ["delta.enableMaterializePartitionColumnsFeature", "TRUE"],
+    ["delta.enableIcebergWriterCompatV1", "true"],
+    ["delta.enableAdaptiveMetadata", "TRUE"],
     ["delta.coordinatedCommits.commitCoordinator-preview", "dynamodb"],
   ])("%s = %s refuses writes until it is unset", async (property, value) => {
     const made = await memoryTable({ data: [{ id: 1 }] });
@@ -99,7 +99,7 @@ describe("properties", () => {
     await table.unsetProperties([property]);
     await table.append([{ id: 2 }]);
     expect(await ids(table)).toEqual([1, 2]);
-    await expect(table.setProperties({ [property]: value })).rejects.toEqual(failure("INVALID_PROPERTY"));
+    await expect(table.setProperties({ [property]: value })).rejects.toMatchObject({ property });
   });
 
   test("hints for other engines are stored, and a misspelt one is not", async () => {

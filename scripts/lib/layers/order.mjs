@@ -20,11 +20,13 @@ export const MAY_USE = {
   parquet: ["base", "columnar"],
   expressions: ["base", "columnar"],
   "delta-protocol": ["base", "columnar"],
-  table: [...FORMATS, "native"],
+  catalog: ["base", "columnar", "delta-protocol", "storage"],
+  iceberg: ["base", "columnar", "delta-protocol"],
+  table: [...FORMATS, "native", "catalog", "iceberg"],
   import: ["base", "columnar", "native", "parquet", "storage"],
   sql: [...FORMATS, "native", "table", "import"],
   kit: [...FORMATS, "table"],
-  cli: [...FORMATS, "native", "table", "import", "sql"],
+  cli: [...FORMATS, "native", "catalog", "table", "import", "sql"],
 };
 
 /**

@@ -38,13 +38,14 @@ export async function clone(
   terminal: Terminal,
   location: string,
   target: string,
-  flags: PropertyFlags & VersionFlags,
+  flags: PropertyFlags & VersionFlags & { readonly location?: string },
 ): Promise<void> {
   const { version, timestamp, property } = flags;
   const source = await open(terminal, location, flags);
   const options = await tableOptions(terminal, target, flags);
   const table = await source.clone(target, {
     ...options,
+    location: flags.location,
     version,
     timestamp,
     properties: new Map(property),

@@ -15,6 +15,7 @@ interface CreateFlags extends CommitFlags {
   readonly constraint?: Pair[];
   readonly description?: string;
   readonly ifNotExists?: boolean;
+  readonly location?: string;
 }
 
 export async function create(terminal: Terminal, location: string, flags: CreateFlags): Promise<void> {
@@ -23,7 +24,7 @@ export async function create(terminal: Terminal, location: string, flags: Create
   const table = await createTable(location, {
     ...(await tableOptions(terminal, location, flags)),
     ...commitOptions(terminal, flags),
-    ...{ schema, partitionBy, clusterBy, description, ifNotExists },
+    ...{ schema, partitionBy, clusterBy, description, ifNotExists, location: flags.location },
     properties: propertiesFor(terminal, schema.fields, flags.property),
     constraints: Object.fromEntries(flags.constraint ?? []),
   });
@@ -44,6 +45,9 @@ interface AlterFlags extends TableFlags {
   readonly unsetProperty?: string[];
   readonly addConstraint?: Pair[];
   readonly dropConstraint?: string;
+  readonly dropFeature?: string;
+  readonly truncateHistory?: boolean;
+  readonly syncIdentity?: string;
   readonly clusterBy?: string[];
 }
 
@@ -62,6 +66,8 @@ function inSql(change: string, { timeZone }: TableFlags): Change {
 
 function changesOf(change: string | undefined, flags: AlterFlags): Change[] {
   const { addColumn, dropColumn, property, unsetProperty, dropConstraint, clusterBy } = flags;
+  const { dropFeature, truncateHistory, syncIdentity } = flags;
+  if (truncateHistory && !dropFeature) throw new UsageError("--truncate-history goes with --drop-feature.");
   const added: Schema = { fields: (addColumn ?? []).flatMap((text) => parseSchema(text).fields) };
   const changes: (Change | "" | undefined)[] = [
     change && inSql(change, flags),
@@ -71,6 +77,8 @@ function changesOf(change: string | undefined, flags: AlterFlags): Change[] {
     unsetProperty && ((table, options) => table.unsetProperties(unsetProperty, options)),
     dropConstraint && ((table, options) => table.dropConstraint(dropConstraint, options)),
     clusterBy && ((table, options) => table.clusterBy(clusterBy, options)),
+    dropFeature && ((table, options) => table.dropFeature(dropFeature, { ...options, truncateHistory })),
+    syncIdentity && ((table, options) => table.syncIdentity(syncIdentity, options)),
     ...(flags.renameColumn ?? []).map(
       ([from, to]): Change =>
         (table, options) =>

@@ -1,4 +1,4 @@
-import { type Batch, batchFromRows, parseSchema } from "@varve/columnar";
+import { type Batch, batchFromRows, fieldAt, parseSchema } from "@varve/columnar";
 import { decodePath, FIELD_KEYS, recordCountOf } from "@varve/delta-protocol";
 import type { AddFile } from "@varve/table";
 import { type FormatFlags, printRows } from "../output/rows.ts";
@@ -39,4 +39,24 @@ export async function files(terminal: Terminal, location: string, flags: FilesFl
     yield batchFromRows(rows, schema);
   }
   await printRows(terminal, { schema, [Symbol.asyncIterator]: batches }, flags);
+}
+
+export async function partitions(terminal: Terminal, location: string, flags: FilesFlags): Promise<void> {
+  const snapshot = await openVersion(terminal, location, flags);
+  const keys = snapshot.partitionBy.map((name) => fieldAt(snapshot.schema, [name])!);
+  if (keys.length === 0) terminal.notice("The table has no partition columns.");
+  const listed = await snapshot.partitions({ signal: terminal.signal, ...whereOption(flags) });
+  const parts = [
+    batchFromRows(
+      listed.map(({ values }) => values),
+      { fields: keys },
+    ),
+    batchFromRows(
+      listed.map(({ values: _, ...totals }) => totals),
+      parseSchema("numFiles long, sizeInBytes long, numRows long"),
+    ),
+  ];
+  const schema = { fields: parts.flatMap((part) => part.schema.fields) };
+  const batch = { schema, rowCount: listed.length, columns: parts.flatMap(({ columns }) => columns) };
+  await printRows(terminal, Object.assign([batch], { schema }), flags);
 }

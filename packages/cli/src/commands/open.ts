@@ -1,4 +1,5 @@
 import { type Expression, parseExpression } from "@varve/expressions";
+import { isCatalogName } from "@varve/storage";
 import {
   type AppTransaction,
   type CommitOptions,
@@ -8,7 +9,7 @@ import {
   type Table,
   type TableOptions,
 } from "@varve/table";
-import { storageFor } from "../credentials.ts";
+import { catalogFor, storageFor } from "../credentials.ts";
 import type { Pair } from "../flag-values.ts";
 import type { JsonFlag } from "../output/report.ts";
 import type { Terminal } from "../output/terminal.ts";
@@ -16,6 +17,7 @@ import { UsageError } from "../usage-error.ts";
 
 export interface TableFlags extends JsonFlag {
   readonly timeZone?: string;
+  readonly profile?: string;
 }
 
 export interface VersionFlags extends TableFlags {
@@ -36,12 +38,19 @@ export function nativeMode({ io }: Terminal): "off" | "wasm" | "auto" {
 export async function tableOptions(
   terminal: Terminal,
   location: string,
-  { timeZone }: TableFlags,
+  { timeZone, profile }: TableFlags,
 ): Promise<TableOptions> {
   // An unset shell variable must not stand for the current folder.
   if (location === "") throw new UsageError("The table's location is empty.");
   const { env } = terminal.io;
-  return { storage: await storageFor(location, env), native: nativeMode(terminal), timeZone, signal: terminal.signal };
+  const catalog = isCatalogName(location) ? await catalogFor(env, profile, location) : undefined;
+  return {
+    storage: await storageFor(location, env),
+    catalog,
+    native: nativeMode(terminal),
+    timeZone,
+    signal: terminal.signal,
+  };
 }
 
 export async function open(terminal: Terminal, location: string, flags: TableFlags): Promise<Table> {

@@ -5,7 +5,7 @@ import { hasCode, VarveError } from "@varve/base";
 import { decoderFor } from "@varve/import";
 import { type Dialect, openSession, splitStatements } from "@varve/sql";
 import type { AppTransaction } from "@varve/table";
-import { storageFor } from "../credentials.ts";
+import { catalogFor, storageFor } from "../credentials.ts";
 import type { Pair } from "../flag-values.ts";
 import { codeOf } from "../output/errors.ts";
 import { type FormatFlags, printRows } from "../output/rows.ts";
@@ -56,6 +56,7 @@ export async function sql(terminal: Terminal, statement: string | undefined, fla
     dialect,
     timeZone: flags.timeZone,
     native: nativeMode(terminal),
+    catalog: await catalogFor(env, flags.profile),
     storageFor: (location) => storageFor(location, env),
   });
   const parameters = flags.param && new Map(flags.param);

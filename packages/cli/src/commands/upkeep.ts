@@ -1,3 +1,4 @@
+import type { GeneratedFormat, RepairOptions } from "@varve/table";
 import { printCommit, printJson } from "../output/report.ts";
 import type { Terminal } from "../output/terminal.ts";
 import { counted, formatBytes } from "../output/units.ts";
@@ -62,5 +63,33 @@ export async function vacuum(terminal: Terminal, location: string, flags: Vacuum
   const amount = `${counted(result.files.length, "file")} (${formatBytes(result.bytes)})`;
   await terminal.say(
     `${dryRun ? "Would delete" : "Deleted"} ${amount}, keeping all that was in use after ${result.cutoff}.`,
+  );
+}
+
+export async function repair(
+  terminal: Terminal,
+  location: string,
+  flags: CommitFlags & Pick<RepairOptions, "dryRun" | "lostVectors">,
+): Promise<void> {
+  const { dryRun, lostVectors } = flags;
+  const table = await open(terminal, location, flags);
+  const result = await table.repair({ dryRun, lostVectors, ...commitOptions(terminal, flags) });
+  for (const { path, lost } of flags.json ? [] : result.files)
+    await terminal.say(`${path}: ${lost === "file" ? "missing" : "its deletion vector is missing"}`);
+  const { numRemovedFiles, numLostRows } = result.metrics;
+  const done = `${dryRun ? "Would give" : "Gave"} up ${counted(numRemovedFiles, "file")} with ${counted(numLostRows, "row")}`;
+  await printCommit(terminal, flags, result, done, "No file is missing");
+}
+
+export async function generate(
+  terminal: Terminal,
+  location: string,
+  format: GeneratedFormat,
+  flags: TableFlags,
+): Promise<void> {
+  const result = await (await open(terminal, location, flags)).generate(format, { signal: terminal.signal });
+  if (flags.json) return printJson(terminal, result);
+  await terminal.say(
+    `Wrote the ${format === "iceberg" ? "Iceberg metadata" : "symlink manifests"} of version ${result.version}.`,
   );
 }

@@ -5,6 +5,7 @@ import {
   type CommitResult,
   createTable,
   openTable,
+  registerTable,
   type Snapshot,
   type Table,
   type TableOptions,
@@ -30,6 +31,7 @@ interface WriteFlags extends CommitFlags, InputFlags {
   readonly clusterBy?: string[];
   readonly property?: Pair[];
   readonly targetSize?: number;
+  readonly location?: string;
 }
 
 function mismatch(flag: string, actual: string, next: string): VarveError {
@@ -102,7 +104,15 @@ async function create(
   const { partitionBy, clusterBy, mergeSchema, targetSize } = flags;
   const properties = propertiesFor(terminal, [...(stated?.fields ?? []), ...data.schema.fields], flags.property);
   const { where } = whereOption(flags);
-  const definition = { schema: stated, partitionBy, clusterBy, properties, mergeSchema, targetSize };
+  const definition = {
+    schema: stated,
+    partitionBy,
+    clusterBy,
+    properties,
+    mergeSchema,
+    targetSize,
+    location: flags.location,
+  };
   const table = await createTable(location, {
     ...options,
     ...commitOptions(terminal, flags),
@@ -124,6 +134,8 @@ export async function write(terminal: Terminal, location: string, files: string[
   );
   const snapshot = await table?.snapshot({ signal: terminal.signal });
   if (snapshot) await checkLayout(snapshot, flags);
+  // Registering a name that is taken only checks that it leads to that place.
+  if (table && flags.location !== undefined) await registerTable(location, { ...options, location: flags.location });
   const target = snapshot && !flags.overwriteSchema ? targetOf(snapshot.schema, stated, flags) : stated;
 
   let verb = table ? "Wrote" : "Created the table with";

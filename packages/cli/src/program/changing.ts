@@ -1,7 +1,7 @@
 import { Option } from "commander";
 import * as parse from "../flag-values.ts";
 import type { Definition } from "./define.ts";
-import { commitFlags, dryRunFlag, inputFlags, jsonFlag, versionFlags } from "./shared-flags.ts";
+import { commitFlags, dryRunFlag, inputFlags, jsonFlag, locationFlag, versionFlags } from "./shared-flags.ts";
 
 export const CHANGING_COMMANDS: readonly Definition[] = [
   {
@@ -12,7 +12,7 @@ export const CHANGING_COMMANDS: readonly Definition[] = [
     flags: (command) =>
       inputFlags(
         commitFlags(
-          command
+          locationFlag(command)
             .addOption(
               new Option("--mode <mode>", "add to the rows, or replace them")
                 .choices(["append", "overwrite"])
@@ -95,7 +95,7 @@ export const CHANGING_COMMANDS: readonly Definition[] = [
     summary: "Create an empty table",
     flags: (command) =>
       commitFlags(
-        command
+        locationFlag(command)
           .requiredOption("--schema <ddl>", "the columns, as in 'id long not null, name string'", parse.once)
           .option("--partition-by <a,b>", "partition columns", parse.names)
           .addOption(
@@ -125,7 +125,21 @@ export const CHANGING_COMMANDS: readonly Definition[] = [
           .option("--unset-property <a,b>", "table properties to remove", parse.names)
           .option("--add-constraint <name=condition>", "a CHECK constraint", parse.pairs)
           .option("--drop-constraint <name>", "a constraint to remove", parse.once)
-          .option("--cluster-by <a,b>", "clustering columns", parse.names),
+          .option("--cluster-by <a,b>", "clustering columns", parse.names)
+          .option(
+            "--drop-feature <name>",
+            "a table feature to undo, so that engines without it can work again",
+            parse.once,
+          )
+          .option(
+            "--truncate-history",
+            "with --drop-feature: delete the versions that need it, once they are a day old",
+          )
+          .option(
+            "--sync-identity <column>",
+            "move an identity column's next value past all that it holds",
+            parse.once,
+          ),
       ),
     examples: [
       "alter ./orders --add-column 'note string'",
@@ -159,7 +173,13 @@ export const CHANGING_COMMANDS: readonly Definition[] = [
     summary: "Create a table that shares another's files",
     details: "No data is copied, so a vacuum of the source can break the clone.",
     flags: (command) =>
-      jsonFlag(versionFlags(command).option("--property <key=value>", "a table property; repeatable", parse.pairs)),
+      jsonFlag(
+        locationFlag(versionFlags(command)).option(
+          "--property <key=value>",
+          "a table property; repeatable",
+          parse.pairs,
+        ),
+      ),
     examples: ["clone ./orders ./orders-trial --version 3"],
     load: async () => (await import("../commands/adopt.ts")).clone,
   },

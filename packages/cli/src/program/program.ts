@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { escapeLines } from "../output/escape.ts";
 import type { Terminal } from "../output/terminal.ts";
+import { CATALOG_COMMANDS } from "./catalogs.ts";
 import { CHANGING_COMMANDS } from "./changing.ts";
 import type { Definition } from "./define.ts";
 import { PARQUET_COMMANDS, READING_COMMANDS, SQL_COMMANDS } from "./reading.ts";
@@ -11,11 +12,13 @@ const GROUPS: readonly (readonly [heading: string, definitions: readonly Definit
   ["Read:", READING_COMMANDS],
   ["Change:", CHANGING_COMMANDS],
   ["Look after:", UPKEEP_COMMANDS],
+  ["Catalogs:", CATALOG_COMMANDS],
   ["SQL and files:", SQL_COMMANDS],
 ];
 
 const FOOTER = `
-A table is a folder, or a URL: s3://, az://, gs:// or (to read) https://.
+A table is a folder, a URL (s3://, az://, gs://, or https:// to read), or a name in a catalog
+(uc://catalog.schema.table, glue://database.table).
 
 Examples:
   varve write ./orders orders.csv
@@ -36,6 +39,7 @@ function addCommand(
     .description(details ? `${summary}. ${details}` : `${summary}.`);
   flags(command);
   if (command.options.some((option) => option.flags.endsWith("sql>"))) paramFlag(command);
+  if (!parent.parent) command.option("--profile <name>", "the profile in .databrickscfg, for uc:// names");
   command
     .option("--time-zone <zone>", "the zone of times that state none (default: UTC)")
     .option("-q, --quiet", "no notices and no progress")

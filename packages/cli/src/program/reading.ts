@@ -48,6 +48,14 @@ export const READING_COMMANDS: readonly Definition[] = [
     load: async () => (await import("../commands/files.ts")).files,
   },
   {
+    usage: "partitions <table>",
+    summary: "List the partitions, with their sizes",
+    flags: (command) =>
+      formatFlags(versionFlags(command).option("--where <sql>", "only the partitions that match", parse.once)),
+    examples: [`partitions ./orders --where "day >= '2026-03-01'"`],
+    load: async () => (await import("../commands/files.ts")).partitions,
+  },
+  {
     usage: "changes <table>",
     summary: "Print the rows that a range of commits changed",
     flags: (command) =>

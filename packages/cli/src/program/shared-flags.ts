@@ -77,3 +77,10 @@ export function inputFlags(command: Command): Command {
     .option("--ignore-extra-columns", "leave out columns that the table lacks")
     .optionsGroup("Options:");
 }
+
+export function locationFlag(command: Command): Command {
+  return command.option(
+    "--location <url>",
+    "for a new name in a catalog: where its files go (default: the catalog chooses)",
+  );
+}

@@ -1,7 +1,7 @@
 import { Option } from "commander";
 import * as parse from "../flag-values.ts";
 import type { Definition } from "./define.ts";
-import { commitFlags, jsonFlag } from "./shared-flags.ts";
+import { commitFlags, dryRunFlag, jsonFlag } from "./shared-flags.ts";
 
 export const UPKEEP_COMMANDS: readonly Definition[] = [
   {
@@ -61,5 +61,29 @@ export const UPKEEP_COMMANDS: readonly Definition[] = [
     flags: (command) => jsonFlag(command.option("--deep", "also read every row, to check statistics and constraints")),
     examples: ["verify ./orders --deep"],
     load: async () => (await import("../commands/verify.ts")).verify,
+  },
+  {
+    usage: "repair <table>",
+    summary: "Take the files that storage has lost out of the log",
+    details: "Their rows are given up, and the others can be read again.",
+    flags: (command) =>
+      commitFlags(
+        dryRunFlag(command).addOption(
+          new Option("--lost-vectors <choice>", "for a file whose deletion vector is lost").choices([
+            "keepRows",
+            "dropRows",
+          ]),
+        ),
+      ),
+    examples: ["repair ./orders --dry-run"],
+    load: async () => (await import("../commands/upkeep.ts")).repair,
+  },
+  {
+    usage: "generate <table> <format>",
+    summary: "Write the files by which engines without Delta read a table",
+    details: "The format is symlink_format_manifest or iceberg.",
+    flags: jsonFlag,
+    examples: ["generate ./orders symlink_format_manifest"],
+    load: async () => (await import("../commands/upkeep.ts")).generate,
   },
 ];

@@ -3,6 +3,7 @@ import { formatPath, type Schema } from "@varve/columnar";
 import { isIdleObligation } from "../commit/obligations.ts";
 import { CONSTRAINT_PREFIX } from "../config/column-rules.ts";
 import { type Feature, featureNamed, type MinimumVersions, supportedFeatures } from "../config/features.ts";
+import { icebergVersionsIn } from "../config/iceberg-rules.ts";
 import { propertyNamed, readProperty } from "../config/properties.ts";
 import type { TableConfig } from "../config/table-config.ts";
 import { invalidProperty } from "../errors.ts";
@@ -17,7 +18,7 @@ const FEATURE_PREFIX = "delta.feature.";
 const INTERNAL =
   /^delta\.(?:columnMapping\.maxColumnId|inCommitTimestampEnablement|rowTracking\.materialized|requireCheckpointProtection)/;
 
-function knownFeature(name: string): Feature {
+export function knownFeature(name: string): Feature {
   const feature = featureNamed(name);
   if (feature !== undefined) return feature;
   const message = `Varve does not support the feature "${name}". It supports: ${supportedFeatures().join(", ")}.`;
@@ -78,13 +79,19 @@ export function applyProperties(
       // Other engines match these words exactly.
       const isWord =
         name.startsWith("delta.") &&
-        /^(?:true|false|name|id|none|v2|classic)$/i.test(value) &&
+        /^(?:true|false|name|id|none|v2|classic|iceberg)$/i.test(value) &&
         !name.endsWith("Columns");
       configuration.set(name, isWord ? value.toLowerCase() : value);
     }
   }
   if (features.includes("clustering"))
     throw invalidProperty("delta.feature.clustering", "comes with clustering columns. Set those instead");
+  // As in Spark, Iceberg compatibility brings what it needs, unless the caller has said otherwise.
+  for (const version of icebergVersionsIn(configuration)) {
+    if (!configuration.has(MODE)) configuration.set(MODE, "name");
+    if (version === 3 && !configuration.has("delta.enableRowTracking"))
+      configuration.set("delta.enableRowTracking", "true");
+  }
   if (readProperty(configuration, "delta.enableRowTracking")) {
     for (const [part, prefix] of [
       ["RowId", "_row-id-col-"],
@@ -113,7 +120,8 @@ export function checkStatsColumns(
 
 /**
  * Sets properties, with the features and further properties that they need.
- * If this enables row tracking, the same commit must add every live file that has no `baseRowId` again.
+ * If this enables row tracking, the same commit must add every live file that has no `baseRowId` again. If it enables
+ * Iceberg compatibility, the same commit must rewrite the files that were not written for that.
  */
 export function setProperties(config: TableConfig, properties: Properties, context: ChangeContext): TableConfig {
   const current = new Map(config.metaData.configuration);

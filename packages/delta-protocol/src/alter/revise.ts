@@ -4,6 +4,7 @@ import { isPartitionType } from "../actions/partition-values.ts";
 import type { Action, MetaData, Protocol } from "../actions/types.ts";
 import { constraintsOf, identityColumnsOf } from "../config/column-rules.ts";
 import { type Feature, type MinimumVersions, upgradeProtocol } from "../config/features.ts";
+import { checkIcebergRules, icebergVersionsIn } from "../config/iceberg-rules.ts";
 import { readProperty } from "../config/properties.ts";
 import { FEATURE_SWITCHES, TableConfig } from "../config/table-config.ts";
 import { invalidProperty, invalidSchema } from "../errors.ts";
@@ -11,6 +12,7 @@ import { checkSchemaNames, toDeltaSchema } from "../schema/delta-schema.ts";
 import { formatSchemaString } from "../schema/json.ts";
 import { FIELD_KEYS } from "../schema/keys.ts";
 import { assignMapping, highestColumnId } from "../schema/mapping.ts";
+import { assignNestedIds, FIRST_NESTED_IDS_KEY } from "../schema/nested-ids.ts";
 import { allFields, mapFields } from "../schema/walk.ts";
 
 export const MAX_COLUMN_ID = "delta.columnMapping.maxColumnId";
@@ -31,7 +33,7 @@ export interface Revision {
 }
 
 /** The features that metadata cannot do without. */
-function requiredFeatures({ schema, configuration }: Revision): Feature[] {
+export function requiredFeatures({ schema, configuration }: Pick<Revision, "schema" | "configuration">): Feature[] {
   const features: Feature[] = [];
   for (const [feature, property] of Object.entries(FEATURE_SWITCHES)) {
     if (readProperty(configuration, property)) features.push(feature as Feature);
@@ -119,14 +121,29 @@ function checkColumnRules({ schema, configuration, partitionColumns }: Revision)
   }
 }
 
+function withIcebergIds({ schema, configuration }: Revision): Pick<Revision, "schema" | "configuration"> {
+  const isMapped = readProperty(configuration, "delta.columnMapping.mode") !== "none";
+  if (!isMapped || !icebergVersionsIn(configuration).some((version) => version > 1)) return { schema, configuration };
+  const highest = Math.max(readProperty(configuration, MAX_COLUMN_ID), highestColumnId(schema));
+  const numbered = assignNestedIds(schema, highest);
+  const maxColumnId = String(Math.max(highest, highestColumnId(numbered)));
+  return { schema: numbered, configuration: new Map(configuration).set(MAX_COLUMN_ID, maxColumnId) };
+}
+
 /** Checks a whole new definition, and gives it the lowest protocol from `protocol` up that serves it. */
 export function buildConfig(protocol: Protocol, metaData: MetaData, revision: Revision): TableConfig {
-  const { schema, configuration, features = [], minimum } = revision;
+  const { features = [], minimum } = revision;
+  const { schema, configuration } = withIcebergIds(revision);
   checkSchemaNames(schema, readProperty(configuration, "delta.columnMapping.mode") !== "none");
   const partitionColumns = checkPartitioning(revision);
   checkColumnRules({ ...revision, partitionColumns });
   const revised = { ...metaData, schemaString: formatSchemaString(schema), partitionColumns, configuration };
-  return new TableConfig(upgradeProtocol(protocol, [...requiredFeatures(revision), ...features], minimum), revised);
+  const config = new TableConfig(
+    upgradeProtocol(protocol, [...requiredFeatures(revision), ...features], minimum),
+    revised,
+  );
+  checkIcebergRules(config);
+  return config;
 }
 
 /** The table with some parts replaced. All else is carried over. */
@@ -175,9 +192,11 @@ export function reviseSchema(
  */
 export function importSchema(schema: Schema, keepRules: boolean): Schema {
   const isKept = (key: string): boolean =>
-    keepRules
-      ? !key.startsWith("delta.columnMapping.") && key !== FIELD_KEYS.typeChanges && key !== FIELD_KEYS.identityMark
-      : !key.startsWith("delta.") && key !== FIELD_KEYS.default && key !== "EXISTS_DEFAULT";
+    key === FIRST_NESTED_IDS_KEY
+      ? false
+      : keepRules
+        ? !key.startsWith("delta.columnMapping.") && key !== FIELD_KEYS.typeChanges && key !== FIELD_KEYS.identityMark
+        : !key.startsWith("delta.") && key !== FIELD_KEYS.default && key !== "EXISTS_DEFAULT";
   return mapFields(toDeltaSchema(schema), (field) =>
     field.metadata === undefined
       ? field

@@ -1,6 +1,7 @@
 import { checkOptions, VarveError } from "@varve/base";
 import { type ColumnPath, formatPath, formatType, type Schema, sameType } from "@varve/columnar";
 import type { Action, DomainMetadata, MetaData } from "../actions/types.ts";
+import { CATALOG_ID_PROPERTY } from "../config/catalog-managed.ts";
 import { CONSTRAINT_PREFIX } from "../config/column-rules.ts";
 import { clusteringColumns, clusteringDomain } from "../config/domains.ts";
 import { featuresOf, upgradeProtocol } from "../config/features.ts";
@@ -196,6 +197,7 @@ export function restoreMetadata(
     "delta.inCommitTimestampEnablementVersion",
     "delta.inCommitTimestampEnablementTimestamp",
     "delta.requireCheckpointProtectionBeforeVersion",
+    CATALOG_ID_PROPERTY,
   ]) {
     const value = now.get(key);
     if (value === undefined) configuration.delete(key);

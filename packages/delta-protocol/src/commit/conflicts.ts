@@ -72,6 +72,13 @@ function isHarmless(before: TableConfig, after: TableConfig, mayAddColumns: bool
   return describe(before) === describe(after);
 }
 
+/** Whether two versions have one definition, but for how far their identity columns have come. */
+export function isSameDefinition(before: TableConfig, after: TableConfig): boolean {
+  if (before === after) return true;
+  const rest = ({ protocol, metaData }: TableConfig): string => toJson([protocol, metaData.description]);
+  return rest(before) === rest(after) && isHarmless(before, after, false);
+}
+
 /**
  * Checks a transaction that lost a race against one commit that won. Call it for each winner, in order.
  * @param config The table just before the winner, or undefined if the transaction creates it.

@@ -2,9 +2,11 @@ import { VarveError } from "@varve/base";
 import { fileKey } from "../actions/logical-file.ts";
 import { canonicalPath } from "../actions/paths.ts";
 import type { Action, AddFile, CommitInfo, MetaData } from "../actions/types.ts";
+import { CATALOG_ID_PROPERTY } from "../config/catalog-managed.ts";
 import { ROW_TRACKING_DOMAIN, rowTrackingDomain } from "../config/domains.ts";
+import { checkIcebergPartitions } from "../config/iceberg-rules.ts";
 import { TableConfig } from "../config/table-config.ts";
-import type { Facts } from "../errors.ts";
+import { type Facts, invalidProperty } from "../errors.ts";
 import { LogTail } from "../log/tail.ts";
 import { recordCountOf } from "../stats/counts.ts";
 import { checkObligations } from "./obligations.ts";
@@ -24,6 +26,8 @@ export interface CommitAttempt {
   readonly previousTimestamp?: number | undefined;
   /** Needed if `config.supports("rowTracking")`: `rowIdHighWaterMark` at the version before. */
   readonly rowIdHighWaterMark?: bigint | undefined;
+  /** Whether a catalog is to ratify it. Only then may the table be catalog-managed. */
+  readonly isThroughCatalog?: boolean | undefined;
 }
 
 export interface FinishedCommit {
@@ -76,8 +80,27 @@ function checkAdd(add: AddFile, partitionKeys: readonly string[], config: TableC
     throw invalidCommit(`gives ${path} a deletion vector without numRecords`, { path });
 }
 
+function checkManagement({ config: before, isThroughCatalog }: CommitAttempt, config: TableConfig): void {
+  const wasManaged = before?.supports("catalogManaged");
+  if (!wasManaged && !config.supports("catalogManaged")) return;
+  const refuse = (message: string): VarveError =>
+    new VarveError("UNSUPPORTED_FEATURE", message, { access: "write", feature: "catalogManaged" });
+  if (!isThroughCatalog)
+    throw refuse(
+      "Only a catalog can commit to a table with the feature catalogManaged. Create the table by a uc:// name.",
+    );
+  if (!config.supports("catalogManaged"))
+    throw refuse("A table cannot lose the feature catalogManaged. Copy its rows to another.");
+  if (!config.isEnabled("inCommitTimestamp"))
+    throw invalidProperty("delta.enableInCommitTimestamps", "must be true in a table that a catalog manages");
+  const idOf = (table: TableConfig): string | undefined => table.metaData.configuration.get(CATALOG_ID_PROPERTY);
+  if (before && idOf(before) !== idOf(config))
+    throw invalidProperty(CATALOG_ID_PROPERTY, "is the catalog's, and cannot change");
+}
+
 function checkActions({ actions, config: before }: CommitAttempt, config: TableConfig): void {
   checkObligations(config, actions);
+  if (before && before !== config) checkIcebergPartitions(before, config);
   const partitionKeys = config.partitionFields.map(({ name }) => config.physicalPath([name])[0]!);
   // As in Spark, the table as it was decides, so that one commit cannot both lift the guard and remove rows.
   const appendOnly = (before ?? config).property("delta.appendOnly");
@@ -90,7 +113,8 @@ function checkActions({ actions, config: before }: CommitAttempt, config: TableC
     if (domainMetadata && !config.supports("domainMetadata")) {
       throw invalidCommit("changes a domain, but the table lacks the feature domainMetadata");
     }
-    if (domainMetadata?.domain === ROW_TRACKING_DOMAIN) throw invalidCommit("sets the row id high-water mark by hand");
+    if (domainMetadata?.domain === ROW_TRACKING_DOMAIN && (config.assignsRowIds || !domainMetadata.removed))
+      throw invalidCommit("sets the row id high-water mark by hand");
   }
 }
 
@@ -150,8 +174,9 @@ export function finishCommit(attempt: CommitAttempt): FinishedCommit {
   if (attempt.config === undefined && !(staged.protocol && staged.metaData)) {
     throw invalidCommit("creates a table without both a protocol and a metaData action");
   }
-  let config = staged.config([], attempt.config);
+  let config = staged.config([], attempt.config, true);
   config.checkWritable();
+  checkManagement(attempt, config);
   checkActions(attempt, config);
 
   let inCommitTimestamp: number | undefined;

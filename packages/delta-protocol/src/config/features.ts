@@ -19,11 +19,16 @@ const FEATURES = {
   columnMapping: { since: 5, reader: true },
   identityColumns: { since: 6 },
   allowColumnDefaults: {},
+  catalogManaged: { reader: true, needs: "inCommitTimestamp" },
   checkpointProtection: {},
   clustering: { needs: "domainMetadata" },
   deletionVectors: { reader: true },
   domainMetadata: {},
+  icebergCompatV1: { needs: "columnMapping" },
+  icebergCompatV2: { needs: "columnMapping" },
+  icebergCompatV3: { needs: "columnMapping" },
   inCommitTimestamp: {},
+  materializePartitionColumns: {},
   rowTracking: { needs: "domainMetadata" },
   timestampNtz: { reader: true },
   typeWidening: { reader: true },
@@ -44,6 +49,15 @@ function isFeature(name: string): name is Feature {
 
 function ruleOf(feature: Feature): FeatureRule {
   return FEATURES[feature];
+}
+
+export function concernsReaders(feature: Feature): boolean {
+  return ruleOf(feature).reader === true;
+}
+
+/** A feature of the protocol that cannot do without this one. */
+export function dependentOf(protocol: Protocol, feature: Feature): Feature | undefined {
+  return [...featuresOf(protocol)].find((other) => ruleOf(other).needs === feature);
 }
 
 export function supportedFeatures(): Feature[] {
@@ -104,9 +118,7 @@ export function checkProtocol(protocol: Protocol, access: "read" | "write"): voi
   }
   const unknown = (writing ? listedFeatures(protocol) : (readerFeatures ?? [])).filter((name) => !featureNamed(name));
   if (unknown.length === 0) return;
-  const managed = unknown.some((name) => /^catalog(?:Managed|Owned)/.test(name));
-  const remedy = managed ? "Open it through its catalog, since its log alone may be out of date" : otherEngine;
-  throw refuse(`the feature${unknown.length > 1 ? "s" : ""} ${unknown.join(", ")}`, remedy, unknown);
+  throw refuse(`the feature${unknown.length > 1 ? "s" : ""} ${unknown.join(", ")}`, otherEngine, unknown);
 }
 
 /** Versions that a protocol must reach, whatever its features. */
@@ -152,5 +164,22 @@ export function upgradeProtocol(
     minWriterVersion: 7,
     readerFeatures: reader === 3 ? names.filter(forReaders) : undefined,
     writerFeatures: names,
+  };
+}
+
+/** The lowest protocol with every feature of this one but one. It has plain versions where those imply just as much. */
+export function downgradeProtocol(protocol: Protocol, dropped: Feature): Protocol {
+  const kept = [...featuresOf(protocol)].filter((feature) => feature !== dropped);
+  const plain = upgradeProtocol({ minReaderVersion: 1, minWriterVersion: 1 }, kept);
+  if (plain.minWriterVersion < 7 && featuresOf(plain).size === kept.length) return plain;
+  const spelled = (feature: Feature): string =>
+    listedFeatures(protocol).find((name) => featureNamed(name) === feature) ?? feature;
+  const forReaders = kept.filter(concernsReaders);
+  const reader = forReaders.some((feature) => feature !== "columnMapping") ? 3 : forReaders.length + 1;
+  return {
+    minReaderVersion: reader,
+    minWriterVersion: 7,
+    readerFeatures: reader === 3 ? forReaders.map(spelled) : undefined,
+    writerFeatures: kept.map(spelled),
   };
 }

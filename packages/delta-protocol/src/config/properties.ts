@@ -52,6 +52,13 @@ const BOOLEAN: Kind<boolean> = {
 const INTERVAL: Kind<number> = { expected: 'an interval such as "7 days", in weeks or less', parse: parseInterval };
 const TEXT: Kind<string> = { expected: "text", parse: (text) => text };
 const COLUMNS: Kind<readonly ColumnPath[]> = { expected: "column names and commas", parse: parseColumnList };
+const FORMATS: Kind<readonly string[]> = {
+  expected: "iceberg, hudi or both, or empty",
+  parse: (text) => {
+    const formats = text.toLowerCase().match(/[^\s,]+/g) ?? [];
+    return formats.every((format) => format === "iceberg" || format === "hudi") ? formats : undefined;
+  },
+};
 const PAGE_VERSION: Kind<1 | 2> = {
   expected: "1.0.0 or 2.x.y",
   parse: (text) => (text === "1.0.0" ? 1 : /^2\.\d+\.\d+$/.test(text) ? 2 : undefined),
@@ -106,13 +113,17 @@ const DEFINITIONS = {
   "delta.dataSkippingStatsColumns": define(COLUMNS),
   "delta.dataSkippingStringPrefixLength": define(integerFrom(0), 32),
   "delta.deletedFileRetentionDuration": define(INTERVAL, 7 * DAY),
-  "delta.dropFeatureTruncateHistory.retentionDuration": define(INTERVAL),
+  "delta.dropFeatureTruncateHistory.retentionDuration": define(INTERVAL, DAY),
   "delta.enableChangeDataCapture": define(BOOLEAN, false),
   "delta.enableChangeDataFeed": define(BOOLEAN, false),
   "delta.enableDeletionVectors": define(BOOLEAN, false),
   "delta.enableExpiredLogCleanup": define(BOOLEAN, true),
   "delta.enableFullRetentionRollback": define(BOOLEAN),
+  "delta.enableIcebergCompatV1": define(BOOLEAN, false),
+  "delta.enableIcebergCompatV2": define(BOOLEAN, false),
+  "delta.enableIcebergCompatV3": define(BOOLEAN, false),
   "delta.enableInCommitTimestamps": define(BOOLEAN, false),
+  "delta.enableMaterializePartitionColumnsFeature": define(BOOLEAN, false),
   "delta.enableRowTracking": define(BOOLEAN, false),
   "delta.enableTypeWidening": define(BOOLEAN, false),
   "delta.enableVariantShredding": define(BOOLEAN, false),
@@ -138,6 +149,8 @@ const DEFINITIONS = {
   "delta.targetFileSize": define(BYTES),
   "delta.targetFileSize.adaptive.enabled": define(BOOLEAN),
   "delta.tuneFileSizesForRewrites": define(BOOLEAN),
+  "delta.universalFormat.enabledFormats": define(FORMATS, []),
+  "delta.universalFormat.iceberg.atomicConversion.supported": define(BOOLEAN),
   "delta.writePartitionColumnsToParquet": define(BOOLEAN),
 };
 

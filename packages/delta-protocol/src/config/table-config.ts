@@ -34,7 +34,11 @@ export const FEATURE_SWITCHES = {
   appendOnly: "delta.appendOnly",
   changeDataFeed: "delta.enableChangeDataFeed",
   deletionVectors: "delta.enableDeletionVectors",
+  icebergCompatV1: "delta.enableIcebergCompatV1",
+  icebergCompatV2: "delta.enableIcebergCompatV2",
+  icebergCompatV3: "delta.enableIcebergCompatV3",
   inCommitTimestamp: "delta.enableInCommitTimestamps",
+  materializePartitionColumns: "delta.enableMaterializePartitionColumnsFeature",
   rowTracking: "delta.enableRowTracking",
   typeWidening: "delta.enableTypeWidening",
   variantShredding: "delta.enableVariantShredding",
@@ -134,6 +138,26 @@ export class TableConfig {
     const isStored = (_: Field, index: number): boolean => !this.partitionFields.includes(this.schema.fields[index]!);
     this.#fileSchema ??= withoutVoid({ fields: this.physicalSchema.fields.filter(isStored) });
     return this.#fileSchema;
+  }
+
+  /** The version of Iceberg compatibility that its files must keep to, if any. */
+  get icebergCompat(): 1 | 2 | 3 | undefined {
+    return ([1, 2, 3] as const).find((version) => this.isEnabled(`icebergCompatV${version}`));
+  }
+
+  /** Whether Iceberg metadata is to follow each commit. */
+  get hasUniForm(): boolean {
+    return this.property("delta.universalFormat.enabledFormats").includes("iceberg");
+  }
+
+  /** Whether data files must hold the partition columns too, after those of `fileSchema`. */
+  get storesPartitionColumns(): boolean {
+    return (
+      this.icebergCompat !== undefined ||
+      this.supports("materializePartitionColumns") ||
+      this.property("delta.enableMaterializePartitionColumnsFeature") ||
+      this.property("delta.writePartitionColumnsToParquet") === true
+    );
   }
 
   get constraints(): readonly Constraint[] {

@@ -17,19 +17,24 @@ export interface CleanupPlan {
   readonly checkpoints: readonly Checkpoint[];
 }
 
-/** Finds the log files that have outlived `delta.logRetentionDuration`, given a listing of the whole log. */
+/**
+ * Finds the log files that have outlived `delta.logRetentionDuration`, given a listing of the whole log.
+ * @param before A time to go by in place of the table's own settings.
+ */
 export function* planLogCleanup(
   listing: readonly ListedFile[],
   latest: TableConfig,
   now: number,
+  before?: number,
 ): TimeSearch<CleanupPlan> {
   latest.checkWritable();
   const files = logFiles(listing);
   const checkpoints = completeCheckpoints(files);
   const nothing = { expired: [], checkpoints };
-  if (!latest.property("delta.enableExpiredLogCleanup") || checkpoints.length === 0) return nothing;
+  const isOn = before !== undefined || latest.property("delta.enableExpiredLogCleanup");
+  if (!isOn || checkpoints.length === 0) return nothing;
   const clock = new CommitClock(listing, latest);
-  const cutoff = midnightBefore(now - latest.property("delta.logRetentionDuration"));
+  const cutoff = before ?? midnightBefore(now - latest.property("delta.logRetentionDuration"));
   const cutoffCommit = clock.versions[(yield* clock.countUpTo(cutoff)) - 1] ?? -1;
   const first = checkpoints.find(({ version }) => version <= cutoffCommit)?.version;
   if (first === undefined) return nothing;

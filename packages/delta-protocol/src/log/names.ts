@@ -4,6 +4,7 @@ import type { Sidecar } from "../actions/types.ts";
 export const LOG_DIRECTORY = "_delta_log";
 export const LAST_CHECKPOINT = "_last_checkpoint";
 export const SIDECAR_DIRECTORY = "_sidecars";
+export const STAGED_DIRECTORY = "_staged_commits";
 
 /** An entry of a listing. Here and in every function, names are relative to `_delta_log/`. */
 export interface ListedFile {
@@ -35,6 +36,11 @@ export function versionPrefix(version: number): string {
 
 export function commitName(version: number): string {
   return `${versionPrefix(version)}.json`;
+}
+
+/** The name in `_staged_commits/` of a commit that is proposed to a catalog. */
+export function stagedName(version: number, uuid: string): string {
+  return `${versionPrefix(version)}.${uuid}.json`;
 }
 
 export function checksumName(version: number): string {

@@ -3,6 +3,7 @@ import { fileKey } from "../actions/logical-file.ts";
 import { readRemove } from "../actions/read.ts";
 import type { Action, AddFile, Commit, DomainMetadata, MetaData, Protocol, RemoveFile, Txn } from "../actions/types.ts";
 import { columnNamed } from "../columns.ts";
+import { needsItsCatalog } from "../config/catalog-managed.ts";
 import { TableConfig } from "../config/table-config.ts";
 import { corruptLog } from "../errors.ts";
 import { FileBatch } from "../files/file-batch.ts";
@@ -59,8 +60,15 @@ export class LogTail {
     return this.#last?.metaData;
   }
 
-  /** @param previous An earlier version's configuration, which is returned if nothing has changed. */
-  config(base: readonly Action[] = [], previous?: TableConfig): TableConfig {
+  /**
+   * @param previous An earlier version's configuration, which is returned if nothing has changed.
+   * @param isFromCatalog Whether the table's catalog named these commits. If not, a catalog-managed table is refused.
+   */
+  config(
+    base: readonly Action[] = [],
+    previous?: TableConfig,
+    isFromCatalog = previous?.supports("catalogManaged"),
+  ): TableConfig {
     const protocol = this.protocol ?? base.findLast((action) => action.protocol)?.protocol ?? previous?.protocol;
     const metaData = this.metaData ?? base.findLast((action) => action.metaData)?.metaData ?? previous?.metaData;
     if (protocol === undefined || metaData === undefined) {
@@ -70,7 +78,9 @@ export class LogTail {
       });
     }
     if (previous?.protocol === protocol && previous.metaData === metaData) return previous;
-    return new TableConfig(protocol, metaData);
+    const config = new TableConfig(protocol, metaData);
+    if (config.supports("catalogManaged") && !isFromCatalog) throw needsItsCatalog(config);
+    return config;
   }
 
   /** What it was extended by, oldest first. */

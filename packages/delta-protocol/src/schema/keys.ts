@@ -2,6 +2,7 @@
 export const FIELD_KEYS = {
   id: "delta.columnMapping.id",
   physicalName: "delta.columnMapping.physicalName",
+  nestedIds: "delta.columnMapping.nested.ids",
   typeChanges: "delta.typeChanges",
   invariant: "delta.invariants",
   generation: "delta.generationExpression",

@@ -1,6 +1,7 @@
 import { type Field, formatPath, type Schema } from "@varve/columnar";
 import { corruptLog } from "../errors.ts";
 import { FIELD_KEYS } from "./keys.ts";
+import { nestedIdsOf, withNestedIds } from "./nested-ids.ts";
 import { allFields, mapFields, withMetadata } from "./walk.ts";
 
 export type MappingMode = "none" | "name" | "id";
@@ -8,7 +9,8 @@ export type MappingMode = "none" | "name" | "id";
 /** The schema as data files spell it: the same shape, with physical names and field ids, and no metadata. */
 export function physicalSchemaOf(schema: Schema, mode: MappingMode): Schema {
   const ids = new Set<number>();
-  return mapFields(schema, ({ name, type, nullable, metadata }, path): Field => {
+  return mapFields(schema, (field, path): Field => {
+    const { name, type, nullable, metadata } = field;
     if (mode === "none") return { name, type, nullable };
     const physicalName = metadata?.get(FIELD_KEYS.physicalName);
     const fieldId = metadata?.get(FIELD_KEYS.id);
@@ -18,15 +20,17 @@ export function physicalSchemaOf(schema: Schema, mode: MappingMode): Schema {
     }
     if (ids.has(fieldId)) throw corruptLog(`column ${column} shares the id ${fieldId} with another`, { column });
     ids.add(fieldId);
-    return { name: physicalName, type, nullable, fieldId };
+    const nested = nestedIdsOf(field);
+    const stored = nested.size === 0 ? type : withNestedIds(type, physicalName, (key) => nested.get(key));
+    return { name: physicalName, type: stored, nullable, fieldId };
   });
 }
 
 export function highestColumnId(schema: Schema): number {
   let highest = 0;
   for (const { field } of allFields(schema)) {
-    const id = field.metadata?.get(FIELD_KEYS.id);
-    if (typeof id === "number" && id > highest) highest = id;
+    for (const id of [field.metadata?.get(FIELD_KEYS.id), ...nestedIdsOf(field).values()])
+      if (typeof id === "number" && id > highest) highest = id;
   }
   return highest;
 }

@@ -17,7 +17,7 @@ import type { TableConfig } from "../config/table-config.ts";
 import { hasBounds, type Side } from "./bound-builder.ts";
 
 /** A short string that is still a bound: a prefix, or for a maximum a prefix and something above what was cut. */
-function cutString(text: string, side: Side, length: number): string {
+export function cutString(text: string, side: Side, length: number): string {
   if (text.length <= length) return text;
   const points = Array.from(text.slice(0, 2 * length + 64));
   if (points.length <= length) return text;
@@ -73,7 +73,7 @@ function treeJson(tree: Tree): string {
 }
 
 /** The row group with the file's least or greatest value, or -1 if one with values has no bound. */
-function extremeGroup(bounds: Bounds, column: Column, side: Side): number {
+export function extremeGroup(bounds: Bounds, column: Column, side: Side): number {
   let compare: Comparator | undefined;
   let best = -1;
   for (let group = 0; group < column.length; group++) {
@@ -90,12 +90,14 @@ function extremeGroup(bounds: Bounds, column: Column, side: Side): number {
  * The `stats` JSON of a data file.
  * @param boundsOf Gives a column's bounds, one entry for each row group, by its physical path.
  * @param alsoFor Logical columns to cover beyond `config.statsColumns`, such as the clustering columns.
+ * @param variantBoundsOf Gives the least and the greatest of a shredded variant, as the log spells them.
  */
 export function formatStats(
   config: TableConfig,
   rowCount: number,
   boundsOf: (physicalPath: ColumnPath) => Bounds | undefined,
   alsoFor: readonly ColumnPath[] = [],
+  variantBoundsOf?: (physicalPath: ColumnPath) => readonly [min: string, max: string] | undefined,
 ): string {
   const stringLength = config.property("delta.dataSkippingStringPrefixLength");
   const stats: Tree = new Map([["numRecords", String(rowCount)]]);
@@ -109,6 +111,9 @@ export function formatStats(
     if (bounds === undefined || field === undefined) continue;
     const nulls = bounds.nullCounts.reduce((sum, count) => sum + count, 0);
     put(stats, ["nullCount", ...physicalPath], Number.isNaN(nulls) ? undefined : String(nulls));
+    const parts = field.type.kind === "variant" ? variantBoundsOf?.(physicalPath) : undefined;
+    put(stats, ["minValues", ...physicalPath], parts && JSON.stringify(parts[0]));
+    put(stats, ["maxValues", ...physicalPath], parts && JSON.stringify(parts[1]));
     if (!hasBounds(field.type)) continue;
     for (const [name, column, side] of [
       ["minValues", bounds.min, -1],

@@ -1,7 +1,7 @@
-import { type DataType, isNested, parseType } from "@varve/columnar";
+import { type Column, type DataType, isNested, parseType, sameType } from "@varve/columnar";
 import { cast } from "../cast.ts";
 import { coerce } from "../coerce.ts";
-import { type Datum, onData } from "../data.ts";
+import { columnOf, type Datum, datumReader, onData } from "../data.ts";
 import { invalidArgument, mismatch, quoted } from "../errors.ts";
 import {
   type Context,
@@ -11,6 +11,7 @@ import {
   type Definitions,
   type Node,
   orNull,
+  type Traits,
 } from "../plan.ts";
 import { readJson } from "../semi-structured/json-text.ts";
 import { castVariant, isVariantTarget } from "../semi-structured/variant-casts.ts";
@@ -19,11 +20,12 @@ import {
   elementsOf,
   fieldsOf,
   fitsVariant,
+  primitiveOf,
   type Variant,
   variantOfDatum,
   variantOfJson,
 } from "../semi-structured/variant-values.ts";
-import { BOOLEAN, STRING } from "../sql-types.ts";
+import { BOOLEAN, isFloating, isNumeric, STRING } from "../sql-types.ts";
 import { coalesce } from "./conditional.ts";
 import { constantText, lastCompiled } from "./define.ts";
 
@@ -31,7 +33,8 @@ const VARIANT: DataType = { kind: "variant" };
 const STEP = /\.([^.[]+)|\['([^']*)'\]|\["([^"]*)"\]|\[(\d+)\]/gy;
 
 function asVariant(name: string, node: Node, context: Context): Node {
-  if (node.type.kind === "variant" || node.type.kind === "null") return cast(node, VARIANT, context);
+  if (node.type.kind === "variant") return node;
+  if (node.type.kind === "null") return cast(node, VARIANT, context);
   throw mismatch(name, [node]);
 }
 
@@ -42,6 +45,33 @@ function parsePath(path: string): (string | number)[] {
   throw invalidArgument("variant_get", `${quoted(path)} is no path such as $.a[0]['b']`);
 }
 
+/** Whether a cast from a value of one type to another keeps order. NaN would not survive one to an exact type. */
+function keepsOrder(from: DataType, to: DataType): boolean {
+  if (isNumeric(from)) return isFloating(from) ? isFloating(to) : isNumeric(to);
+  return ["string", "date", "timestamp"].includes(from.kind) && sameType(from, to);
+}
+
+/** A writer states bounds only for a path whose values are all of one type. */
+function partBound(steps: readonly (string | number)[], type: DataType, context: Context): Traits {
+  if (!steps.every((step) => typeof step === "string" && /^[^'\\\p{Cc}]+$/u.test(step))) return {};
+  const key = `$${steps.map((step) => `['${step}']`).join("")}`;
+  const boundOf = (whole: Variant | null): Datum => {
+    const part = whole && fieldsOf(whole)?.find(([name]) => name === key)?.[1];
+    const primitive = part && primitiveOf(part);
+    const isUsable = primitive && keepsOrder(primitive.type, type) && !Number.isNaN(primitive.value);
+    return isUsable ? castVariant(part, type, true, context) : null;
+  };
+  return {
+    partBound(bounds: Column): Column {
+      const read = datumReader(bounds);
+      return columnOf(
+        type,
+        Array.from({ length: bounds.length }, (_, row) => boundOf(read(row) as Variant | null)),
+      );
+    },
+  };
+}
+
 function get(name: string, isLenient: boolean): Definition {
   const bind = ([value, path, target]: Node[], context: Context): Node => {
     const type = target ? parseType(constantText(name, target, context) ?? "") : VARIANT;
@@ -49,14 +79,21 @@ function get(name: string, isLenient: boolean): Definition {
     const args = [asVariant(name, value!, context), coerce(name, path!, STRING, context)];
     const stepsOf = lastCompiled(parsePath);
     const fixed = constantValue(args[1]!);
-    if (typeof fixed === "string") stepsOf(fixed);
-    return onData(name, type, args, (whole: Variant, text: string) => {
-      let part: Variant | undefined = whole;
-      for (const step of stepsOf(text))
-        part &&=
-          typeof step === "number" ? elementsOf(part)?.[step] : fieldsOf(part)?.find(([key]) => key === step)?.[1];
-      return part ? castVariant(part, type, isLenient, context) : null;
-    });
+    const steps = typeof fixed === "string" ? stepsOf(fixed) : undefined;
+    const traits = steps && !isNested(type) ? partBound(steps, type, context) : undefined;
+    return onData(
+      name,
+      type,
+      args,
+      (whole: Variant, text: string) => {
+        let part: Variant | undefined = whole;
+        for (const step of stepsOf(text))
+          part &&=
+            typeof step === "number" ? elementsOf(part)?.[step] : fieldsOf(part)?.find(([key]) => key === step)?.[1];
+        return part ? castVariant(part, type, isLenient, context) : null;
+      },
+      traits,
+    );
   };
   return [2, 3, bind];
 }

@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { childFields, type Field, type Row } from "@varve/columnar";
-import { type AddFile, fileKey, type RemoveFile, ROW_TRACKING_DOMAIN } from "@varve/delta-protocol";
+import { type AddFile, fileKey, type RemoveFile, ROW_TRACKING_DOMAIN, type TableConfig } from "@varve/delta-protocol";
 import { physicalName } from "../model/schemas.ts";
 import { type Json, logName } from "../model/table-maker.ts";
 import { demand } from "./fault.ts";
@@ -85,6 +85,33 @@ function checkMapping(fields: readonly Field[], stored: readonly Field[], path: 
   }
 }
 
+function checkNestedIds(field: Field, stored: Field, path: string): void {
+  const ids = field.metadata?.get("delta.columnMapping.nested.ids") ?? {};
+  for (const [key, id] of Object.entries(ids)) {
+    const part = key
+      .slice(physicalName(field).length + 1)
+      .split(".")
+      .reduce<Field | undefined>((outer, step) => outer && childFields(outer.type)[Number(step === "value")], stored);
+    demand(part?.fieldId === id, `${path} must store ${key} with the id ${id}.`);
+  }
+}
+
+/** What a reader needs that has the files but not the log. */
+function checkForOtherFormats(config: TableConfig, { path, stats }: AddFile, stored: readonly Field[]): void {
+  const isForIceberg = config.icebergCompat !== undefined;
+  if (!isForIceberg && !config.supports("materializePartitionColumns")) return;
+  const names = stored.map(({ name }) => name);
+  const due = config.partitionFields.map(physicalName);
+  const among = isForIceberg ? names.slice(names.length - due.length) : names;
+  demand(
+    due.every((name) => among.includes(name)),
+    `${path} must hold the partition columns${isForIceberg ? ", after the others" : ""}.`,
+  );
+  if (!isForIceberg) return;
+  demand(JSON.parse(stats ?? "{}").numRecords !== undefined, `${path} needs numRecords.`);
+  for (const field of config.schema.fields) checkNestedIds(field, stored[names.indexOf(physicalName(field))]!, path);
+}
+
 function checkTime(what: string, time: unknown): void {
   demand(
     time === undefined || Math.abs(Number(time) - Date.now()) < 86_400_000,
@@ -137,6 +164,7 @@ async function checkAdd(folder: string, add: AddFile, commit: WrittenCommit, isN
   const isStored = ({ name }: Field): boolean => !config.partitionFields.some((field) => field.name === name);
   if (isNew && config.mappingMode !== "none")
     checkMapping(config.schema.fields.filter(isStored), content.stored.fields, add.path);
+  if (isNew) checkForOtherFormats(config, add, content.stored.fields);
   checkStatistics(config, add, content);
 }
 

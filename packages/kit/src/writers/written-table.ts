@@ -53,7 +53,7 @@ export function commitsOf(folder: string): WrittenCommit[] {
         text,
         actions,
         lines: lines.map((line) => JSON.parse(line) as Json),
-        config: tail.config(),
+        config: tail.config([], undefined, true),
         files: new Map(files),
       };
     });

@@ -71,7 +71,7 @@ function planField(top: Field, variantAnnotation: boolean): FieldPlan {
     add({ ...field, name }, outer);
     anonymous.add(elements[index]!);
   };
-  const add = ({ name, type, fieldId, nullable }: Field, outer: Position): void => {
+  const add = ({ name, type, fieldId, nullable, metadata }: Field, outer: Position): void => {
     const here = { ...outer, path: [...outer.path, name], pathInSchema: [...outer.pathInSchema, name] };
     if (here.pathInSchema.length > MAX_DEPTH) throw invalid([top.name], `nests over ${MAX_DEPTH} deep. Flatten it.`);
     if (fieldId !== undefined && fieldId !== (fieldId | 0))
@@ -89,7 +89,9 @@ function planField(top: Field, variantAnnotation: boolean): FieldPlan {
       const inVariant = type.kind === "variant";
       const fields = type.kind === "struct" ? type.fields : VARIANT_FIELDS;
       checkFields(fields, here.path);
-      const logicalType = inVariant && variantAnnotation ? { VARIANT: { specificationVersion: 1 } } : undefined;
+      const isShredded = metadata?.get("ARROW:extension:name") === "arrow.parquet.variant";
+      const logicalType =
+        (inVariant || isShredded) && variantAnnotation ? { VARIANT: { specificationVersion: 1 } } : undefined;
       elements.push({ ...common, numChildren: fields.length, logicalType });
       for (const [index, child] of fields.entries())
         add(child, { ...enter(here, "struct", nullable, index), inVariant });

@@ -12,7 +12,7 @@ import { STATE_TABLE, sync } from "./sync.ts";
 export interface MirrorOptions extends TableOptions {
   /** The path of the DuckDB file, which is created if need be. */
   readonly into: string;
-  /** The copy's name there. By default, the last part of the table's location. */
+  /** The copy's name there. By default, the last part of the table's name or location. */
   readonly name?: string | undefined;
   /** Keeps the copy fresh until `signal` aborts, and then throws its reason. */
   readonly follow?: boolean | undefined;
@@ -90,7 +90,10 @@ export async function mirror(source: Table | string | URL, options: MirrorOption
     "a whole number of milliseconds, from 1 to 24 days' worth",
   );
   const table = isTable(source) ? source : await openTable(source, tableOptions);
-  const name = givenName ?? decodeURIComponent(table.location.slice(table.location.lastIndexOf("/") + 1));
+  const name =
+    givenName ??
+    table.catalogName?.split(".").at(-1) ??
+    decodeURIComponent(table.location.slice(table.location.lastIndexOf("/") + 1));
   checkOption(
     "name",
     typeof name === "string" && name !== "" && name.toLowerCase() !== STATE_TABLE,

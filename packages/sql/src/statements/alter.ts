@@ -1,4 +1,5 @@
 import { VarveError } from "@varve/base";
+import { formatPath } from "@varve/columnar";
 import type { ColumnChanges, CommitOptions, CommitResult, Table } from "@varve/table";
 import { commitOptions } from "../context.ts";
 import { commitRows } from "../rows.ts";
@@ -43,7 +44,7 @@ function columnChanges(parser: StatementParser): ColumnChanges {
   if (parser.accept("SET", "DEFAULT")) return { default: parser.storedExpression() };
   if (parser.accept("DROP", "DEFAULT")) return { default: null };
   if (parser.at("FIRST") || parser.at("AFTER")) return columnPosition(parser);
-  return parser.fail("Expected TYPE, COMMENT, FIRST, AFTER, or SET or DROP with NOT NULL or DEFAULT");
+  return parser.fail("Expected TYPE, COMMENT, FIRST, AFTER, SYNC IDENTITY, or SET or DROP with NOT NULL or DEFAULT");
 }
 
 function readChange(parser: StatementParser): Change {
@@ -61,7 +62,9 @@ function readChange(parser: StatementParser): Change {
   }
   if (parser.accept("ALTER") || parser.accept("CHANGE")) {
     parser.accept("COLUMN");
-    const [path, changes] = [parser.path(), columnChanges(parser)];
+    const path = parser.path();
+    if (parser.accept("SYNC", "IDENTITY")) return (table, options) => table.syncIdentity(formatPath(path), options);
+    const changes = columnChanges(parser);
     return (table, options) => table.alterColumn(path, changes, options);
   }
   if (parser.accept("ADD", "CONSTRAINT")) {
@@ -71,6 +74,11 @@ function readChange(parser: StatementParser): Change {
   if (parser.accept("DROP", "CONSTRAINT")) {
     const [ifExists, name] = [parser.accept("IF", "EXISTS"), parser.identifier()];
     return (table, options) => table.dropConstraint(name, { ifExists, ...options });
+  }
+  if (parser.accept("DROP", "FEATURE")) {
+    const feature = parser.peek().kind === "string" ? parser.string() : parser.identifier();
+    const truncateHistory = parser.accept("TRUNCATE", "HISTORY");
+    return (table, options) => table.dropFeature(feature, { truncateHistory, ...options });
   }
   if (parser.accept("SET", "TBLPROPERTIES")) {
     const properties = parser.properties();
@@ -85,7 +93,7 @@ function readChange(parser: StatementParser): Change {
     return (table, options) => table.clusterBy(paths, options);
   }
   return parser.fail(
-    "Expected ADD, DROP, RENAME or ALTER COLUMN, ADD or DROP CONSTRAINT, SET or UNSET TBLPROPERTIES, or CLUSTER BY",
+    "Expected ADD, DROP, RENAME or ALTER COLUMN, ADD or DROP CONSTRAINT, DROP FEATURE, SET or UNSET TBLPROPERTIES, or CLUSTER BY",
   );
 }
 

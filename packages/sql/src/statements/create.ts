@@ -1,7 +1,8 @@
 import { hasCode, VarveError } from "@varve/base";
 import { conformColumn, type DataType, mapChildFields } from "@varve/columnar";
 import type { ExpressionInput } from "@varve/expressions";
-import { type CreateOptions, createTable, type Table } from "@varve/table";
+import { isCatalogName } from "@varve/storage";
+import { type CreateOptions, createTable, registerTable, type Table } from "@varve/table";
 import { type Context, commitOptions } from "../context.ts";
 import { commitRows, lazyInput, mapRows, type Rows } from "../rows.ts";
 import { notSupported } from "../text/clause-parser.ts";
@@ -89,7 +90,7 @@ function locationOf(table: TableName, stated: string | undefined, { catalog }: C
     throw new VarveError("UNKNOWN_TABLE", message, { table: table.name });
   }
   const known = catalog.locate(table);
-  if (stated === undefined || stated === known) return known;
+  if (stated === undefined || stated === known || isCatalogName(known)) return known;
   throw new VarveError("INVALID_OPTION", `The table is named as ${known}, so its LOCATION cannot be ${stated}.`, {
     option: "LOCATION",
   });
@@ -132,11 +133,16 @@ export function createStatement(parser: StatementParser): Action {
       if (handle.creation) return commitRows(handle.creation);
       return commitRows({ version: (await handle.snapshot()).version, committed: false, metrics: {}, warnings: [] });
     };
-    const options = { ...(await catalog.optionsFor(location)), ...commitOptions(context) };
+    const place =
+      isCatalogName(location) && stated !== undefined && stated !== location ? { location: stated } : undefined;
+    const tableOptions = await catalog.optionsFor(location);
+    const options = { ...tableOptions, ...place, ...commitOptions(context) };
     // With only a LOCATION, the statement names a table that is already there.
     const mayExist = ifNotExists || (isBare && !original && !replace && stated !== undefined);
-    const existing = mayExist ? await existingAt(location, context) : undefined;
+    const existing = mayExist && (ifNotExists || !place) ? await existingAt(location, context) : undefined;
     if (existing) return report(existing);
+    if (place && isBare && !original && !replace)
+      return report(await registerTable(location, { ...tableOptions, ...place, signal }));
     try {
       if (original) {
         const source = await catalog.openDelta(original.table, signal);

@@ -1,10 +1,12 @@
-import { formatType, isRecord, parseSchema, type Schema } from "@varve/columnar";
+import { VarveError } from "@varve/base";
+import { fieldAt, formatType, isRecord, parseSchema, type Schema } from "@varve/columnar";
 import type { HistoryEntry } from "@varve/table";
 import { isTable } from "../catalog.ts";
 import type { Context } from "../context.ts";
 import { fixedRows } from "../rows.ts";
 import { SparkQueries } from "../spark/query.ts";
 import type { TableName } from "../text/table-names.ts";
+import { showNames } from "./names.ts";
 import type { Action, StatementParser } from "./statement-parser.ts";
 
 const HISTORY = `version long, timestamp timestamp, operation string, operationParameters map<string, string>,
@@ -89,9 +91,26 @@ export function describeStatement(parser: StatementParser): Action {
   });
 }
 
+function partitions(parser: StatementParser): Action {
+  const name = parser.tableName();
+  const filter = parser.accept("WHERE") && { where: parser.expression() };
+  return async ({ catalog, signal }) => {
+    const snapshot = await (await catalog.openDelta(name, signal)).snapshot({ signal });
+    const fields = snapshot.partitionBy.map((column) => fieldAt(snapshot.schema, [column])!);
+    if (fields.length === 0)
+      throw new VarveError("INVALID_SCHEMA", "The table has no partition columns, and so no partitions to show.");
+    return fixedRows(
+      { fields },
+      (await snapshot.partitions({ ...filter, signal })).map(({ values }) => values),
+    );
+  };
+}
+
 export function showStatement(parser: StatementParser): Action {
-  if (parser.accept("TABLES")) return async ({ catalog }) => fixedRows("name string, location string", catalog.list());
-  if (!parser.accept("TBLPROPERTIES")) parser.fail("Expected TABLES or TBLPROPERTIES");
+  const names = showNames(parser);
+  if (names) return names;
+  if (parser.accept("PARTITIONS")) return partitions(parser);
+  if (!parser.accept("TBLPROPERTIES")) parser.fail("Expected CATALOGS, SCHEMAS, TABLES, PARTITIONS or TBLPROPERTIES");
   const name = parser.tableName();
   return async ({ catalog, signal }) => {
     const { properties } = await (await catalog.openDelta(name, signal)).snapshot({ signal });

@@ -12,8 +12,16 @@ import { createStatement } from "./create.ts";
 import { describeStatement, showStatement } from "./describe.ts";
 import { insertStatement } from "./insert.ts";
 import { mergeStatement } from "./merge.ts";
+import { dropStatement } from "./names.ts";
 import { type Action, StatementParser } from "./statement-parser.ts";
-import { optimizeStatement, reorgStatement, restoreStatement, vacuumStatement } from "./upkeep.ts";
+import {
+  generateStatement,
+  optimizeStatement,
+  reorgStatement,
+  repairStatement,
+  restoreStatement,
+  vacuumStatement,
+} from "./upkeep.ts";
 
 /** By first keyword. Each reads what follows it. */
 const STATEMENTS = new Map<string, (parser: StatementParser) => Action>([
@@ -25,6 +33,9 @@ const STATEMENTS = new Map<string, (parser: StatementParser) => Action>([
   ["MERGE", mergeStatement],
   ["TRUNCATE", truncateStatement],
   ["ALTER", alterStatement],
+  ["DROP", dropStatement],
+  ["FSCK", repairStatement],
+  ["GENERATE", generateStatement],
   ["OPTIMIZE", optimizeStatement],
   ["REORG", reorgStatement],
   ["VACUUM", vacuumStatement],

@@ -24,8 +24,54 @@ export function reorgStatement(parser: StatementParser): Action {
   parser.expect("TABLE");
   const name = parser.tableName();
   const filter = parser.accept("WHERE") && { where: parser.expression() };
-  parser.expect("APPLY", "(", "PURGE", ")");
+  parser.expect("APPLY", "(");
+  if (!filter && parser.accept("UPGRADE", "UNIFORM")) return upgradeUniForm(parser, name);
+  parser.expect("PURGE", ")");
   return optimize(name, { ...filter, purge: true });
+}
+
+function upgradeUniForm(parser: StatementParser, name: TableName): Action {
+  parser.expect("(", "ICEBERG_COMPAT_VERSION", "=");
+  const start = parser.peek();
+  const version = parser.number();
+  if (version !== 1 && version !== 2) parser.fail("Expected the version 1 or 2", start);
+  parser.expect(")", ")");
+  return async ({ catalog, signal, onProgress }) => {
+    const table = await catalog.openDelta(name, signal);
+    const { properties } = await table.snapshot({ signal });
+    const compat = `delta.enableIcebergCompatV${version}`;
+    const rivals = [...properties.keys()].filter((key) =>
+      /^delta\.enable(?:IcebergCompatV\d|DeletionVectors)$/.test(key),
+    );
+    const changes = {
+      ...Object.fromEntries(rivals.map((key) => [key, "false"])),
+      [compat]: "true",
+      "delta.universalFormat.enabledFormats": "iceberg",
+    };
+    return commitRows(await table.setProperties(changes, { signal, onProgress }));
+  };
+}
+
+export function repairStatement(parser: StatementParser): Action {
+  parser.expect("REPAIR", "TABLE");
+  const name = parser.tableName();
+  const dryRun = parser.accept("DRY", "RUN");
+  return async ({ catalog, signal, onProgress }) => {
+    const { files, warnings } = await (await catalog.openDelta(name, signal)).repair({ dryRun, signal, onProgress });
+    return { ...fixedRows("path string, lost string", files), warnings };
+  };
+}
+
+export function generateStatement(parser: StatementParser): Action {
+  const format = parser.accept("SYMLINK_FORMAT_MANIFEST")
+    ? "symlink_format_manifest"
+    : parser.accept("ICEBERG")
+      ? "iceberg"
+      : parser.fail("Expected symlink_format_manifest or iceberg");
+  parser.expect("FOR", "TABLE");
+  const name = parser.tableName();
+  return async ({ catalog, signal }) =>
+    fixedRows("version long", [await (await catalog.openDelta(name, signal)).generate(format, { signal })]);
 }
 
 function inSqlTerms(error: unknown): never {

@@ -39,7 +39,7 @@ const BYTES_PER_TIMEOUT = 2 << 20;
 /** A wrong endpoint is far more likely than a host that is about to come back. */
 const UNREACHABLE_RETRIES = 3;
 const PASSING_STATUSES = [408, 429, 500, 502, 503, 504];
-const PASSING_CODES = ["RequestTimeout", "ConditionalRequestConflict", "OperationAborted"];
+const PASSING_CODES = ["RequestTimeout", "ConditionalRequestConflict", "OperationAborted", "ThrottlingException"];
 
 /** Sends requests with bounded concurrency, timeouts and backoff. */
 export class Client {

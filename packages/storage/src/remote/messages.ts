@@ -87,7 +87,7 @@ export function formatQuery(query: Query = {}, encoded = ""): string {
 export function serviceCodeOf(reply: Reply): string | undefined {
   const header = reply.headers.get("x-ms-error-code");
   if (header !== null) return /^\w{1,64}$/.exec(header)?.[0];
-  return /(?:<Code>|"reason":\s*")([\w.]{1,64})[<"]/.exec(textOf(reply))?.[1];
+  return /(?:<Code>|"(?:reason|__type)":\s*")([\w.]{1,64})[<"]/.exec(textOf(reply))?.[1];
 }
 
 export function describeReply(reply: Reply): string {
@@ -97,7 +97,7 @@ export function describeReply(reply: Reply): string {
 
 export function failed(store: string, purpose: Purpose, why: string, facts: object = {}): StorageError {
   const message = `Could not ${purpose.verb} ${describeObject(store, purpose.key)}: ${why}.`;
-  return new StorageError("STORAGE_FAILED", message, { store, key: purpose.key, ...facts });
+  return new StorageError("STORAGE_FAILED", message, { store, key: purpose.key, reason: why, ...facts });
 }
 
 function isRedirect(status: number): boolean {

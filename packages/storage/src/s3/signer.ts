@@ -1,10 +1,10 @@
 import { invalidOption } from "../errors.ts";
 import type { Signer } from "../remote/client.ts";
-import { type CredentialSource, Credentials, missingCredentials, secretText } from "../remote/credentials.ts";
+import { type CredentialSource, Credentials, missingCredentials } from "../remote/credentials.ts";
 import { type Call, formatQuery, type Reply, type Signed } from "../remote/messages.ts";
 import { type CloudOptions, flag, isTrue, parseEndpoint, type Variables, variablesOf } from "../remote/options.ts";
 import { CHECKSUM_HEADER, checksumOf, demandsChecksum } from "./checksums.ts";
-import type { S3Credentials } from "./credentials.ts";
+import { checkAwsCredentials, type S3Credentials } from "./credentials.ts";
 import { regionOf, sessionProvider, zoneOf } from "./directory-bucket.ts";
 import { RequestSigner } from "./signature.ts";
 
@@ -55,13 +55,13 @@ export class S3Signer implements Signer {
     if (!REGION.test(this.#region)) throw invalidOption("region", "a name such as eu-west-1");
     if (!URL.canParse(this.#base())) throw invalidOption("pathStyle", "true when the endpoint is an IP address");
     const source = options.credentials ?? credentialsFrom(variables, bucket);
-    this.#credentials = source === "anonymous" ? undefined : new Credentials(source, checkCredentials);
+    this.#credentials = source === "anonymous" ? undefined : new Credentials(source, checkAwsCredentials);
     if (!isZonal || !this.#credentials) return;
     const own: Signer = {
       sign: (call) => this.#signWith(call, this.#credentials),
       renew: () => this.#credentials!.renew(),
     };
-    this.#session = new Credentials(sessionProvider(`s3://${bucket}`, own, options), checkCredentials);
+    this.#session = new Credentials(sessionProvider(`s3://${bucket}`, own, options), checkAwsCredentials);
   }
 
   async sign(call: Call): Promise<Signed> {
@@ -120,14 +120,4 @@ function credentialsFrom(variables: Variables, bucket: string): S3Credentials | 
   if (accessKeyId && secretAccessKey)
     return { accessKeyId, secretAccessKey, sessionToken: variables("AWS_SESSION_TOKEN") };
   throw missingCredentials(`s3://${bucket}`, "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY", "AWS_SKIP_SIGNATURE");
-}
-
-function checkCredentials({ accessKeyId, secretAccessKey, sessionToken }: S3Credentials): S3Credentials {
-  if (typeof secretAccessKey !== "string" || !secretAccessKey)
-    throw invalidOption("credentials.secretAccessKey", "text");
-  return {
-    accessKeyId: secretText("accessKeyId", accessKeyId),
-    secretAccessKey,
-    sessionToken: sessionToken ? secretText("sessionToken", sessionToken) : undefined,
-  };
 }

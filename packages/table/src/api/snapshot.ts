@@ -10,6 +10,7 @@ import {
 import type { ExpressionInput } from "@varve/expressions";
 import type { TableState } from "../log/state.ts";
 import { planWrite, type WritePlan, type WritePlanOptions } from "../operations/distributed/write-files.ts";
+import { listPartitions, type Partition, type PartitionsOptions } from "../operations/partitions.ts";
 import type { ScanOptions } from "../scan/bind.ts";
 import { planFiles } from "../scan/plan.ts";
 import { bindFilter } from "../scan/skipping.ts";
@@ -71,6 +72,11 @@ export class Snapshot {
         yield add;
     }
     return { [Symbol.asyncIterator]: files, toArray: () => collect(files()) };
+  }
+
+  /** The partitions that hold files, in order, with their sizes. It reads only the log. */
+  partitions(options: PartitionsOptions = {}): Promise<Partition[]> {
+    return listPartitions(this.#state, takeOptions(options));
   }
 
   /** Reads the footer and the deletion vector of one of `files()`, for an engine that reads the pages itself. */

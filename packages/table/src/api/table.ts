@@ -16,6 +16,8 @@ import { type DescribeOptions, describeTable, type TableDetail } from "../operat
 import { type DiffOptions, diff, type TableDiff } from "../operations/diff/diff.ts";
 import { type CommitFilesOptions, commitFiles } from "../operations/distributed/commit-files.ts";
 import type { WriteFilesResult } from "../operations/distributed/write-files.ts";
+import { type DropFeatureOptions, dropFeature } from "../operations/drop-feature/drop-feature.ts";
+import { type GeneratedFormat, generate } from "../operations/generate.ts";
 import { type HistoryEntry, type HistoryOptions, readHistory } from "../operations/history.ts";
 import { type CompactLogOptions, checkpoint, cleanupLog, compactLog } from "../operations/log-upkeep.ts";
 import { merge } from "../operations/merge/merge.ts";
@@ -23,7 +25,10 @@ import type { MergeMetrics, MergeOptions } from "../operations/merge/options.ts"
 import { type OptimizeOptions, optimize } from "../operations/optimize/optimize.ts";
 import type { OptimizeMetrics } from "../operations/optimize/rearrange.ts";
 import { type OverwriteMetrics, type OverwriteOptions, overwrite } from "../operations/overwrite.ts";
+import { listPartitions, type Partition, type PartitionsOptions } from "../operations/partitions.ts";
+import { type RepairOptions, type RepairResult, repair } from "../operations/repair.ts";
 import { type RestoreMetrics, type RestoreOptions, restore } from "../operations/restore.ts";
+import { syncIdentity } from "../operations/sync-identity.ts";
 import { type UpdateMetrics, type UpdateOptions, updateRows } from "../operations/update.ts";
 import { type VacuumOptions, type VacuumResult, vacuum } from "../operations/vacuum/vacuum.ts";
 import type { ScanOptions } from "../scan/bind.ts";
@@ -40,6 +45,8 @@ import { handleWithUpkeep } from "./upkeep.ts";
 export class Table {
   /** The table's URL. */
   readonly location: string;
+  /** Such as `uc://main.sales.orders`, if it was opened by name. */
+  readonly catalogName: string | undefined;
   /** The zone in which its expressions read a time that states none. */
   readonly timeZone: string;
   /** The commit that made this handle, by `createTable`, `convertToDelta` or `clone`. Undefined if it was only opened. */
@@ -50,6 +57,7 @@ export class Table {
   /** @internal */
   constructor(handle: Handle, creation?: CommitResult) {
     this.location = handle.log.context.location;
+    this.catalogName = handle.log.context.entry?.name;
     this.timeZone = handle.log.context.timeZone;
     this.creation = creation;
     this.#handle = handle;
@@ -73,6 +81,12 @@ export class Table {
   async count(options: FilterOptions = {}): Promise<number> {
     checkOptions("count", options, ["where", "signal"]);
     return this.scan(options).count();
+  }
+
+  /** The partitions that hold files, in order, with their sizes. It reads only the log. */
+  async partitions(given: PartitionsOptions = {}): Promise<Partition[]> {
+    const options = takeOptions(given);
+    return listPartitions(await this.#log.latest(options.signal), options);
   }
 
   /** The rows that a range of commits changed. With `follow`, it goes on as new ones land. */
@@ -140,6 +154,16 @@ export class Table {
     return vacuum(this.#log, takeOptions(options));
   }
 
+  /** Takes out of the log the files that storage has lost, so that the other rows can be read again. */
+  repair(options: RepairOptions = {}): Promise<RepairResult> {
+    return repair(this.#handle, takeOptions(options));
+  }
+
+  /** Writes the files by which engines without Delta read the latest version. */
+  generate(format: GeneratedFormat, options: Abortable = {}): Promise<{ version: number }> {
+    return generate(this.#log, format, takeOptions(options));
+  }
+
   /** Creates a table that starts as one version of this one and shares its files. No data is copied. */
   async clone(target: string | URL, options: CloneOptions = {}): Promise<Table> {
     const { handle, creation } = await clone(
@@ -197,6 +221,16 @@ export class Table {
   /** Engines that lack the feature can no longer write, or perhaps read, the table. */
   addFeature(feature: string, options: CommitOptions = {}): Promise<CommitResult> {
     return alter.addFeature(this.#handle, feature, takeOptions(options));
+  }
+
+  /** Undoes what a feature did to the table and takes it out of the protocol, so that engines without it can work again. */
+  dropFeature(feature: string, options: DropFeatureOptions = {}): Promise<CommitResult> {
+    return dropFeature(this.#handle, feature, takeOptions(options));
+  }
+
+  /** Moves an identity column's next value past every value that it holds, as is due after writing some yourself. */
+  syncIdentity(column: string, options: CommitOptions = {}): Promise<CommitResult> {
+    return syncIdentity(this.#handle, column, takeOptions(options));
   }
 
   /** Sets the clustering columns, or with none turns clustering off. No file is rewritten until `optimize`. */

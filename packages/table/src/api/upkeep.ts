@@ -1,18 +1,57 @@
 // What follows each commit, as the hooks that every handle is opened with.
+import { CLUSTERING_DOMAIN, isSameDefinition } from "@varve/delta-protocol";
 import { Handle } from "../commit/handle.ts";
 import type { AfterCommitHook, Landed } from "../commit/hooks.ts";
+import { awaitsName, definitionOf } from "../commit/new-table.ts";
 import type { TableContext } from "../context.ts";
 import { writeCheckpoint } from "../log/checkpoint-writer.ts";
 import { continueChecksums, restartChecksums } from "../log/checksums.ts";
 import { deleteExpiredLogs } from "../log/cleanup.ts";
+import { prepareIceberg, updateIceberg } from "../log/iceberg.ts";
 import { updateManifests } from "../log/manifests.ts";
 import type { TableLog } from "../log/table-log.ts";
+import { allowsUpkeep } from "../log-access/catalogs.ts";
 import { autoCompact } from "../operations/optimize/auto-compact.ts";
 
 const DAY = 86_400_000;
 
 function wasCheckpointed({ state }: Landed): boolean {
   return state.checkpointVersion === state.version;
+}
+
+/** It takes no signal, since a catalog stops taking commits while too many are unpublished. */
+const publication: AfterCommitHook = {
+  code: "PUBLISH_FAILED",
+  what: "copying it into _delta_log",
+  async run({ state }) {
+    await state.context.committer.publish(state.version, undefined);
+  },
+};
+
+/** A catalog keeps its own copy of an external table's columns and properties. */
+const catalogSync: AfterCommitHook = {
+  code: "CATALOG_SYNC_FAILED",
+  what: "telling the catalog of the new definition",
+  async run({ previous, state }) {
+    const { context, config } = state;
+    if (context.entry?.update === undefined || (previous === undefined && awaitsName(context))) return;
+    const isClusteredAnew = (await state.commitActions(undefined)).some(
+      ({ domainMetadata }) => domainMetadata?.domain === CLUSTERING_DOMAIN,
+    );
+    if (previous && isSameDefinition(previous.config, config) && !isClusteredAnew) return;
+    await context.entry.update(await definitionOf(state));
+  },
+};
+
+function iceberg(log: TableLog): AfterCommitHook {
+  return {
+    code: "ICEBERG_FAILED",
+    what: "its Iceberg metadata",
+    prepare: (next, signal) => prepareIceberg(log, next, signal),
+    async run({ state }) {
+      await updateIceberg(log, state);
+    },
+  };
 }
 
 /** The cheap way to a checksum: from the one before it. */
@@ -66,7 +105,7 @@ function dailyLogCleanup(): AfterCommitHook {
       if (!wasCheckpointed(landed) || !config.property("delta.enableExpiredLogCleanup")) return;
       const cutoffDay = Math.floor((context.environment.now() - config.property("delta.logRetentionDuration")) / DAY);
       if (cleanedUpToDay === cutoffDay) return;
-      await deleteExpiredLogs(landed.state, signal);
+      if (await allowsUpkeep(context, "deleteLog", signal)) await deleteExpiredLogs(landed.state, signal);
       cleanedUpToDay = cutoffDay;
     },
   };
@@ -82,7 +121,10 @@ function compaction(handle: Handle): AfterCommitHook {
 
 export function handleWithUpkeep(context: TableContext): Handle {
   return new Handle(context, (handle) => [
+    publication,
     nextChecksum,
+    catalogSync,
+    iceberg(handle.log),
     manifests(handle.log),
     checkpoint(handle.log),
     freshChecksum,

@@ -5,7 +5,9 @@ import {
   type Commit,
   type CommitInfo,
   checkConflicts,
+  type FinishedCommit,
   finishCommit,
+  type IcebergPointer,
   type IsolationLevel,
   isBlindAppend,
   ROW_TRACKING_DOMAIN,
@@ -98,7 +100,7 @@ async function completeActions(
   actions: readonly Action[],
   txnId: string,
   commitInfo: CommitInfo,
-): Promise<readonly Action[]> {
+): Promise<FinishedCommit> {
   const { signal, context } = draft;
   const isTimed = [draft, base].some((scope) => scope?.config.isEnabled("inCommitTimestamp"));
   const tracking = base?.config.supports("rowTracking")
@@ -113,11 +115,12 @@ async function completeActions(
     previousTimestamp: isTimed ? await base?.commitTime(signal) : undefined,
     rowIdHighWaterMark: rowIdHighWaterMark(tracking),
     now: context.environment.now(),
-  }).actions;
+    isThroughCatalog: context.logSource.isCatalog,
+  });
 }
 
 /** Commits a draft, again and again for as long as it loses races that it does not conflict with. */
-export function commit({ log, turns }: Handle, draft: Draft, description: Description): Promise<Landed> {
+export function commit({ log, turns, hooks }: Handle, draft: Draft, description: Description): Promise<Landed> {
   const { context, signal } = draft;
   const transaction: StagedTransaction = { ...draft.staged(), isolation: isolationOf(draft) };
   const commitInfo = commitInfoOf(draft, transaction, description);
@@ -133,17 +136,30 @@ export function commit({ log, turns }: Handle, draft: Draft, description: Descri
         base = latest;
       }
       const version = (base?.version ?? -1) + 1;
-      const actions = await completeActions(draft, base, transaction.actions, txnId, commitInfo);
+      const { actions, config } = await completeActions(draft, base, transaction.actions, txnId, commitInfo);
+      let iceberg: IcebergPointer | undefined;
+      for (const { prepare } of config.hasUniForm ? hooks : [])
+        iceberg ??= await prepare?.(
+          TableState.after(context, base, { version, actions }, Promise.resolve(undefined)),
+          signal,
+        );
       await description.beforeAttempt?.();
       signal?.throwIfAborted();
-      if (await context.committer.commit(version, serializeActions(actions))) {
+      if (
+        await context.committer.commit(version, serializeActions(actions), {
+          actions,
+          before: base?.config,
+          after: config,
+          iceberg,
+        })
+      ) {
         // Without the file's time, the next refresh just loads the table afresh.
         const file = context.logSource.stat(version, undefined).catch(() => undefined);
         const state = TableState.afterOwn(context, base, { version, actions }, file);
         log.adopt(state, { version, actions });
         return { previous: base, state, isStagedByHand: description.isStagedByHand === true };
       }
-      if (base === undefined) throw tableExists(context.location);
+      if (base === undefined) throw tableExists(context.entry?.name ?? context.location);
       stalled = version === triedVersion ? stalled + 1 : 0;
       triedVersion = version;
     }

@@ -1,4 +1,5 @@
 import { VarveError } from "@varve/base";
+import type { IcebergPointer } from "@varve/delta-protocol";
 import type { TableState } from "../log/state.ts";
 
 /** A commit that has succeeded. */
@@ -14,9 +15,11 @@ export interface Landed {
 /** One step of the upkeep that follows each commit. */
 export interface AfterCommitHook {
   /** The code of the warning that a failure gives. */
-  readonly code: `${"CHECKPOINT" | "CHECKSUM" | "MANIFEST" | "LOG_CLEANUP" | "AUTO_COMPACT"}_FAILED`;
+  readonly code: `${"PUBLISH" | "CATALOG_SYNC" | "ICEBERG" | "CHECKPOINT" | "CHECKSUM" | "MANIFEST" | "LOG_CLEANUP" | "AUTO_COMPACT"}_FAILED`;
   /** Completes "Version 3 is committed, but ... failed". */
   readonly what: string;
+  /** Runs before each try at a version, and may refuse it. What it gives goes to the catalog with the commit. */
+  prepare?(next: TableState, signal: AbortSignal | undefined): Promise<IcebergPointer | undefined>;
   /** May give warnings of its own. */
   run(landed: Landed, signal: AbortSignal | undefined): Promise<readonly VarveError[] | undefined>;
 }

@@ -31,7 +31,7 @@ async function copyable(
   // Page headers hold statistics too, so a chunk whose writer may have erred is encoded afresh.
   if (!stored || !file.parquet.hasSoundStatistics(stored)) return undefined;
   const raw = await file.parquet.readRawField(rowGroup, stored[0]!, { signal });
-  return writer.parquet.canCopy(raw) ? raw : undefined;
+  return writer.canCopy(raw) ? raw : undefined;
 }
 
 /**
@@ -73,7 +73,7 @@ export async function copyRowGroup(
       const column = decoded.shift()!;
       return toStoredColumn((await patch?.get(position)?.(column, rowsBefore)) ?? column, schema.fields[index]!.type);
     });
-    await writer.parquet.writeRowGroup(batch.rowCount, await settleAll(parts));
+    await writer.writeRowGroup(batch.rowCount, await settleAll(parts));
     rowsBefore += batch.rowCount;
   }
 }

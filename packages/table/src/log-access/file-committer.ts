@@ -1,8 +1,7 @@
 import { hasCode, VarveError } from "@varve/base";
 import { compareBytes } from "@varve/columnar";
-import { commitName } from "@varve/delta-protocol";
+import { type Committer, commitName } from "@varve/delta-protocol";
 import { backOff } from "./back-off.ts";
-import type { Committer } from "./contract.ts";
 import { type LogFolder, logKey, readLogFileIfPresent } from "./log-folder.ts";
 
 const MAX_SETTLING_ATTEMPTS = 6;

@@ -1,5 +1,4 @@
-import { commitName, type ListedFile, versionPrefix } from "@varve/delta-protocol";
-import type { KnownLog, LogSource } from "./contract.ts";
+import { commitName, type KnownLog, type ListedFile, type LogSource, versionPrefix } from "@varve/delta-protocol";
 import { type LogFolder, listed, logKey, readCheckpointHint, statLogFile } from "./log-folder.ts";
 import { probeLog } from "./probe.ts";
 

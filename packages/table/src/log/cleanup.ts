@@ -42,10 +42,15 @@ async function proveReadable(
  * The names to delete, in stages of which each must end before the next begins. A protected checkpoint must outlive the
  * commits that it stands for, and a sidecar its checkpoint.
  */
-async function expiredNames(state: TableState, listing: readonly ListedFile[], signal: Signal): Promise<string[][]> {
+async function expiredNames(
+  state: TableState,
+  listing: readonly ListedFile[],
+  signal: Signal,
+  before: number | undefined,
+): Promise<string[][]> {
   const { context, config } = state;
   const now = context.environment.now();
-  const { expired, checkpoints } = await searchTimes(context, planLogCleanup(listing, config, now), signal);
+  const { expired, checkpoints } = await searchTimes(context, planLogCleanup(listing, config, now, before), signal);
   if (expired.length === 0) return [];
   await requireWholeLog(state, listing, signal);
   if (!(await proveReadable(context, listing, checkpoints.at(-1)!.version, signal))) return [];
@@ -63,10 +68,20 @@ async function expiredNames(state: TableState, listing: readonly ListedFile[], s
   ];
 }
 
-/** Deletes the log files that have outlived the retention, and says how many. */
-export async function deleteExpiredLogs(state: TableState, signal: Signal): Promise<number> {
+/** The first version that could still be read, were the log cleaned up to a time. */
+export function firstKeptVersion({ context, config }: TableState, before: number, signal: Signal): Promise<number> {
+  return withListing(context, signal, async (listing) => {
+    const plan = planLogCleanup(listing, config, context.environment.now(), before);
+    const { expired, checkpoints } = await searchTimes(context, plan, signal);
+    const startsAtZero = expired.length === 0 && listing.some(({ name }) => name === context.logSource.nameOf(0));
+    return startsAtZero ? 0 : checkpoints.at(-1)!.version;
+  });
+}
+
+/** Deletes the log files that have outlived the retention, or that date from `before`, and says how many. */
+export async function deleteExpiredLogs(state: TableState, signal: Signal, before?: number): Promise<number> {
   const { context } = state;
-  const stages = await withListing(context, signal, (listing) => expiredNames(state, listing, signal));
+  const stages = await withListing(context, signal, (listing) => expiredNames(state, listing, signal, before));
   for (const names of stages) {
     // Oldest first, so that an interruption can leave gaps only within one group.
     for (let start = 0; start < names.length; start += DELETES_AT_ONCE)

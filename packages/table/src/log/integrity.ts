@@ -90,7 +90,7 @@ export async function readChecksum(
 }
 
 function definitionText(tail: LogTail, base: readonly Action[]): string {
-  const { protocol, metaData, schema } = tail.config(base);
+  const { protocol, metaData, schema } = tail.config(base, undefined, true);
   const properties = [...metaData.configuration].sort();
   return JSON.stringify([[...featuresOf(protocol)].sort(), formatSchemaString(schema), properties]);
 }

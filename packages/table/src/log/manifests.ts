@@ -1,4 +1,5 @@
 // Symlink manifests: for each partition, a list of its data files, by which Athena, Presto and Redshift read a table.
+import { VarveError } from "@varve/base";
 import { encodeUtf8 } from "@varve/columnar";
 import {
   type Action,
@@ -62,13 +63,19 @@ function touchedFolders(config: TableConfig, actions: readonly Action[]): Set<st
   return folders;
 }
 
+function cannotList(what: string, remedy: string): VarveError {
+  const message = `A symlink manifest cannot express ${what}, so its readers would get wrong rows. ${remedy}.`;
+  return new VarveError("UNSUPPORTED_FEATURE", message, { feature: what });
+}
+
 /** The text of each manifest, which is empty where a partition has no files left. */
 async function manifestsOf(state: TableState, only: ReadonlySet<string> | undefined): Promise<Map<string, string>> {
   const { context, config } = state;
   const folders = only ?? [...(await storedFolders(context)), ""];
   const texts = new Map([...folders].map((folder) => [folder, ""]));
-  for await (const files of liveFiles(state, { fields: ["size", "partitionValues"] })) {
-    for (const { path, partitionValues } of files.adds()) {
+  for await (const files of liveFiles(state, { fields: ["size", "partitionValues", "deletionVector"] })) {
+    for (const { path, partitionValues, deletionVector } of files.adds()) {
+      if (deletionVector) throw cannotList("deletion vectors", "Run optimize with purge first");
       const folder = folderOf(config, partitionValues);
       if (!only || only.has(folder)) texts.set(folder, (texts.get(folder) ?? "") + lineOf(context, path));
     }
@@ -86,6 +93,18 @@ async function storeManifest({ context, config }: TableState, folder: string, te
   else await store.delete([prefix + NAME]);
 }
 
+async function storeManifests(state: TableState, texts: Iterable<[string, string]>): Promise<void> {
+  await collect(
+    mapAhead(texts, { width: 16, signal: undefined }, ([folder, text]) => storeManifest(state, folder, text)),
+  );
+}
+
+/** Writes every manifest of a version, and deletes those of partitions that are gone. */
+export async function generateManifests(state: TableState): Promise<void> {
+  if (state.config.mappingMode !== "none") throw cannotList("mapped columns", "Drop the feature columnMapping first");
+  await storeManifests(state, await manifestsOf(state, undefined));
+}
+
 /** Brings the manifests up to a commit, if the table asks for them. It takes no signal: stale ones give wrong rows. */
 export async function updateManifests(log: TableLog, committed: TableState): Promise<void> {
   if (!committed.config.property(MANIFEST_PROPERTY)) return;
@@ -97,9 +116,7 @@ export async function updateManifests(log: TableLog, committed: TableState): Pro
   for (let state = committed; state.config.property(MANIFEST_PROPERTY); ) {
     const due = [...(await manifestsOf(state, only))].filter(([folder, text]) => written.get(folder) !== text);
     if (due.length === 0) return;
-    await collect(
-      mapAhead(due, { width: 16, signal: undefined }, ([folder, text]) => storeManifest(state, folder, text)),
-    );
+    await storeManifests(state, due);
     for (const [folder, text] of due) written.set(folder, text);
     const latest = await log.latest(undefined);
     if (latest.version === state.version) return;

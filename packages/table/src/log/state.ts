@@ -104,7 +104,7 @@ export class TableState implements ReadScope {
       const read = (segment: LogSegment): Promise<Opened> => openSegment(context, segment, options.signal);
       const { replay, base, last, checksum } = await withSegment(context, options, read);
       // Outside the search for a readable checkpoint: as in Spark, one that reads but lacks these is an error.
-      const config = replay.tail.config(base);
+      const config = replay.tail.config(base, undefined, context.logSource.isCatalog);
       const own = checksum?.metadata.id === config.metaData.id && !options.unchecked ? checksum : undefined;
       const state = new TableState(context, config, replay, last, own);
       if (!options.unchecked && hasDoubtfulCommit(replay.tail)) await state.checkAgainstChecksum(options.signal);
@@ -133,7 +133,7 @@ export class TableState implements ReadScope {
     const tail = before.extend(commit);
     return new TableState(
       context,
-      tail.config([], previous?.config),
+      tail.config([], previous?.config, context.logSource.isCatalog),
       { checkpoint, tail },
       { file, actions: commit.actions },
     );
@@ -248,7 +248,8 @@ export class TableState implements ReadScope {
       if (!isUnreadable(error) || !this.#replay.checkpoint) throw error;
       const tryOther = async (segment: LogSegment): Promise<Result> => {
         const { checkpoint, tail } = await replaySegment(this.context, segment, signal);
-        const { metaData } = tail.config(await checkpoint?.actions(["protocol", "metaData"], signal));
+        const base = await checkpoint?.actions(["protocol", "metaData"], signal);
+        const { metaData } = tail.config(base, undefined, this.context.logSource.isCatalog);
         if (metaData.id !== this.config.metaData.id) throw error;
         const result = await use({ checkpoint, tail });
         this.#replay = { checkpoint, tail };

@@ -13,6 +13,7 @@ import type { ExpressionInput } from "@varve/expressions";
 import type { Draft } from "../commit/draft.ts";
 import type { Handle } from "../commit/handle.ts";
 import { COMMIT_OPTIONS, type CommitOptions, type CommitResult, transact } from "../commit/transact.ts";
+import { rewriteFiles } from "../edit/rewrite-files.ts";
 import { DataFile } from "../scan/data-file.ts";
 import { type ColumnName, pathOf, project, resolveColumn, resolveColumns } from "../scan/projection.ts";
 import { readFiles } from "../scan/read-files.ts";
@@ -203,8 +204,9 @@ export function dropConstraint(handle: Handle, name: string, options: DropOption
 
 /** Adds each file that has no row ids again, so that the commit gives it some. */
 async function backfillRowIds(draft: Draft): Promise<void> {
+  const rewritten = new Set(draft.actions.map(({ remove }) => remove?.path));
   for await (const { add } of draft.files()) {
-    if (add.baseRowId !== undefined) continue;
+    if (add.baseRowId !== undefined || rewritten.has(add.path)) continue;
     const isCounted = protocol.recordCountOf(add) !== undefined;
     const stats = isCounted
       ? protocol.withVettedStats(draft.config, add).stats
@@ -213,11 +215,18 @@ async function backfillRowIds(draft: Draft): Promise<void> {
   }
 }
 
+function suitsIceberg({ tags, deletionVector }: protocol.AddFile, version: number): boolean {
+  return tags?.get(protocol.ICEBERG_TAG) === String(version) && (version === 3 || deletionVector === undefined);
+}
+
 export function setProperties(handle: Handle, properties: TextMap, options: CommitOptions): Promise<CommitResult> {
   return alter(handle, { call: "setProperties", operation: "SET TBLPROPERTIES" }, options, async (draft) => {
     const given = textMap("properties", properties);
     const tracked = draft.config.isEnabled("rowTracking");
     if (given.size > 0) draft.config = protocol.setProperties(draft.config, given, draft.changeContext);
+    const compat = draft.config.icebergCompat;
+    if (compat !== undefined && compat !== draft.base!.config.icebergCompat)
+      await rewriteFiles(draft, (add) => !suitsIceberg(add, compat));
     if (!tracked && draft.config.isEnabled("rowTracking")) await backfillRowIds(draft);
     return { properties: JSON.stringify(Object.fromEntries(given)) };
   });

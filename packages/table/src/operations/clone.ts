@@ -1,42 +1,56 @@
 import { checkOptions, VarveError } from "@varve/base";
-import { type AddFile, CLUSTERING_DOMAIN, setProperties, TableConfig, withVettedStats } from "@varve/delta-protocol";
-import { isUrl, namesStore, parseLocation, type Store } from "@varve/storage";
+import {
+  type AddFile,
+  CLUSTERING_DOMAIN,
+  setProperties,
+  TableConfig,
+  withoutCatalog,
+  withVettedStats,
+} from "@varve/delta-protocol";
+import { isCatalogName, isUrl, namesStore, parseLocation, type Store } from "@varve/storage";
 import { requireNoTable } from "../commit/commit-loop.ts";
 import { Draft } from "../commit/draft.ts";
 import type { OpenHandle } from "../commit/handle.ts";
-import { type Created, finish } from "../commit/transact.ts";
 import {
-  absoluteUrl,
-  addressOf,
-  createContext,
-  TABLE_OPTIONS,
-  type TableContext,
-  type TableOptions,
-} from "../context.ts";
+  awaitsName,
+  contextToCreate,
+  type PlaceOptions,
+  recordedName,
+  registerName,
+  withRequiredProperties,
+} from "../commit/new-table.ts";
+import { type Created, finish } from "../commit/transact.ts";
+import { absoluteUrl, addressOf, TABLE_OPTIONS, type TableContext, type TableOptions } from "../context.ts";
 import type { TableState } from "../log/state.ts";
 import type { TableLog } from "../log/table-log.ts";
 import { loadVersion, type VersionOptions } from "../log/time-travel.ts";
 import { vectorPath } from "../scan/deleted-rows.ts";
 import { planFiles } from "../scan/plan.ts";
 import { checkFilesExist } from "../scan/present-files.ts";
-import { type LongOptions, type TextMap, textMap } from "../support/options.ts";
+import { invalidOption, type LongOptions, type TextMap, textMap } from "../support/options.ts";
 
 /** The table options are the clone's. They default to the source's, its storage too where the target lies in it. */
-export interface CloneOptions extends VersionOptions, TableOptions, LongOptions {
+export interface CloneOptions extends VersionOptions, PlaceOptions, LongOptions {
   /** Set on top of the source's. */
   readonly properties?: TextMap | undefined;
   readonly userMetadata?: string | undefined;
 }
 
-const CLONE_OPTIONS = ["version", "timestamp", "properties", "userMetadata", "onProgress", ...TABLE_OPTIONS];
+const CLONE_OPTIONS = [
+  "location",
+  "version",
+  "timestamp",
+  "properties",
+  "userMetadata",
+  "onProgress",
+  ...TABLE_OPTIONS,
+];
 
 async function targetContext(source: TableContext, target: string | URL, options: CloneOptions): Promise<TableContext> {
   const location = target instanceof URL ? target.href : target;
   const { store, isCallersStore, kernels, timeZone, isolation, memoryBudget, environment } = source;
-  const inSameStore =
-    typeof location === "string" && isUrl(location)
-      ? namesStore(parseLocation(location).storeUrl, store.url)
-      : isCallersStore;
+  const isPlace = typeof location === "string" && isUrl(location) && !isCatalogName(location);
+  const inSameStore = isPlace ? namesStore(parseLocation(location).storeUrl, store.url) : isCallersStore;
   const inherited: TableOptions = {
     storage: inSameStore ? store : undefined,
     kernels: options.native === undefined ? kernels : undefined,
@@ -46,7 +60,7 @@ async function targetContext(source: TableContext, target: string | URL, options
     environment,
   };
   const given = Object.entries(options).filter(([, value]) => value !== undefined);
-  const context = await createContext(location, { ...inherited, ...Object.fromEntries(given) });
+  const context = await contextToCreate(location, { ...inherited, ...Object.fromEntries(given) });
   const others = options.resolveStore ?? source.resolveStore;
   if (context.store.url === store.url) return { ...context, resolveStore: others };
   // The handle that comes back can read the source's files at once; one opened later needs resolveStore.
@@ -89,17 +103,24 @@ async function requireSameService(
   throw new VarveError("INVALID_LOCATION", message, { storeUrl });
 }
 
-function clonedConfig({ config }: TableState, { environment }: TableContext): TableConfig {
+function clonedConfig(source: TableState, target: TableContext): TableConfig {
+  const { environment } = target;
+  const config = withoutCatalog(source.config);
   const configuration = new Map(config.metaData.configuration);
   // It names a version of the source's log.
   configuration.delete("delta.requireCheckpointProtectionBeforeVersion");
   return new TableConfig(config.protocol, {
     ...config.metaData,
     id: environment.uuid(),
-    name: undefined,
+    name: recordedName(target),
     createdTime: environment.now(),
     configuration,
   });
+}
+
+function refuseNewIceberg(source: TableConfig, clone: TableConfig): void {
+  if (clone.icebergCompat === undefined || clone.icebergCompat === source.icebergCompat) return;
+  throw invalidOption("properties", "without Iceberg compatibility; set that afterwards, which rewrites the files");
 }
 
 /** Creates a table whose first version points at the files of one version of another. */
@@ -111,11 +132,12 @@ export async function clone(
 ): Promise<Created> {
   checkOptions("clone", options, CLONE_OPTIONS);
   const { version, timestamp, signal } = options;
-  const properties = textMap("properties", options.properties);
+  const given = textMap("properties", options.properties);
   const source = await loadVersion(sourceLog, { version, timestamp, signal });
   const handle = open(await targetContext(source.context, target, options));
   const { log } = handle;
   await requireNoTable(log, signal);
+  const properties = withRequiredProperties(log.context, given);
   const creation = await finish(
     handle,
     new Draft(log.context, undefined, clonedConfig(source, log.context), options),
@@ -124,6 +146,7 @@ export async function clone(
       const domainMetadata = (await source.domains(signal)).get(CLUSTERING_DOMAIN);
       if (domainMetadata) draft.apply({ config: draft.config, actions: [{ domainMetadata }] });
       if (properties.size > 0) draft.config = setProperties(draft.config, properties, draft.changeContext);
+      refuseNewIceberg(source.config, draft.config);
       const { files, bytes } = await checkFilesExist(source, "cloned", options);
       let isChecked = false;
       for await (const { add } of planFiles(source, { signal })) {
@@ -145,5 +168,6 @@ export async function clone(
       };
     },
   );
+  if (awaitsName(log.context)) await registerName(await log.latest(undefined));
   return { handle, creation };
 }

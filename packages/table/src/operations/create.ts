@@ -5,6 +5,14 @@ import type { ExpressionInput } from "@varve/expressions";
 import { tableExists } from "../commit/commit-loop.ts";
 import { Draft } from "../commit/draft.ts";
 import type { Handle, OpenHandle } from "../commit/handle.ts";
+import {
+  awaitsName,
+  contextToCreate,
+  type PlaceOptions,
+  recordedName,
+  registerName,
+  withRequiredProperties,
+} from "../commit/new-table.ts";
 import { stageRows } from "../commit/stage-rows.ts";
 import {
   COMMIT_OPTIONS,
@@ -14,7 +22,7 @@ import {
   finish,
   partitionParameter,
 } from "../commit/transact.ts";
-import { chooseKernels, createContext, TABLE_OPTIONS, type TableContext, type TableOptions } from "../context.ts";
+import { chooseKernels, createContext, TABLE_OPTIONS, type TableContext } from "../context.ts";
 import { removeAllFiles } from "../edit/delete-rows.ts";
 import type { TableState } from "../log/state.ts";
 import { type ColumnName, resolveColumns } from "../scan/projection.ts";
@@ -31,7 +39,7 @@ import { WRITE_OPTIONS, type WriteOptions } from "../write/options.ts";
 import { RowRules } from "../write/rules.ts";
 import { requireSchema, shapeInput } from "../write/shaped-input.ts";
 
-export interface CreateOptions extends TableOptions, WriteOptions, CommitOptions {
+export interface CreateOptions extends PlaceOptions, WriteOptions, CommitOptions {
   /** Text such as `"id long not null, name string"`. By default, that of `data`. */
   readonly schema?: string | Schema | undefined;
   /** Rows for the table's first version. */
@@ -52,6 +60,7 @@ export interface CreateOptions extends TableOptions, WriteOptions, CommitOptions
 }
 
 const DEFINITION_OPTIONS = [
+  "location",
   "schema",
   "data",
   "partitionBy",
@@ -66,14 +75,15 @@ const DEFINITION_OPTIONS = [
 ];
 const CREATE_OPTIONS = [...new Set([...DEFINITION_OPTIONS, ...WRITE_OPTIONS, ...COMMIT_OPTIONS, ...TABLE_OPTIONS])];
 
-function define({ environment }: TableContext, schema: Schema, options: CreateOptions): TableChange {
-  const { partitionBy = [], clusterBy = [], constraints = {}, name, description } = options;
+function define(context: TableContext, schema: Schema, options: CreateOptions): TableChange {
+  const { environment } = context;
+  const { partitionBy = [], clusterBy = [], constraints = {}, name = recordedName(context), description } = options;
   checkPartitionBy(partitionBy);
   if (!isRecord(constraints)) throw invalidOption("constraints", "an object of conditions by name");
   for (const [option, text] of Object.entries({ name, description })) {
     if (text !== undefined && typeof text !== "string") throw invalidOption(option, "text");
   }
-  const properties = textMap("properties", options.properties);
+  const properties = withRequiredProperties(context, textMap("properties", options.properties));
   for (const [key, condition] of Object.entries(constraints))
     properties.set(`delta.constraints.${key}`, storedSql(condition, schema));
   const definition = {
@@ -124,14 +134,23 @@ export async function create(open: OpenHandle, location: string | URL, given: Cr
   });
   const [ifNotExists, replace] = [flag("ifNotExists", options.ifNotExists), flag("replace", options.replace)];
   if (ifNotExists && replace) throw invalidOption("replace", "left out when ifNotExists is given");
-  const handle = open(await createContext(location, options));
-  const { log } = handle;
-  const existing = await log.latestIfAny(options.signal);
   try {
-    if (existing && !replace) throw tableExists(log.context.location);
-    return { handle, creation: await writeDefinition(handle, existing, options) };
+    const handle = open(await contextToCreate(location, options));
+    const { log } = handle;
+    const { context } = log;
+    const existing = await log.latestIfAny(options.signal);
+    if (existing && !replace && !ifNotExists) {
+      const name = awaitsName(context) ? undefined : context.entry?.name;
+      throw tableExists(name ?? context.location, awaitsName(context) ? "register it" : undefined);
+    }
+    const creation = existing && ifNotExists ? undefined : await writeDefinition(handle, existing, options);
+    if (awaitsName(context)) await registerName(await log.latest(undefined));
+    return { handle, ...(creation && { creation }) };
   } catch (error) {
     if (!ifNotExists || !hasCode(error, "TABLE_EXISTS")) throw error;
+    // A rival has made it meanwhile. One that has yet to register it leaves only the refusal to report.
+    const handle = open(await createContext(location, options).catch(() => Promise.reject(error)));
+    await handle.log.latest(options.signal);
     return { handle };
   }
 }

@@ -6,6 +6,7 @@ import { checkCommit, requireWholeCommit } from "../log/commit-check.ts";
 import { readCommits, versionsBetween } from "../log/commits.ts";
 import type { TableState } from "../log/state.ts";
 import type { TableLog } from "../log/table-log.ts";
+import { requireUpkeep } from "../log-access/catalogs.ts";
 import { logKey, prepareToReplace } from "../log-access/log-folder.ts";
 import { type Abortable, invalidOption, wholeNumber } from "../support/options.ts";
 import { collect } from "../support/streams.ts";
@@ -61,5 +62,6 @@ export async function compactLog(log: TableLog, options: CompactLogOptions): Pro
 
 export async function cleanupLog(log: TableLog, options: Abortable): Promise<{ numDeletedFiles: number }> {
   checkOptions("cleanupLog", options, ["signal"]);
+  await requireUpkeep(log.context, "deleteLog", options.signal);
   return { numDeletedFiles: await deleteExpiredLogs(await latestWritable(log, options.signal), options.signal) };
 }

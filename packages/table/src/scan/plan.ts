@@ -18,6 +18,7 @@ import type { TableState } from "../log/state.ts";
 import { pacer } from "../support/streams.ts";
 import type { PlannedFile } from "./read-files.ts";
 import type { Filter, SkipCounts } from "./skipping.ts";
+import { withVariantBounds } from "./variant-bounds.ts";
 
 export interface PlanOptions {
   readonly filter?: Filter | undefined;
@@ -34,7 +35,7 @@ export function pruneFiles(
 ): { mayMatch: Bitmap; allMatch: Bitmap } {
   if (predicate === undefined || files.liveCount === 0) return { mayMatch: files.live, allMatch: files.live };
   const { mayMatch, allMatch } = prune(predicate, files.length, (path) =>
-    files.firstHandBounds(config, path, { timeZone: context.timeZone }),
+    withVariantBounds(files.firstHandBounds(config, path, { timeZone: context.timeZone }), files, config, path),
   );
   return { mayMatch: andBits(mayMatch, files.live, files.length), allMatch };
 }

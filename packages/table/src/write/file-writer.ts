@@ -1,10 +1,31 @@
-import type { Batch, Bounds, ColumnPath, Field } from "@varve/columnar";
-import { type AddFile, encodePath, formatStats, nanTags, partitionDirectory } from "@varve/delta-protocol";
-import { ParquetWriter } from "@varve/parquet";
+import {
+  type Batch,
+  type Bounds,
+  type Column,
+  type ColumnPath,
+  type Field,
+  repeatValue,
+  type Schema,
+  type StructColumn,
+  shredVariant,
+} from "@varve/columnar";
+import {
+  type AddFile,
+  encodePath,
+  formatStats,
+  ICEBERG_TAG,
+  nanTags,
+  type PartitionValues,
+  parsePartitionValues,
+  partitionDirectory,
+  type TableConfig,
+} from "@varve/delta-protocol";
+import { ParquetWriter, type RawField, type WriterOptions } from "@varve/parquet";
 import type { Upload } from "@varve/storage";
 import type { ReadScope } from "../context.ts";
 import type { NewFiles } from "./new-files.ts";
 import { type CompressionOptions, parquetSettings } from "./parquet-settings.ts";
+import { shreddedField, shredsVariants, variantBounds } from "./shredding.ts";
 import { type StoredForm, storedForm, toStoredBatch } from "./stored-form.ts";
 
 /** A table at one version, as far as writing its files needs. */
@@ -47,65 +68,130 @@ function newFilePath(
   return isChangeData ? `_change_data/${folder}cdc-00000-${ending}` : `${folder}part-00000-${ending}`;
 }
 
+/** A partition's values as the columns that a file stores after all others, where the table asks for that. */
+function storedPartition({ config, context }: ReadScope, values: PartitionValues): { field: Field; value: Column }[] {
+  return (config.storesPartitionColumns ? config.partitionFields : []).map((logical) => {
+    const field = config.physicalSchema.fields[config.schema.fields.indexOf(logical)]!;
+    const value = parsePartitionValues(logical, [values.get(field.name)], { timeZone: context.timeZone });
+    return { field, value };
+  });
+}
+
+/** Whether a table's files hold just what its `StoredForm` says. */
+export function storesPlainly(config: TableConfig): boolean {
+  return !shredsVariants(config) && !(config.storesPartitionColumns && config.partitionFields.length > 0);
+}
+
 /** Writes one data file of one partition. */
 export class FileWriter {
   /** The table's columns, then the extra ones. */
   readonly fields: readonly Field[];
   readonly form: StoredForm;
-  readonly parquet: ParquetWriter;
   readonly #scope: WriteScope;
-  readonly #partitionValues: ReadonlyMap<string, string | null>;
+  readonly #partitionValues: PartitionValues;
+  readonly #partition: readonly { readonly field: Field; readonly value: Column }[];
   readonly #isChangeData: boolean;
-  #hasMeasured = false;
+  readonly #settings: WriterOptions;
   readonly #path: string;
   readonly #upload: Upload;
+  /** Where variants are shredded, the first rows decide how, and so the file has no schema until then. */
+  #file: { readonly schema: Schema; readonly parquet: ParquetWriter } | undefined;
+  #hasMeasured = false;
 
-  constructor(scope: WriteScope, partitionValues: ReadonlyMap<string, string | null>, options: FileOptions = {}) {
+  constructor(scope: WriteScope, partitionValues: PartitionValues, options: FileOptions = {}) {
     const { extraFields = [], isChangeData = false } = options;
     const settings = parquetSettings(scope, options);
     this.fields = [...scope.config.schema.fields, ...extraFields];
     this.form = storedForm(scope.config, extraFields);
     this.#scope = scope;
     this.#partitionValues = partitionValues;
+    this.#partition = isChangeData ? [] : storedPartition(scope, partitionValues);
     this.#isChangeData = isChangeData;
+    this.#settings = { ...settings, signal: scope.signal };
     this.#path = newFilePath(scope, partitionValues, settings.compression, isChangeData);
-    this.parquet = new ParquetWriter({ write: (bytes: Uint8Array) => this.#upload.write(bytes) }, this.form.schema, {
-      ...settings,
-      signal: scope.signal,
-    });
-    this.#upload = scope.newFiles.create(this.#path, () => this.parquet.abort());
+    if (isChangeData || !shredsVariants(scope.config)) this.#open(this.form.schema.fields);
+    this.#upload = scope.newFiles.create(this.#path, async () => this.#file?.parquet.abort());
+  }
+
+  /** It is there once rows have been written. */
+  get parquet(): Pick<ParquetWriter, "rowCount" | "writtenBytes" | "bufferedBytes" | "flush" | "recode"> {
+    return this.#file!.parquet;
   }
 
   /** The batch holds `fields`. */
   write(batch: Batch): Promise<void> {
-    return this.parquet.write(toStoredBatch(this.form, batch));
+    const { rowCount, columns } = toStoredBatch(this.form, batch);
+    const stored = this.#complete(rowCount, columns);
+    return this.#file!.parquet.write({ schema: this.#file!.schema, rowCount, columns: stored });
+  }
+
+  canCopy(field: RawField): boolean {
+    return this.#file?.parquet.canCopy(field) ?? false;
+  }
+
+  /** Takes a column or a stored field for each field of `form`. */
+  writeRowGroup(rowCount: number, parts: readonly (Column | RawField)[]): Promise<void> {
+    const stored = this.#complete(rowCount, parts);
+    return this.#file!.parquet.writeRowGroup(rowCount, stored);
   }
 
   /** Whether the file is about that large. An estimate that says so is checked by encoding what is held. */
   async hasReached(bytes: number): Promise<boolean> {
+    const { parquet } = this.#file!;
     // Until a row group has shown how the rows compress, the estimate may be half the truth.
-    const doubt = this.#hasMeasured || this.parquet.writtenBytes > 0 ? 1 : 1.5;
-    if (this.parquet.estimatedBytes * doubt < bytes) return false;
+    const doubt = this.#hasMeasured || parquet.writtenBytes > 0 ? 1 : 1.5;
+    if (parquet.estimatedBytes * doubt < bytes) return false;
     this.#hasMeasured = true;
-    await this.parquet.flush();
-    return this.parquet.estimatedBytes >= bytes * 0.9;
+    await parquet.flush();
+    return parquet.estimatedBytes >= bytes * 0.9;
   }
 
   async close(): Promise<AddFile> {
     const { context, config } = this.#scope;
-    const { byteLength, rowCount, columns } = await this.parquet.close();
+    const { byteLength, rowCount, columns } = await this.#file!.parquet.close();
     await this.#upload.finish();
-    const bounds = new Map(columns.map((column) => [JSON.stringify(column.path), column.bounds]));
-    const boundsOf = (path: ColumnPath): Bounds | undefined => bounds.get(JSON.stringify(path));
-    const tags = this.#isChangeData ? undefined : nanTags(config, boundsOf);
-    return {
-      ...(tags && { tags }),
+    const file = {
       path: encodePath(this.#path),
       partitionValues: this.#partitionValues,
       size: byteLength,
       modificationTime: context.environment.now(),
       dataChange: true,
-      stats: this.#isChangeData ? undefined : formatStats(config, rowCount, boundsOf, this.#scope.clusteringColumns),
     };
+    if (this.#isChangeData) return file;
+    const bounds = new Map(columns.map((column) => [JSON.stringify(column.path), column.bounds]));
+    const leafBounds = (path: ColumnPath): Bounds | undefined => bounds.get(JSON.stringify(path));
+    // A shredded variant is null where its metadata is.
+    const boundsOf = (path: ColumnPath): Bounds | undefined => leafBounds(path) ?? leafBounds([...path, "metadata"]);
+    const partBoundsOf = ([name, inner]: ColumnPath): [string, string] | undefined => {
+      const field = this.#file!.schema.fields.find((stored) => stored.name === name)!;
+      const stringLength = config.property("delta.dataSkippingStringPrefixLength");
+      return inner === undefined && field.type.kind === "struct"
+        ? variantBounds(field, leafBounds, stringLength)
+        : undefined;
+    };
+    const compat = config.icebergCompat;
+    const nans = nanTags(config, boundsOf);
+    const tags = compat ? new Map(nans).set(ICEBERG_TAG, String(compat)) : nans;
+    const stats = formatStats(config, rowCount, boundsOf, this.#scope.clusteringColumns, partBoundsOf);
+    return { ...(tags && { tags }), ...file, stats };
+  }
+
+  #open(fields: readonly Field[]): void {
+    const schema = { fields: [...fields, ...this.#partition.map(({ field }) => field)] };
+    const sink = { write: (bytes: Uint8Array) => this.#upload.write(bytes) };
+    this.#file = { schema, parquet: new ParquetWriter(sink, schema, this.#settings) };
+  }
+
+  /** From the fields of `form` to those of the file. */
+  #complete<Part extends Column | RawField>(rowCount: number, parts: readonly Part[]): (Part | Column)[] {
+    const own = this.form.schema.fields;
+    if (this.#file === undefined) this.#open(own.map((field, index) => shreddedField(field, parts[index] as Column)));
+    const { fields } = this.#file!.schema;
+    return [
+      ...parts.map((part, index) =>
+        fields[index] === own[index] ? part : shredVariant(part as StructColumn, fields[index]!.type),
+      ),
+      ...this.#partition.map(({ value }) => repeatValue(value, 0, rowCount)),
+    ];
   }
 }

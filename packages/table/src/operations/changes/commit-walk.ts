@@ -79,7 +79,7 @@ export async function* walkCommits(log: TableLog, walk: Walk): AsyncGenerator<Ti
       const before = config;
       config = LogTail.after(commit.version - 1)
         .extend(commit)
-        .config([], before);
+        .config([], before, context.logSource.isCatalog);
       // The two kinds of time are not ordered against each other, so only file times are made to increase.
       previousTime = isTimedInCommit(latest.config, commit.version)
         ? commit.time

@@ -25,11 +25,12 @@ import {
   type TableOptions,
 } from "../../context.ts";
 import { DataFile } from "../../scan/data-file.ts";
+import { hasShreddedVariant } from "../../scan/shredded-files.ts";
 import { footerBounds } from "../../scan/skipping.ts";
 import { flag, invalidOption, type LongOptions, type TextMap, takeOptions, textMap } from "../../support/options.ts";
 import { mapAhead } from "../../support/streams.ts";
 import { schemaOption } from "../../write/definition.ts";
-import { hasShreddedVariant, withFileSchema } from "./file-schemas.ts";
+import { withFileSchema } from "./file-schemas.ts";
 import { listDataFiles } from "./hive-folder.ts";
 
 export interface ConvertToDeltaOptions extends TableOptions, LongOptions {
@@ -84,6 +85,8 @@ function define(
   const { config } = defineTable(definition, { newId: environment.uuid });
   if (config.constraints.length > 0)
     throw invalidOption("properties", "without constraints; add those afterwards, which checks the rows");
+  if (config.icebergCompat !== undefined)
+    throw invalidOption("properties", "without Iceberg compatibility; set that afterwards, which rewrites the files");
   if (config.mappingMode === "id")
     throw invalidOption("properties", 'with "name" as the column mapping mode, as the files have no ids of this table');
   if (config.mappingMode === "none") return config;

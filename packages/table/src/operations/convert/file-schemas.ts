@@ -15,7 +15,6 @@ import {
   structOf,
 } from "@varve/columnar";
 import { toDeltaSchema } from "@varve/delta-protocol";
-import type { ParquetFile } from "@varve/parquet";
 
 /** Types that a Delta type could hold, but that engines cannot read from a file as it is. */
 function isUnreadableInPlace(type: DataType): boolean {
@@ -77,11 +76,4 @@ export function withFileSchema(known: Schema, stored: Schema, partitionFields: r
     );
   }
   return { fields: mergeFields(known.fields, fields, [], file) };
-}
-
-/** A variant's parts are no fields of the schema, so a `typed_value` that only the footer has is one of them. */
-export function hasShreddedVariant({ schema, metadata }: ParquetFile): boolean {
-  const count = (fields: readonly Field[]): number =>
-    fields.reduce((sum, { name, type }) => sum + Number(name === "typed_value") + count(childFields(type)), 0);
-  return metadata.schema.filter(({ name }) => name === "typed_value").length > count(schema.fields);
 }

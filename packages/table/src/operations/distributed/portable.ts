@@ -1,8 +1,8 @@
-import { VarveError } from "@varve/base";
+import { hasCode, VarveError } from "@varve/base";
 import { decodeUtf8, encodeUtf8, isRecord } from "@varve/columnar";
 import { type Action, parseActions, serializeActions, TableConfig } from "@varve/delta-protocol";
 import { isStore } from "@varve/storage";
-import type { ReadScope } from "../../context.ts";
+import type { ReadScope, TableContext } from "../../context.ts";
 import { createContext, TABLE_OPTIONS, type TableOptions } from "../../context.ts";
 import type { TableState } from "../../log/state.ts";
 
@@ -14,6 +14,8 @@ export const WORKER_OPTIONS = TABLE_OPTIONS.filter((option) => option !== "timeZ
 /** One version of a table, as far as another process needs it to work without the log. It holds no credentials. */
 export interface PortableTable {
   readonly location: string;
+  /** Its name in a catalog, by which a worker gets credentials of its own. */
+  readonly name?: string | undefined;
   /** The table's place in its store, for a worker that brings a store of its own. */
   readonly root: string;
   readonly version: number;
@@ -36,9 +38,18 @@ export function unpackActions(text: string, what: string): Action[] {
 }
 
 export function packTable({ context, config, version }: TableState): PortableTable {
-  const { location, root, timeZone, environment, confine } = context;
+  const { location, root, timeZone, environment, confine, entry } = context;
   const definition = packActions([{ protocol: config.protocol }, { metaData: config.metaData }]);
-  return { location, root, version, definition, timeZone, now: environment.now(), confine };
+  return {
+    location,
+    ...(entry && { name: entry.name }),
+    root,
+    version,
+    definition,
+    timeZone,
+    now: environment.now(),
+    confine,
+  };
 }
 
 export function configOf({ definition }: PortableTable): TableConfig {
@@ -47,10 +58,23 @@ export function configOf({ definition }: PortableTable): TableConfig {
   throw new VarveError("INVALID_VALUE", "The table's definition was changed on its way here. Pass it on as it is.");
 }
 
+/** A worker with no catalog of its own, or whose name now leads elsewhere, goes straight to the files. */
+async function byName({ name, location }: PortableTable, options: TableOptions): Promise<TableContext | undefined> {
+  if (name === undefined || isStore(options.storage)) return undefined;
+  try {
+    const context = await createContext(name, options);
+    return context.location === location ? context : undefined;
+  } catch (error) {
+    if (hasCode(error, "CATALOG_NOT_SET", "TABLE_NOT_FOUND")) return undefined;
+    throw error;
+  }
+}
+
 export async function unpackTable(table: PortableTable, options: WorkerOptions): Promise<ReadScope> {
   const location = isStore(options.storage) ? table.root : table.location;
   const confine = table.confine || options.confine;
-  const context = await createContext(location, { ...options, timeZone: table.timeZone, confine });
+  const settings = { ...options, timeZone: table.timeZone, confine };
+  const context = (await byName(table, settings)) ?? (await createContext(location, settings));
   return { config: configOf(table), context };
 }
 

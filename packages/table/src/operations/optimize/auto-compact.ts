@@ -4,6 +4,7 @@ import { transact } from "../../commit/transact.ts";
 import { byPartition, partitionKey } from "../../layout/choose-files.ts";
 import { listFiles } from "../../layout/live-file.ts";
 import type { TableState } from "../../log/state.ts";
+import { allowsUpkeep } from "../../log-access/catalogs.ts";
 import { cubeReader } from "../../write/sort/tags.ts";
 import { clusteringOf, optimizeParameters } from "./optimize.ts";
 import { rearrange } from "./rearrange.ts";
@@ -21,7 +22,7 @@ export async function autoCompact(
   if (written.config.property("delta.autoOptimize.autoCompact") === "false") return [];
   const added = (await written.commitActions(signal)).flatMap(({ add }) => (add?.dataChange ? add : []));
   const touched = new Set(added.map(partitionKey));
-  if (touched.size === 0) return [];
+  if (touched.size === 0 || !(await allowsUpkeep(written.context, "rewriteData", signal))) return [];
   const { warnings } = await transact(handle, { signal }, async (draft) => {
     const layout = clusteringOf(draft);
     const targetSize = draft.config.property("delta.targetFileSize") ?? TARGET_SIZE;

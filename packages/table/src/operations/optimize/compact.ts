@@ -6,7 +6,7 @@ import type { LiveFile } from "../../layout/live-file.ts";
 import { candidateWeight, mapCandidates, openFiles } from "../../scan/read-files.ts";
 import type { Candidate } from "../../scan/skipping.ts";
 import { pacer } from "../../support/streams.ts";
-import { FileWriter, type WriteScope } from "../../write/file-writer.ts";
+import { FileWriter, storesPlainly, type WriteScope } from "../../write/file-writer.ts";
 import type { Destination } from "../../write/sort/cube-writer.ts";
 import { storedForm } from "../../write/stored-form.ts";
 
@@ -44,7 +44,8 @@ export async function compactFiles(
     for await (const opened of openFiles(scope, planned, { signal })) yield* opened.candidates;
   }
   // Rows that are tracked gain columns on the way, so they must be decoded.
-  const storedSchema = destination.extraFields?.length ? undefined : storedForm(scope.config, []).schema;
+  const storedSchema =
+    destination.extraFields?.length || !storesPlainly(scope.config) ? undefined : storedForm(scope.config, []).schema;
   const mostRawBytes = Math.min(targetSize / 4, scope.context.memoryBudget / 16);
   const misstated = new Set(files.filter((file) => file.hasWrongStatistics).map(({ add }) => add));
   const load = async (candidate: Candidate, signal: AbortSignal): Promise<Loaded> => {

@@ -14,6 +14,7 @@ import {
 import { byPartition, FileChooser } from "../../layout/choose-files.ts";
 import { listFiles } from "../../layout/live-file.ts";
 import type { TableState } from "../../log/state.ts";
+import { requireUpkeep } from "../../log-access/catalogs.ts";
 import { type ColumnName, resolveColumns } from "../../scan/projection.ts";
 import { bindFilter, type Filter } from "../../scan/skipping.ts";
 import { flag, invalidOption, optionalWhere, wholeNumber } from "../../support/options.ts";
@@ -136,6 +137,7 @@ export async function optimize(handle: Handle, options: OptimizeOptions): Promis
   const targetSize = wholeNumber("targetSize", options.targetSize, 1);
   const [purge, full] = [flag("purge", options.purge), flag("full", options.full)];
   const mends = flag("mendStatistics", options.mendStatistics);
+  await requireUpkeep(handle.log.context, "rewriteData", options.signal);
   return transact(handle, options, async (draft) => {
     const { base, config, signal } = draft;
     const layout = chooseLayout(config, clusteringOf(draft), options);

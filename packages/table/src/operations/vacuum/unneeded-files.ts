@@ -19,8 +19,7 @@ function folderTest(config: TableConfig): (folder: string) => boolean {
     part === "_change_data" ||
     part === "_delta_index" ||
     starts.some((start) => part.startsWith(start));
-  const hasIceberg = /iceberg/i.test(config.metaData.configuration.get("delta.universalFormat.enabledFormats") ?? "");
-  return (folder) => folder.split("/").every(isOpen) && !(hasIceberg && folder.startsWith("metadata/"));
+  return (folder) => folder.split("/").every(isOpen) && !(config.hasUniForm && folder.startsWith("metadata/"));
 }
 
 /** Lists the table for files that nothing needs and that were last written at or before the cutoff. */

@@ -1,8 +1,10 @@
 import { checkOptions, VarveError, type Wording } from "@varve/base";
 import { formatTimestamp } from "@varve/columnar";
 import { parseInterval, type TableConfig } from "@varve/delta-protocol";
+import { expiredIcebergFiles, updateIceberg } from "../../log/iceberg.ts";
 import type { TableState } from "../../log/state.ts";
 import type { TableLog } from "../../log/table-log.ts";
+import { requireUpkeep } from "../../log-access/catalogs.ts";
 import { totalSize } from "../../scan/file-difference.ts";
 import { flag, invalidOption, LONG_OPTIONS, type LongOptions, wholeNumber } from "../../support/options.ts";
 import { findNeededFiles, type NeededFiles } from "./needed-files.ts";
@@ -94,9 +96,17 @@ export async function vacuum(log: TableLog, options: VacuumOptions): Promise<Vac
   let latest = await log.latest(signal);
   latest.config.checkWritable();
   const retention = retentionOf(latest.config, options);
+  if (!dryRun) {
+    await requireUpkeep(log.context, "deleteData", signal);
+    // Iceberg metadata that lags would name files that are about to go.
+    await updateIceberg(log, latest);
+  }
   const cutoff = Math.floor(startedAt) - retention;
   const needed = await findNeededFiles(latest, cutoff, signal);
-  const unneeded = await listUnneededFiles(latest, needed, cutoff, options);
+  const unneeded = [
+    ...(await expiredIcebergFiles(latest, cutoff, signal)),
+    ...(await listUnneededFiles(latest, needed, cutoff, options)),
+  ];
   const removed: UnneededFile[] = dryRun ? unneeded : [];
   for (let start = 0; !dryRun && start < unneeded.length; start += DELETES_AT_ONCE) {
     latest = await catchUp(log, latest, needed, signal);
