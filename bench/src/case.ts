@@ -32,6 +32,10 @@ export interface Figures {
   eventLoopMs?: number;
   /** The time of the last fifth of a series over that of the first. */
   slowdown?: number;
+  /** The CPU time of all threads for each event of a stream, in microseconds. */
+  cpuPerEvent?: number;
+  /** The peak of resident memory in the last fifth of a stream, over that in the second. */
+  growth?: number;
 }
 
 export interface Run extends RunRequest {

@@ -78,7 +78,7 @@ async function copyTable(from: string, to: string): Promise<void> {
 }
 
 function summarize(runs: readonly Figures[], firstSeconds: number): Measurement {
-  const middle = (figure: "eventLoopMs" | "slowdown"): number | undefined =>
+  const middle = (figure: keyof Figures): number | undefined =>
     runs[0]![figure] === undefined ? undefined : median(runs.map((run) => run[figure]!));
   const seconds = runs.map((run) => run.seconds);
   return {
@@ -86,6 +86,8 @@ function summarize(runs: readonly Figures[], firstSeconds: number): Measurement 
     seconds: median(seconds),
     eventLoopMs: middle("eventLoopMs"),
     slowdown: middle("slowdown"),
+    cpuPerEvent: middle("cpuPerEvent"),
+    growth: middle("growth"),
     runs: seconds,
     firstSeconds,
   };

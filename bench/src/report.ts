@@ -112,7 +112,12 @@ export function formatComparisons(comparisons: readonly Comparison[]): string {
   const notes = new Map<string, Set<string>>();
   for (const { work, note } of comparisons) if (note) notes.set(note, (notes.get(note) ?? new Set()).add(work));
   const remarks = [...notes].map(([note, works]) => `${[...works].join(", ")}: ${note}`);
-  return [formatTable(header, lines), ...remarks, ...headline(comparisons)].join("\n\n");
+  const streams = comparisons.flatMap(({ work, native, varve }) =>
+    varve?.cpuPerEvent
+      ? `${work}, ${PATHS[native]}: ${Math.round(1e6 / varve.cpuPerEvent)} events a second of CPU; memory grew ${fixed(varve.growth, 2, "×")}.`
+      : [],
+  );
+  return [formatTable(header, lines), ...remarks, ...streams, ...headline(comparisons)].join("\n\n");
 }
 
 /** The ratios to delta-rs of the everyday rows that were measured with the addon. */

@@ -14,6 +14,7 @@ import { remoteCases } from "./remote.ts";
 import { roaringCases } from "./roaring.ts";
 import { scanCases } from "./scan.ts";
 import { sqlCases } from "./sql.ts";
+import { streamCases } from "./stream.ts";
 import { writeCases } from "./write.ts";
 
 const MODULES: readonly Cases[] = [
@@ -27,6 +28,7 @@ const MODULES: readonly Cases[] = [
   optimizeCases,
   locusCases,
   appendCases,
+  streamCases,
   bigLogCases,
   parquetCases,
   browserCases,

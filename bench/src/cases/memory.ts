@@ -4,6 +4,7 @@ import { type Case, type Cases, GIGABYTE } from "../case.ts";
 import { sourceAndTable } from "../datasets.ts";
 import { changeRowsCases } from "./change-rows.ts";
 import { optimizeCases } from "./optimize.ts";
+import { longStreamCases } from "./stream.ts";
 
 function streamedCases(size: number): Omit<Case, "peers">[] {
   const { source, table } = sourceAndTable(size);
@@ -33,10 +34,13 @@ function streamedCases(size: number): Omit<Case, "peers">[] {
 export const memoryCases: Cases = (size) =>
   [streamedCases, changeRowsCases, optimizeCases]
     .flatMap((cases) => cases(size * 10))
-    .map((work) => ({
-      ...work,
-      name: `memory-${work.name}`,
-      peers: [],
-      syncs: false,
-      limits: { peakBytes: GIGABYTE },
-    }));
+    .map(
+      (work): Case => ({
+        ...work,
+        name: `memory-${work.name}`,
+        peers: [],
+        syncs: false,
+        limits: { peakBytes: GIGABYTE },
+      }),
+    )
+    .concat(longStreamCases(size));

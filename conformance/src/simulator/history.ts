@@ -25,6 +25,7 @@ interface Version {
   readonly time: number;
   readonly text: string;
   readonly mayChangeColumns: boolean;
+  readonly kind: Operation["kind"] | undefined;
 }
 
 export function expectSame(rule: string, what: string, found: readonly string[], expected: readonly string[]): void {
@@ -65,7 +66,14 @@ export class History {
     const attempt = this.#attempts.get(userMetadata);
     const contents = version === 0 ? EMPTY : this.#land(attempt, version);
     const mayChangeColumns = ["restore", "dropColumn", "renameColumn"].includes(attempt?.operation.kind ?? "");
-    this.versions.push({ contents, storedAt: now, time: inCommitTimestamp ?? now, text, mayChangeColumns });
+    this.versions.push({
+      contents,
+      storedAt: now,
+      time: inCommitTimestamp ?? now,
+      text,
+      mayChangeColumns,
+      kind: attempt?.operation.kind,
+    });
   }
 
   #land(attempt: Attempt | undefined, version: number): Contents {

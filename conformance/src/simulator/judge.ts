@@ -44,11 +44,24 @@ export function judgeResult(
     throw new Violation("the history is serializable", `${label} did nothing at version ${result.version}`);
 }
 
+const RUN_AGAIN = ["delete", "increment", "move", "upsert", "insertMissing", "synchronize", "optimize"];
+const CHANGE_RULES = ["addConstraint", "dropConstraint", "setVectors", "enable"];
+
+/** Changes of rows fail only for a real change of columns, and appends only for that, new rules, or their own `txn`. */
+function mayConflict(history: History, { operation, startVersion }: Attempt): boolean {
+  const rivals = history.versions.slice(startVersion + 1);
+  if (rivals.some(({ mayChangeColumns }) => mayChangeColumns)) return true;
+  if (RUN_AGAIN.includes(operation.kind)) return false;
+  const isPlainAppend =
+    operation.kind === "appendNewColumn" || (operation.kind === "append" && operation.txn === undefined);
+  return rivals.some(({ kind }) => !isPlainAppend || CHANGE_RULES.includes(kind!));
+}
+
 function isJustified(history: History, attempt: Attempt, error: unknown, met: Circumstances): boolean {
   const { operation, startVersion, target } = attempt;
   if (met.signal.aborted && error === met.signal.reason) return true;
   if (hasCode(error, "STORAGE_FAILED", "COMMIT_OUTCOME_UNKNOWN")) return met.metFault;
-  if (hasCode(error, "COMMIT_CONFLICT")) return history.latest > startVersion;
+  if (hasCode(error, "COMMIT_CONFLICT")) return mayConflict(history, attempt);
   if (hasCode(error, ...EXPIRED)) {
     const needsEarlier = operation.kind === "changes" && target > 0;
     return "back" in operation && !history.isRetained(needsEarlier ? target - 1 : target, met.now);

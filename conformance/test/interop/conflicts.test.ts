@@ -79,7 +79,7 @@ async function varveVerdict(path, loser, winner) {
           }
         : (store[name].bind?.(store) ?? store[name]),
   });
-  return loser.run(await openTable(key, { storage })).then(
+  return loser.run(await openTable(key, { storage, retries: 0 })).then(
     ({ version }) => `commits as ${version}`,
     (error) => error.kind?.replace(/(?<=Delete)(Read|Delete)$/, "") ?? Promise.reject(error),
   );

@@ -4,9 +4,15 @@ import {
   createTable,
   type ErrorCode,
   hasCode,
+  type InputOf,
   type Kernels,
   openSnapshot,
+  openTable,
+  type Row,
+  type RowOf,
+  type Snapshot,
   sql,
+  type Table,
   VarveError,
 } from "varve";
 import { loadNative } from "varve/native";
@@ -54,3 +60,55 @@ await table.delete({});
 await table.append([], { compression: "lzo" });
 // @ts-expect-error
 table.scan({ colums: ["id"] });
+
+const COLUMNS = `id long not null, City STRING comment 'a, b', \`odd name\` decimal(8, 2), at timestamp, score double,
+  tags array<varchar>, sizes map<string, int>, user struct<id: bigint NOT NULL, seen array<date>>, extra variant`;
+const orders = await createTable("t", { schema: "id long not null, city string" });
+typeOf(await orders.scan().toArray()).is<{ id: bigint; city: string | null }[]>(true);
+typeOf(await orders.scan({ columns: ["city"] }).toArray()).is<{ city: string | null }[]>(true);
+typeOf((await (await orders.snapshot()).scan({ convert: "json", limit: 1 }).page()).rows).is<
+  { id: string; city: string | null }[]
+>(true);
+typeOf(await orders.scan({ columns: ["added_later"] }).toArray()).is<Row[]>(true);
+typeOf(await orders.scan<{ mine: 1 }>({ columns: ["id"] }).toArray()).is<{ mine: 1 }[]>(true);
+typeOf(await (await openTable("t")).scan().toArray()).is<Row[]>(true);
+typeOf(await (await openTable("t", { schema: String(1) })).scan().toArray()).is<Row[]>(true);
+typeOf(await (await openTable("t", { schema: COLUMNS })).scan({ convert: "loose" }).toArray()).is<
+  {
+    id: number;
+    City: string | null;
+    "odd name": number | null;
+    at: Date | null;
+    score: number | null;
+    tags: (string | null)[] | null;
+    sizes: Map<string, number | null> | null;
+    user: { id: number; seen: (string | null)[] | null } | null;
+    extra: unknown;
+  }[]
+>(true);
+typeOf({} as RowOf<"id long -- not null">).is<Row>(true);
+
+orders satisfies Table;
+(await orders.snapshot()) satisfies Snapshot;
+await orders.append([{ id: 1 }, { id: 2n, city: null }, { id: "3", later: true }]);
+await orders.append(orders.scan());
+await orders.append([] as Row[]);
+await orders.append([] as object[]);
+await orders.append(JSON.parse("[]"));
+await orders.append([[{ id: 1 }]]);
+await orders.append([{ id: 1, city: 5 }], { overflowColumn: "rest" });
+await orders.writer().write({ id: 1 } satisfies InputOf<"id long not null">, { offset: 1 });
+await orders.writer({ format: "debezium", key: "id" }).write(new Uint8Array());
+await (await createTable("t", { schema: "n long not null, a int", columns: { n: { identity: {} } } })).append([
+  { a: 1 },
+]);
+// @ts-expect-error
+await orders.append([{ id: 1, city: 5 }]);
+// @ts-expect-error
+await orders.append([{ city: "Oslo" }]);
+// @ts-expect-error
+await orders.overwrite([{ id: null }]);
+// @ts-expect-error
+await orders.writer().write({ id: 1, cty: "Oslo" });
+// @ts-expect-error
+orders.scan({ colums: ["id"] });

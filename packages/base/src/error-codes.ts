@@ -40,7 +40,8 @@ export interface ErrorFields {
   NOT_NULL_VIOLATION: Where;
   CONSTRAINT_VIOLATION: Where & { readonly constraint: string };
   UNKNOWN_COLUMN: Where;
-  SCHEMA_MISMATCH: Where & Optional<{ expected: string | number; found: string; missingFrom: "source" }>;
+  SCHEMA_MISMATCH: Where &
+    Optional<{ expected: string | number; found: string; missingFrom: "source"; differences: readonly string[] }>;
   INVALID_SCHEMA: Where;
   INVALID_PROPERTY: { readonly property: string };
   ALREADY_EXISTS: { readonly constraint: string };
@@ -74,6 +75,8 @@ export interface ErrorFields {
   INVALID_COMMIT: Optional<{ path: string }>;
   TRANSACTION_CLOSED: object;
   PLAN_ALREADY_COMMITTED: AtVersion & { readonly planId: string; readonly isRepeat: boolean };
+  /** The versions that would be lost. */
+  NOT_CONFIRMED: { readonly first: number; readonly last: number };
   MERGE_MULTIPLE_MATCHES: object;
   CHANGE_FEED_DISABLED: AtVersion;
   SCHEMA_CHANGED: AtVersion & { readonly schemaVersion: number } & Where;

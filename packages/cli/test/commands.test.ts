@@ -186,7 +186,7 @@ test("a failure is one message with its code, and no stack", async () => {
 
 test("every command's help has an example of it", async () => {
   const names = [...(await ok("--help")).matchAll(/^ {2}(\w+) \[options\]/gm)].map((match) => [match[1]]);
-  expect(names).toHaveLength(27);
+  expect(names).toHaveLength(28);
   for (const name of [...names, ["parquet", "cat"], ["parquet", "meta"]]) {
     expect(await ok(...name, "--help")).toContain(`Examples:\n  varve ${name.join(" ")} `);
   }

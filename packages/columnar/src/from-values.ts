@@ -6,6 +6,7 @@ import type { Batch, Bitmap, Column, StructColumn } from "./column.ts";
 import { formatType } from "./ddl.ts";
 import { scalarWriter } from "./from-scalars.ts";
 import { groupRows } from "./hash.ts";
+import { JsonNumber } from "./json.ts";
 import { checkNulls } from "./not-null.ts";
 import { describeValue, entryPlace, errorAt, fieldPlace, isRecord, type Place, topPlace } from "./place.ts";
 import { plainColumn } from "./plain-values.ts";
@@ -18,7 +19,7 @@ export interface FromValuesOptions {
   readonly timeZone?: string | undefined;
   /** The number that errors give to the first row. 0 by default. */
   readonly firstRow?: number | undefined;
-  /** Passes over unknown names that hold only null or `[]`, which are those that `inferSchema` leaves out. */
+  /** Passes over unknown names that hold only nulls and empty things, which are those that `inferSchema` leaves out. */
   readonly ignoreEmpty?: boolean | undefined;
 }
 
@@ -170,14 +171,12 @@ function buildStruct(source: Source, fields: readonly Field[]): Column {
   return { layout: "struct", type, length: values.length, ...nulls(validity, values.length), children };
 }
 
-function holdsNothing(value: unknown): boolean {
+/** Whether a value gives no column a type: it is null, or holds nothing but nulls and empty things. */
+export function holdsNothing(value: unknown): boolean {
+  if (value instanceof JsonNumber) return false;
   if (isRecord(value)) return Object.values(value).every(holdsNothing);
-  return (
-    value === null ||
-    value === undefined ||
-    (Array.isArray(value) && value.length === 0) ||
-    (value instanceof Map && value.size === 0)
-  );
+  if (Array.isArray(value)) return value.every(holdsNothing);
+  return value instanceof Map ? [...value.values()].every(holdsNothing) : value === null || value === undefined;
 }
 
 function entriesOf(type: ListType | MapType, value: unknown): Iterable<unknown> | undefined {

@@ -83,7 +83,7 @@ export { isCollection, ValueCopier } from "./copy-value.ts";
 export { formatSchema, formatType, parseSchema, parseType } from "./ddl.ts";
 export { formatDecimal, getDecimal, parseDecimal, rescaleDecimal, setDecimal } from "./decimal.ts";
 export { float16ToNumber } from "./float16.ts";
-export { batchFromRows, columnFromValues, type FromValuesOptions } from "./from-values.ts";
+export { batchFromRows, columnFromValues, type FromValuesOptions, holdsNothing } from "./from-values.ts";
 export { groupRows, hashColumns } from "./hash.ts";
 export { inferSchema } from "./infer.ts";
 export { isJsonObject, JsonNumber, type JsonObject, type JsonValue, parseJson, stringifyJson } from "./json.ts";
@@ -153,6 +153,7 @@ export type {
 } from "./types.ts";
 export { unshredVariant } from "./unshred.ts";
 export { decodeUtf8, encodeUtf8, isValidUtf8 } from "./utf8.ts";
+export { type ValueTest, valueTest } from "./value-test.ts";
 export {
   decodeVariant,
   encodeVariant,

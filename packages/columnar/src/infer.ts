@@ -11,6 +11,8 @@ interface Shape {
   /** Whether the caller gave the type. Values that do not fit it are left for the conversion to refuse. */
   readonly given: boolean;
   hasNull?: boolean;
+  /** Types for the children that it has yet to meet. */
+  hint?: Shape | undefined;
   readonly children: Map<string, { readonly name: string; readonly shape: Shape }>;
 }
 
@@ -40,8 +42,14 @@ function outerType(value: unknown): DataType | undefined {
 
 function observeChild(parent: Shape, name: string, value: unknown, place: Place): void {
   const key = name.toLowerCase();
-  if (!parent.children.has(key)) parent.children.set(key, { name, shape: newShape() });
-  observe(parent.children.get(key)!.shape, value, fieldPlace(place, name));
+  const hint = parent.hint?.children.get(key)?.shape;
+  if (!parent.children.has(key)) {
+    if (value === undefined) return;
+    parent.children.set(key, { name, shape: newShape(hint?.type) });
+  }
+  const { shape } = parent.children.get(key)!;
+  shape.hint = hint;
+  observe(shape, value, fieldPlace(place, name));
 }
 
 function observeType(shape: Shape, value: unknown, place: Place): void {
@@ -105,14 +113,16 @@ function typeOf(shape: Shape, keepsEmpty: boolean): DataType | undefined {
  * A schema for some rows: `number` is a double, `bigint` a long, `Date` a timestamp, `Map` a map and an object a
  * struct. Every field is nullable, and one that holds only null or `[]` is left out, or with `keepEmpty` is a `void`.
  * The fields of `known` come first and keep their types, at every depth; only a `void` takes the type of its values.
+ * Those of `hints` keep their types too, but are there only if a row names them.
  */
 export function inferSchema(
   rows: Iterable<unknown>,
   known?: Schema,
-  options: { readonly keepEmpty?: boolean | undefined } = {},
+  options: { readonly keepEmpty?: boolean | undefined; readonly hints?: Schema | undefined } = {},
 ): Schema {
-  checkOptions("inferSchema", options, ["keepEmpty"]);
+  checkOptions("inferSchema", options, ["keepEmpty", "hints"]);
   const shape = newShape(known && structOf(known.fields));
+  shape.hint = options.hints && newShape(structOf(options.hints.fields));
   let row = 0;
   const place: Place = { path: [], rowOf: () => row };
   for (const value of rows) {

@@ -63,6 +63,7 @@ export {
   type IsolationLevel,
   isBlindAppend,
   isSameDefinition,
+  keepsColumns,
   type Reads,
   type StagedTransaction,
 } from "./commit/conflicts.ts";
@@ -91,6 +92,7 @@ export {
 export { type CleanupPlan, expiredSidecars, planLogCleanup } from "./log/cleanup.ts";
 export { compactCommits, isReconciled } from "./log/compaction.ts";
 export { isCutBeyondTotals, isEvidentlyCut, mayBeCut } from "./log/cut-commits.ts";
+export { ERASED_AT_PROPERTY, erasedCommit, isErased } from "./log/erased.ts";
 export { type LastCheckpoint, parseLastCheckpoint, serializeLastCheckpoint } from "./log/last-checkpoint.ts";
 export {
   checkpointName,

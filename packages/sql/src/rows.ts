@@ -39,7 +39,9 @@ export function commitRows({ version, committed, metrics, warnings }: CommitResu
  * Rows as input for a write, which are not looked for until the write asks. By then it has its snapshot, so a commit
  * that the rows did not see is one that the write conflicts with.
  */
-export function lazyInput(load: () => Promise<Rows>): AsyncIterable<Batch> & Pick<Scan, "schema" | "tablesRead"> {
+export function lazyInput(
+  load: () => Promise<Rows>,
+): AsyncIterable<Batch> & Pick<Scan, "schema" | "tablesRead"> & { afresh(): AsyncIterable<Batch> } {
   let loading: Promise<Rows> | undefined;
   const rows = (): Promise<Rows> => {
     loading ??= load();
@@ -49,6 +51,7 @@ export function lazyInput(load: () => Promise<Rows>): AsyncIterable<Batch> & Pic
     get schema() {
       return rows().then(({ schema }) => schema);
     },
+    afresh: () => lazyInput(load),
     tablesRead: async () => (await rows()).reads ?? [],
     async *[Symbol.asyncIterator]() {
       yield* (await rows()).read();

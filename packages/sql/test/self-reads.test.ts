@@ -4,7 +4,7 @@ import { intercept } from "../../table/test/helpers.ts";
 import { openSession } from "../src/index.ts";
 
 /** Runs a statement, and lets a rival insert a row into partition `a` of `t` just before its commit. */
-async function race(statement) {
+async function race(statement, options = { retries: 0 }, after = undefined) {
   const store = new MemoryStore();
   const tables = { t: "t", alias: "/t/", other: "other" };
   let rival: (() => Promise<unknown>) | undefined;
@@ -13,7 +13,7 @@ async function race(statement) {
     return store.putIfAbsent(key, bytes);
   };
   const storage = { ...intercept(store, (_, __, proceed) => proceed()), putIfAbsent };
-  const [own, others] = [storage, store].map((storage) => openSession({ tables, storage }));
+  const [own, others] = [storage, store].map((storage) => openSession({ tables, storage, ...options }));
   onTestFinished(() => Promise.all([own.close(), others.close()]));
   for (const name of ["t", "other"]) {
     await own.execute(`CREATE TABLE ${name} (id int, part string) PARTITIONED BY (part)`);
@@ -24,7 +24,7 @@ async function race(statement) {
     return others.execute("INSERT INTO t VALUES (7, 'a')");
   };
   return own.execute(statement).then(
-    () => "committed",
+    async () => (after ? (await own.execute(after)).toArray() : "committed"),
     (error) => error.kind ?? error,
   );
 }
@@ -54,4 +54,13 @@ test.each([
   "DELETE FROM t WHERE part = 'b' AND id IN (SELECT id FROM other)",
 ])("C3: it does not with %s", async (statement) => {
   expect(await race(statement)).toBe("committed");
+});
+
+test.each([
+  [`MERGE INTO t USING (SELECT max(id) + 1 AS id, 'b' AS part FROM t) s ${MERGE_TAIL}`, [2, 8]],
+  ["DELETE FROM t WHERE part = 'b' AND NOT EXISTS (SELECT 1 FROM t WHERE id = 7)", [2]],
+  ["UPDATE t SET id = (SELECT max(id) + 1 FROM alias WHERE part = 'a') WHERE part = 'b'", [8]],
+])("by default %s runs again, and its query sees the rival's row", async (statement, ids) => {
+  const rows = await race(statement, {}, "SELECT id FROM t WHERE part = 'b' ORDER BY id");
+  expect(rows).toEqual(ids.map((id) => ({ id })));
 });

@@ -72,6 +72,8 @@ export interface Store {
   upload(key: string, options?: CallOptions): Upload;
   /** Missing keys are not an error. */
   delete(keys: readonly string[], options?: CallOptions): Promise<void>;
+  /** Removes the empty folders below `prefix`, in a store where a folder outlives its files. */
+  removeEmptyFolders?(prefix: string, isMeant: (folder: string) => boolean): Promise<void>;
 }
 
 export interface ListableStore extends Store {

@@ -33,6 +33,9 @@ import { FileSource } from "./log-access/file-source.ts";
 import { type LogFolder, logKey } from "./log-access/log-folder.ts";
 import { completeEnvironment, type Environment } from "./support/environment.ts";
 import { flag, invalidOption, oneOf, wholeNumber } from "./support/options.ts";
+import { RangeCache } from "./support/range-cache.ts";
+import { tracedStore } from "./support/traced-store.ts";
+import { checkTracer, type Tracer } from "./support/tracing.ts";
 
 export interface TableOptions extends CatalogOptions {
   /** Settings for the store that the location names, or a store of your own in which the location is a key. */
@@ -47,6 +50,12 @@ export interface TableOptions extends CatalogOptions {
   readonly timeZone?: string | undefined;
   /** Serializable, unless this or the table's `delta.isolationLevel` asks for WriteSerializable. */
   readonly isolation?: IsolationLevel | undefined;
+  /** How many times DELETE, UPDATE, MERGE and OPTIMIZE may run again after a conflict. There is no limit by default. */
+  readonly retries?: number | undefined;
+  /** How many bytes of a remote table's files the handle keeps. An eighth of `memoryBudget` by default. */
+  readonly cacheBytes?: number | undefined;
+  /** An OpenTelemetry tracer, which gets a span for each operation and each request to the store. */
+  readonly tracer?: Tracer | undefined;
   /** About how many bytes of rows one operation may hold. 256 MiB by default. */
   readonly memoryBudget?: number | undefined;
   /** Refuses files that the log places outside the table. */
@@ -67,6 +76,9 @@ export const TABLE_OPTIONS: readonly (keyof TableOptions)[] = [
   "fsync",
   "timeZone",
   "isolation",
+  "retries",
+  "cacheBytes",
+  "tracer",
   "memoryBudget",
   "confine",
   "resolveStore",
@@ -88,6 +100,10 @@ export interface TableContext extends LogFolder {
   readonly kernels: Partial<Kernels>;
   readonly timeZone: string;
   readonly isolation: IsolationLevel | undefined;
+  readonly retries: number;
+  /** Absent where a request costs no round trip. */
+  readonly cache: RangeCache | undefined;
+  readonly tracer: Tracer | undefined;
   readonly memoryBudget: number;
   readonly confine: boolean;
   readonly resolveStore: TableOptions["resolveStore"];
@@ -150,7 +166,10 @@ export async function contextAt(place: string | CatalogEntry, options: TableOpti
   flag("fsync", options.fsync);
   const kernels = chooseKernels(options);
   const [text, entry] = typeof place === "string" ? [place] : [place.location, place];
-  const { store, key } = await openLocation(place, options, kernels);
+  const { store: given, key } = await openLocation(place, options, kernels);
+  const tracer = checkTracer(options.tracer);
+  const store = tracer ? tracedStore(tracer, given) : given;
+  const cacheBytes = wholeNumber("cacheBytes", options.cacheBytes) ?? memoryBudget / 8;
   const folder: LogFolder = {
     location: key === "" ? store.url : `${store.url}/${encodeKey(key)}`,
     store,
@@ -165,7 +184,10 @@ export async function contextAt(place: string | CatalogEntry, options: TableOpti
     logSource: source,
     committer,
     hadoopUrl: hadoopUrl(store.url, text),
-    isCallersStore: store === options.storage,
+    isCallersStore: given === options.storage,
+    retries: wholeNumber("retries", options.retries) ?? Number.POSITIVE_INFINITY,
+    cache: cacheBytes > 0 && folder.isRemote ? new RangeCache(cacheBytes) : undefined,
+    tracer,
     kernels,
     timeZone,
     isolation:
@@ -212,6 +234,18 @@ export async function locate(context: TableContext, loggedPath: string, base = c
 
 export function byteSource({ store, key }: OpenedStore, length: number): ByteSource {
   return { length, read: (offset, size, options) => store.getRange(key, offset, size, options) };
+}
+
+/** As `byteSource`, through the cache. `stamp` tells this file from any other that has had its name. */
+export function cachedSource({ cache }: TableContext, place: OpenedStore, length: number, stamp: unknown): ByteSource {
+  const source = byteSource(place, length);
+  if (cache === undefined) return source;
+  const file = `${place.store.url}/${place.key} ${length} ${stamp}`;
+  return {
+    length,
+    read: (offset, size, options) =>
+      cache.read(`${file} ${offset} ${size}`, size, options?.signal, () => source.read(offset, size, options)),
+  };
 }
 
 /** A path in the log as engines outside Delta spell it: a whole URL, not percent-encoded. With no path, the table's own. */

@@ -37,7 +37,9 @@ describe("a write that loses races", () => {
       for (const index of range(4)) await (index === place ? made.table.append(row(2)) : note(made.table));
     };
     const { table } = await watched(made, losing(1, rivals));
-    await expect(table.delete({ where: "id > 0" })).rejects.toEqual(failure("COMMIT_CONFLICT", { version: place + 1 }));
+    await expect(table.delete({ where: "id > 0", retries: 0 })).rejects.toEqual(
+      failure("COMMIT_CONFLICT", { version: place + 1 }),
+    );
   });
 
   test.each([
@@ -92,7 +94,7 @@ describe("a write that loses races", () => {
     await made.writeCommit(1, [{ metaData: { ...metaData, configuration: { "delta.isolationLevel": stored } } }]);
     const rival = () => made.table.append(row(2));
     const { table } = await watched(made, losing(1, rival), { isolation });
-    const outcome = await table.delete({ where: "id > 0" }).catch((error) => error);
+    const outcome = await table.delete({ where: "id > 0", retries: 0 }).catch((error) => error);
     expect(outcome.committed ?? false).toBe(expected === "WriteSerializable");
     const { version } = await table.append(row(3));
     expect((await made.actionsOf(version, "commitInfo"))[0].isolationLevel).toBe(expected);

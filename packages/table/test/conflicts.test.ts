@@ -40,7 +40,7 @@ const OPERATIONS = {
 const NAMES = Object.keys(OPERATIONS);
 
 /**
- * By Spark's rules: a row for each loser, and a column for each winner, in the order above.
+ * By Spark's rules, which `retries: 0` leaves alone: a row for each loser, and a column for each winner, in the order above.
  * "." commits, "A" is concurrentAppend, "D" a concurrent delete and "M" metadataChanged.
  * "a" is "A" under Serializable, while WriteSerializable excuses it as a blind append.
  * RESTORE writes the metadata again. Spark fails every loser for that; where it is unchanged, Varve fails only those
@@ -93,11 +93,11 @@ async function prepare(vectors, p) {
 }
 
 /** Lets the winner commit just as the loser is about to. */
-async function race(files, isolation, lose, win) {
+async function race(files, isolation, lose, win, options = { retries: 0 }) {
   const { now, sleep } = manualClock();
   const store = new MemoryStore({ clock: now });
   for (const [key, bytes] of files) await store.put(key, bytes);
-  const open = (storage) => openTable("t", { storage, isolation, environment: { now, sleep } });
+  const open = (storage) => openTable("t", { storage, isolation, ...options, environment: { now, sleep } });
   const winner = await open(store);
   const uploaded = [];
   let won = null;
@@ -147,6 +147,19 @@ describe.each([
         const serial = letter === "a" ? applyWinner(applyLoser(prepared.rows)) : applyLoser(applyWinner(prepared.rows));
         expect(rows, label).toEqual(texts(serial));
       }
+    }
+  });
+
+  test.each(["delete", "update", "merge", "optimize"])("by default %s lands after each operation", async (loser) => {
+    prepared ??= await prepare(vectors, winnerPartition);
+    for (const winner of NAMES) {
+      const [[lose, applyLoser], [win, applyWinner]] = [
+        OPERATIONS[loser]("a", 1),
+        OPERATIONS[winner](winnerPartition, 2),
+      ];
+      const { outcome, rows } = await race(prepared.files, "Serializable", lose, win, {});
+      expect(outcome, `against ${winner}`).toMatchObject({ warnings: [] });
+      expect(rows, `against ${winner}`).toEqual(texts(applyLoser(applyWinner(prepared.rows))));
     }
   });
 });

@@ -78,3 +78,12 @@ export async function memoryTable({ native = "auto", ...definition }, clock = ma
     },
   };
 }
+
+/** Gives whole numbers below a bound, the same for the same seed. */
+export function drawing(seed) {
+  let state = seed;
+  return (below) => {
+    state = (state * 48271) % 2147483647;
+    return state % below;
+  };
+}

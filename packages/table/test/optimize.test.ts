@@ -231,19 +231,19 @@ describe("beside other writers", () => {
     expect(await ids(made.table)).toEqual(range(50));
   });
 
-  test("an append that adds a column fails it only by landing first, and is never failed", async () => {
+  test("it and an append that adds a column both succeed, whichever lands first", async () => {
     const made = await withFiles(3, 10);
     const optimizer = await racing(made, () => made.table.append([{ id: 30, added: "a" }], { mergeSchema: true }));
-    await expect(optimizer.optimize()).rejects.toThrow(failure("COMMIT_CONFLICT", { kind: "metadataChanged" }));
+    expect(await optimizer.optimize({ retries: 0 })).toMatchObject({ version: 5, metrics: { numRemovedFiles: 3 } });
     const appender = await racing(made, () => made.table.optimize());
-    expect((await appender.append([{ id: 31, another: "b" }], { mergeSchema: true })).version).toBe(6);
+    expect((await appender.append([{ id: 31, another: "b" }], { mergeSchema: true })).version).toBe(7);
     expect(await ids(made.table)).toEqual(range(32));
   });
 
-  test("a delete from one of its files fails it, and no row comes back or file is left", async () => {
+  test("a delete from one of its files fails a single try, and no row comes back or file is left", async () => {
     const made = await withFiles(3, 10, { properties: VECTORS });
     const optimizer = await racing(made, () => made.table.delete({ where: "id = 0" }));
-    await expect(optimizer.optimize()).rejects.toThrow(failure("COMMIT_CONFLICT"));
+    await expect(optimizer.optimize({ retries: 0 })).rejects.toThrow(failure("COMMIT_CONFLICT"));
     expect(await ids(made.table)).toEqual(range(30).slice(1));
     expect((await made.keys()).filter((key) => key.endsWith(".parquet"))).toHaveLength(3);
   });

@@ -38,6 +38,7 @@ export const FOLDER_ORDER = {
   table: [
     "version.ts",
     "support",
+    "typed",
     "log-access",
     "context.ts",
     "scratch",
@@ -48,6 +49,7 @@ export const FOLDER_ORDER = {
     "edit",
     "layout",
     "operations/*",
+    "workflows/*",
     "api",
     "index.ts",
   ],

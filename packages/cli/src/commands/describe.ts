@@ -1,13 +1,23 @@
 import { formatSchema, parseSchema } from "@varve/columnar";
 import { printFacts, printJson } from "../output/report.ts";
+import { formatRowType } from "../output/row-type.ts";
 import type { Terminal } from "../output/terminal.ts";
 import { counted, formatBytes, formatCount, formatShare } from "../output/units.ts";
-import { open, type VersionFlags } from "./open.ts";
+import { open, openVersion, type VersionFlags } from "./open.ts";
 
-export async function describe(terminal: Terminal, location: string, flags: VersionFlags): Promise<void> {
+export async function describe(
+  terminal: Terminal,
+  location: string,
+  flags: VersionFlags & { readonly format?: string },
+): Promise<void> {
+  if (flags.format === "ts") {
+    for (const line of formatRowType((await openVersion(terminal, location, flags)).schema).split("\n"))
+      await terminal.say(line);
+    return;
+  }
   const table = await open(terminal, location, flags);
   const detail = await table.describe({ version: flags.version, timestamp: flags.timestamp, signal: terminal.signal });
-  if (flags.json) return printJson(terminal, detail);
+  if (flags.json || flags.format === "json") return printJson(terminal, detail);
   const { layout, numRows, numFiles, partitionColumns, tableFeatures } = detail;
   const { order } = layout;
   await printFacts(terminal, [

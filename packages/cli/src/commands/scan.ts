@@ -8,6 +8,7 @@ import { openVersion, type VersionFlags, whereOption } from "./open.ts";
 interface ScanFlags extends VersionFlags, FormatFlags {
   readonly columns?: string[];
   readonly where?: string;
+  readonly orderBy?: string[];
   readonly limit?: number;
   readonly offset?: number;
   readonly count?: boolean;
@@ -15,10 +16,10 @@ interface ScanFlags extends VersionFlags, FormatFlags {
 }
 
 export async function scan(terminal: Terminal, location: string, flags: ScanFlags): Promise<void> {
-  const { columns, limit, offset } = flags;
+  const { columns, orderBy, limit, offset } = flags;
   const { signal, onProgress } = terminal;
   const snapshot = await openVersion(terminal, location, flags);
-  const rows = snapshot.scan({ columns, limit, offset, signal, onProgress, ...whereOption(flags) });
+  const rows = snapshot.scan({ columns, orderBy, limit, offset, signal, onProgress, ...whereOption(flags) });
   if (flags.count) return terminal.say(String(await rows.count()));
   if (!flags.explain) return printRows(terminal, rows, flags);
 

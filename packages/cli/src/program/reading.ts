@@ -12,6 +12,7 @@ export const READING_COMMANDS: readonly Definition[] = [
         versionFlags(command)
           .option("--columns <a,b>", "only these columns", parse.names)
           .option("--where <sql>", "only the rows that match", parse.once)
+          .option("--order-by <a,b desc>", "the first rows in this order; needs --limit", parse.names)
           .option("--limit <n>", "at most this many rows", parse.wholeNumber)
           .option("--offset <n>", "after this many rows", parse.wholeNumber)
           .option("--count", "print how many rows there are")
@@ -33,8 +34,17 @@ export const READING_COMMANDS: readonly Definition[] = [
   {
     usage: "describe <table>",
     summary: "Show the schema, size and layout, and what is worth running",
-    flags: (command) => jsonFlag(versionFlags(command)),
-    examples: ["describe ./orders", "describe ./orders --version 3 --json"],
+    flags: (command) =>
+      jsonFlag(versionFlags(command)).addOption(
+        new Option("--format <format>", "ts prints the type of a row")
+          .choices(["table", "json", "ts"])
+          .conflicts("json"),
+      ),
+    examples: [
+      "describe ./orders",
+      "describe ./orders --version 3 --json",
+      "describe ./orders --format ts > orders.ts",
+    ],
     load: async () => (await import("../commands/describe.ts")).describe,
   },
   {

@@ -63,6 +63,19 @@ export const UPKEEP_COMMANDS: readonly Definition[] = [
     load: async () => (await import("../commands/verify.ts")).verify,
   },
   {
+    usage: "erase <table>",
+    summary: "Remove rows from the files and the log, for good",
+    details: "Every earlier version is lost with them. It asks first, unless --confirm is given.",
+    flags: (command) =>
+      jsonFlag(
+        dryRunFlag(command)
+          .requiredOption("--where <sql>", "which rows", parse.once)
+          .option("--confirm", "give up the table's history without being asked"),
+      ),
+    examples: [`erase ./users --where "id = :id" --param id=7 --dry-run`],
+    load: async () => (await import("../commands/erase.ts")).erase,
+  },
+  {
     usage: "repair <table>",
     summary: "Take the files that storage has lost out of the log",
     details: "Their rows are given up, and the others can be read again.",

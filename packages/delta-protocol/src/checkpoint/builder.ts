@@ -31,6 +31,7 @@ import { columnNamed, descend, numbersOf, presentRows } from "../columns.ts";
 import type { TableConfig } from "../config/table-config.ts";
 import { fromLog } from "../errors.ts";
 import { FileBatch } from "../files/file-batch.ts";
+import { ERASED_AT_PROPERTY } from "../log/erased.ts";
 import type { LogTail } from "../log/tail.ts";
 import { parsedStatsJson } from "../stats/write.ts";
 import { parsedPartitionsField, parsedStatsColumn, parsedStatsField } from "./parsed.ts";
@@ -92,7 +93,8 @@ export class CheckpointBuilder {
     this.#config = config;
     this.#tail = tail;
     this.#options = options;
-    this.#expiredUpTo = options.now - config.property("delta.deletedFileRetentionDuration");
+    const erasedAt = Number(config.metaData.configuration.get(ERASED_AT_PROPERTY)) || Number.NEGATIVE_INFINITY;
+    this.#expiredUpTo = Math.max(erasedAt, options.now - config.property("delta.deletedFileRetentionDuration"));
     this.v2 = config.supports("v2Checkpoint") && config.property("delta.checkpointPolicy") === "v2";
     const asJson = config.property("delta.checkpoint.writeStatsAsJson");
     const addFields = actionFields("add").filter(({ name }) => asJson || name !== "stats");

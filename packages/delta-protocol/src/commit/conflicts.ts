@@ -1,5 +1,5 @@
 import { type ConflictKind, VarveError } from "@varve/base";
-import type { Field } from "@varve/columnar";
+import { type Field, formatSchema } from "@varve/columnar";
 import { commitInfoOf, toJson } from "../actions/json.ts";
 import { canonicalPath } from "../actions/paths.ts";
 import type { Action, Commit } from "../actions/types.ts";
@@ -7,12 +7,15 @@ import { ROW_TRACKING_DOMAIN } from "../config/domains.ts";
 import { featuresOf } from "../config/features.ts";
 import type { TableConfig } from "../config/table-config.ts";
 import { FileBatch } from "../files/file-batch.ts";
+import { ERASED_AT_PROPERTY, isErased } from "../log/erased.ts";
 import { LogTail } from "../log/tail.ts";
 import { formatSchemaString } from "../schema/json.ts";
 import { FIELD_KEYS } from "../schema/keys.ts";
 import { findFields, mapFields, withMetadata } from "../schema/walk.ts";
 
 export type IsolationLevel = "Serializable" | "WriteSerializable";
+
+type Definition = Pick<TableConfig, "metaData" | "schema">;
 
 /** What a transaction's changes depend on. */
 export interface Reads {
@@ -46,15 +49,18 @@ function onlyRearranges(actions: readonly Action[]): boolean {
   return files.length > 0 && files.every((file) => !file.dataChange);
 }
 
+/** Properties that only count what has happened, and ask nothing of a writer. */
+const BOOKKEEPING = ["delta.columnMapping.maxColumnId", ERASED_AT_PROPERTY];
+
 /** Whether files written for `before` suit `after`: only identity marks moved, or plain nullable columns arrived. */
-function isHarmless(before: TableConfig, after: TableConfig, mayAddColumns: boolean): boolean {
+function isHarmless(before: TableConfig, after: Definition, mayAddColumns: boolean): boolean {
   const isPlainAddition = ({ nullable, metadata }: Field): boolean =>
     mayAddColumns &&
     nullable &&
     ![FIELD_KEYS.default, FIELD_KEYS.generation, FIELD_KEYS.identityStart, FIELD_KEYS.invariant].some((key) =>
       metadata?.has(key),
     );
-  const describe = ({ metaData, schema }: TableConfig): string => {
+  const describe = ({ metaData, schema }: Definition): string => {
     const old = (fields: readonly Field[], parent: readonly string[]): Field[] =>
       fields.filter(
         (field) => findFields(before.schema, [...parent, field.name]) !== undefined || !isPlainAddition(field),
@@ -65,11 +71,20 @@ function isHarmless(before: TableConfig, after: TableConfig, mayAddColumns: bool
       return withMetadata({ ...field, type }, FIELD_KEYS.identityMark, undefined);
     });
     const configuration = [...metaData.configuration]
-      .filter(([key]) => key !== "delta.columnMapping.maxColumnId")
+      .filter(([key, value]) => !BOOKKEEPING.includes(key) && !(key === "delta.columnMapping.mode" && value === "none"))
       .sort();
     return toJson([metaData.id, metaData.partitionColumns, configuration, formatSchemaString(comparable)]);
   };
   return describe(before) === describe(after);
+}
+
+/** Whether the table still has the same columns, but for new nullable ones that ask nothing of a writer. */
+export function keepsColumns(before: TableConfig, after: TableConfig): boolean {
+  const { configuration } = before.metaData;
+  const columnsOf = ({ schema }: TableConfig): string => formatSchema(schema);
+  if (columnsOf(before) === columnsOf(after))
+    return toJson(before.metaData.partitionColumns) === toJson(after.metaData.partitionColumns);
+  return isHarmless(before, { schema: after.schema, metaData: { ...after.metaData, configuration } }, true);
 }
 
 /** Whether two versions have one definition, but for how far their identity columns have come. */
@@ -101,6 +116,8 @@ export function checkConflicts(
   };
   if (config === undefined) throw conflict("protocolChanged", "created the table");
 
+  if (isErased(winner.actions)) throw conflict("historyExpired", "has since been erased");
+
   const won = LogTail.after(version - 1).extend(winner);
   const after = won.config([], config);
   const changesMetadata = actions.some((action) => action.metaData);
@@ -110,7 +127,8 @@ export function checkConflicts(
     if (dropsFeature || actions.some((action) => action.protocol))
       throw conflict("protocolChanged", "changed the protocol");
   }
-  if (won.metaData !== undefined && (changesMetadata || !isHarmless(config, after, isBlindAppend(transaction)))) {
+  const mayAddColumns = isBlindAppend(transaction) || onlyRearranges(actions);
+  if (won.metaData !== undefined && (changesMetadata || !isHarmless(config, after, mayAddColumns))) {
     throw conflict("metadataChanged", "changed the table's schema or properties");
   }
 

@@ -8,6 +8,7 @@ import { TableConfig } from "../config/table-config.ts";
 import { corruptLog } from "../errors.ts";
 import { FileBatch } from "../files/file-batch.ts";
 import { FileKeys } from "../files/file-keys.ts";
+import { erasedVersion, isErasedProtocol } from "./erased.ts";
 
 /** Tails share their links, so the links hold nothing derived: that would keep every old version's results alive. */
 interface Link {
@@ -71,6 +72,7 @@ export class LogTail {
   ): TableConfig {
     const protocol = this.protocol ?? base.findLast((action) => action.protocol)?.protocol ?? previous?.protocol;
     const metaData = this.metaData ?? base.findLast((action) => action.metaData)?.metaData ?? previous?.metaData;
+    if (isErasedProtocol(protocol)) throw erasedVersion(this.version);
     if (protocol === undefined || metaData === undefined) {
       const { version } = this;
       throw corruptLog(`version ${version} has no ${protocol === undefined ? "protocol" : "metaData"} action`, {

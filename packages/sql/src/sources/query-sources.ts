@@ -73,7 +73,9 @@ export class QuerySources {
   async #changes(table: Table, changes: NonNullable<Mention["changes"]>): Promise<Source> {
     const { from, to = (await this.#latest(table)).version } = changes;
     if (changes.to === undefined) this.reads.push(readOf(await this.#latest(table)));
-    const schema = await table.changes({ from, to, signal: this.#context.signal }).schema;
+    // With no end given, a start past the latest is a version that does not exist, and no mistake about the end.
+    const end = changes.to ?? (typeof from === "number" ? Math.max(from, to as number) : to);
+    const schema = await table.changes({ from, to: end, signal: this.#context.signal }).schema;
     const wayIn = async ({ where }: ReadHints): Promise<WayIn> => ({
       relations: [changesRelation(table, { from, to }, schema, where)],
       isFiltered: true,

@@ -15,7 +15,9 @@ export function readAssignments(parser: StatementParser, mayHoldQueries = false)
 }
 
 export function qualifierOf(table: TableName, alias: string | undefined): string | undefined {
-  return alias ?? ("name" in table ? table.name : undefined);
+  if (alias !== undefined || !("name" in table)) return alias;
+  const parts = table.name.split(".");
+  return parts.length === 3 ? parts[2] : table.name;
 }
 
 /** Takes the table's name off the front of a column's. As in Spark, it wins over a struct of the same name. */

@@ -134,6 +134,21 @@ class LocalStore implements ListableStore {
     }
   }
 
+  async removeEmptyFolders(prefix: string, isMeant: (folder: string) => boolean): Promise<void> {
+    const { readdir, rmdir } = this.#disk.fs.promises;
+    const path = (folder: string): string => this.#disk.pathOf(prefix + folder);
+    const ignoreRace = (error: unknown): [] => {
+      if (isMissing(error) || ["ENOTEMPTY", "EEXIST"].includes(errnoOf(error) ?? "")) return [];
+      throw translate(error, "delete", prefix);
+    };
+    const clear = async (folder: string): Promise<void> => {
+      for (const entry of await readdir(path(folder), { withFileTypes: true }).catch(ignoreRace))
+        if (entry.isDirectory()) await clear(`${folder}${entry.name}/`);
+      if (folder !== "" && isMeant(folder)) await rmdir(path(folder)).catch(ignoreRace);
+    };
+    await clear("");
+  }
+
   async #read(key: string, offset: number, length: number | undefined, signal?: AbortSignal): Promise<Uint8Array> {
     checkKey(key);
     await this.#disk.shareTurn();

@@ -1,5 +1,5 @@
 import { checkOptions } from "@varve/base";
-import type { ColumnPath, Row, Schema } from "@varve/columnar";
+import type { ColumnPath, Convert, Schema } from "@varve/columnar";
 import {
   type AddFile,
   CLUSTERING_DOMAIN,
@@ -13,11 +13,14 @@ import { planWrite, type WritePlan, type WritePlanOptions } from "../operations/
 import { listPartitions, type Partition, type PartitionsOptions } from "../operations/partitions.ts";
 import type { ScanOptions } from "../scan/bind.ts";
 import { planFiles } from "../scan/plan.ts";
+import type { ColumnName } from "../scan/projection.ts";
 import { bindFilter } from "../scan/skipping.ts";
 import { type Abortable, invalidOption, optionalWhere, takeOptions } from "../support/options.ts";
 import { collect } from "../support/streams.ts";
+import type { ScanRow } from "../typed/rows.ts";
+import type { Columns } from "../typed/schema-text.ts";
 import { type OpenedFile, openFile } from "./opened-file.ts";
-import { Scan } from "./scan.ts";
+import { Scan, type TypedScanOptions } from "./scan.ts";
 
 export interface FilterOptions extends Abortable {
   readonly where?: ExpressionInput;
@@ -29,7 +32,7 @@ export interface FileStream extends AsyncIterable<AddFile> {
 }
 
 /** One version of a table. It never changes. */
-export class Snapshot {
+export class Snapshot<Known extends Columns = Columns> {
   readonly version: number;
   readonly schema: Schema;
   readonly partitionBy: readonly string[];
@@ -50,8 +53,14 @@ export class Snapshot {
     this.#state = state;
   }
 
-  scan<Shape = Row>(options: ScanOptions = {}): Scan<Shape> {
-    return new Scan<Shape>({ load: async () => this.#state }, takeOptions(options));
+  scan<
+    const Names extends readonly ColumnName[] = never,
+    Form extends Convert = "exact",
+    RowIds extends boolean = false,
+  >(options?: TypedScanOptions<Names, Form, RowIds>): Scan<ScanRow<Known, Names, Form, RowIds>>;
+  scan<Shape>(options?: ScanOptions): Scan<Shape>;
+  scan(options: ScanOptions = {}): Scan {
+    return new Scan({ load: async () => this.#state, tracer: this.#state.context.tracer }, takeOptions(options));
   }
 
   async count(options: FilterOptions = {}): Promise<number> {

@@ -1,5 +1,5 @@
 import { checkOptions } from "@varve/base";
-import type { Row, Schema } from "@varve/columnar";
+import type { Convert, Row, Schema } from "@varve/columnar";
 import type { ExpressionInput } from "@varve/expressions";
 import type { Handle } from "../commit/handle.ts";
 import type { CommitOptions, CommitResult } from "../commit/transact.ts";
@@ -32,17 +32,31 @@ import { syncIdentity } from "../operations/sync-identity.ts";
 import { type UpdateMetrics, type UpdateOptions, updateRows } from "../operations/update.ts";
 import { type VacuumOptions, type VacuumResult, vacuum } from "../operations/vacuum/vacuum.ts";
 import type { ScanOptions } from "../scan/bind.ts";
+import { parseCursor } from "../scan/ordered/cursor.ts";
 import type { ColumnName } from "../scan/projection.ts";
 import { type Abortable, type TextMap, takeOptions } from "../support/options.ts";
+import { inSpan, resultAttributes } from "../support/tracing.ts";
+import type { CheckedInput, EventOf, ScanRow } from "../typed/rows.ts";
+import type { Columns } from "../typed/schema-text.ts";
+import { type EraseOptions, type EraseResult, erase } from "../workflows/erase/erase.ts";
+import type { WriterOptions } from "../workflows/writer/options.ts";
 import { takeInput, type WriteInput } from "../write/input.ts";
 import type { WriteMetrics } from "../write/options.ts";
-import { Scan } from "./scan.ts";
+import { Scan, type TypedScanOptions } from "./scan.ts";
 import { type FilterOptions, Snapshot } from "./snapshot.ts";
 import { Transaction } from "./transaction.ts";
 import { handleWithUpkeep } from "./upkeep.ts";
+import { TableWriter } from "./writer.ts";
+
+/** A writer with one of these is meant for events that the table's columns do not describe. */
+type OpenEnded =
+  | { readonly format: "debezium" }
+  | { readonly mergeSchema: true }
+  | { readonly overflowColumn: string }
+  | { readonly onBadRow: object };
 
 /** A handle on a table. Each call sees the latest version, and calls may overlap. A call takes its arguments as they are when it is made. */
-export class Table {
+export class Table<Known extends Columns = Columns> {
   /** The table's URL. */
   readonly location: string;
   /** Such as `uc://main.sales.orders`, if it was opened by name. */
@@ -65,17 +79,30 @@ export class Table {
   }
 
   /** The latest version, or the one given by number or by time. */
-  async snapshot(options: VersionOptions & Abortable = {}): Promise<Snapshot> {
+  async snapshot(options: VersionOptions & Abortable = {}): Promise<Snapshot<Known>> {
     checkOptions("snapshot", options, ["version", "timestamp", "signal"]);
-    return new Snapshot(await loadVersion(this.#log, takeOptions(options)));
+    const taken = takeOptions(options);
+    return new Snapshot(await this.#traced("snapshot", () => loadVersion(this.#log, taken)));
   }
 
   /** Scans the version that is the latest when reading begins, or the one given. */
-  scan<Shape = Row>(given: ScanOptions & VersionOptions = {}): Scan<Shape> {
+  scan<
+    const Names extends readonly ColumnName[] = never,
+    Form extends Convert = "exact",
+    RowIds extends boolean = false,
+  >(options?: TypedScanOptions<Names, Form, RowIds> & VersionOptions): Scan<ScanRow<Known, Names, Form, RowIds>>;
+  scan<Shape>(options?: ScanOptions & VersionOptions): Scan<Shape>;
+  scan(given: ScanOptions & VersionOptions = {}): Scan {
+    const log = this.#log;
     const { version, timestamp, ...options } = takeOptions(given);
-    const load = (): Promise<TableState> => loadVersion(this.#log, { version, timestamp, signal: options.signal });
+    const { after, signal } = options;
     const wantsLatest = version === undefined && timestamp === undefined;
-    return new Scan<Shape>({ load, guess: () => (wantsLatest ? this.#log.likelyLatest : undefined) }, options);
+    const load = async (): Promise<TableState> => {
+      if (after === undefined || !wantsLatest) return loadVersion(log, { version, timestamp, signal });
+      return log.pinned(parseCursor(after).version, signal);
+    };
+    const guess = (): TableState | undefined => (wantsLatest ? log.likelyLatest : undefined);
+    return new Scan({ load, guess, tracer: log.context.tracer }, options);
   }
 
   async count(options: FilterOptions = {}): Promise<number> {
@@ -96,44 +123,72 @@ export class Table {
 
   /** The columns, properties, files and rows in which two versions differ. It needs no change feed. */
   diff<Shape = Row>(options: DiffOptions): Promise<TableDiff<Shape>> {
-    return diff<Shape>(this.#log, takeOptions(options));
+    return this.#traced("diff", () => diff<Shape>(this.#log, takeOptions(options)));
   }
 
   /** The commits that the log still holds, newest first. */
   history(options: HistoryOptions = {}): Promise<HistoryEntry[]> {
-    return readHistory(this.#log, takeOptions(options));
+    return this.#traced("history", () => readHistory(this.#log, takeOptions(options)));
   }
 
   /** A version's size, settings and layout, with advice on what to run. It reads only the log. */
   describe(options: DescribeOptions = {}): Promise<TableDetail> {
-    return describeTable(this.#log, takeOptions(options));
+    return this.#traced("describe", () => describeTable(this.#log, takeOptions(options)));
   }
 
+  append(
+    data: WriteInput,
+    options: AppendOptions & { readonly overflowColumn: string },
+  ): Promise<CommitResult<WriteMetrics>>;
+  append<Data extends WriteInput>(
+    data: Data & CheckedInput<Data, Known>,
+    options?: AppendOptions,
+  ): Promise<CommitResult<WriteMetrics>>;
   async append(data: WriteInput, options: AppendOptions = {}): Promise<CommitResult<WriteMetrics>> {
-    return append(this.#handle, this.#take(data), takeOptions(options));
+    return this.#traced("append", () => append(this.#handle, this.#take(data), takeOptions(options)));
   }
 
   /** Replaces every row, those that match `where`, or the partitions that the data has rows for. */
+  overwrite(
+    data: WriteInput,
+    options: OverwriteOptions & ({ readonly overflowColumn: string } | { readonly overwriteSchema: true }),
+  ): Promise<CommitResult<OverwriteMetrics>>;
+  overwrite<Data extends WriteInput>(
+    data: Data & CheckedInput<Data, Known>,
+    options?: OverwriteOptions,
+  ): Promise<CommitResult<OverwriteMetrics>>;
   async overwrite(data: WriteInput, options: OverwriteOptions = {}): Promise<CommitResult<OverwriteMetrics>> {
-    return overwrite(this.#handle, this.#take(data), takeOptions(options));
+    return this.#traced("overwrite", () => overwrite(this.#handle, this.#take(data), takeOptions(options)));
   }
 
   delete(options: DeleteOptions): Promise<CommitResult<DeleteMetrics>> {
-    return deleteRows(this.#handle, takeOptions(options));
+    return this.#traced("delete", () => deleteRows(this.#handle, takeOptions(options)));
   }
 
   update(options: UpdateOptions): Promise<CommitResult<UpdateMetrics>> {
-    return updateRows(this.#handle, takeOptions(options));
+    return this.#traced("update", () => updateRows(this.#handle, takeOptions(options)));
   }
 
   /** Rewrites files so that they read faster: joined, in order, and without deleted rows. No row changes. */
   optimize(options: OptimizeOptions = {}): Promise<CommitResult<OptimizeMetrics>> {
-    return optimize(this.#handle, takeOptions(options));
+    return this.#traced("optimize", () => optimize(this.#handle, takeOptions(options)));
   }
 
   /** Updates, deletes and inserts rows by how they match a source, which is read once. */
   async merge(source: WriteInput, options: MergeOptions): Promise<CommitResult<MergeMetrics>> {
-    return merge(this.#handle, this.#take(source), takeOptions(options));
+    return this.#traced("merge", () => merge(this.#handle, this.#take(source), takeOptions(options)));
+  }
+
+  /** Takes events one at a time, and commits them by age or size. */
+  writer<Event = unknown>(options: WriterOptions<Event> & OpenEnded): TableWriter<Event>;
+  writer<Event = EventOf<Known>>(options?: WriterOptions<Event>): TableWriter<Event>;
+  writer(options: WriterOptions = {}): TableWriter<unknown> {
+    return new TableWriter(this.#handle, takeOptions(options));
+  }
+
+  /** Removes rows from the table's files and from its log, for good. Every earlier version is lost with them. */
+  erase(options: EraseOptions): Promise<EraseResult> {
+    return this.#traced("erase", () => erase(this.#handle, takeOptions(options)));
   }
 
   /** Appends what `writeFiles` wrote under one plan, once for each task. A repeat of the call commits nothing. */
@@ -141,27 +196,27 @@ export class Table {
     results: readonly WriteFilesResult[],
     options: CommitFilesOptions = {},
   ): Promise<CommitResult<WriteMetrics>> {
-    return commitFiles(this.#handle, takeOptions(results), takeOptions(options));
+    return this.#traced("commitFiles", () => commitFiles(this.#handle, takeOptions(results), takeOptions(options)));
   }
 
   /** Makes the rows, schema and properties of an earlier version the latest again, as a new commit. */
   restore(options: RestoreOptions): Promise<CommitResult<RestoreMetrics>> {
-    return restore(this.#handle, takeOptions(options));
+    return this.#traced("restore", () => restore(this.#handle, takeOptions(options)));
   }
 
   /** Deletes the files that no version within the retention needs, and what failed writes left behind. */
   vacuum(options: VacuumOptions = {}): Promise<VacuumResult> {
-    return vacuum(this.#log, takeOptions(options));
+    return this.#traced("vacuum", () => vacuum(this.#log, takeOptions(options)));
   }
 
   /** Takes out of the log the files that storage has lost, so that the other rows can be read again. */
   repair(options: RepairOptions = {}): Promise<RepairResult> {
-    return repair(this.#handle, takeOptions(options));
+    return this.#traced("repair", () => repair(this.#handle, takeOptions(options)));
   }
 
   /** Writes the files by which engines without Delta read the latest version. */
   generate(format: GeneratedFormat, options: Abortable = {}): Promise<{ version: number }> {
-    return generate(this.#log, format, takeOptions(options));
+    return this.#traced("generate", () => generate(this.#log, format, takeOptions(options)));
   }
 
   /** Creates a table that starts as one version of this one and shares its files. No data is copied. */
@@ -177,80 +232,96 @@ export class Table {
 
   /** Begins a transaction on the latest version, for callers who stage actions themselves. */
   transaction(options: Abortable = {}): Promise<Transaction> {
-    return Transaction.begin(this.#handle, options);
+    return this.#traced("transaction", () => Transaction.begin(this.#handle, options));
   }
 
   /** Adds nullable columns, at the end of the table or of the struct that `parent` names. */
   addColumns(columns: string | Schema, options: alter.AddColumnsOptions = {}): Promise<CommitResult> {
-    return alter.addColumns(this.#handle, takeOptions(columns), takeOptions(options));
+    return this.#traced("addColumns", () => alter.addColumns(this.#handle, takeOptions(columns), takeOptions(options)));
   }
 
   /** Needs column mapping. */
   renameColumn(column: ColumnName, name: string, options: CommitOptions = {}): Promise<CommitResult> {
-    return alter.renameColumn(this.#handle, takeOptions(column), name, takeOptions(options));
+    return this.#traced("renameColumn", () =>
+      alter.renameColumn(this.#handle, takeOptions(column), name, takeOptions(options)),
+    );
   }
 
   /** Needs column mapping. The values stay in the files until `optimize({ purge: true })`. */
   dropColumns(columns: readonly ColumnName[], options: CommitOptions = {}): Promise<CommitResult> {
-    return alter.dropColumns(this.#handle, takeOptions(columns), takeOptions(options));
+    return this.#traced("dropColumns", () =>
+      alter.dropColumns(this.#handle, takeOptions(columns), takeOptions(options)),
+    );
   }
 
   /** Widens a column's type, or changes its comment, default, nullability or position. */
   alterColumn(column: ColumnName, changes: alter.ColumnChanges, options: CommitOptions = {}): Promise<CommitResult> {
-    return alter.alterColumn(this.#handle, takeOptions(column), takeOptions(changes), takeOptions(options));
+    return this.#traced("alterColumn", () =>
+      alter.alterColumn(this.#handle, takeOptions(column), takeOptions(changes), takeOptions(options)),
+    );
   }
 
   /** Adds a CHECK constraint, once every existing row has passed it. */
   addConstraint(name: string, condition: ExpressionInput, options: CommitOptions = {}): Promise<CommitResult> {
-    return alter.addConstraint(this.#handle, name, takeOptions(condition), takeOptions(options));
+    return this.#traced("addConstraint", () =>
+      alter.addConstraint(this.#handle, name, takeOptions(condition), takeOptions(options)),
+    );
   }
 
   dropConstraint(name: string, options: alter.DropOptions = {}): Promise<CommitResult> {
-    return alter.dropConstraint(this.#handle, name, takeOptions(options));
+    return this.#traced("dropConstraint", () => alter.dropConstraint(this.#handle, name, takeOptions(options)));
   }
 
   /** A property that needs a table feature brings it into the protocol. */
   setProperties(properties: TextMap, options: CommitOptions = {}): Promise<CommitResult> {
-    return alter.setProperties(this.#handle, takeOptions(properties), takeOptions(options));
+    return this.#traced("setProperties", () =>
+      alter.setProperties(this.#handle, takeOptions(properties), takeOptions(options)),
+    );
   }
 
   unsetProperties(names: readonly string[], options: alter.DropOptions = {}): Promise<CommitResult> {
-    return alter.unsetProperties(this.#handle, takeOptions(names), takeOptions(options));
+    return this.#traced("unsetProperties", () =>
+      alter.unsetProperties(this.#handle, takeOptions(names), takeOptions(options)),
+    );
   }
 
   /** Engines that lack the feature can no longer write, or perhaps read, the table. */
   addFeature(feature: string, options: CommitOptions = {}): Promise<CommitResult> {
-    return alter.addFeature(this.#handle, feature, takeOptions(options));
+    return this.#traced("addFeature", () => alter.addFeature(this.#handle, feature, takeOptions(options)));
   }
 
   /** Undoes what a feature did to the table and takes it out of the protocol, so that engines without it can work again. */
   dropFeature(feature: string, options: DropFeatureOptions = {}): Promise<CommitResult> {
-    return dropFeature(this.#handle, feature, takeOptions(options));
+    return this.#traced("dropFeature", () => dropFeature(this.#handle, feature, takeOptions(options)));
   }
 
   /** Moves an identity column's next value past every value that it holds, as is due after writing some yourself. */
   syncIdentity(column: string, options: CommitOptions = {}): Promise<CommitResult> {
-    return syncIdentity(this.#handle, column, takeOptions(options));
+    return this.#traced("syncIdentity", () => syncIdentity(this.#handle, column, takeOptions(options)));
   }
 
   /** Sets the clustering columns, or with none turns clustering off. No file is rewritten until `optimize`. */
   clusterBy(columns: readonly ColumnName[], options: CommitOptions = {}): Promise<CommitResult> {
-    return alter.clusterBy(this.#handle, takeOptions(columns), takeOptions(options));
+    return this.#traced("clusterBy", () => alter.clusterBy(this.#handle, takeOptions(columns), takeOptions(options)));
   }
 
   /** Writes a checkpoint of the latest version. Commits do so by themselves every `delta.checkpointInterval`. */
   checkpoint(options: Abortable = {}): Promise<{ version: number }> {
-    return checkpoint(this.#log, takeOptions(options));
+    return this.#traced("checkpoint", () => checkpoint(this.#log, takeOptions(options)));
   }
 
   /** Writes one log file that stands for a range of commits. */
   compactLog(options: CompactLogOptions): Promise<void> {
-    return compactLog(this.#log, takeOptions(options));
+    return this.#traced("compactLog", () => compactLog(this.#log, takeOptions(options)));
   }
 
   /** Deletes log files older than `delta.logRetentionDuration`. Automatic checkpoints do so too. */
   cleanupLog(options: Abortable = {}): Promise<{ numDeletedFiles: number }> {
-    return cleanupLog(this.#log, takeOptions(options));
+    return this.#traced("cleanupLog", () => cleanupLog(this.#log, takeOptions(options)));
+  }
+
+  #traced<Result>(name: string, work: () => Promise<Result>): Promise<Result> {
+    return inSpan(this.#log.context.tracer, name, { "varve.table": this.location }, work, resultAttributes);
   }
 
   #take(data: WriteInput): WriteInput {

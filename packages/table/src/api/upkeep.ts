@@ -7,7 +7,7 @@ import type { TableContext } from "../context.ts";
 import { writeCheckpoint } from "../log/checkpoint-writer.ts";
 import { continueChecksums, restartChecksums } from "../log/checksums.ts";
 import { deleteExpiredLogs } from "../log/cleanup.ts";
-import { prepareIceberg, updateIceberg } from "../log/iceberg.ts";
+import { prepareIceberg, updateIceberg, withdrawIceberg } from "../log/iceberg.ts";
 import { updateManifests } from "../log/manifests.ts";
 import type { TableLog } from "../log/table-log.ts";
 import { allowsUpkeep } from "../log-access/catalogs.ts";
@@ -48,8 +48,9 @@ function iceberg(log: TableLog): AfterCommitHook {
     code: "ICEBERG_FAILED",
     what: "its Iceberg metadata",
     prepare: (next, signal) => prepareIceberg(log, next, signal),
-    async run({ state }) {
-      await updateIceberg(log, state);
+    async run({ previous, state }) {
+      if (previous?.config.hasUniForm && !state.config.hasUniForm) await withdrawIceberg(state.context);
+      else await updateIceberg(log, state);
     },
   };
 }

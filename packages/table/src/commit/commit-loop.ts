@@ -10,6 +10,7 @@ import {
   type IcebergPointer,
   type IsolationLevel,
   isBlindAppend,
+  isSameDefinition,
   ROW_TRACKING_DOMAIN,
   rowIdHighWaterMark,
   type StagedTransaction,
@@ -34,6 +35,11 @@ export interface Description {
   readonly isStagedByHand?: boolean | undefined;
   /** Sees each rival commit before the conflict rules do, and may throw. */
   readonly inspectWinner?: ((winner: Commit) => void) | undefined;
+  /**
+   * Gets a chance where the conflict rules refuse the commits after `base`, though none of those changed the table's
+   * rules or what the draft claims. It makes the draft right for `latest`, or gives false.
+   */
+  readonly reconcile?: ((base: TableState, latest: TableState) => Promise<boolean>) | undefined;
   /** Runs as late as it can before each try at a version, and may throw. */
   readonly beforeAttempt?: (() => Promise<void>) | undefined;
 }
@@ -94,6 +100,30 @@ export async function checkWinners(
   }
 }
 
+/** Gives the transaction that can follow `latest`, or throws the conflict. */
+async function passRivals(
+  log: TableLog,
+  draft: Draft,
+  transaction: StagedTransaction,
+  [base, latest]: readonly [TableState, TableState],
+  { inspectWinner, reconcile }: Description,
+): Promise<StagedTransaction> {
+  const { signal } = draft;
+  try {
+    await checkWinners(log, base, latest, transaction, { inspectWinner, signal });
+    return transaction;
+  } catch (error) {
+    if (!hasCode(error, "COMMIT_CONFLICT") || reconcile === undefined || draft.identityMarks.size > 0) throw error;
+    const claims = transaction.actions.filter(({ txn, domainMetadata }) => txn ?? domainMetadata);
+    // Erased commits cannot be checked one by one, but what they led to can.
+    if (error.kind === "historyExpired" && claims.length === 0) {
+      if (latest.replaces(base) || !isSameDefinition(base.config, latest.config)) throw error;
+    } else await checkWinners(log, base, latest, { reads: {}, actions: claims }, { signal });
+    if (!(await reconcile(base, latest))) throw error;
+    return { ...transaction, ...draft.staged(latest.config) };
+  }
+}
+
 async function completeActions(
   draft: Draft,
   base: TableState | undefined,
@@ -122,7 +152,7 @@ async function completeActions(
 /** Commits a draft, again and again for as long as it loses races that it does not conflict with. */
 export function commit({ log, turns, hooks }: Handle, draft: Draft, description: Description): Promise<Landed> {
   const { context, signal } = draft;
-  const transaction: StagedTransaction = { ...draft.staged(), isolation: isolationOf(draft) };
+  let transaction: StagedTransaction = { ...draft.staged(), isolation: isolationOf(draft) };
   const commitInfo = commitInfoOf(draft, transaction, description);
   const txnId = context.environment.uuid();
   return turns.take(async () => {
@@ -132,7 +162,7 @@ export function commit({ log, turns, hooks }: Handle, draft: Draft, description:
       if (attempt > 0) await backOff(context, attempt - 1, signal);
       if (base && (attempt > 0 || !log.isFresh(base))) {
         const latest = await log.latest(signal);
-        await checkWinners(log, base, latest, transaction, { inspectWinner: description.inspectWinner, signal });
+        transaction = await passRivals(log, draft, transaction, [base, latest], description);
         base = latest;
       }
       const version = (base?.version ?? -1) + 1;

@@ -131,12 +131,17 @@ export class Draft implements RowScope {
     }
   }
 
-  /** What it has read and staged, as the conflict rules take them. */
-  staged(): Pick<StagedTransaction, "reads" | "actions"> {
+  /** The filters of all that it has read; undefined if it has read files without one. */
+  get filters(): Filter[] | undefined {
+    const filters = this.#ranges.flatMap(({ filter, accepts }) => (filter && !accepts ? filter : []));
+    return filters.length === this.#ranges.length ? filters : undefined;
+  }
+
+  /** What it has read and staged, as the conflict rules take them, for a table that is defined as `before`. */
+  staged(before = this.base?.config): Pick<StagedTransaction, "reads" | "actions"> {
     let { config } = this;
     if (this.identityMarks.size > 0) config = advanceIdentityMarks(config, this.identityMarks);
     const { protocol, metaData } = config;
-    const before = this.base?.config;
     if (metaData.configuration !== before?.metaData.configuration) tableCompressionLevel(config);
     const actions = [
       ...(protocol === before?.protocol ? [] : [{ protocol }]),

@@ -11,6 +11,8 @@ export class Handle {
   readonly log: TableLog;
   /** Commits through one handle take turns, rather than race each other. */
   readonly turns = new Turns();
+  /** So do operations that run again, since of several that overlap only one could land. */
+  readonly reruns = new Turns();
   readonly hooks: readonly AfterCommitHook[];
 
   /** `makeHooks` is given the handle, so that a hook can make a commit of its own. */

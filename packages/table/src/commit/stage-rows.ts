@@ -2,7 +2,7 @@ import type { WriteInput } from "../write/input.ts";
 import type { ShapedInput } from "../write/shaped-input.ts";
 import { type RowWriteOptions, type Written, writeRows } from "../write/write-rows.ts";
 import type { Draft } from "./draft.ts";
-import { countInputReads } from "./input-reads.ts";
+import { countReads, ownReadsOf } from "./input-reads.ts";
 
 /** Writes input to new files, and adds those to the draft. */
 export async function stageRows(
@@ -12,6 +12,6 @@ export async function stageRows(
 ): Promise<Written> {
   const written = await writeRows(draft, data, options);
   draft.addFiles(written.files);
-  await countInputReads(draft, data);
+  await countReads(draft, await ownReadsOf(draft.base, data));
   return written;
 }

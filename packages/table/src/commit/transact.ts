@@ -96,11 +96,13 @@ export async function finish<Metrics extends object>(
   return { version: landed.state.version, committed: true, metrics: landed.outcome.metrics, warnings };
 }
 
+export type Work<Metrics> = (draft: Draft & { readonly base: TableState }) => Promise<Outcome<Metrics>>;
+
 /** One operation on the latest version, as one commit or none. */
 export async function transact<Metrics extends object>(
   handle: Handle,
   options: CommitOptions,
-  work: (draft: Draft & { readonly base: TableState }) => Promise<Outcome<Metrics>>,
+  work: Work<Metrics>,
 ): Promise<CommitResult<Metrics>> {
   const draft = await Draft.begin(await handle.log.latest(options.signal), options);
   return finish(handle, draft, options, () => work(draft));

@@ -12,7 +12,7 @@ import {
 } from "@varve/columnar";
 import { type Action, type Checkpoint, nonFileActions, type Sidecar, sidecarName } from "@varve/delta-protocol";
 import { openParquet, type ParquetFile } from "@varve/parquet";
-import { byteSource, type TableContext } from "../context.ts";
+import { cachedSource, type TableContext } from "../context.ts";
 import { logKey, readActions } from "../log-access/log-folder.ts";
 import { collect, mapAhead } from "../support/streams.ts";
 
@@ -110,6 +110,8 @@ async function readKinds(parquet: ParquetFile, kinds: readonly ActionKind[], sig
 export class CheckpointReader {
   readonly checkpoint: Checkpoint;
   readonly #context: TableContext;
+  /** A checkpoint can be written again under its name, so cached bytes serve only the reader that read them. */
+  readonly #id = Math.random();
   // Results are kept, rather than promises, since the call that makes one may be aborted.
   #ownParts: readonly CheckpointPart[] | undefined;
   #allParts: readonly CheckpointPart[] | undefined;
@@ -149,12 +151,16 @@ export class CheckpointReader {
     signal: Signal,
   ): Promise<CheckpointPart[]> {
     const context = this.#context;
-    const { store, kernels } = context;
+    const { store, kernels, cache } = context;
     return collect(
       mapAhead(files, { width: 16, signal }, async ({ name, size, sidecar }, signal): Promise<CheckpointPart> => {
         if (name.endsWith(".json")) return { name, actions: await readActions(context, name, signal) };
         const key = logKey(context, name);
-        const source = size <= SMALL_FILE_BYTES ? await store.get(key, { signal }) : byteSource({ store, key }, size);
+        const whole = (): Promise<Uint8Array> => store.get(key, { signal });
+        const source =
+          size > SMALL_FILE_BYTES
+            ? cachedSource(context, { store, key }, size, this.#id)
+            : await (cache?.read(`${key} ${this.#id}`, size, signal, whole) ?? whole());
         // Handing a few rows to another thread costs more than decoding them here.
         const parquet = await openParquet(source, {
           name: key,

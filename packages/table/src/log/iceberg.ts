@@ -99,6 +99,12 @@ export async function updateIceberg(log: TableLog, state: TableState): Promise<v
   }
 }
 
+/** Once a table has left UniForm, its metadata would give old rows, so Iceberg engines must no longer find it. */
+export async function withdrawIceberg({ store, root }: TableContext): Promise<void> {
+  const { VERSION_HINT } = await import("@varve/iceberg");
+  await store.delete([root + FOLDER + VERSION_HINT]);
+}
+
 /** The Iceberg files of Varve's that no reader has needed since the cutoff, by their names relative to the table. */
 export async function expiredIcebergFiles(
   { context, config }: TableState,

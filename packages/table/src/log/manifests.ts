@@ -47,7 +47,7 @@ async function storedFolders({ store, root }: TableContext): Promise<string[]> {
   return folders;
 }
 
-async function hasManifests({ store, root }: TableContext): Promise<boolean> {
+export async function hasManifests({ store, root }: TableContext): Promise<boolean> {
   for await (const page of store.list?.(root + FOLDER) ?? []) if (page.length > 0) return true;
   return false;
 }

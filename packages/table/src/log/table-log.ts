@@ -28,6 +28,7 @@ const TIME_RESOLUTION = 2000;
 export class TableLog {
   readonly context: TableContext;
   #latest: TableState | undefined;
+  #pinned: TableState | undefined;
   #refreshedAt = Number.NaN;
   #isQuiet = true;
   #watched: { readonly version: number; readonly since: number; readonly isSettled?: boolean } | undefined;
@@ -57,7 +58,8 @@ export class TableLog {
     } else {
       state = await TableState.load(this.context, { signal });
       this.#recent.clear();
-      this.#watched = undefined;
+      if (known && state.replaces(known)) this.context.cache?.clear();
+      this.#watched = this.#pinned = undefined;
       this.#latest = state;
     }
     this.#refreshedAt = startedAt;
@@ -77,6 +79,13 @@ export class TableLog {
 
   at(version: number, signal: Signal): Promise<TableState> {
     return TableState.load(this.context, { version, signal });
+  }
+
+  /** As `at`, for a version that is asked for again and again, as by the pages of a scan. It asks the store only once. */
+  async pinned(version: number, signal: Signal): Promise<TableState> {
+    const known = [this.#latest, this.#pinned].find((state) => state?.version === version);
+    this.#pinned = known ?? (await this.at(version, signal));
+    return this.#pinned;
   }
 
   /** Whether a commit can follow this state without asking the store first. */
@@ -161,8 +170,8 @@ export class TableLog {
       }
       return state;
     } catch (error) {
-      // A fresh load settles whether the log is really damaged, or a feature on the way was since dropped.
-      if (isUnreadable(error) || hasCode(error, "UNSUPPORTED_FEATURE")) return undefined;
+      // A fresh load settles whether the log is really damaged, or what lay on the way was since dropped or erased.
+      if (isUnreadable(error) || hasCode(error, "UNSUPPORTED_FEATURE", "VERSION_NOT_FOUND")) return undefined;
       throw error;
     }
   }

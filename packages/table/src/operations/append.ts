@@ -1,4 +1,5 @@
 import { checkOptions } from "@varve/base";
+import { agreeOnColumns } from "../commit/agree-on-columns.ts";
 import type { Handle } from "../commit/handle.ts";
 import { stageRows } from "../commit/stage-rows.ts";
 import {
@@ -21,6 +22,12 @@ export async function append(
   checkOptions("append", options, [...WRITE_OPTIONS, ...COMMIT_OPTIONS]);
   return transact(handle, options, async (draft) => {
     const { metrics } = await stageRows(draft, data, options);
-    return { operation: "WRITE", parameters: { mode: "Append", partitionBy: partitionParameter(draft) }, metrics };
+    const parameters = { mode: "Append", partitionBy: partitionParameter(draft) };
+    return {
+      operation: "WRITE",
+      parameters,
+      metrics,
+      reconcile: (_, latest) => agreeOnColumns(draft, latest, options),
+    };
   });
 }

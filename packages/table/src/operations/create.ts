@@ -35,7 +35,7 @@ import {
   withDefinitions,
 } from "../write/definition.ts";
 import { takeInput, type WriteInput } from "../write/input.ts";
-import { WRITE_OPTIONS, type WriteOptions } from "../write/options.ts";
+import { typeHintsOf, WRITE_OPTIONS, type WriteOptions } from "../write/options.ts";
 import { RowRules } from "../write/rules.ts";
 import { requireSchema, shapeInput } from "../write/shaped-input.ts";
 
@@ -101,7 +101,7 @@ async function writeDefinition(
   options: CreateOptions,
 ): Promise<CommitResult> {
   const { context } = handle.log;
-  const input = await shapeInput(options.data ?? [], options.schema, options.signal);
+  const input = await shapeInput(options.data ?? [], options.schema, options.signal, typeHintsOf(options));
   try {
     const fresh = define(context, requireSchema(input), options);
     const change = base ? replaceDefinition(base.config, fresh) : fresh;
@@ -139,7 +139,8 @@ export async function create(open: OpenHandle, location: string | URL, given: Cr
     const { log } = handle;
     const { context } = log;
     const existing = await log.latestIfAny(options.signal);
-    if (existing && !replace && !ifNotExists) {
+    // The name may yet be refused, and by then the rows would be gone.
+    if (existing && !ifNotExists && (!replace || awaitsName(context))) {
       const name = awaitsName(context) ? undefined : context.entry?.name;
       throw tableExists(name ?? context.location, awaitsName(context) ? "register it" : undefined);
     }

@@ -8,13 +8,13 @@ import type { TableState } from "../log/state.ts";
 import type { TableLog } from "../log/table-log.ts";
 import { requireUpkeep } from "../log-access/catalogs.ts";
 import { logKey, prepareToReplace } from "../log-access/log-folder.ts";
-import { type Abortable, invalidOption, wholeNumber } from "../support/options.ts";
+import { type Abortable, invalidOption, versionOption } from "../support/options.ts";
 import { collect } from "../support/streams.ts";
 
 export interface CompactLogOptions extends Abortable {
-  readonly from: number;
+  readonly from: number | bigint;
   /** Included. */
-  readonly to: number;
+  readonly to: number | bigint;
 }
 
 async function latestWritable(log: TableLog, signal: AbortSignal | undefined): Promise<TableState> {
@@ -35,8 +35,9 @@ export async function checkpoint(log: TableLog, options: Abortable): Promise<{ v
 
 export async function compactLog(log: TableLog, options: CompactLogOptions): Promise<void> {
   checkOptions("compactLog", options, ["from", "to", "signal"]);
-  const { from, to, signal } = options;
-  if (!(wholeNumber("from", from) < wholeNumber("to", to))) throw invalidOption("to", "a version after from");
+  const { signal } = options;
+  const [from, to] = [versionOption("from", options.from), versionOption("to", options.to)];
+  if (!(from < to)) throw invalidOption("to", "a version after from");
   const state = await latestWritable(log, signal);
   const { context, version: latest } = state;
   const missing = (cause?: unknown): VarveError =>

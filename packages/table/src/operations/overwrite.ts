@@ -20,7 +20,7 @@ import { flag, invalidOption, oneOf, optionalWhere } from "../support/options.ts
 import { enforce, tableChecks } from "../write/checks.ts";
 import { checkDefinitions, checkPartitionBy } from "../write/definition.ts";
 import type { WriteInput } from "../write/input.ts";
-import { WRITE_OPTIONS, type WriteMetrics, type WriteOptions } from "../write/options.ts";
+import { typeHintsOf, WRITE_OPTIONS, type WriteMetrics, type WriteOptions } from "../write/options.ts";
 import { requireSchema, shapeInput } from "../write/shaped-input.ts";
 
 export interface OverwriteOptions extends WriteOptions, CommitOptions {
@@ -99,7 +99,7 @@ async function replacePartitions(draft: Draft, data: WriteInput, options: WriteO
 async function replaceAll(draft: Draft, data: WriteInput, options: OverwriteOptions): Promise<WriteMetrics> {
   await removeAllFiles(draft);
   if (!options.overwriteSchema) return (await stageRows(draft, data, options)).metrics;
-  const input = await shapeInput(data, options.schema, draft.signal);
+  const input = await shapeInput(data, options.schema, draft.signal, typeHintsOf(options));
   try {
     draft.config = overwriteSchema(draft.config, requireSchema(input), draft.changeContext, options.partitionBy);
     checkDefinitions(draft.config, draft.bindOptions);

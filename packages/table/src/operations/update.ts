@@ -3,13 +3,8 @@ import { type Batch, bitsToIndices, isRecord, sliceBatch } from "@varve/columnar
 import type { ExpressionInput } from "@varve/expressions";
 import type { DryRun } from "../commit/draft.ts";
 import type { Handle } from "../commit/handle.ts";
-import {
-  COMMIT_OPTIONS,
-  type CommitOptions,
-  type CommitResult,
-  describePredicate,
-  transact,
-} from "../commit/transact.ts";
+import { RETRY_OPTIONS, type RetryOptions, transactAndRetry } from "../commit/rerun.ts";
+import { type CommitResult, describePredicate } from "../commit/transact.ts";
 import {
   applyAssignments,
   bindAssignments,
@@ -20,6 +15,7 @@ import {
   type SetClause,
   type ValuesClause,
 } from "../edit/assignments.ts";
+import { joinVectors } from "../edit/join-vectors.ts";
 import type { OldRows } from "../edit/old-rows.ts";
 import { movesRows } from "../edit/patch.ts";
 import { countRowSets, type EditMetrics, RowEditor } from "../edit/row-editor.ts";
@@ -31,7 +27,7 @@ import { allRows } from "../support/rows.ts";
 import { Steps } from "../support/steps.ts";
 import { RowRules } from "../write/rules.ts";
 
-export interface UpdateOptions extends CommitOptions, DryRun {
+export interface UpdateOptions extends RetryOptions, DryRun {
   /** New values as SQL. */
   readonly set?: SetClause | undefined;
   /** New values as a row would give them, so that a string is text. */
@@ -45,9 +41,9 @@ export interface UpdateMetrics extends EditMetrics {
 }
 
 export async function updateRows(handle: Handle, options: UpdateOptions): Promise<CommitResult<UpdateMetrics>> {
-  checkOptions("update", options, ["set", "values", "where", "dryRun", ...COMMIT_OPTIONS]);
+  checkOptions("update", options, ["set", "values", "where", "dryRun", ...RETRY_OPTIONS]);
   const where = requiredWhere(options);
-  return transact(handle, options, async (draft) => {
+  return transactAndRetry(handle, options, async (draft) => {
     const { schema } = draft.config;
     const rules = new RowRules(draft);
     const editor = new RowEditor(draft);
@@ -103,6 +99,11 @@ export async function updateRows(handle: Handle, options: UpdateOptions): Promis
       return count;
     });
     const metrics = { numUpdatedRows, ...(await editor.finish()) };
-    return { operation: "UPDATE", parameters: { predicate: describePredicate(where) }, metrics };
+    return {
+      operation: "UPDATE",
+      parameters: { predicate: describePredicate(where) },
+      metrics,
+      reconcile: (base, latest) => joinVectors(draft, base, latest),
+    };
   });
 }

@@ -6,7 +6,7 @@ import {
   readDeletionVector,
 } from "@varve/deletion-vectors";
 import { decodePath, encodePath } from "@varve/delta-protocol";
-import { locate, type TableContext } from "../context.ts";
+import { cachedSource, locate, type TableContext } from "../context.ts";
 
 /** The path of a vector's file as the log would spell it; undefined for an inline vector or none. */
 export function vectorPath(descriptor: DeletionVectorDescriptor | undefined): string | undefined {
@@ -17,7 +17,7 @@ export function vectorPath(descriptor: DeletionVectorDescriptor | undefined): st
 export function missingFile(context: TableContext, path: string, cause?: unknown): VarveError {
   const message =
     `The file ${decodePath(path)} of the table at ${context.location} is missing. ` +
-    "If this is an old version, VACUUM may have removed it; otherwise put the file back from a backup.";
+    "If this is an old version, VACUUM may have removed it; otherwise put the file back from a backup, or give up its rows with repair.";
   return new VarveError("FILE_NOT_FOUND", message, { path, cause });
 }
 
@@ -35,9 +35,8 @@ export async function readDeletedRows(
   signal: AbortSignal | undefined,
 ): Promise<Roaring64> {
   return readDeletionVector(descriptor, async (path, start, end) => {
-    const { store, key } = await locate(context, path);
-    return store
-      .getRange(key, start, end - start, { signal })
+    return cachedSource(context, await locate(context, path), end, descriptor.cardinality)
+      .read(start, end - start, { signal })
       .catch((error) => Promise.reject(explainFileError(error, context, path)));
   });
 }

@@ -25,7 +25,7 @@ export const LONG_OPTIONS = ["signal", "onProgress"] as const;
 /** A public call begins with this, before its first `await`, so that the caller may change or reuse its options. */
 export function takeOptions<Options>(options: Options): Options {
   const hasStore = isStore((options as { readonly storage?: unknown } | undefined)?.storage);
-  return copyOptions(options, ["signal", "environment", "kernels", "data", ...(hasStore ? ["storage"] : [])]);
+  return copyOptions(options, ["signal", "environment", "kernels", "tracer", "data", ...(hasStore ? ["storage"] : [])]);
 }
 
 export function invalidOption(option: string, expected: Wording): VarveError {
@@ -37,6 +37,16 @@ export function invalidOption(option: string, expected: Wording): VarveError {
 export function wholeNumber<Value extends number | undefined>(option: string, value: Value, least = 0): Value {
   if (value === undefined || (Number.isSafeInteger(value) && value >= least)) return value;
   throw invalidOption(option, `a whole number, ${least} or more`);
+}
+
+/** Versions come as bigints from the change feed and from `txnVersion`. */
+export function versionOption(option: string, value: number | bigint): number {
+  return wholeNumber(option, typeof value === "bigint" ? Number(value) : value);
+}
+
+/** A version as a number, or a time as it is. */
+export function pointOption<Other>(option: string, value: number | bigint | Other): number | Other {
+  return typeof value === "bigint" ? versionOption(option, value) : value;
 }
 
 export function longOption(option: string, value: number | bigint): bigint {

@@ -16,12 +16,12 @@ import type { Steps } from "../support/steps.ts";
 import type { Chunk } from "./input.ts";
 import type { RowRules } from "./rules.ts";
 
-export function schemaOfChunk(chunk: Chunk, known?: Schema): Schema {
-  return "batch" in chunk ? chunk.batch.schema : inferSchema(chunk.rows.toArray(), known);
+export function schemaOfChunk(chunk: Chunk, known: Schema | undefined, hints: Schema | undefined): Schema {
+  return "batch" in chunk ? chunk.batch.schema : inferSchema(chunk.rows.toArray(), known, { hints });
 }
 
 /** The rows that say nothing of a column, as opposed to giving it null. */
-function rowsOmitting(chunk: Chunk, name: string): Bitmap {
+export function rowsOmitting(chunk: Chunk, name: string): Bitmap {
   if ("batch" in chunk) return newBitmap(chunk.batch.rowCount, findField(chunk.batch.schema.fields, name) < 0);
   const folded = name.toLowerCase();
   const omitted = newBitmap(chunk.rows.length);
@@ -42,7 +42,7 @@ export function admitChunk(chunk: Chunk, rules: RowRules, timeZone: string, igno
   return rules.admit(batch, (name) => rowsOmitting(chunk, name), firstRow);
 }
 
-function sliceRows(rows: RowCopies, start: number, end: number): RowCopies {
+export function sliceRows(rows: RowCopies, start: number, end: number): RowCopies {
   if (end - start === rows.length) return rows;
   const slice = new RowCopies(end - start);
   for (const row of rows.toArray().slice(start, end)) slice.add(row);

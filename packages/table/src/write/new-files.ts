@@ -43,6 +43,12 @@ export class NewFiles {
     this.#unfinished.add(end);
   }
 
+  /** Removes finished files that the write no longer needs. */
+  async remove(paths: readonly string[]): Promise<void> {
+    if (paths.length > 0)
+      await Promise.allSettled([this.#context.store.delete(paths.map((path) => this.#context.root + path))]);
+  }
+
   /** Removes them all. A file that cannot be removed is no part of the table, and VACUUM will find it. */
   async discard(): Promise<void> {
     await Promise.allSettled([...this.#unfinished].map((abort) => abort()));

@@ -47,17 +47,18 @@ export async function shapeInput(
   data: WriteInput,
   given: string | Schema | undefined,
   signal: AbortSignal | undefined,
+  hints?: Schema,
 ): Promise<ShapedInput> {
   const rest = chunksOf(data, signal);
   if (given !== undefined) return new ShapedInput(schemaOption("schema", given), "stated", rest);
   const stated = await statedSchema(data);
   if (stated) return new ShapedInput(withoutDeltaMetadata(stated), "stated", rest);
   const rows = data instanceof TakenInput ? data.rows : undefined;
-  if (rows) return new ShapedInput(inferSchema(rows), "all rows", rest);
+  if (rows) return new ShapedInput(inferSchema(rows, undefined, { hints }), "all rows", rest);
   const { done, value: first } = await rest.next();
   if (done) return new ShapedInput(undefined, "stated", rest);
   try {
-    const schema = withoutDeltaMetadata(schemaOfChunk(first));
+    const schema = withoutDeltaMetadata(schemaOfChunk(first, undefined, hints));
     return new ShapedInput(schema, "rows" in first ? "first rows" : "stated", rest, first);
   } catch (error) {
     await rest.return(undefined);

@@ -1,5 +1,5 @@
 import type { Batch, Schema } from "@varve/columnar";
-import type { AddFile } from "@varve/delta-protocol";
+import type { AddFile, ChangeContext, Dependents } from "@varve/delta-protocol";
 import { flag, type LongOptions } from "../support/options.ts";
 import { Steps } from "../support/steps.ts";
 import { pacer } from "../support/streams.ts";
@@ -8,7 +8,8 @@ import { BorrowedBatches } from "./borrow.ts";
 import { type DataWriter, openDataWriter } from "./data-writer.ts";
 import type { WriteScope } from "./file-writer.ts";
 import { type Chunk, chunksOf, type WriteInput } from "./input.ts";
-import { fileOptionsOf, type WriteMetrics, type WriteOptions, writeMetrics } from "./options.ts";
+import { fileOptionsOf, typeHintsOf, type WriteMetrics, type WriteOptions, writeMetrics } from "./options.ts";
+import { RowShaper } from "./row-shaper.ts";
 import { RowRules, type RulesScope } from "./rules.ts";
 import { ShapedInput } from "./shaped-input.ts";
 import { ClusteredSink } from "./sort/clustered-sink.ts";
@@ -16,6 +17,7 @@ import { ClusteredSink } from "./sort/clustered-sink.ts";
 /** A table that new rows go into. */
 export interface RowScope extends WriteScope, RulesScope {
   readonly onProgress: LongOptions["onProgress"];
+  readonly changeContext: ChangeContext & Dependents;
   /** Gives the table the fields of `incoming` that it lacks, which changes `config`. */
   mergeSchema(incoming: Schema): void;
 }
@@ -50,9 +52,16 @@ export async function writeRows(
   let files: AddFile[] = [];
   let rows = 0;
   let stage: { rules: RowRules; writer: DataWriter } | undefined;
-  for await (const chunk of data instanceof ShapedInput ? data.chunks : chunksOf(data, signal)) {
+  const hints = typeHintsOf(options);
+  const shaper =
+    options.overflowColumn === undefined
+      ? undefined
+      : new RowShaper(scope.config, scope.changeContext, context.timeZone, { ...options, mergeSchema: ignoreEmpty });
+  for await (const taken of data instanceof ShapedInput ? data.chunks : chunksOf(data, signal)) {
+    const chunk = shaper && "rows" in taken ? { ...taken, rows: shaper.shapeAll(taken.rows, taken.firstRow) } : taken;
+    if (shaper && ignoreEmpty) scope.mergeSchema(shaper.config.schema);
     const given = borrowed.note(chunk) ? chunk.batch : undefined;
-    if (growsSchema) scope.mergeSchema(schemaOfChunk(chunk, scope.config.schema));
+    if (growsSchema) scope.mergeSchema(schemaOfChunk(chunk, scope.config.schema, hints));
     if (stage?.rules.schema !== scope.config.schema) {
       // Files written before the schema grew stay valid: the new columns read as null in them.
       files = files.concat((await stage?.writer.finish()) ?? []);

@@ -6,15 +6,15 @@ import { loadVersion } from "../../log/time-travel.ts";
 import type { BatchStream } from "../../scan/batch-stream.ts";
 import { differingFiles, type FileDifference } from "../../scan/file-difference.ts";
 import { planFiles } from "../../scan/plan.ts";
-import { type Instant, invalidOption, LONG_OPTIONS, type LongOptions } from "../../support/options.ts";
+import { type Instant, invalidOption, LONG_OPTIONS, type LongOptions, pointOption } from "../../support/options.ts";
 import { type PropertyChange, propertyChanges, type SchemaChange, schemaChanges } from "./definition-changes.ts";
 import { RowDifference } from "./row-difference.ts";
 
 export interface DiffOptions extends LongOptions {
   /** A version, or a time for the last commit at or before it. It may be later than `to`. */
-  readonly from: number | Instant;
+  readonly from: number | bigint | Instant;
   /** The latest version by default. */
-  readonly to?: number | Instant | undefined;
+  readonly to?: number | bigint | Instant | undefined;
   readonly convert?: Convert | undefined;
 }
 
@@ -37,8 +37,8 @@ export async function diff<Shape>(log: TableLog, options: DiffOptions): Promise<
   if (options.from === undefined) throw invalidOption("from", "a version or a time");
   const load = (at: number | Instant | undefined): Promise<TableState> =>
     loadVersion(log, typeof at === "number" ? { version: at, signal } : { timestamp: at, signal });
-  const from = await load(options.from);
-  const to = await load(options.to);
+  const from = await load(pointOption("from", options.from));
+  const to = await load(pointOption("to", options.to));
   const files = await differingFiles(() => planFiles(from, { signal }), planFiles(to, { signal }));
   return {
     from: from.version,

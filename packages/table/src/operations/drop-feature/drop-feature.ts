@@ -39,7 +39,7 @@ async function truncateHistory(log: TableLog, state: TableState, feature: Featur
   await checkpointLatest(log, signal);
   const message =
     `The table no longer uses ${feature}, but versions that do may still be being read. ` +
-    `Run this again in ${Math.ceil(required / 3_600_000)} hours, when they can be deleted.`;
+    `Run this again after ${new Date(context.environment.now() + required).toISOString()}, when they can be deleted.`;
   throw new VarveError("RETENTION_TOO_SHORT", message, { retention: 0, required });
 }
 

@@ -3,19 +3,22 @@ import { findField, parseSchema, type Schema } from "@varve/columnar";
 import { bindPredicate, sql } from "@varve/expressions";
 import type { Draft } from "../../commit/draft.ts";
 import type { Handle } from "../../commit/handle.ts";
-import { countInputReads } from "../../commit/input-reads.ts";
-import { COMMIT_OPTIONS, type CommitResult, describePredicate, type Outcome, transact } from "../../commit/transact.ts";
+import { RETRY_OPTIONS, transactAndRetry } from "../../commit/rerun.ts";
+import { type CommitResult, describePredicate, type Outcome } from "../../commit/transact.ts";
+import { joinVectors } from "../../edit/join-vectors.ts";
 import { type EditMetrics, RowEditor } from "../../edit/row-editor.ts";
 import { editFiles } from "../../edit/touched-files.ts";
 import { withSpill } from "../../scratch/spill.ts";
 import { flag, invalidOption } from "../../support/options.ts";
 import { pacer } from "../../support/streams.ts";
 import type { WriteInput } from "../../write/input.ts";
+import { typeHintsOf } from "../../write/options.ts";
 import { RowRules } from "../../write/rules.ts";
 import { bindClauses, evolveSchema, valuesOf } from "./clauses.ts";
 import { JoinCondition } from "./condition.ts";
 import { insertUnmatched } from "./insert.ts";
 import { type Join, joinInMemory } from "./join.ts";
+import { KeptSource } from "./kept-source.ts";
 import {
   checkStatement,
   describeClauses,
@@ -25,7 +28,7 @@ import {
   type Statement,
 } from "./options.ts";
 import { Scopes } from "./scopes.ts";
-import { Source } from "./source.ts";
+import type { Source } from "./source.ts";
 import { SpilledJoin } from "./spilled-join.ts";
 import { type MergeRun, TargetEditor } from "./target-editor.ts";
 
@@ -40,7 +43,8 @@ const OPTIONS = [
   "mergeSchema",
   "recordAs",
   "dryRun",
-  ...COMMIT_OPTIONS,
+  "typeHints",
+  ...RETRY_OPTIONS,
 ];
 
 /** The part of the memory budget that the source may fill before it goes to disk. Joining its batches doubles it. */
@@ -133,24 +137,27 @@ export async function merge(
     notMatchedPredicates: describeClauses(statement.notMatched),
     notMatchedBySourcePredicates: describeClauses(statement.notMatchedBySource),
   };
-  return transact<Partial<MergeMetrics>>(handle, options, (draft) => {
-    const { context, signal } = draft;
-    const holdBytes = sourceBytes(context.memoryBudget);
-    return withSpill(context, { holdBytes, signal }, async (kept) => {
-      const source = await Source.read(draft, kept, data, declared);
-      await countInputReads(draft, data);
+  const { context } = handle.log;
+  const spilling = { holdBytes: sourceBytes(context.memoryBudget), signal: options.signal };
+  return withSpill(context, spilling, (spill) => {
+    const kept = new KeptSource(spill, data, { declared, hints: typeHintsOf(options) });
+    return transactAndRetry<Partial<MergeMetrics>>(handle, options, async (draft, conflict) => {
+      const source = await kept.for(draft, conflict);
       const run = prepare(draft, statement, source, evolves);
       const { condition, clauses } = run;
-      if (source.bytes <= holdBytes) {
+      if (source.bytes <= spilling.holdBytes) {
         await applyJoin(run, await joinInMemory(draft, source, condition, clauses));
       } else {
-        await withSpill(context, { holdBytes, signal }, async (spill) =>
-          applyJoin(run, await SpilledJoin.run(draft, source, condition, clauses, spill, holdBytes / 2)),
+        await withSpill(context, spilling, async (pairs) =>
+          applyJoin(run, await SpilledJoin.run(draft, source, condition, clauses, pairs, spilling.holdBytes / 2)),
         );
       }
       const edits = await run.editor.finish();
       const metrics = mergeMetrics(source.rowCount, run.counts, edits);
-      return recordAs ? recordedAs(recordAs, metrics, edits) : { operation: "MERGE", parameters, metrics };
+      return {
+        ...(recordAs ? recordedAs(recordAs, metrics, edits) : { operation: "MERGE", parameters, metrics }),
+        reconcile: (base, latest) => joinVectors(draft, base, latest),
+      };
     });
   });
 }

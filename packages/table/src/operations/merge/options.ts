@@ -2,7 +2,7 @@ import { checkOptions } from "@varve/base";
 import { isRecord, type Schema } from "@varve/columnar";
 import { type Expression, type ExpressionInput, formatExpression } from "@varve/expressions";
 import type { DryRun } from "../../commit/draft.ts";
-import type { CommitOptions } from "../../commit/transact.ts";
+import type { RetryOptions } from "../../commit/rerun.ts";
 import type { SetClause } from "../../edit/assignments.ts";
 import type { EditMetrics } from "../../edit/row-editor.ts";
 import { invalidOption, optionalWhere } from "../../support/options.ts";
@@ -25,7 +25,7 @@ export interface InsertClause {
 }
 
 /** In each list of clauses the first whose `where` is TRUE wins, and only the last may have none. */
-export interface MergeOptions extends CommitOptions, DryRun {
+export interface MergeOptions extends RetryOptions, DryRun {
   /** When a target row and a source row match. */
   readonly on: ExpressionInput;
   readonly whenMatched?: readonly (UpdateClause | DeleteClause)[] | undefined;
@@ -41,6 +41,8 @@ export interface MergeOptions extends CommitOptions, DryRun {
   readonly sourceSchema?: string | Schema | undefined;
   /** Adds the source's columns that a clause writes and the table lacks. */
   readonly mergeSchema?: boolean | undefined;
+  /** Types for the columns that the table lacks, in place of those that the rows' values suggest. */
+  readonly typeHints?: string | Schema | undefined;
   /** For a merge that carries out a DELETE or an UPDATE: the history and the metrics are then that statement's. */
   readonly recordAs?: { readonly operation: "DELETE" | "UPDATE"; readonly predicate: string } | undefined;
 }

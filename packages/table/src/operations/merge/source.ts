@@ -75,6 +75,11 @@ function union(
 const isTyped = ({ type }: Field): boolean => type.kind !== "null";
 const firstTyped = (old: Field, next: Field): Field => (isTyped(old) ? old : next);
 
+export interface SourceTypes {
+  readonly declared: Schema | undefined;
+  readonly hints: Schema | undefined;
+}
+
 /** A MERGE's source, read once and kept. Its schema is known only when all of it has been read. */
 export class Source {
   rowCount = 0;
@@ -82,13 +87,15 @@ export class Source {
   readonly #draft: Draft;
   readonly #spill: Spill;
   readonly #declared: Schema | undefined;
+  readonly #hints: Schema | undefined;
   #schema: Schema | undefined;
   #narrowed: Schema | undefined;
   #last: { readonly schema: Schema; readonly stored: Schema } | undefined;
   #hasOmissions = false;
   #blockSchema: Schema | undefined;
 
-  private constructor(draft: Draft, spill: Spill, declared: Schema | undefined, stated: Schema | undefined) {
+  private constructor(draft: Draft, spill: Spill, { declared, hints }: SourceTypes, stated: Schema | undefined) {
+    this.#hints = hints;
     this.#draft = draft;
     this.#spill = spill;
     this.#declared = declared;
@@ -96,8 +103,9 @@ export class Source {
     this.numbers = new InferredNumbers(draft.config.schema);
   }
 
-  static async read(draft: Draft, spill: Spill, data: WriteInput, declared: Schema | undefined): Promise<Source> {
-    const source = new Source(draft, spill, declared, await statedSchema(data));
+  static async read(draft: Draft, spill: Spill, data: WriteInput, types: SourceTypes): Promise<Source> {
+    await spill.drop(BUCKET);
+    const source = new Source(draft, spill, types, await statedSchema(data));
     const pace = pacer(draft.signal);
     const borrowed = new BorrowedBatches();
     for await (const chunk of chunksOf(data, draft.signal)) {
@@ -190,7 +198,7 @@ export class Source {
     const target = this.#draft.config.schema.fields;
     const named = [...namesIn(rows)].map((name) => target[findField(target, name)] ?? field(name, { kind: "null" }));
     const known = union(this.#schema?.fields ?? [], named, firstTyped);
-    const typed = batchFromRows(rows, inferSchema(rows, { fields: known.filter(isTyped) }), {
+    const typed = batchFromRows(rows, inferSchema(rows, { fields: known.filter(isTyped) }, { hints: this.#hints }), {
       firstRow,
       timeZone,
       ignoreEmpty: true,

@@ -4,13 +4,8 @@ import type { TableConfig } from "@varve/delta-protocol";
 import type { Expression, ExpressionInput } from "@varve/expressions";
 import type { Draft } from "../../commit/draft.ts";
 import type { Handle } from "../../commit/handle.ts";
-import {
-  COMMIT_OPTIONS,
-  type CommitOptions,
-  type CommitResult,
-  describePredicate,
-  transact,
-} from "../../commit/transact.ts";
+import { RETRY_OPTIONS, type RetryOptions, transactAndRetry } from "../../commit/rerun.ts";
+import { type CommitResult, describePredicate } from "../../commit/transact.ts";
 import { byPartition, FileChooser } from "../../layout/choose-files.ts";
 import { listFiles } from "../../layout/live-file.ts";
 import type { TableState } from "../../log/state.ts";
@@ -24,7 +19,7 @@ import { markMisstated } from "./misstated.ts";
 import { findPurgeable } from "./purge.ts";
 import { type OptimizeMetrics, rearrange } from "./rearrange.ts";
 
-export interface OptimizeOptions extends CommitOptions {
+export interface OptimizeOptions extends RetryOptions {
   /** Picks partitions, so it may name only partition columns. */
   readonly where?: ExpressionInput;
   /** About how many bytes each file should have. By default `delta.targetFileSize`, or else 256 MiB. */
@@ -131,14 +126,14 @@ export async function optimize(handle: Handle, options: OptimizeOptions): Promis
     "purge",
     "mendStatistics",
     "full",
-    ...COMMIT_OPTIONS,
+    ...RETRY_OPTIONS,
   ]);
   const where = optionalWhere(options);
   const targetSize = wholeNumber("targetSize", options.targetSize, 1);
   const [purge, full] = [flag("purge", options.purge), flag("full", options.full)];
   const mends = flag("mendStatistics", options.mendStatistics);
   await requireUpkeep(handle.log.context, "rewriteData", options.signal);
-  return transact(handle, options, async (draft) => {
+  return transactAndRetry(handle, options, async (draft) => {
     const { base, config, signal } = draft;
     const layout = chooseLayout(config, clusteringOf(draft), options);
     // Listing past the draft keeps these files out of its reads: only a rival that removes a rewritten one conflicts.

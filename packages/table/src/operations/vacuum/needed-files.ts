@@ -70,7 +70,10 @@ export class NeededFiles {
 
 const TOMBSTONE_PATHS = ["path", "deletionVector", "deletionTimestamp"].map((name) => ["remove", name]);
 
-async function* tombstonesOf({ checkpoint, tail }: Replay, signal: Signal): AsyncGenerator<readonly RemoveFile[]> {
+export async function* tombstonesOf(
+  { checkpoint, tail }: Replay,
+  signal: Signal,
+): AsyncGenerator<readonly RemoveFile[]> {
   for (const part of (await checkpoint?.parts(signal)) ?? []) {
     if ("actions" in part) {
       yield tail.checkpointTombstones(part.actions);

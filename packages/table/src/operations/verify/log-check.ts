@@ -6,6 +6,7 @@ import {
   completeCheckpoints,
   featuresOf,
   inCommitTimestampOf,
+  isErased,
   isReconciled,
   LAST_CHECKPOINT,
   type ListedFile,
@@ -173,6 +174,10 @@ async function walk(inspection: Inspection, entries: readonly Entry[], newestChe
       }
     }
     previous = version;
+    if (Array.isArray(outcome) && isErased(outcome)) {
+      ledger = previousTime = undefined;
+      continue;
+    }
     const actions = Array.isArray(outcome) ? outcome : undefined;
     if (outcome instanceof Error) {
       disputes.settle(severityAt(version), false);

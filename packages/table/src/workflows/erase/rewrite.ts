@@ -1,0 +1,71 @@
+// Takes matching rows out of the files that hold them, those that a deletion vector hides too.
+import { andBits, type Bitmap, countBits, newBitmap } from "@varve/columnar";
+import type { AddFile } from "@varve/delta-protocol";
+import type { Draft } from "../../commit/draft.ts";
+import { rewriteFile } from "../../edit/rewrite.ts";
+import type { TableState } from "../../log/state.ts";
+import { DataFile } from "../../scan/data-file.ts";
+import { findMatches } from "../../scan/matching-rows.ts";
+import { planFiles } from "../../scan/plan.ts";
+import { type Filter, findCandidates } from "../../scan/skipping.ts";
+import { mapAhead, pacer } from "../../support/streams.ts";
+
+type Based = Draft & { readonly base: TableState };
+
+export interface RewriteMetrics {
+  /** Those that the latest version showed. */
+  numErasedRows: number;
+  numRemovedFiles: number;
+  numAddedFiles: number;
+}
+
+/** The log's bounds need not cover the rows that a vector hides, so each file that has one is looked into. */
+async function* filesToSearch(draft: Based, filter: Filter): AsyncGenerator<AddFile> {
+  for await (const { add } of draft.files(filter)) if (!add.deletionVector) yield add;
+  if (!draft.config.supports("deletionVectors")) return;
+  for await (const { add } of planFiles(draft.base, { signal: draft.signal })) if (add.deletionVector) yield add;
+}
+
+async function storedMatches(
+  draft: Based,
+  add: AddFile,
+  filter: Filter,
+  signal: AbortSignal,
+): Promise<Map<number, Bitmap>> {
+  const file = await DataFile.open(draft, { ...add, deletionVector: undefined }, signal);
+  const matches = new Map<number, Bitmap>();
+  for (const candidate of await findCandidates(draft, file, filter, signal)) {
+    const { rowGroup, selection, selectedRows } = await findMatches(candidate, filter, signal);
+    if (selectedRows > 0)
+      matches.set(rowGroup, selection ?? newBitmap(file.parquet.rowGroups[rowGroup]!.rowCount, true));
+  }
+  return matches;
+}
+
+/** It records no changes, since those would hold the rows. A dry run only counts. */
+export async function rewriteWithout(draft: Based, filter: Filter): Promise<RewriteMetrics> {
+  const { signal } = draft;
+  const metrics = { numErasedRows: 0, numRemovedFiles: 0, numAddedFiles: 0 };
+  const pace = pacer(signal);
+  const search = async (add: AddFile, signal: AbortSignal): Promise<[AddFile, Map<number, Bitmap>]> => [
+    add,
+    await storedMatches(draft, add, filter, signal),
+  ];
+  for await (const [add, matches] of mapAhead(filesToSearch(draft, filter), { width: 4, signal }, search)) {
+    await pace();
+    if (matches.size === 0) continue;
+    const file = await DataFile.open(draft, add, signal);
+    for (const [rowGroup, rows] of matches) {
+      const [live, { rowCount }] = [file.liveRows(rowGroup), file.parquet.rowGroups[rowGroup]!];
+      metrics.numErasedRows += countBits(live ? andBits(live, rows, rowCount) : rows, rowCount);
+    }
+    metrics.numRemovedFiles++;
+    if (draft.isDryRun) continue;
+    const added = await rewriteFile(draft, file, (rowGroup) => ({ drop: matches.get(rowGroup) }));
+    draft.removeFiles([add]);
+    draft.addFiles(added);
+    metrics.numAddedFiles += added.length;
+    draft.onProgress?.({ phase: "write", rows: metrics.numErasedRows, files: metrics.numRemovedFiles });
+  }
+  return metrics;
+}

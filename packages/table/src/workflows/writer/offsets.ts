@@ -1,0 +1,104 @@
+import { checkOptions } from "@varve/base";
+import type { Txn } from "@varve/delta-protocol";
+import type { AppTransaction } from "../../commit/app-transactions.ts";
+import { invalidOption, longOption } from "../../support/options.ts";
+import type { Position } from "./options.ts";
+
+type Partition = Position["partition"];
+
+/** How far one partition has come. */
+interface Progress {
+  readonly partition: Partition;
+  readonly appId: string;
+  stored: bigint | undefined;
+  /** What `stored` will be once the commits that have begun have landed. */
+  claimed: bigint | undefined;
+  /** The offsets above `stored` that it has had, as ascending runs. */
+  runs: { readonly first: bigint; last: bigint }[];
+}
+
+export interface Claim extends AppTransaction {
+  readonly partition: Partition;
+  readonly version: bigint;
+}
+
+function offsetOf({ offset }: Position): bigint {
+  return longOption(
+    "offset",
+    typeof offset === "string" && /^-?\d+$/.test(offset) ? BigInt(offset) : (offset as number),
+  );
+}
+
+/** A writer's offsets, which the table stores as application transactions. */
+export class Offsets {
+  readonly #appId: string | undefined;
+  readonly #atStart: ReadonlyMap<string, Txn>;
+  readonly #partitions = new Map<string | undefined, Progress>();
+
+  constructor(appId: string | undefined, atStart: ReadonlyMap<string, Txn>) {
+    this.#appId = appId;
+    this.#atStart = atStart;
+  }
+
+  stored(partition: Partition): bigint | undefined {
+    return this.#of(partition).stored;
+  }
+
+  /** Undefined for an event with no offset, and "repeated" for one that it has had. Otherwise `pass` must follow. */
+  check(position: Position): bigint | "repeated" | undefined {
+    if (position?.offset === undefined) {
+      checkOptions("write", position, ["offset", "partition"]);
+      if ("offset" in position || "partition" in position) throw invalidOption("offset", "a whole number");
+      return undefined;
+    }
+    for (const name in position)
+      if (name !== "offset" && name !== "partition") checkOptions("write", position, ["offset", "partition"]);
+    const offset = offsetOf(position);
+    const { stored, runs } = this.#of(position.partition);
+    const last = runs.at(-1)?.last ?? stored;
+    if (last === undefined || offset > last) return offset;
+    if ((stored !== undefined && offset <= stored) || runs.some((run) => run.first <= offset && offset <= run.last))
+      return "repeated";
+    throw invalidOption(
+      "offset",
+      `above ${last}, the one before it. If the source has several partitions, give each event's`,
+    );
+  }
+
+  pass(partition: Partition, offset: bigint): void {
+    const { runs } = this.#of(partition);
+    const run = runs.at(-1);
+    if (run?.last === offset - 1n) run.last = offset;
+    else runs.push({ first: offset, last: offset });
+  }
+
+  /** What the next commit must store. With `expected`, it fails if another copy of the application has gone ahead. */
+  claim(): Claim[] {
+    return [...this.#partitions.values()].flatMap((progress) => {
+      const { partition, appId, claimed: expected, runs } = progress;
+      progress.claimed = runs.at(-1)?.last ?? expected;
+      return progress.claimed === expected ? [] : { partition, appId, version: progress.claimed!, expected };
+    });
+  }
+
+  confirm(claims: readonly Claim[]): void {
+    for (const { partition, version } of claims) {
+      const progress = this.#of(partition);
+      progress.stored = version;
+      progress.runs = progress.runs.filter(({ last }) => last > version);
+    }
+  }
+
+  #of(partition: Partition): Progress {
+    const name = partition?.toString();
+    const known = this.#partitions.get(name);
+    if (known) return known;
+    if (this.#appId === undefined) throw invalidOption("appId", "given to a writer that keeps offsets");
+    if (typeof partition === "object") throw invalidOption("partition", "text or a number");
+    const appId = name === undefined ? this.#appId : `${this.#appId}/${name}`;
+    const stored = this.#atStart.get(appId)?.version;
+    const progress = { partition, appId, stored, claimed: stored, runs: [] };
+    this.#partitions.set(name, progress);
+    return progress;
+  }
+}

@@ -1,0 +1,147 @@
+// Rows that drift: one at a time, they may add columns to a table, and give up to a variant what does not fit.
+import { CodedError, VarveError } from "@varve/base";
+import {
+  batchFromRows,
+  columnFromValues,
+  type Field,
+  type FromValuesOptions,
+  field,
+  findField,
+  holdsNothing,
+  inferSchema,
+  isRecord,
+  RowCopies,
+  type Schema,
+  structOf,
+  type ValueTest,
+  valueTest,
+} from "@varve/columnar";
+import { type ChangeContext, type Dependents, mergeSchema, type TableConfig } from "@varve/delta-protocol";
+import { flag, invalidOption } from "../support/options.ts";
+import { typeHintsOf, type WriteOptions } from "./options.ts";
+
+type Members = Record<string, unknown>;
+
+function attempt<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof CodedError) return undefined;
+    throw error;
+  }
+}
+
+/** The columns as a row must give them: NOT NULL, unless the table fills them in. */
+function demandedBy(config: TableConfig): Schema {
+  const filled = [...config.defaultColumns, ...config.generatedColumns, ...config.identityColumns];
+  const isFilled = (name: string): boolean => filled.some(({ column }) => column === name);
+  return { fields: config.schema.fields.map((field) => (isFilled(field.name) ? { ...field, nullable: true } : field)) };
+}
+
+export class RowShaper {
+  readonly #changeContext: ChangeContext & Dependents;
+  readonly #conversion: FromValuesOptions;
+  readonly #grows: boolean;
+  readonly #hints: Schema | undefined;
+  readonly #overflow: string | undefined;
+  #config!: TableConfig;
+  #fits!: ValueTest;
+
+  constructor(config: TableConfig, changeContext: ChangeContext & Dependents, timeZone: string, options: WriteOptions) {
+    const { overflowColumn } = options;
+    this.#changeContext = changeContext;
+    this.#grows = flag("mergeSchema", options.mergeSchema);
+    this.#conversion = { timeZone, ignoreEmpty: this.#grows };
+    this.#hints = typeHintsOf(options);
+    const isName = typeof overflowColumn === "string";
+    const added = isName && this.#grows ? [field(overflowColumn, { kind: "variant" })] : [];
+    this.#adopt(mergeSchema(config, { fields: added }, changeContext));
+    const { fields } = this.#config.schema;
+    const found = isName ? fields[findField(fields, overflowColumn)] : undefined;
+    if (overflowColumn !== undefined && found?.type.kind !== "variant")
+      throw invalidOption(
+        "overflowColumn",
+        (spell) => `a variant column of the table, or one for ${spell("mergeSchema")} to add`,
+      );
+    this.#overflow = found?.name;
+  }
+
+  /** The table, with the columns that the rows so far have added. */
+  get config(): TableConfig {
+    return this.#config;
+  }
+
+  /** Goes on with a later definition of the table. `kept` are columns that rows have, and the table may yet lack. */
+  moveTo(config: TableConfig, kept: Schema): void {
+    this.#adopt(mergeSchema(config, kept, this.#changeContext));
+  }
+
+  /** The row as the table takes it. A row that it cannot take is an error, and adds no column. */
+  shape(row: unknown, firstRow = 0): unknown {
+    if (row !== null && this.#fits(row)) return row;
+    const config = this.#grows && isRecord(row) ? this.#grownBy(row) : this.#config;
+    const schema = demandedBy(config);
+    const shaped =
+      this.#overflow !== undefined && isRecord(row) ? this.#withOverflow(row, schema, this.#overflow) : row;
+    batchFromRows([shaped], schema, { ...this.#conversion, firstRow });
+    if (config !== this.#config) this.#adopt(config);
+    return shaped;
+  }
+
+  shapeAll(rows: RowCopies, firstRow: number): RowCopies {
+    const shaped = new RowCopies(rows.length);
+    for (const [index, row] of rows.toArray().entries()) shaped.add(this.shape(row, firstRow + index));
+    return shaped;
+  }
+
+  #adopt(config: TableConfig): void {
+    this.#config = config;
+    this.#fits = valueTest(structOf(demandedBy(config).fields), this.#conversion);
+  }
+
+  #grownBy(row: Members): TableConfig {
+    const grow = (config: TableConfig, part: Members): TableConfig => {
+      const { fields } = config.schema;
+      const named = Object.keys(part).flatMap((name) => fields[findField(fields, name)] ?? []);
+      return mergeSchema(config, inferSchema([part], { fields: named }, { hints: this.#hints }), this.#changeContext);
+    };
+    if (this.#overflow === undefined) return grow(this.#config, row);
+    // A field that no column could hold must not keep the others from getting theirs.
+    return Object.entries(row).reduce(
+      (config, [name, value]) => attempt(() => grow(config, { [name]: value })) ?? config,
+      this.#config,
+    );
+  }
+
+  #withOverflow(row: Members, { fields }: Schema, column: string): Members {
+    const [kept, rest] = this.#split(row, fields);
+    if (rest === undefined) return row;
+    const key = Object.keys(kept).find((name) => fields[findField(fields, name)]?.name === column) ?? column;
+    const given = kept[key] ?? {};
+    if (isRecord(given) && !Object.keys(rest).some((name) => Object.hasOwn(given, name)))
+      return { ...kept, [key]: { ...given, ...rest } };
+    const reason = `The row has fields that do not fit, and a value of its own for ${column} that cannot be joined with them.`;
+    throw new VarveError("INVALID_VALUE", reason, { column, reason });
+  }
+
+  /** What fits, and what does not. A struct is split field by field, and anything else goes whole. */
+  #split(members: Members, fields: readonly Field[]): [kept: Members, rest: Members | undefined] {
+    const [kept, rest]: [[string, unknown][], [string, unknown][]] = [[], []];
+    for (const [name, value] of Object.entries(members)) {
+      if (value === undefined) continue;
+      const found = fields[findField(fields, name)];
+      if (found?.type.kind === "struct" && isRecord(value)) {
+        const [inner, over] = this.#split(value, found.type.fields);
+        kept.push([name, over ? inner : value]);
+        if (over) rest.push([name, over]);
+        continue;
+      }
+      // A field that must have a value stays, for the error to say what is wrong with it.
+      const stays = found
+        ? !found.nullable || attempt(() => columnFromValues(found.type, [value], this.#conversion))
+        : this.#grows && holdsNothing(value);
+      (stays ? kept : rest).push([name, value]);
+    }
+    return [Object.fromEntries(kept), rest.length > 0 ? Object.fromEntries(rest) : undefined];
+  }
+}
