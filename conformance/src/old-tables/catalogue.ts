@@ -80,6 +80,16 @@ export const FEATURE_TABLES: Readonly<Record<string, FeatureTable>> = {
       return transaction.commit({ operation: "Manual Update" });
     },
   },
+  icebergCompatV1: enabling("delta.enableIcebergCompatV1"),
+  icebergCompatV2: {
+    options: {
+      properties: { "delta.enableIcebergCompatV2": "true", "delta.universalFormat.enabledFormats": "iceberg" },
+    },
+  },
+  icebergCompatV3: enabling("delta.enableIcebergCompatV3"),
+  materializePartitionColumns: {
+    options: { properties: { "delta.feature.materializePartitionColumns": "supported" }, partitionBy: ["city"] },
+  },
   inCommitTimestamp: enabling("delta.enableInCommitTimestamps"),
   rowTracking: enabling("delta.enableRowTracking"),
   timestampNtz: withValue("timestamp_ntz", "TIMESTAMP_NTZ '9999-12-31 23:59:59.999999'", "9999-12-31T23:59:59.999999"),

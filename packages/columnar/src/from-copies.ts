@@ -1,7 +1,7 @@
 // Columns from values that were taken apart as they were copied. Where the parts do not fit the type at once, the
 // values are put together again for the general code, which knows every form and words every error.
 import { newBitmap, setBit } from "./bitmap.ts";
-import { nulls } from "./build.ts";
+import { fixedColumn, nulls, setLong, wordsOf } from "./build.ts";
 import type { Batch, Column, StructColumn } from "./column.ts";
 import { buildColumn, type FromValuesOptions } from "./from-values.ts";
 import { checkNulls } from "./not-null.ts";
@@ -50,6 +50,13 @@ function build(
   place: Place,
   options: FromValuesOptions,
 ): Column {
+  const times = type.kind === "timestamp" && type.utc && type.unit === "micro" ? copies?.times() : undefined;
+  if (copies && times?.every((time) => Number.isSafeInteger(time * 1000))) {
+    const values = new BigInt64Array(length);
+    const words = wordsOf(values);
+    for (let row = 0, at = 0; row < length; row++) if (copies.slots[row]) setLong(words, row * 2, times[at++]! * 1000);
+    return fixedColumn(type, values, presence(copies, length).validity);
+  }
   if (copies && type.kind === "struct") {
     const named = copies.members();
     const members = named && byField(named, type.fields);

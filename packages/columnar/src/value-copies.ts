@@ -1,7 +1,7 @@
 import { VALUE_BYTES, type ValueCopier } from "./copy-value.ts";
 
 /** Stand in a slot for a value whose parts are held apart. */
-const [OBJECT, ARRAY, MAP] = [Symbol("object"), Symbol("array"), Symbol("map")];
+const [OBJECT, ARRAY, MAP, DATE] = [Symbol("object"), Symbol("array"), Symbol("map"), Symbol("date")];
 const MAX_DEPTH = 16;
 /** An object with more keys is likely a map, whose neighbours have others. */
 const MAX_MEMBERS = 256;
@@ -19,6 +19,8 @@ export class ValueCopies {
   /** For each array and Map in turn, where its entries end. */
   readonly #ends: number[] = [];
   #listKind: symbol | undefined;
+  /** Of each Date in turn. Making a Date costs more than all else that is done with it. */
+  readonly #times: number[] = [];
 
   constructor(copier: ValueCopier, expectedRows = 0, depth = 0) {
     this.slots = new Array(expectedRows).fill(undefined);
@@ -35,12 +37,13 @@ export class ValueCopies {
   /** The first `length` values, whole. */
   toArray(length: number): unknown[] {
     this.slots.length = length;
-    if (this.#names === undefined && this.#listKind === undefined) return this.slots;
+    if (this.#names === undefined && this.#listKind === undefined && this.#times.length === 0) return this.slots;
     const members = this.#members.map((member) => member.toArray(length));
     const [values, keys] = this.#entries.map((entries) => entries.toArray(this.#entryCount));
-    let list = 0;
+    let [list, date] = [0, 0];
     return Array.from(this.slots, (slot, row) => {
       if (slot === OBJECT) return Object.fromEntries(this.#names!.map((name, at) => [name, members[at]![row]]));
+      if (slot === DATE) return new Date(this.#times[date++]!);
       if (slot !== ARRAY && slot !== MAP) return slot;
       const start = this.#ends[list - 1] ?? 0;
       const own = values!.slice(start, this.#ends[list++]);
@@ -63,6 +66,11 @@ export class ValueCopies {
     return { offsets, parts: this.#entries.toReversed() };
   }
 
+  /** The epoch milliseconds of the values that are not null, if each of those is a Date. */
+  times(): readonly number[] | undefined {
+    return this.#times.length > 0 && this.#holdsOnly(DATE) ? this.#times : undefined;
+  }
+
   get #entryCount(): number {
     return this.#ends[this.#ends.length - 1] ?? 0;
   }
@@ -77,7 +85,12 @@ export class ValueCopies {
 
   #takeApart(row: number, value: object): unknown {
     if (this.#copier.hasMetCycle) return value;
-    const prototype: unknown = this.#depth < MAX_DEPTH && Object.getPrototypeOf(value);
+    if (value instanceof Date) {
+      this.#times.push(value.getTime());
+      return DATE;
+    }
+    const prototype: unknown =
+      this.#depth < MAX_DEPTH && (Array.isArray(value) ? Array.prototype : Object.getPrototypeOf(value));
     if (prototype === Object.prototype && this.#isShapedAlike(value)) {
       let at = 0;
       for (const name in value) this.#members[at++]!.set(row, (value as Record<string, unknown>)[name]);
@@ -89,7 +102,7 @@ export class ValueCopies {
     this.#listKind = kind;
     const values = this.#entries[0]!;
     let end = this.#entryCount;
-    if (kind === ARRAY) for (const element of value as unknown[]) values.set(end++, element);
+    if (Array.isArray(value)) for (let at = 0; at < value.length; at++) values.set(end++, value[at]);
     else {
       for (const [key, entry] of value as Map<unknown, unknown>) {
         this.#entries[1]!.slots[end] = this.#copier.copy(key);
@@ -105,7 +118,7 @@ export class ValueCopies {
       const names = Object.keys(value);
       if (names.length > MAX_MEMBERS) return false;
       this.#names = names;
-      this.#members = names.map(() => this.#child(0));
+      this.#members = names.map(() => this.#child(this.#depth === 0 ? this.slots.length : 0));
     }
     let at = 0;
     for (const name in value) if (this.#names[at++] !== name) return false;

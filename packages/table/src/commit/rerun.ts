@@ -47,12 +47,15 @@ export async function transactAndRetry<Metrics extends object>(
   run: Run<Metrics>,
 ): Promise<CommitResult<Metrics>> {
   const { log } = handle;
+  const { environment } = log.context;
   const { signal } = options;
   const retries = wholeNumber("retries", options.retries) ?? log.context.retries;
   const first = await log.latest(signal);
   let base = first;
+  let startedAt = 0;
   let conflict: VarveError | undefined;
   const runOnce = async (): Promise<CommitResult<Metrics>> => {
+    startedAt = environment.now();
     const draft = await Draft.begin(base, options);
     return finish(handle, draft, options, async () => {
       const outcome = await run(draft, conflict);
@@ -72,7 +75,7 @@ export async function transactAndRetry<Metrics extends object>(
     } catch (error) {
       if (attempt >= retries || error === conflict || !(await isRivalsDoing(handle, base, error, signal))) throw error;
       conflict = error as VarveError;
-      await backOff(log.context, attempt, signal);
+      await backOff(log.context, attempt, signal, environment.now() - startedAt);
     }
   }
 }

@@ -76,9 +76,13 @@ export class RowShaper {
     this.#adopt(mergeSchema(config, kept, this.#changeContext));
   }
 
+  fits(row: unknown): boolean {
+    return row !== null && this.#fits(row);
+  }
+
   /** The row as the table takes it. A row that it cannot take is an error, and adds no column. */
   shape(row: unknown, firstRow = 0): unknown {
-    if (row !== null && this.#fits(row)) return row;
+    if (this.fits(row)) return row;
     const config = this.#grows && isRecord(row) ? this.#grownBy(row) : this.#config;
     const schema = demandedBy(config);
     const shaped =

@@ -90,6 +90,11 @@ export class Admission {
     return this.#shaper.config;
   }
 
+  /** True if `shape` would give the row as it is. */
+  fits(row: unknown): boolean {
+    return this.#shaper.fits(row);
+  }
+
   /** Throws if the row's values do not fit. Constraints are for `admit`. */
   shape(row: unknown): unknown {
     return this.#shaper.shape(row);

@@ -23,6 +23,7 @@ export class Intake {
   readonly #admission: Admission;
   readonly #landing: Landing;
   readonly #maxBytes: number;
+  readonly #takesRows: boolean;
   readonly #pace = pacer(undefined);
   readonly #fail: (error: unknown) => void;
   #load: Load;
@@ -47,6 +48,7 @@ export class Intake {
     this.#admission = new Admission(state, options);
     this.#landing = new Landing(handle, options);
     this.#maxBytes = options.maxBytes ?? state.context.memoryBudget / 8;
+    this.#takesRows = options.format !== "debezium";
     this.#fail = fail;
     this.#load = this.#newLoad();
   }
@@ -59,7 +61,8 @@ export class Intake {
       load.counts.repeated++;
       return this.#room;
     }
-    if (Array.isArray(event)) {
+    if (!isDelete && this.#takesRows && this.#admission.fits(event)) load.add(event, false, position);
+    else if (Array.isArray(event)) {
       // All are shaped first, so that a refusal leaves none behind.
       for (const step of event.map((one) => this.#prepare(one, isDelete, position))) step();
     } else this.#prepare(event, isDelete, position)();
@@ -99,8 +102,11 @@ export class Intake {
     const [admission, load] = [this.#admission, this.#load];
     const { key } = admission;
     if (isDelete && key === undefined) throw invalidOption("key", "given to a writer that deletes");
+    // A handler has no use for a stack, and taking one costs as much as ten events do.
+    const { stackTraceLimit } = Error;
+    if (this.#options.onBadRow) Reflect.set(Error, "stackTraceLimit", 0);
     try {
-      if (isDelete || this.#options.format !== "debezium") {
+      if (isDelete || this.#takesRows) {
         const row = isDelete ? admission.keyIn(event) : admission.shape(event);
         return () => load.add(row, isDelete, position);
       }
@@ -121,6 +127,8 @@ export class Intake {
         position: { ...position },
       };
       return () => this.#waitFor(load.addBad(bad));
+    } finally {
+      Reflect.set(Error, "stackTraceLimit", stackTraceLimit);
     }
   }
 

@@ -5,6 +5,7 @@ import { invalidOption, longOption } from "../../support/options.ts";
 import type { Position } from "./options.ts";
 
 type Partition = Position["partition"];
+type Offset = number | bigint;
 
 /** How far one partition has come. */
 interface Progress {
@@ -14,7 +15,7 @@ interface Progress {
   /** What `stored` will be once the commits that have begun have landed. */
   claimed: bigint | undefined;
   /** The offsets above `stored` that it has had, as ascending runs. */
-  runs: { readonly first: bigint; last: bigint }[];
+  runs: { readonly first: Offset; last: Offset }[];
 }
 
 export interface Claim extends AppTransaction {
@@ -22,11 +23,14 @@ export interface Claim extends AppTransaction {
   readonly version: bigint;
 }
 
-function offsetOf({ offset }: Position): bigint {
-  return longOption(
+/** A number wherever that is exact, since bigints cost more for each event than all the rest of this. */
+function offsetOf({ offset }: Position): Offset {
+  if (Number.isSafeInteger(offset)) return offset as number;
+  const long = longOption(
     "offset",
-    typeof offset === "string" && /^-?\d+$/.test(offset) ? BigInt(offset) : (offset as number),
+    typeof offset === "string" && /^-?\d+$/.test(offset) ? BigInt(offset) : (offset as bigint),
   );
+  return Number.isSafeInteger(Number(long)) ? Number(long) : long;
 }
 
 /** A writer's offsets, which the table stores as application transactions. */
@@ -34,6 +38,7 @@ export class Offsets {
   readonly #appId: string | undefined;
   readonly #atStart: ReadonlyMap<string, Txn>;
   readonly #partitions = new Map<string | undefined, Progress>();
+  #recent: Progress | undefined;
 
   constructor(appId: string | undefined, atStart: ReadonlyMap<string, Txn>) {
     this.#appId = appId;
@@ -45,7 +50,7 @@ export class Offsets {
   }
 
   /** Undefined for an event with no offset, and "repeated" for one that it has had. Otherwise `pass` must follow. */
-  check(position: Position): bigint | "repeated" | undefined {
+  check(position: Position): Offset | "repeated" | undefined {
     if (position?.offset === undefined) {
       checkOptions("write", position, ["offset", "partition"]);
       if ("offset" in position || "partition" in position) throw invalidOption("offset", "a whole number");
@@ -65,10 +70,10 @@ export class Offsets {
     );
   }
 
-  pass(partition: Partition, offset: bigint): void {
+  pass(partition: Partition, offset: Offset): void {
     const { runs } = this.#of(partition);
     const run = runs.at(-1);
-    if (run?.last === offset - 1n) run.last = offset;
+    if (run && run.last === (typeof offset === "number" ? offset - 1 : offset - 1n)) run.last = offset;
     else runs.push({ first: offset, last: offset });
   }
 
@@ -76,7 +81,7 @@ export class Offsets {
   claim(): Claim[] {
     return [...this.#partitions.values()].flatMap((progress) => {
       const { partition, appId, claimed: expected, runs } = progress;
-      progress.claimed = runs.at(-1)?.last ?? expected;
+      progress.claimed = runs.length > 0 ? BigInt(runs.at(-1)!.last) : expected;
       return progress.claimed === expected ? [] : { partition, appId, version: progress.claimed!, expected };
     });
   }
@@ -90,9 +95,10 @@ export class Offsets {
   }
 
   #of(partition: Partition): Progress {
+    if (this.#recent && this.#recent.partition === partition) return this.#recent;
     const name = partition?.toString();
-    const known = this.#partitions.get(name);
-    if (known) return known;
+    this.#recent = this.#partitions.get(name);
+    if (this.#recent) return this.#recent;
     if (this.#appId === undefined) throw invalidOption("appId", "given to a writer that keeps offsets");
     if (typeof partition === "object") throw invalidOption("partition", "text or a number");
     const appId = name === undefined ? this.#appId : `${this.#appId}/${name}`;
