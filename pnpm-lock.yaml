@@ -256,6 +256,9 @@ importers:
       '@varve/delta-protocol':
         specifier: workspace:*
         version: link:../delta-protocol
+      '@varve/explorer':
+        specifier: workspace:*
+        version: link:../explorer
       '@varve/expressions':
         specifier: workspace:*
         version: link:../expressions
@@ -321,6 +324,27 @@ importers:
       '@varve/columnar':
         specifier: workspace:*
         version: link:../columnar
+
+  packages/explorer:
+    dependencies:
+      '@varve/base':
+        specifier: workspace:*
+        version: link:../base
+      '@varve/columnar':
+        specifier: workspace:*
+        version: link:../columnar
+      '@varve/delta-protocol':
+        specifier: workspace:*
+        version: link:../delta-protocol
+      '@varve/expressions':
+        specifier: workspace:*
+        version: link:../expressions
+      '@varve/parquet':
+        specifier: workspace:*
+        version: link:../parquet
+      '@varve/table':
+        specifier: workspace:*
+        version: link:../table
 
   packages/expressions:
     dependencies:

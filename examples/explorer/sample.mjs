@@ -18,9 +18,15 @@ function reading(index) {
   };
 }
 
-const table = await createTable(process.argv[2], {
+const [folder = "dist/buoys"] = process.argv.slice(2);
+const table = await createTable(folder, {
+  ifNotExists: true,
   schema: "lon double, lat double, buoy string, day date, celsius double, wave_m double",
 });
+if (table.creation === undefined) {
+  console.log(`There is a table at ${folder} already. Delete it to make the sample again.`);
+  process.exit(0);
+}
 for (let day = 0; day < 6; day++) {
   await table.append(Array.from({ length: ROWS_PER_DAY }, (_, row) => reading(day * ROWS_PER_DAY + row)));
 }

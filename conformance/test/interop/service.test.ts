@@ -14,13 +14,7 @@ const newPath = scratchTables();
 async function upsertWithKills(path, slot) {
   const random = randomFrom(slot + 1);
   for (const killAt of [5 + Math.floor(random() * 15), 25 + Math.floor(random() * 15), undefined]) {
-    const program = [
-      "--conditions=@varve/source",
-      "--import=tsx",
-      join(import.meta.dirname, "upsert-writer.ts"),
-      path,
-      slot,
-    ];
+    const program = [join(import.meta.dirname, "upsert-writer.mjs"), path, slot];
     const child = spawn(process.execPath, program, { stdio: ["ignore", "pipe", "inherit"] });
     onTestFinished(() => void child.kill("SIGKILL"));
     createInterface({ input: child.stdout }).on("line", (step) => {

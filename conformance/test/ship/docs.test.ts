@@ -10,7 +10,7 @@ const packages = readdirSync(join(repository, "packages")).filter((name) =>
 );
 const manual = [
   "README.md",
-  ...readdirSync(join(repository, "docs"))
+  ...readdirSync(join(repository, "docs"), { recursive: true })
     .filter((name) => name.endsWith(".md"))
     .map((name) => `docs/${name}`),
 ];

@@ -1,5 +1,6 @@
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { Readable } from "node:stream";
 import { writeParquet } from "@varve/parquet";
 import { MemoryStore } from "@varve/storage";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -186,7 +187,7 @@ test("a failure is one message with its code, and no stack", async () => {
 
 test("every command's help has an example of it", async () => {
   const names = [...(await ok("--help")).matchAll(/^ {2}(\w+) \[options\]/gm)].map((match) => [match[1]]);
-  expect(names).toHaveLength(28);
+  expect(names).toHaveLength(29);
   for (const name of [...names, ["parquet", "cat"], ["parquet", "meta"]]) {
     expect(await ok(...name, "--help")).toContain(`Examples:\n  varve ${name.join(" ")} `);
   }
@@ -228,4 +229,25 @@ test("a version that is too large, or flags that contradict each other, are expl
     err: expect.stringContaining("whole number"),
   });
   expect(await varve(["scan", table, "--count", "--explain"])).toMatchObject({ code: 2, out: "" });
+});
+
+test("erase says what will be lost, and needs that confirmed", async () => {
+  const table = newTable();
+  await ok("write", table, file("people.csv", "id,name\n1,Ada\n2,Grace\n"));
+  const erase = ["erase", table, "--where", "name = :name", "--param", "name=Grace"];
+  expect(await varve(erase)).toMatchObject({ code: 1, err: expect.stringMatching(/versions 0 to 0.*--confirm/s) });
+  const answering = (answer) => varve(erase, { stdin: Object.assign(Readable.from([`${answer}\n`]), { isTTY: true }) });
+  expect(await answering("no")).toMatchObject({ code: 1, err: expect.stringContaining("1 row from 1 file") });
+  expect((await answering("erase")).out).toContain("begins at version 2");
+  expect((await varve(["scan", table, "--format", "csv", "--order-by", "id desc", "--limit", "5"])).out).toBe(
+    "id,name\n1,Ada\n",
+  );
+});
+
+test("describe --format ts prints the type of a row", async () => {
+  const table = newTable();
+  await ok("create", table, "--schema", "id long not null, `a-b` array<struct<at: date>>");
+  expect((await varve(["describe", table, "--format", "ts"])).out).toContain(
+    'export interface Row {\n  id: bigint;\n  "a-b": Array<{\n    at: string | null;\n  } | null> | null;\n}',
+  );
 });

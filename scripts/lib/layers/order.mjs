@@ -26,7 +26,8 @@ export const MAY_USE = {
   import: ["base", "columnar", "native", "parquet", "storage"],
   sql: [...FORMATS, "native", "table", "import"],
   kit: [...FORMATS, "table"],
-  cli: [...FORMATS, "native", "catalog", "table", "import", "sql"],
+  explorer: [...FORMATS, "table"],
+  cli: [...FORMATS, "native", "catalog", "explorer", "table", "import", "sql"],
 };
 
 /**

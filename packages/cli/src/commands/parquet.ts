@@ -30,7 +30,7 @@ interface ChunkDetail {
 /** Writers keep whole schemas in there. */
 const SHOWN_METADATA_LENGTH = 80;
 
-async function withParquet(
+export async function withParquet(
   terminal: Terminal,
   name: string,
   use: (file: ParquetFile, bytes: number) => Promise<void>,

@@ -48,6 +48,14 @@ export const READING_COMMANDS: readonly Definition[] = [
     load: async () => (await import("../commands/describe.ts")).describe,
   },
   {
+    usage: "explore <table>",
+    summary: "Look into a table, or a Parquet file, in a browser",
+    details: "It serves a page on this machine alone, and only reads.",
+    flags: (command) => command.option("--port <n>", "the port (default: any that is free)", parse.wholeNumber),
+    examples: ["explore ./orders", "explore uc://main.sales.orders --port 8080", "explore part-0.parquet"],
+    load: async () => (await import("../commands/explore.ts")).explore,
+  },
+  {
     usage: "files <table>",
     summary: "List the data files",
     flags: (command) =>

@@ -1,3 +1,4 @@
+export const STYLE = `
 :root {
   color-scheme: light dark;
   --page: light-dark(#f5f2ec, #16181c);
@@ -59,8 +60,9 @@ header {
   align-items: center;
   margin-bottom: 12px;
 }
-main[hidden] {
-  display: none;
+[hidden],
+.is-file .versioned {
+  display: none !important;
 }
 main[aria-busy="true"] :is(svg, table) {
   opacity: 0.5;
@@ -68,7 +70,7 @@ main[aria-busy="true"] :is(svg, table) {
 }
 aside {
   display: grid;
-  grid-row: span 3;
+  grid-row: span 4;
   grid-template-rows: auto 1fr;
   gap: 12px;
 }
@@ -185,7 +187,8 @@ ol {
 }
 ol button {
   display: grid;
-  grid-template-columns: 26px 1fr;
+  grid-template-columns: max-content 1fr;
+  column-gap: 10px;
   width: 100%;
   padding: 5px 8px;
   font-size: 13px;
@@ -198,10 +201,12 @@ ol button[aria-current="true"] {
   background: color-mix(in srgb, var(--accent) 11%, transparent);
 }
 ol b {
-  grid-row: span 2;
+  grid-row: span 3;
+  min-width: 3ch;
   color: var(--accent);
 }
-time {
+time,
+ol small {
   font-size: 11px;
   color: var(--muted);
 }
@@ -236,7 +241,7 @@ rect:hover {
 }
 
 .scroll {
-  max-height: 200px;
+  max-height: 320px;
   margin-top: 6px;
   overflow: auto;
 }
@@ -268,6 +273,53 @@ th {
   color: var(--muted);
 }
 
+#loading {
+  position: fixed;
+  top: 0;
+  left: 50%;
+  padding: 2px 14px;
+  color: var(--card);
+  background: var(--accent);
+  border-radius: 0 0 7px 7px;
+  translate: -50%;
+}
+main {
+  grid-template-rows: auto auto auto 1fr;
+}
+#commit {
+  align-self: start;
+}
+summary {
+  color: var(--muted);
+  cursor: pointer;
+}
+#facts {
+  grid-template-columns: max-content 1fr;
+  margin-bottom: 8px;
+}
+#facts dd {
+  text-align: left;
+}
+td[tabindex] {
+  cursor: zoom-in;
+}
+dialog {
+  width: min(720px, 90vw);
+  color: inherit;
+  background: var(--card);
+  border: 1px solid var(--line);
+  border-radius: 10px;
+}
+dialog h2 {
+  flex: 1;
+  text-transform: none;
+}
+pre {
+  font: 12px var(--mono);
+  overflow-wrap: anywhere;
+  white-space: pre-wrap;
+}
+
 @media (width < 800px) {
   header,
   main {
@@ -277,3 +329,4 @@ th {
     order: 1;
   }
 }
+`;
