@@ -26,6 +26,8 @@ function* problems({ name, manifest }) {
       const specifier = fixed ?? lazy;
       if (specifier.startsWith(".")) {
         const target = posix.join(posix.dirname(file), specifier);
+        // The build makes this file from the Rust sources.
+        if (`${name}/${target}` === "native/../wasm/binary.js") continue;
         if (target.startsWith("..")) yield `${at} reaches outside its sources for ${specifier}.`;
         else imports.get(file).push(target);
         continue;

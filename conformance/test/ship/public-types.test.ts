@@ -3,11 +3,17 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { exec, linkedProject, tool } from "./projects.ts";
 
-test("the public types narrow what they should, and refuse slips", async () => {
+const COMPILERS = {
+  "the repository's": [tool("tsc")],
+  "5.9": ["npx", "--yes", "--prefer-offline", "--package=typescript@5.9.3", "tsc"],
+};
+
+test.each(Object.keys(COMPILERS))("the public types narrow what they should, and refuse slips: %s", async (name) => {
+  const [compiler, ...args] = COMPILERS[name];
   const app = await linkedProject();
   await copyFile(new URL("public-types.ts", import.meta.url), join(app, "main.ts"));
   const options = "--noEmit --strict --module nodenext --target es2023 main.ts";
-  expect(await exec(app, tool("tsc"), options.split(" "))).toBe("");
+  expect(await exec(app, compiler, [...args, ...options.split(" ")])).toBe("");
 });
 
 test("two hundred columns are typed, with a bounded amount of the compiler's work", async () => {

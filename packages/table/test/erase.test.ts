@@ -121,6 +121,14 @@ test("it says what will be lost, and changes nothing until that is confirmed", a
   expect(await made.keys()).toEqual(before);
 });
 
+test("a row's earlier values go too, where a vector hides them", async () => {
+  const properties = { ...PLAIN, ...on("DeletionVectors") };
+  const made = await memoryTable({ ...DEFINITION, properties, data: [...people(0, 2), secret(2)] });
+  await made.table.update({ values: { email: "new", note: null }, where: "id = 2" });
+  await made.table.erase({ where: "email = 'new'", confirm: true });
+  expect([await inStore(made), await ids(made.table)]).toEqual([[], [0, 1]]);
+});
+
 test("what a dead write left goes too, and files of other kinds stay", async () => {
   const folder = scratchFolder();
   const table = await createTable(folder, {

@@ -154,7 +154,7 @@ describe("offsets", () => {
       failure("INVALID_OPTION", { option: "appId" }),
     );
     const writer = table.writer({ appId: "c" });
-    await writer.write({ id: 1 }, { offset: 10 });
+    await writer.write({ id: 1 }, { offset: 10 }).then(() => writer.flush());
     for (const position of [
       { offset: 5 },
       { offset: undefined },
@@ -213,9 +213,46 @@ describe("bad rows", () => {
   test("a handler that fails keeps the offset from passing its row", async () => {
     const { table } = await make();
     const writer = table.writer({ appId: "c", onBadRow: () => Promise.reject(new Error("no dead letters")) });
-    await expect(writer.write({ id: "x" }, { offset: 0 })).rejects.toThrow("no dead letters");
+    await writer.write({ id: "x" }, { offset: 0 });
     await expect(writer.close()).rejects.toThrow("no dead letters");
     expect(await version(table)).toBe(0);
+  });
+
+  test("rows are judged by the table as it is when they are committed", async () => {
+    const { table } = await make();
+    const bad = [];
+    const [handled, plain] = [
+      table.writer({ appId: "c", onBadRow: (row, _, { offset }) => bad.push([row.id, offset]) }),
+      table.writer(),
+    ];
+    await Promise.all([handled.flush(), plain.flush()]);
+    await table.addColumns("z int");
+    await table.addConstraint("small", "id < 5");
+    for (const [offset, row] of [{ id: 1, z: 1 }, { id: 2 }, { id: 9 }, { id: 3, y: 1 }].entries())
+      await handled.write(row, { offset });
+    await Promise.all([plain.write({ id: 4, z: 4 }), handled.close(), plain.close()]);
+    expect(byId(await table.scan({ columns: ["id", "z"] }).toArray())).toEqual([
+      { id: 1, z: 1 },
+      { id: 2, z: null },
+      { id: 4, z: 4 },
+    ]);
+    expect(bad).toEqual([
+      [9, 2],
+      [3, 3],
+    ]);
+  });
+
+  test("a handler may write, and is told that it cannot flush", async () => {
+    const { table } = await make();
+    const refusals = [];
+    const onBadRow = () =>
+      Promise.all([writer.write({ id: -1 }), writer.flush().catch(({ code }) => refusals.push(code))]);
+    const writer = table.writer({ maxBytes: 1, onBadRow });
+    await writer
+      .write({ id: "x" })
+      .then(() => writer.flush())
+      .then(() => writer.close());
+    expect([await ids(table), refusals]).toEqual([[-1], ["INVALID_OPTION"]]);
   });
 
   test("drift adds columns, a bad row adds none, and a rival's column is taken up", async () => {

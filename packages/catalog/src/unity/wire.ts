@@ -148,12 +148,11 @@ export function definitionUpdates(config: TableConfig, oldKeys: Iterable<string>
   const removals = [...oldKeys].filter((key) => !configuration.has(key) && !DERIVED.test(key));
   const updates = propertiesOf(config);
   return [
+    { action: "set-columns", columns: columnsOf(config) },
+    { action: "set-partition-columns", "partition-columns": partitionColumns },
     { action: "set-protocol", protocol: protocolOf(config.protocol) },
     ...(Object.keys(updates).length > 0 ? [{ action: "set-properties", updates }] : []),
     ...(removals.length > 0 ? [{ action: "remove-properties", removals }] : []),
-    // After the properties, by which the server judges whether the columns must be mapped.
-    { action: "set-columns", columns: columnsOf(config) },
-    { action: "set-partition-columns", "partition-columns": partitionColumns },
     ...(description === undefined ? [] : [{ action: "set-table-comment", comment: description }]),
   ];
 }

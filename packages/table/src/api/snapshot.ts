@@ -57,7 +57,9 @@ export class Snapshot<Known extends Columns = Columns> {
     const Names extends readonly ColumnName[] = never,
     Form extends Convert = "exact",
     RowIds extends boolean = false,
-  >(options?: TypedScanOptions<Names, Form, RowIds>): Scan<ScanRow<Known, Names, Form, RowIds>>;
+    // Used only as a default, the columns do not stop a typed handle from serving as an untyped one.
+    Own extends Columns = Known,
+  >(options?: TypedScanOptions<Names, Form, RowIds>): Scan<ScanRow<Own, Names, Form, RowIds>>;
   scan<Shape>(options?: ScanOptions): Scan<Shape>;
   scan(options: ScanOptions = {}): Scan {
     return new Scan({ load: async () => this.#state, tracer: this.#state.context.tracer }, takeOptions(options));

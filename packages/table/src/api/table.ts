@@ -90,7 +90,9 @@ export class Table<Known extends Columns = Columns> {
     const Names extends readonly ColumnName[] = never,
     Form extends Convert = "exact",
     RowIds extends boolean = false,
-  >(options?: TypedScanOptions<Names, Form, RowIds> & VersionOptions): Scan<ScanRow<Known, Names, Form, RowIds>>;
+    // Used only as a default, the columns do not stop a typed handle from serving as an untyped one.
+    Own extends Columns = Known,
+  >(options?: TypedScanOptions<Names, Form, RowIds> & VersionOptions): Scan<ScanRow<Own, Names, Form, RowIds>>;
   scan<Shape>(options?: ScanOptions & VersionOptions): Scan<Shape>;
   scan(given: ScanOptions & VersionOptions = {}): Scan {
     const log = this.#log;
@@ -140,8 +142,8 @@ export class Table<Known extends Columns = Columns> {
     data: WriteInput,
     options: AppendOptions & { readonly overflowColumn: string },
   ): Promise<CommitResult<WriteMetrics>>;
-  append<Data extends WriteInput>(
-    data: Data & CheckedInput<Data, Known>,
+  append<Data extends WriteInput, Own extends Columns = Known>(
+    data: Data & CheckedInput<Data, Own>,
     options?: AppendOptions,
   ): Promise<CommitResult<WriteMetrics>>;
   async append(data: WriteInput, options: AppendOptions = {}): Promise<CommitResult<WriteMetrics>> {
@@ -153,8 +155,8 @@ export class Table<Known extends Columns = Columns> {
     data: WriteInput,
     options: OverwriteOptions & ({ readonly overflowColumn: string } | { readonly overwriteSchema: true }),
   ): Promise<CommitResult<OverwriteMetrics>>;
-  overwrite<Data extends WriteInput>(
-    data: Data & CheckedInput<Data, Known>,
+  overwrite<Data extends WriteInput, Own extends Columns = Known>(
+    data: Data & CheckedInput<Data, Own>,
     options?: OverwriteOptions,
   ): Promise<CommitResult<OverwriteMetrics>>;
   async overwrite(data: WriteInput, options: OverwriteOptions = {}): Promise<CommitResult<OverwriteMetrics>> {

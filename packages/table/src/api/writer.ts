@@ -1,6 +1,7 @@
 import { VarveError } from "@varve/base";
 import { ValueCopier } from "@varve/columnar";
 import type { Handle } from "../commit/handle.ts";
+import { Turns } from "../support/streams.ts";
 import { Intake } from "../workflows/writer/intake.ts";
 import { Offsets } from "../workflows/writer/offsets.ts";
 import { checkWriterOptions, type Position, type WriterOptions } from "../workflows/writer/options.ts";
@@ -14,8 +15,9 @@ export class TableWriter<Event = object> {
   readonly #options: WriterOptions<Event>;
   readonly #opened: Promise<Intake>;
   #intake: Intake | undefined;
-  /** Events that came before the table was read, and have yet to be taken. */
-  #early = 0;
+  /** For events that must wait for a look at the table, and those behind them. */
+  readonly #turns = new Turns();
+  #waiting = 0;
   #ending: Promise<void> | undefined;
   #failure: { readonly error: unknown } | undefined;
   #settle!: (end: Promise<void>) => void;
@@ -58,14 +60,18 @@ export class TableWriter<Event = object> {
 
   /** Waits until every event so far is committed. */
   async flush(): Promise<void> {
-    const intake = await this.#opened;
-    if (!this.#failure) await intake.flush();
-    if (this.#failure) throw this.#failure.error;
+    if (this.#intake?.isInCallback)
+      throw new VarveError(
+        "INVALID_OPTION",
+        "A commit waits for onBadRow and onCommit, so they cannot wait for flush.",
+        { option: "onCommit" },
+      );
+    return this.#flush();
   }
 
   /** Commits what is left, and takes no more. */
   close(): Promise<void> {
-    this.#ending ??= this.flush().then(
+    this.#ending ??= this.#flush().then(
       () => this.#settle(Promise.resolve()),
       (error) => this.#fail(error),
     );
@@ -84,21 +90,41 @@ export class TableWriter<Event = object> {
     return this.#writable;
   }
 
+  async #flush(): Promise<void> {
+    const intake = await this.#turns.take(() => this.#opened);
+    if (!this.#failure) await intake.flush();
+    if (this.#failure) throw this.#failure.error;
+  }
+
   #take(event: unknown, isDelete: boolean, given: Position | undefined): Promise<void> {
     try {
       if (this.#failure) throw this.#failure.error;
       if (this.#ending) throw new VarveError("WRITER_CLOSED", "The writer is closed. Open another.");
       const position = given ?? this.#options.positionOf?.(event as Event) ?? NOWHERE;
-      if (this.#intake && this.#early === 0) return this.#intake.take(event, isDelete, position);
+      try {
+        if (this.#intake && this.#waiting === 0) return this.#intake.take(event, isDelete, position);
+      } catch {
+        // It is tried again below, where the table is looked at before the event is refused.
+      }
       const [copy, at] = new ValueCopier().copy([event, position] as const);
-      this.#early++;
-      return this.#opened.then((intake) => {
-        this.#early--;
-        if (this.#failure) throw this.#failure.error;
-        return intake.take(copy, isDelete, at);
-      });
+      this.#waiting++;
+      const turn = this.#turns.take(() => this.#takeInTurn(copy, isDelete, at).finally(() => this.#waiting--));
+      return turn.then(({ room }) => room);
     } catch (error) {
       return Promise.reject(error);
+    }
+  }
+
+  async #takeInTurn(event: unknown, isDelete: boolean, position: Position): Promise<{ room: Promise<void> }> {
+    const intake = await this.#opened;
+    for (let isLastTry = false; ; isLastTry = true) {
+      if (this.#failure) throw this.#failure.error;
+      try {
+        return { room: intake.take(event, isDelete, position) };
+      } catch (error) {
+        if (isLastTry) throw error;
+        await intake.refresh();
+      }
     }
   }
 

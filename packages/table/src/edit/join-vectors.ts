@@ -15,7 +15,8 @@ import {
 import type { Draft } from "../commit/draft.ts";
 import type { TableState } from "../log/state.ts";
 import { readDeletedRows, vectorPath } from "../scan/deleted-rows.ts";
-import { filesByPath, hasSameMatches } from "../scan/same-matches.ts";
+import { planFiles } from "../scan/plan.ts";
+import { hasSameMatches } from "../scan/same-matches.ts";
 
 /** The rows that are deleted once the draft's own are added to the rivals'; undefined if the two overlap. */
 async function joinedRows(
@@ -31,6 +32,15 @@ async function joinedRows(
 
 function ownVectors({ actions }: Draft): Set<string> {
   return new Set(actions.flatMap(({ add }) => vectorPath(add?.deletionVector) ?? []));
+}
+
+/** What has become of the files that the draft removes, by their canonical paths. */
+async function nowOf({ actions, signal }: Draft, latest: TableState): Promise<Map<string, AddFile>> {
+  const wanted = new Set(actions.flatMap(({ remove }) => (remove ? canonicalPath(remove.path) : [])));
+  const found = new Map<string, AddFile>();
+  for await (const { add } of wanted.size > 0 ? planFiles(latest, { signal }) : [])
+    if (wanted.has(canonicalPath(add.path))) found.set(canonicalPath(add.path), add);
+  return found;
 }
 
 /** Restages each file that the rivals changed too, on top of their vector. */
@@ -70,12 +80,8 @@ export async function joinVectors(draft: Draft, base: TableState, latest: TableS
   const { filters, signal } = draft;
   if (filters === undefined || !isSameDefinition(draft.config, latest.config)) return false;
   try {
-    const live = new Map<string, AddFile>();
-    for (const filter of filters) {
-      if (!(await hasSameMatches(base, latest, filter, signal))) return false;
-      for (const [path, add] of await filesByPath(latest, filter, signal)) live.set(path, add);
-    }
-    if (!(await restage(draft, live))) return false;
+    for (const filter of filters) if (!(await hasSameMatches(base, latest, filter, signal))) return false;
+    if (!(await restage(draft, await nowOf(draft, latest)))) return false;
   } catch (error) {
     // The filter failed on a rival's row, or an old file is gone. A run on the latest version settles which.
     if (error instanceof CodedError) return false;

@@ -12,7 +12,7 @@ import { type Filter, findCandidates } from "./skipping.ts";
 type Signal = AbortSignal | undefined;
 
 /** The files that a filter may match, by their canonical paths. */
-export async function filesByPath(state: TableState, filter: Filter, signal: Signal): Promise<Map<string, AddFile>> {
+async function filesByPath(state: TableState, filter: Filter, signal: Signal): Promise<Map<string, AddFile>> {
   const files = new Map<string, AddFile>();
   for await (const { add } of planFiles(state, { filter, signal })) files.set(canonicalPath(add.path), add);
   return files;

@@ -25,7 +25,7 @@ type Signal = AbortSignal | undefined;
 export interface ErasePlan {
   /** How many of the latest version's rows match. */
   readonly rows: number;
-  /** How many of its files hold a match, shown or hidden by a deletion vector. */
+  /** How many of its files are written again: those that hold a match, or have a deletion vector. */
   readonly files: number;
   /** No version in this range can be read afterwards, nor its changes. Those that land meanwhile go too. */
   readonly lostVersions: { readonly first: number; readonly last: number };

@@ -1,5 +1,5 @@
-// Takes matching rows out of the files that hold them, those that a deletion vector hides too.
-import { andBits, type Bitmap, countBits, newBitmap } from "@varve/columnar";
+// Takes matching rows out of the files that hold them, and with them every row that a deletion vector hides.
+import { type Bitmap, countBits, newBitmap } from "@varve/columnar";
 import type { AddFile } from "@varve/delta-protocol";
 import type { Draft } from "../../commit/draft.ts";
 import { rewriteFile } from "../../edit/rewrite.ts";
@@ -19,20 +19,19 @@ export interface RewriteMetrics {
   numAddedFiles: number;
 }
 
-/** The log's bounds need not cover the rows that a vector hides, so each file that has one is looked into. */
+/** A hidden row may be an earlier form of one that matches now, and nothing tells it from others. So all of them go. */
 async function* filesToSearch(draft: Based, filter: Filter): AsyncGenerator<AddFile> {
   for await (const { add } of draft.files(filter)) if (!add.deletionVector) yield add;
   if (!draft.config.supports("deletionVectors")) return;
   for await (const { add } of planFiles(draft.base, { signal: draft.signal })) if (add.deletionVector) yield add;
 }
 
-async function storedMatches(
+async function matchesIn(
   draft: Based,
-  add: AddFile,
+  file: DataFile,
   filter: Filter,
   signal: AbortSignal,
 ): Promise<Map<number, Bitmap>> {
-  const file = await DataFile.open(draft, { ...add, deletionVector: undefined }, signal);
   const matches = new Map<number, Bitmap>();
   for (const candidate of await findCandidates(draft, file, filter, signal)) {
     const { rowGroup, selection, selectedRows } = await findMatches(candidate, filter, signal);
@@ -47,18 +46,16 @@ export async function rewriteWithout(draft: Based, filter: Filter): Promise<Rewr
   const { signal } = draft;
   const metrics = { numErasedRows: 0, numRemovedFiles: 0, numAddedFiles: 0 };
   const pace = pacer(signal);
-  const search = async (add: AddFile, signal: AbortSignal): Promise<[AddFile, Map<number, Bitmap>]> => [
-    add,
-    await storedMatches(draft, add, filter, signal),
-  ];
-  for await (const [add, matches] of mapAhead(filesToSearch(draft, filter), { width: 4, signal }, search)) {
-    await pace();
-    if (matches.size === 0) continue;
+  const search = async (add: AddFile, signal: AbortSignal): Promise<[DataFile, Map<number, Bitmap>]> => {
     const file = await DataFile.open(draft, add, signal);
-    for (const [rowGroup, rows] of matches) {
-      const [live, { rowCount }] = [file.liveRows(rowGroup), file.parquet.rowGroups[rowGroup]!];
-      metrics.numErasedRows += countBits(live ? andBits(live, rows, rowCount) : rows, rowCount);
-    }
+    return [file, await matchesIn(draft, file, filter, signal)];
+  };
+  for await (const [file, matches] of mapAhead(filesToSearch(draft, filter), { width: 4, signal }, search)) {
+    await pace();
+    const { add } = file;
+    if (matches.size === 0 && !add.deletionVector) continue;
+    for (const [rowGroup, rows] of matches)
+      metrics.numErasedRows += countBits(rows, file.parquet.rowGroups[rowGroup]!.rowCount);
     metrics.numRemovedFiles++;
     if (draft.isDryRun) continue;
     const added = await rewriteFile(draft, file, (rowGroup) => ({ drop: matches.get(rowGroup) }));

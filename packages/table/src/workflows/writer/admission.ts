@@ -6,13 +6,14 @@ import {
   checkNotNull,
   countBits,
   findField,
+  formatSchema,
   isRecord,
   padChars,
-  RowCopies,
+  type RowCopies,
   rowComparator,
   type Schema,
 } from "@varve/columnar";
-import { isSameDefinition, type TableConfig } from "@varve/delta-protocol";
+import type { TableConfig } from "@varve/delta-protocol";
 import { Draft } from "../../commit/draft.ts";
 import type { TableState } from "../../log/state.ts";
 import { resolveColumns } from "../../scan/projection.ts";
@@ -21,32 +22,44 @@ import { admitChunk, rowsOmitting } from "../../write/admit.ts";
 import { RowShaper } from "../../write/row-shaper.ts";
 import { RowRules } from "../../write/rules.ts";
 import { type Admitted, withColumns } from "./held-rows.ts";
-import { keyOf, type Position, type WriterOptions } from "./options.ts";
+import { keyOf, type WriterOptions } from "./options.ts";
+import type { Place, Places } from "./places.ts";
 import { sift } from "./sift.ts";
 
-export interface BadRow {
+export interface Placed extends Place {
   readonly row: unknown;
-  readonly reason: VarveError;
-  readonly position: Position;
+  readonly isDelete: boolean;
 }
 
-/** Copies of events of one kind, each with its place among all the events and in its source. */
-export class Events {
+export interface BadRow extends Placed {
+  readonly reason: VarveError;
+  /** Whether `row` is one of Debezium's events, and so no row. */
+  readonly isChange: boolean;
+}
+
+/** Copies of events of one kind. */
+export interface Events {
   readonly rows: RowCopies;
-  readonly order: number[] = [];
-  readonly offsets: Position["offset"][] = [];
-  readonly partitions: Position["partition"][] = [];
+  readonly places: Places;
+}
 
-  constructor(expectedRows: number) {
-    this.rows = new RowCopies(expectedRows);
-  }
-
-  add(row: unknown, order: number, { offset, partition }: Position): void {
-    this.rows.add(row);
-    this.order.push(order);
-    this.offsets.push(offset);
-    this.partitions.push(partition);
-  }
+/** All that decides whether the table takes a row, and how it fills one in. */
+function demandsOf({
+  schema,
+  constraints,
+  invariants,
+  generatedColumns,
+  defaultColumns,
+  lengthLimits,
+}: TableConfig): string {
+  return JSON.stringify([
+    formatSchema(schema),
+    constraints,
+    invariants,
+    generatedColumns,
+    defaultColumns,
+    lengthLimits,
+  ]);
 }
 
 function keyColumns({ schema, identityColumns }: TableConfig, names: readonly string[]): string[] {
@@ -65,8 +78,8 @@ export class Admission {
   readonly #options: WriterOptions<never>;
   readonly #shaper: RowShaper;
   #state: TableState;
-  /** The table as the last rows that are committed left it. */
-  #committed: TableConfig;
+  /** Those of the table as it is stored. */
+  #demands: string;
 
   constructor(state: TableState, options: WriterOptions<never>) {
     const { context, config } = state;
@@ -74,7 +87,7 @@ export class Admission {
     this.key = key && keyColumns(config, key);
     this.#options = options;
     this.#state = state;
-    this.#committed = config;
+    this.#demands = demandsOf(config);
     this.#shaper = new RowShaper(
       config,
       new Draft(context, state, config, {}).changeContext,
@@ -117,34 +130,43 @@ export class Admission {
     return rowComparator(columns, columns)(0, 1) === 0;
   }
 
-  /** Whether a later version has other rules or columns than those by which events are being taken. */
-  isBehind({ config }: TableState): boolean {
-    return config !== this.#committed && !isSameDefinition(config, this.#committed);
+  /** Counts the changes that others have made to the table's columns or rules. */
+  epoch = 0;
+
+  /** Takes up a later version. Columns that events have added, and that are not yet committed, are kept. */
+  follow(state: TableState): void {
+    if (state.version < this.#state.version) return;
+    const isSame = state.config === this.#state.config;
+    this.#state = state;
+    if (isSame || demandsOf(state.config) === this.#demands) return;
+    this.#shaper.moveTo(state.config, demandsOf(this.config) === this.#demands ? { fields: [] } : this.config.schema);
+    this.#demands = demandsOf(state.config);
+    this.epoch++;
   }
 
-  /** `written` is what `config` was for the rows that are now committed. Columns that have come since are kept. */
-  moveTo(state: TableState, written: TableConfig): void {
-    this.#shaper.moveTo(state.config, this.config === written ? { fields: [] } : this.config.schema);
-    this.#state = state;
-    this.#committed = state.config;
+  /** The table has now the columns that events had added to `config`. */
+  expect(config: TableConfig): void {
+    this.#demands = demandsOf(config);
   }
 
   /** `config` is what it was when the events were taken. */
-  async admit(events: Events, isDelete: boolean, config: TableConfig): Promise<{ good: Admitted[]; bad: BadRow[] }> {
+  async admit(
+    { rows, places }: Events,
+    isDelete: boolean,
+    config: TableConfig,
+  ): Promise<{ good: Admitted[]; bad: BadRow[] }> {
     const rules = this.#rules(config);
-    const { good, bad } = await sift(events.rows, async (rows) =>
-      isDelete ? this.#admitKeys(rows, config) : this.#admitRows(rows, rules, config),
+    const { good, bad } = await sift(rows, async (some) =>
+      isDelete ? this.#admitKeys(some, config) : this.#admitRows(some, rules, config),
     );
     return {
-      good: good.map(({ start, batch }) => ({
-        batch,
-        isDelete,
-        order: events.order.slice(start, start + batch.rowCount),
-      })),
+      good: good.map(({ start, batch }) => ({ batch, isDelete, places, start })),
       bad: bad.map(({ index, reason }) => ({
-        row: withoutAbsent(events.rows.toArray()[index]),
+        ...places.at(index),
+        row: withoutAbsent(rows.toArray()[index]),
+        isDelete,
+        isChange: false,
         reason,
-        position: { offset: events.offsets[index], partition: events.partitions[index] },
       })),
     };
   }

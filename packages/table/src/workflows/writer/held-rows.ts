@@ -21,12 +21,15 @@ import type { CommitOptions, CommitResult } from "../../commit/transact.ts";
 import { append } from "../../operations/append.ts";
 import { merge } from "../../operations/merge/merge.ts";
 import type { WriteOptions } from "../../write/options.ts";
+import type { Places } from "./places.ts";
 
-/** Rows that have passed the table's rules, or keys to delete. `order` gives each row's place among all the events. */
+/** Rows that have passed the table's rules, or keys to delete. */
 export interface Admitted {
   readonly batch: Batch;
   readonly isDelete: boolean;
-  readonly order: readonly number[];
+  /** Those of its rows are the ones from `start` on. */
+  readonly places: Places;
+  readonly start: number;
 }
 
 export interface HeldRows {
@@ -65,6 +68,10 @@ interface Part extends Admitted {
   readonly latest: Bitmap;
 }
 
+function orderOf({ part, row }: { readonly part: Part; readonly row: number }): number {
+  return part.places.orders[part.start + row]!;
+}
+
 /** Keeps the last event of each key. */
 export class HeldUpserts implements HeldRows {
   readonly #key: readonly string[];
@@ -76,7 +83,7 @@ export class HeldUpserts implements HeldRows {
   }
 
   add(admitted: Admitted): void {
-    const { batch, order } = admitted;
+    const { batch } = admitted;
     const part = { ...admitted, latest: newBitmap(batch.rowCount, true) };
     this.#parts.push(part);
     // From the columns, since 7, 7n and "7" are one key.
@@ -84,7 +91,7 @@ export class HeldUpserts implements HeldRows {
     for (let row = 0; row < batch.rowCount; row++) {
       const key = JSON.stringify(keys.map((values) => values[row]));
       const [other, own] = [this.#byKey.get(key), { part, row }];
-      const [earlier, later] = other && other.part.order[other.row]! > order[row]! ? [own, other] : [other, own];
+      const [earlier, later] = other && orderOf(other) > orderOf(own) ? [own, other] : [other, own];
       if (earlier) clearBit(earlier.part.latest, earlier.row);
       this.#byKey.set(key, later);
     }

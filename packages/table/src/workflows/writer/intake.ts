@@ -1,6 +1,6 @@
 // A writer once it knows its table: it takes events, and commits them by age or size.
 import { CodedError, type VarveError } from "@varve/base";
-import { isRecord, ValueCopier } from "@varve/columnar";
+import { ValueCopier } from "@varve/columnar";
 import type { Handle } from "../../commit/handle.ts";
 import type { CommitResult } from "../../commit/transact.ts";
 import type { TableState } from "../../log/state.ts";
@@ -8,16 +8,20 @@ import { invalidOption } from "../../support/options.ts";
 import { pacer } from "../../support/streams.ts";
 import { inSpan, resultAttributes } from "../../support/tracing.ts";
 import { Admission, type BadRow } from "./admission.ts";
-import { readChange } from "./debezium.ts";
 import { Landing } from "./landing.ts";
 import { Load } from "./load.ts";
-import type { Offsets } from "./offsets.ts";
+import type { Claim, Offsets } from "./offsets.ts";
 import type { Position, WriterOptions } from "./options.ts";
+import { type Step, stepsOf } from "./steps.ts";
 
 const DONE = Promise.resolve();
+/** A loop that awaits only resolved promises lets no timer or I/O run, so it is sometimes made to wait. */
+const EVENTS_BETWEEN_PAUSES = 256;
 
 export class Intake {
   readonly offsets: Offsets;
+  /** True up to a callback's first `await`. Nothing tells its later calls from those of others. */
+  isInCallback = false;
   readonly #handle: Handle;
   readonly #options: WriterOptions<never>;
   readonly #admission: Admission;
@@ -33,6 +37,7 @@ export class Intake {
   #committed = DONE;
   #room = DONE;
   #isStopped = false;
+  #taken = 0;
 
   /** `fail` is told of a failure that no caller is waiting for. */
   constructor(
@@ -46,11 +51,11 @@ export class Intake {
     this.#handle = handle;
     this.#options = options;
     this.#admission = new Admission(state, options);
-    this.#landing = new Landing(handle, options);
+    this.#landing = new Landing(handle, this.#admission, options);
     this.#maxBytes = options.maxBytes ?? state.context.memoryBudget / 8;
     this.#takesRows = options.format !== "debezium";
     this.#fail = fail;
-    this.#load = this.#newLoad();
+    this.#load = new Load(this.#admission);
   }
 
   /** Gives a promise of room for more. It throws if the event is refused, and then nothing has changed. */
@@ -62,17 +67,21 @@ export class Intake {
       return this.#room;
     }
     if (!isDelete && this.#takesRows && this.#admission.fits(event)) load.add(event, false, position);
-    else if (Array.isArray(event)) {
-      // All are shaped first, so that a refusal leaves none behind.
-      for (const step of event.map((one) => this.#prepare(one, isDelete, position))) step();
-    } else this.#prepare(event, isDelete, position)();
+    else this.#takeOthers(Array.isArray(event) ? event : [event], isDelete, position);
     if (offset !== undefined) this.offsets.pass(position.partition, offset);
     this.#timer ??= this.#startTimer();
     if (load.bytes >= this.#maxBytes) {
       this.#waitFor(this.#committed);
       this.#cut();
     } else if (load.isChunkFull) this.#waitFor(load.seal());
-    return this.#room;
+    else if (++this.#taken % EVENTS_BETWEEN_PAUSES === 0) this.#waitFor(DONE);
+    // The room would come only once the callback has ended.
+    return this.isInCallback ? DONE : this.#room;
+  }
+
+  /** Takes up what others have done to the table's columns and rules. */
+  refresh(): Promise<void> {
+    return this.#landing.refresh();
   }
 
   /** Calls that come while a commit is under way share the next one. */
@@ -90,53 +99,45 @@ export class Intake {
     await Promise.allSettled([this.#committed, this.#room]);
   }
 
-  #newLoad(): Load {
-    const { onBadRow } = this.#options;
-    return new Load(this.#admission, ({ row, reason, position }) =>
-      onBadRow ? onBadRow(row, reason, position) : Promise.reject(reason),
-    );
+  /** All are judged first, so that a refusal leaves none behind. */
+  #takeOthers(events: readonly unknown[], isDelete: boolean, position: Position): void {
+    if (isDelete && this.#admission.key === undefined) throw invalidOption("key", "given to a writer that deletes");
+    const isChange = !isDelete && !this.#takesRows;
+    const verdicts = events.map((event) => this.#judge(event, isDelete, isChange));
+    for (const [index, verdict] of verdicts.entries()) {
+      if (Array.isArray(verdict)) {
+        for (const step of verdict) this.#load.add(step.row, step.isDelete, position);
+        continue;
+      }
+      const copier = new ValueCopier();
+      const row = copier.copy(events[index]);
+      this.#load.addBad({ row, isDelete, isChange, reason: verdict, position: { ...position } }, copier.bytes);
+    }
   }
 
-  /** Checks an event, and gives the step that takes it. */
-  #prepare(event: unknown, isDelete: boolean, position: Position): () => void {
-    const [admission, load] = [this.#admission, this.#load];
-    const { key } = admission;
-    if (isDelete && key === undefined) throw invalidOption("key", "given to a writer that deletes");
+  /** With no handler, it throws the reason. */
+  #judge(event: unknown, isDelete: boolean, isChange: boolean): Step[] | VarveError {
+    if (this.#options.onBadRow === undefined) return stepsOf(this.#admission, event, isDelete, isChange);
     // A handler has no use for a stack, and taking one costs as much as ten events do.
     const { stackTraceLimit } = Error;
-    if (this.#options.onBadRow) Reflect.set(Error, "stackTraceLimit", 0);
+    Reflect.set(Error, "stackTraceLimit", 0);
     try {
-      if (isDelete || this.#takesRows) {
-        const row = isDelete ? admission.keyIn(event) : admission.shape(event);
-        return () => load.add(row, isDelete, position);
-      }
-      const change = readChange(event, admission.config.schema, key!);
-      if (change === undefined) return () => {};
-      const row = change.after === undefined ? undefined : admission.shape(change.after);
-      const oldKey =
-        row === undefined || this.#changesKey(change.before, row) ? admission.keyIn(change.before) : undefined;
-      return () => {
-        if (oldKey) load.add(oldKey, true, position);
-        if (row) load.add(row, false, position);
-      };
+      return stepsOf(this.#admission, event, isDelete, isChange);
     } catch (error) {
-      if (!(error instanceof CodedError) || this.#options.onBadRow === undefined) throw error;
-      const bad: BadRow = {
-        row: new ValueCopier().copy(event),
-        reason: error as VarveError,
-        position: { ...position },
-      };
-      return () => this.#waitFor(load.addBad(bad));
+      if (error instanceof CodedError) return error as VarveError;
+      throw error;
     } finally {
       Reflect.set(Error, "stackTraceLimit", stackTraceLimit);
     }
   }
 
-  /** An event need not say what the row was. */
-  #changesKey(before: unknown, after: unknown): boolean {
-    const old = Object.values(isRecord(before) ? before : {});
-    if (old.filter((value) => value !== null).length < this.#admission.key!.length) return false;
-    return !this.#admission.haveOneKey(before, after);
+  #callBack(call: () => unknown): unknown {
+    this.isInCallback = true;
+    try {
+      return call();
+    } finally {
+      this.isInCallback = false;
+    }
   }
 
   #waitFor(work: Promise<void>): void {
@@ -157,30 +158,27 @@ export class Intake {
   }
 
   #cut(): void {
-    const [load, claims, { config }] = [this.#load, this.offsets.claim(), this.#admission];
+    const [load, claims] = [this.#load, this.offsets.claim()];
     const sealed = load.seal();
     sealed.catch(this.#fail);
-    this.#load = this.#newLoad();
+    this.#load = new Load(this.#admission);
     this.#timer?.abort();
     this.#timer = undefined;
-    const { log } = this.#handle;
-    const commit = async (): Promise<void> => {
-      await sealed;
-      if (this.#isStopped) return;
-      const work = (): Promise<CommitResult> => this.#landing.commit(load.held, config, claims);
-      const result = await inSpan(log.context.tracer, "writer.commit", {}, work, resultAttributes);
-      this.offsets.confirm(claims);
-      const state = await log.latest(this.#options.signal);
-      if (this.#admission.isBehind(state)) {
-        this.#waitFor(this.#load.seal());
-        this.#admission.moveTo(state, config);
-      }
-      if (!result.committed) return;
-      const warnings = [...result.warnings, ...(await this.#landing.compact(result.version))];
-      const offsets = new Map(claims.map(({ partition, version }) => [partition, version]));
-      await this.#options.onCommit?.({ ...result, warnings, events: load.counts, offsets });
-    };
-    this.#committed = this.#committed.then(commit);
+    this.#committed = this.#committed.then(() => sealed).then(() => this.#commit(load, claims));
     this.#committed.catch(this.#fail);
+  }
+
+  async #commit(load: Load, claims: readonly Claim[]): Promise<void> {
+    if (this.#isStopped) return;
+    const { onBadRow, onCommit } = this.#options;
+    const report = ({ row, reason, position }: BadRow): unknown =>
+      onBadRow ? this.#callBack(() => onBadRow(row, reason, position)) : Promise.reject(reason);
+    const work = (): Promise<CommitResult> => this.#landing.commit(load, claims, report);
+    const result = await inSpan(this.#handle.log.context.tracer, "writer.commit", {}, work, resultAttributes);
+    this.offsets.confirm(claims);
+    if (!result.committed) return;
+    const warnings = [...result.warnings, ...(await this.#landing.compact(result.version))];
+    const offsets = new Map(claims.map(({ partition, version }) => [partition, version]));
+    await this.#callBack(() => onCommit?.({ ...result, warnings, events: load.counts, offsets }));
   }
 }

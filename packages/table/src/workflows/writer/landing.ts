@@ -1,13 +1,14 @@
-// Commits a writer's rows, and keeps the table's files few as it goes.
-import { hasCode, VarveError } from "@varve/base";
-import type { TableConfig } from "@varve/delta-protocol";
+// Commits a writer's loads, and keeps the table's files few as it goes.
+import { CodedError, hasCode, VarveError } from "@varve/base";
 import type { Handle } from "../../commit/handle.ts";
 import type { CommitResult } from "../../commit/transact.ts";
 import { totalBytes } from "../../layout/choose-files.ts";
 import type { LiveFile } from "../../layout/live-file.ts";
 import { backOff } from "../../log-access/back-off.ts";
 import { joinSmallFiles } from "../../operations/optimize/auto-compact.ts";
-import type { HeldRows } from "./held-rows.ts";
+import { pacer } from "../../support/streams.ts";
+import type { Admission, BadRow } from "./admission.ts";
+import type { Load } from "./load.ts";
 import type { Claim } from "./offsets.ts";
 import type { WriterOptions } from "./options.ts";
 
@@ -25,25 +26,47 @@ function worthJoining(small: LiveFile[]): LiveFile[] {
 
 export class Landing {
   readonly #handle: Handle;
+  readonly #admission: Admission;
   readonly #options: WriterOptions<never>;
   #commits = 0;
 
-  constructor(handle: Handle, options: WriterOptions<never>) {
+  constructor(handle: Handle, admission: Admission, options: WriterOptions<never>) {
     this.#handle = handle;
+    this.#admission = admission;
     this.#options = options;
   }
 
-  /** The rows are at hand, so no rival stops them but another copy of the application, or a rule that they break. */
-  async commit(held: HeldRows, config: TableConfig, claims: readonly Claim[]): Promise<CommitResult> {
+  /** Has the admission take up the latest version. */
+  async refresh(): Promise<void> {
+    this.#admission.follow(await this.#handle.log.latest(this.#options.signal));
+  }
+
+  /** The rows are at hand, so no rival stops them but another copy of the application. */
+  async commit(load: Load, claims: readonly Claim[], report: (bad: BadRow) => unknown): Promise<CommitResult> {
     const { mergeSchema, targetSize, compression, compressionLevel, signal } = this.#options;
     const txn = claims.map(({ appId, version, expected }) => ({ appId, version, expected }));
     const options = { mergeSchema, targetSize, compression, compressionLevel, signal, txn };
+    const pace = pacer(signal);
+    await this.refresh();
     for (let attempt = 0; ; attempt++) {
+      if (load.isStale) await load.judgeAgain();
+      for (const bad of load.bad.splice(0).sort((a, b) => a.order - b.order)) {
+        load.counts.bad++;
+        await report(bad);
+        await pace();
+      }
       try {
-        return await held.commit(this.#handle, config, options);
+        const { config } = this.#admission;
+        const result = await load.held.commit(this.#handle, config, options);
+        if (mergeSchema && !load.isStale) this.#admission.expect(config);
+        return result;
       } catch (error) {
-        if (!hasCode(error, "COMMIT_CONFLICT") || error.kind === "concurrentTransaction") throw error;
-        await backOff(this.#handle.log.context, attempt, signal);
+        const isConflict = hasCode(error, "COMMIT_CONFLICT");
+        if (!(error instanceof CodedError) || hasCode(error, "COMMIT_OUTCOME_UNKNOWN")) throw error;
+        if (isConflict && error.kind === "concurrentTransaction") throw error;
+        if (isConflict) await backOff(this.#handle.log.context, attempt, signal);
+        await this.refresh();
+        if (!isConflict && !load.isStale) throw error;
       }
     }
   }

@@ -1,84 +1,134 @@
+import { CodedError, type VarveError } from "@varve/base";
+import { batchToRows, findField, RowCopies } from "@varve/columnar";
 import type { TableConfig } from "@varve/delta-protocol";
-import { type Admission, type BadRow, Events } from "./admission.ts";
-import { HeldAppends, type HeldRows, HeldUpserts } from "./held-rows.ts";
+import { pacer } from "../../support/streams.ts";
+import type { Admission, BadRow, Events, Placed } from "./admission.ts";
+import { type Admitted, HeldAppends, type HeldRows, HeldUpserts } from "./held-rows.ts";
 import type { Position } from "./options.ts";
+import { Places } from "./places.ts";
+import { stepsOf } from "./steps.ts";
 
 /** Turning this many events into columns takes a few milliseconds. */
-const EVENTS_PER_CHUNK = 2048;
-const BYTES_PER_CHUNK = 1 << 20;
-/** About what it takes to remember an event's key. */
-const KEY_BYTES = 150;
+const EVENTS_PER_CHUNK = 4096;
+const BYTES_PER_CHUNK = 2 << 20;
+/** About what it takes to remember an event's key, and a bad row with its error. */
+const [KEY_BYTES, BAD_ROW_BYTES] = [150, 1000];
+
+const newEvents = (expectedRows: number): Events => ({ rows: new RowCopies(expectedRows), places: new Places() });
 
 /** The events of one commit. They become columns a chunk at a time, as they come. */
 export class Load {
-  readonly held: HeldRows;
   readonly counts = { written: 0, bad: 0, repeated: 0 };
+  held!: HeldRows;
+  /** They are reported only with the commit, since the table may by then have come to take them. */
+  bad: BadRow[] = [];
   readonly #admission: Admission;
-  readonly #report: (bad: BadRow) => unknown;
-  #upserts = new Events(1);
-  #deletes = new Events(1);
+  #admitted: Admitted[] = [];
+  /** That of the admission when its first event came. */
+  #epoch: number | undefined;
+  #upserts = newEvents(1);
+  #deletes = newEvents(1);
   #taken = 0;
-  #sealedBytes = 0;
+  #otherBytes = 0;
   #work: Promise<void> = Promise.resolve();
 
-  /** `report` is awaited for each bad row, in turn. If it throws, the load has failed. */
-  constructor(admission: Admission, report: (bad: BadRow) => unknown) {
-    this.held = admission.key ? new HeldUpserts(admission.key) : new HeldAppends();
+  constructor(admission: Admission) {
     this.#admission = admission;
-    this.#report = report;
+    this.#empty();
   }
 
   get bytes(): number {
-    return (
-      this.#sealedBytes +
-      this.#upserts.rows.bytes +
-      this.#deletes.rows.bytes +
-      (this.#admission.key ? this.#taken * KEY_BYTES : 0)
-    );
+    return this.#otherBytes + this.#upserts.rows.bytes + this.#deletes.rows.bytes;
   }
 
   get isChunkFull(): boolean {
-    const [upserts, deletes] = [this.#upserts.rows, this.#deletes.rows];
-    return upserts.length + deletes.length >= EVENTS_PER_CHUNK || upserts.bytes >= BYTES_PER_CHUNK;
+    const upserts = this.#upserts.rows;
+    return upserts.length + this.#deletes.rows.length >= EVENTS_PER_CHUNK || upserts.bytes >= BYTES_PER_CHUNK;
   }
 
-  add(row: unknown, isDelete: boolean, position: Position): void {
-    (isDelete ? this.#deletes : this.#upserts).add(row, this.#taken++, position);
+  /** Whether others have changed the table's columns or rules since its events were judged. */
+  get isStale(): boolean {
+    return this.#epoch !== undefined && this.#epoch !== this.#admission.epoch;
   }
 
-  /** Gives the work so far, of which the handler's is the last. */
-  addBad(bad: BadRow): Promise<void> {
-    return this.#then(() => this.#reportBad(bad));
+  add(row: unknown, isDelete: boolean, position: Position, order = this.#taken++): void {
+    const { rows, places } = isDelete ? this.#deletes : this.#upserts;
+    rows.add(row);
+    places.add(order, position);
+    this.#epoch ??= this.#admission.epoch;
+    if (this.#admission.key) this.#otherBytes += KEY_BYTES;
+  }
+
+  addBad(bad: Omit<BadRow, "order">, bytes: number): void {
+    this.bad.push({ ...bad, order: this.#taken++ });
+    this.#epoch ??= this.#admission.epoch;
+    this.#otherBytes += bytes + BAD_ROW_BYTES;
   }
 
   /** Ends the chunk, and gives the work so far. */
   seal(): Promise<void> {
     const { config } = this.#admission;
     const [upserts, deletes] = [this.#upserts, this.#deletes];
-    this.#sealedBytes += upserts.rows.bytes + deletes.rows.bytes;
-    this.#upserts = new Events(upserts.rows.length);
-    this.#deletes = new Events(deletes.rows.length);
-    return this.#then(async () => {
+    this.#otherBytes += upserts.rows.bytes + deletes.rows.bytes;
+    this.#upserts = newEvents(upserts.rows.length);
+    this.#deletes = newEvents(deletes.rows.length);
+    this.#work = this.#work.then(async () => {
       await this.#admit(upserts, false, config);
       await this.#admit(deletes, true, config);
     });
+    return this.#work;
   }
 
-  #then(step: () => Promise<void>): Promise<void> {
-    this.#work = this.#work.then(step);
-    return this.#work;
+  /** Judges every event again, by the table as it is now. It must be sealed. */
+  async judgeAgain(): Promise<void> {
+    const [admitted, bad] = [this.#admitted, this.bad];
+    const pace = pacer(undefined);
+    this.#empty();
+    this.#epoch = this.#admission.epoch;
+    for (const { batch, isDelete, places, start } of admitted) {
+      for (const [index, row] of batchToRows(batch).entries())
+        this.#retake({ ...places.at(start + index), row: this.#withoutDropped(row), isDelete }, false);
+      await this.seal().then(pace);
+    }
+    for (const placed of bad) {
+      this.#retake(placed, placed.isChange);
+      if (this.isChunkFull) await this.seal().then(pace);
+    }
+    await this.seal();
+  }
+
+  #empty(): void {
+    const { key } = this.#admission;
+    this.held = key ? new HeldUpserts(key) : new HeldAppends();
+    this.#admitted = [];
+    this.bad = [];
+    this.counts.written = 0;
+  }
+
+  /** A batch has a null for each column that its events did not name. */
+  #withoutDropped(row: Record<string, unknown>): unknown {
+    const { fields } = this.#admission.config.schema;
+    return Object.fromEntries(
+      Object.entries(row).filter(([name, value]) => value !== null || findField(fields, name) >= 0),
+    );
+  }
+
+  #retake(placed: Placed, isChange: boolean): void {
+    try {
+      for (const { row, isDelete } of stepsOf(this.#admission, placed.row, placed.isDelete, isChange))
+        this.add(row, isDelete, placed.position, placed.order);
+    } catch (error) {
+      if (!(error instanceof CodedError)) throw error;
+      this.bad.push({ ...placed, isChange, reason: error as VarveError });
+    }
   }
 
   async #admit(events: Events, isDelete: boolean, config: TableConfig): Promise<void> {
     if (events.rows.length === 0) return;
     const { good, bad } = await this.#admission.admit(events, isDelete, config);
     for (const admitted of good) this.held.add(admitted);
+    this.#admitted.push(...good);
+    this.bad.push(...bad);
     this.counts.written += events.rows.length - bad.length;
-    for (const row of bad) await this.#reportBad(row);
-  }
-
-  async #reportBad(bad: BadRow): Promise<void> {
-    this.counts.bad++;
-    await this.#report(bad);
   }
 }

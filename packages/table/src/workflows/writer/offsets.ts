@@ -7,6 +7,8 @@ import type { Position } from "./options.ts";
 type Partition = Position["partition"];
 type Offset = number | bigint;
 
+const REMEMBERED_RUNS = 1024;
+
 /** How far one partition has come. */
 interface Progress {
   readonly partition: Partition;
@@ -14,7 +16,9 @@ interface Progress {
   stored: bigint | undefined;
   /** What `stored` will be once the commits that have begun have landed. */
   claimed: bigint | undefined;
-  /** The offsets above `stored` that it has had, as ascending runs. */
+  /** Every offset up to this one is taken to have been written. */
+  floor: Offset | undefined;
+  /** The offsets above that which it has had, as ascending runs. One in a gap between them is a slip, and no repeat. */
   runs: { readonly first: Offset; last: Offset }[];
 }
 
@@ -59,10 +63,10 @@ export class Offsets {
     for (const name in position)
       if (name !== "offset" && name !== "partition") checkOptions("write", position, ["offset", "partition"]);
     const offset = offsetOf(position);
-    const { stored, runs } = this.#of(position.partition);
-    const last = runs.at(-1)?.last ?? stored;
+    const { floor, runs } = this.#of(position.partition);
+    const last = runs.at(-1)?.last ?? floor;
     if (last === undefined || offset > last) return offset;
-    if ((stored !== undefined && offset <= stored) || runs.some((run) => run.first <= offset && offset <= run.last))
+    if ((floor !== undefined && offset <= floor) || runs.some((run) => run.first <= offset && offset <= run.last))
       return "repeated";
     throw invalidOption(
       "offset",
@@ -90,7 +94,8 @@ export class Offsets {
     for (const { partition, version } of claims) {
       const progress = this.#of(partition);
       progress.stored = version;
-      progress.runs = progress.runs.filter(({ last }) => last > version);
+      const stored = progress.runs.findLastIndex(({ last }) => last <= version);
+      progress.floor = progress.runs.splice(0, stored - REMEMBERED_RUNS).at(-1)?.last ?? progress.floor;
     }
   }
 
@@ -103,7 +108,7 @@ export class Offsets {
     if (typeof partition === "object") throw invalidOption("partition", "text or a number");
     const appId = name === undefined ? this.#appId : `${this.#appId}/${name}`;
     const stored = this.#atStart.get(appId)?.version;
-    const progress = { partition, appId, stored, claimed: stored, runs: [] };
+    const progress = { partition, appId, stored, claimed: stored, floor: stored, runs: [] };
     this.#partitions.set(name, progress);
     return progress;
   }
