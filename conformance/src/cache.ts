@@ -29,7 +29,7 @@ export async function readIfPresent(path: string): Promise<string | undefined> {
   }
 }
 
-export function isRunning(pid: number): boolean {
+function isRunning(pid: number): boolean {
   try {
     process.kill(pid, 0);
     return true;

@@ -5,7 +5,7 @@ import { collect, saveRows } from "../arrow-files.ts";
 import { type Case, type Cases, EVERYDAY_LIMITS, KEEPS_DICTIONARIES, type Run } from "../case.ts";
 import { type Dataset, rows, scaled, tpch, tpchTable } from "../datasets.ts";
 
-export const SCAN_ROUTES = ["scan.scan", "scan.query_builder", "scan.pyarrow_dataset"];
+const SCAN_ROUTES = ["scan.scan", "scan.query_builder", "scan.pyarrow_dataset"];
 
 /** Reads the input `table`, by the parameters `columns` and `where` if there are any. */
 export async function scan({ inputs, params, folder, options, time }: Run): Promise<void> {

@@ -7,7 +7,7 @@ import { openTable } from "@varve/table";
 import { ConformanceError } from "../errors.ts";
 import { JOBS, type Setting } from "./jobs.ts";
 
-export const MEMORY_BUDGET = 32 << 20;
+const MEMORY_BUDGET = 32 << 20;
 export const PEAK_LIMIT_BYTES = 450e6;
 
 export interface Outcome {

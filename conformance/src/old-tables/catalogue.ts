@@ -22,7 +22,7 @@ export const DOMAIN = { domain: "app.cursor", configuration: '{"at":17}', remove
 export const SCHEMA = "id int, city string";
 
 /** What every table goes through, and the rows that it holds after each step. */
-export const COMMON_STEPS: readonly { run(table: Table): Promise<unknown>; removes?: true; rows: City[] }[] = [
+const COMMON_STEPS: readonly { run(table: Table): Promise<unknown>; removes?: true; rows: City[] }[] = [
   { run: (table) => table.append([0, 1, 2, 3].map(city)), rows: [0, 1, 2, 3].map(city) },
   { run: (table) => table.append([4, 5].map(city)), rows: [0, 1, 2, 3, 4, 5].map(city) },
   { run: (table) => table.delete({ where: "id = 3" }), removes: true, rows: [0, 1, 2, 4, 5].map(city) },

@@ -61,7 +61,7 @@ export interface Round {
   readonly steps: readonly Step[];
 }
 
-export const TRAITS = [
+const TRAITS = [
   "remote",
   "partitioned",
   "clustered",

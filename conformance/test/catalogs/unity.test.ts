@@ -302,7 +302,10 @@ test("SQL and the command take names", async () => {
   await rows("INSERT INTO disk.s.said VALUES (2)");
   await rows(`CREATE TABLE disk.s.placed (id long) LOCATION '${folder}/placed'`);
   await rows("MERGE INTO disk.s.placed t USING disk.s.said s ON t.id = s.id WHEN NOT MATCHED THEN INSERT *");
+  await rows("DELETE FROM disk.s.placed WHERE placed.id = 9");
   await rows("DROP TABLE disk.s.placed");
+  const replacing = { catalog, location: `${folder}/placed`, schema: "other int", replace: true };
+  await expect(createTable("uc://disk.absent.t", replacing)).rejects.toMatchObject({ code: "TABLE_EXISTS" });
   await rows(`CREATE TABLE disk.s.again USING DELTA LOCATION '${folder}/placed'`);
   expect(await rows("SELECT sum(said.id) AS total FROM disk.s.said JOIN disk.s.again USING (id)")).toEqual([
     { total: 3n },

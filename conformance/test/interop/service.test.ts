@@ -1,12 +1,13 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { createTable } from "@varve/table";
 import { expect, onTestFinished, test } from "vitest";
 import { deltaRs } from "../../src/delta-rs.ts";
 import { spark } from "../../src/spark.ts";
-import { randomFrom, range, scratchTables } from "./support.ts";
+import { FULL, randomFrom, range, scratchTables } from "./support.ts";
 
 const newPath = scratchTables();
 
@@ -25,7 +26,7 @@ async function upsertWithKills(path, slot) {
   }
 }
 
-test.each(["false", "true"])(
+test.each(FULL ? ["false", "true"] : ["false"])(
   "eight processes upsert with kills, and lose or double nothing (vectors: %s)",
   async (vectors) => {
     const path = newPath("upserts");
@@ -48,6 +49,7 @@ test("Spark and delta-rs read and write a table after an erasure, and refuse its
   });
   await spark.sql(`INSERT INTO delta.\`${path}\` VALUES (2, 'b'), (3, 'c')`);
   await table.erase({ where: "email = 'b'", confirm: true });
+  expect(readdirSync(path)).not.toContain("email=b");
   await spark.sql(`INSERT INTO delta.\`${path}\` VALUES (4, 'd')`);
   const ids = (rows) => rows.map(({ id }) => id).sort();
   expect(ids(await spark.sql(`SELECT id FROM delta.\`${path}\``))).toEqual([1, 3, 4]);

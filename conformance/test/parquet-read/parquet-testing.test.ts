@@ -5,6 +5,7 @@ import { openParquet, readParquet } from "@varve/parquet";
 import { describe, expect, test } from "vitest";
 import { corpusPath } from "../../src/corpus.ts";
 import { deltaRs } from "../../src/delta-rs.ts";
+import { FULL } from "../interop/support.ts";
 import { backEnds } from "../parquet-write/back-ends.ts";
 
 const root = await corpusPath("parquet-testing");
@@ -48,7 +49,7 @@ function tree(names, value) {
   return variantElements(value)?.map((element) => tree(names, element)) ?? Buffer.from(value).toString("hex");
 }
 
-describe.each(backEnds())("$name", ({ kernels }) => {
+describe.each(backEnds())("$name", ({ name: backEnd, kernels }) => {
   const read = (name, options) => readParquet(readFileSync(data(name)), { name, kernels, ...options });
 
   test.each(names.filter((name) => !(name in REFUSED) && !APART.includes(name)))(
@@ -99,20 +100,25 @@ describe.each(backEnds())("$name", ({ kernels }) => {
     expect(await read("map_no_value.parquet")).toEqual(expected);
   });
 
-  test("J7: a column past 2 GB is split across batches", { timeout: 300_000 }, async () => {
-    const file = await openParquet(readFileSync(data("large_string_map.brotli.parquet")), { kernels });
-    const seen = [];
-    for await (const { columns, rowNumbers } of file.read({ rowNumbers: true })) {
-      const [keys, values] = columns[0].child.children;
-      const key = bytesAt(keys, 0);
-      const allA = key[0] === 97 && Buffer.compare(key.subarray(1), key.subarray(0, -1)) === 0;
-      seen.push([[...rowNumbers], key.length, allA, columnToValues(values)]);
-    }
-    expect(seen).toEqual([
-      [[0], 2 ** 30, true, [1]],
-      [[1], 2 ** 30, true, [1]],
-    ]);
-  });
+  // It takes most of a minute on each of the others.
+  test.runIf(FULL || backEnd === "the addon" || backEnds().length === 1)(
+    "J7: a column past 2 GB is split across batches",
+    { timeout: 300_000 },
+    async () => {
+      const file = await openParquet(readFileSync(data("large_string_map.brotli.parquet")), { kernels });
+      const seen = [];
+      for await (const { columns, rowNumbers } of file.read({ rowNumbers: true })) {
+        const [keys, values] = columns[0].child.children;
+        const key = bytesAt(keys, 0);
+        const allA = key[0] === 97 && Buffer.compare(key.subarray(1), key.subarray(0, -1)) === 0;
+        seen.push([[...rowNumbers], key.length, allA, columnToValues(values)]);
+      }
+      expect(seen).toEqual([
+        [[0], 2 ** 30, true, [1]],
+        [[1], 2 ** 30, true, [1]],
+      ]);
+    },
+  );
 
   const shredded = (name) => readFileSync(join(root, "shredded_variant", name));
   const cases = JSON.parse(shredded("cases.json").toString()).filter((entry) => entry.parquet_file);

@@ -58,7 +58,7 @@ const JOBS = {
   ],
   import: [
     `import { importFiles } from "@varve/import";
-     const rows = await importFiles(["-"], { stdin: [Buffer.from("id\\n1\\n2\\n")], notice() {} });
+     const rows = await importFiles(["-"], { stdin: [new TextEncoder().encode("id\\n1\\n2\\n")], notice() {} });
      for await (const { rowCount } of rows) console.log(String(rowCount));`,
     "2",
   ],

@@ -11,7 +11,7 @@ const BUGS = {
     file: "table/src/commit/commit-loop.ts",
     right: "config = checkConflicts(",
     wrong: "if (version === base.version + 1 || version === latest.version) config = checkConflicts(",
-    symptom: /serializable|adds up|every retained version reads/,
+    symptom: /serializable|adds up|every retained version reads|does not match the checksum/,
   },
   "VACUUM forgets change files": {
     file: "table/src/operations/vacuum/needed-files.ts",
@@ -22,7 +22,7 @@ const BUGS = {
   },
   "a write does not count its own scan as read": {
     file: "table/src/commit/stage-rows.ts",
-    right: "await countInputReads(draft, data);",
+    right: "await countReads(draft, await ownReadsOf(draft.base, data));",
     wrong: "",
     symptom: /serializable|adds up/,
   },

@@ -85,7 +85,7 @@ result = exact_rows(query(table, "SELECT * FROM t"))`;
     const tomorrow = { now: () => Date.now() + 86_400_000 };
     await (await openThroughProxy({}, tomorrow)).vacuum({ retention: 0, allowShortRetention: true });
     expect(await dataFiles()).toHaveLength(AWKWARD.length);
-    await expect(rowsOf(table, { version: 1 })).rejects.toMatchObject({ code: "FILE_NOT_FOUND" });
+    await expect(rowsOf(await open(), { version: 1 })).rejects.toMatchObject({ code: "FILE_NOT_FOUND" });
     expect(await rowsOf(await open())).toEqual(final);
     for (const part of AWKWARD)
       expect(await rowsOf(table, { where: sql`part = ${part}` })).toEqual(final.filter((kept) => kept.part === part));

@@ -8,7 +8,7 @@ const NAME_IT =
   "Name its encoding, as in --encoding windows-1252, windows-1250, shift_jis or utf-16le, or save it as UTF-8.";
 
 /** The encoding that a byte-order mark states. */
-export function markedEncoding([first, second, third]: Uint8Array): string | undefined {
+function markedEncoding([first, second, third]: Uint8Array): string | undefined {
   if (first === 0xff && second === 0xfe) return "utf-16le";
   if (first === 0xfe && second === 0xff) return "utf-16be";
   return first === 0xef && second === 0xbb && third === 0xbf ? "utf-8" : undefined;

@@ -40,7 +40,11 @@ function localFile(name: string, handle: FileHandle, length: number): InputFile 
 }
 
 /** Copies a stream to a temporary file. That has no name from the start, so not even a kill leaves it behind. */
-export async function spool(name: string, chunks: AsyncIterable<Uint8Array>, signal?: AbortSignal): Promise<InputFile> {
+export async function spool(
+  name: string,
+  chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
+  signal?: AbortSignal,
+): Promise<InputFile> {
   const path = join(tmpdir(), `varve-${randomUUID()}`);
   const handle = await open(path, "wx+", 0o600);
   try {

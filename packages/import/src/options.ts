@@ -33,7 +33,7 @@ export interface ImportOptions extends Spelling {
   /** Types for some of the columns that would be inferred. */
   readonly types?: Schema | undefined;
   readonly kernels?: Partial<Kernels> | undefined;
-  readonly stdin?: AsyncIterable<Uint8Array> | undefined;
+  readonly stdin?: AsyncIterable<Uint8Array> | Iterable<Uint8Array> | undefined;
   readonly storageFor?: ((location: string) => Promise<StorageSettings>) | undefined;
   readonly signal?: AbortSignal | undefined;
   /** Hears of each decision that the user may want to overrule. */

@@ -32,7 +32,7 @@ import { FileCommitter } from "./log-access/file-committer.ts";
 import { FileSource } from "./log-access/file-source.ts";
 import { type LogFolder, logKey } from "./log-access/log-folder.ts";
 import { completeEnvironment, type Environment } from "./support/environment.ts";
-import { flag, invalidOption, oneOf, wholeNumber } from "./support/options.ts";
+import { flag, invalidOption, oneOf, retriesOption, wholeNumber } from "./support/options.ts";
 import { RangeCache } from "./support/range-cache.ts";
 import { tracedStore } from "./support/traced-store.ts";
 import { checkTracer, type Tracer } from "./support/tracing.ts";
@@ -185,7 +185,7 @@ export async function contextAt(place: string | CatalogEntry, options: TableOpti
     committer,
     hadoopUrl: hadoopUrl(store.url, text),
     isCallersStore: given === options.storage,
-    retries: wholeNumber("retries", options.retries) ?? Number.POSITIVE_INFINITY,
+    retries: retriesOption(options.retries),
     cache: cacheBytes > 0 && folder.isRemote ? new RangeCache(cacheBytes) : undefined,
     tracer,
     kernels,

@@ -100,3 +100,11 @@ test("only the widenings and layouts that Iceberg has are taken", async () => {
   );
   expect(await table.alterColumn("id", { type: "long" })).toMatchObject({ version: 1, warnings: [] });
 });
+
+test("a table that leaves UniForm sends no reader to its old rows", async () => {
+  const { table, keys } = await memoryTable({ schema: "id int", data: [{ id: 1 }] });
+  await table.setProperties(properties);
+  expect(await keys()).toContain("t/metadata/version-hint.text");
+  await table.restore({ version: 0 });
+  expect(await keys()).not.toContain("t/metadata/version-hint.text");
+});

@@ -242,6 +242,14 @@ describe("bad rows", () => {
     ]);
   });
 
+  test("a variant keeps its types when its row is judged again", async () => {
+    const { table } = await make({ schema: "id int, v variant" });
+    const writer = table.writer();
+    await writer.write({ id: 1, v: new Date(0) });
+    await table.addColumns("z int").then(() => writer.close());
+    expect(await table.count({ where: "schema_of_variant(v) = 'TIMESTAMP'" })).toBe(1);
+  });
+
   test("a handler may write, and is told that it cannot flush", async () => {
     const { table } = await make();
     const refusals = [];

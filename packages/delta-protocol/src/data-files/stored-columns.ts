@@ -15,12 +15,15 @@ export function toStoredColumn(column: Column, type: DataType): Column {
   };
 }
 
-/** Rows in the table's schema as a data file holds them, which is `config.fileSchema`. */
-export function toFileBatch({ fileSchema, physicalSchema }: TableConfig, { rowCount, columns }: Batch): Batch {
-  const columnOf = (name: string): Column => columns[physicalSchema.fields.findIndex((field) => field.name === name)]!;
+/** Rows in the table's schema as a data file holds them: `config.fileSchema`, then the partition columns if it asks for those. */
+export function toFileBatch(config: TableConfig, { rowCount, columns }: Batch): Batch {
+  const all = config.physicalSchema.fields;
+  const partitions = config.storesPartitionColumns ? config.partitionFields : [];
+  const fields = [...config.fileSchema.fields, ...partitions.map((field) => all[config.schema.fields.indexOf(field)]!)];
+  const columnOf = (name: string): Column => columns[all.findIndex((field) => field.name === name)]!;
   return {
-    schema: fileSchema,
+    schema: { fields },
     rowCount,
-    columns: fileSchema.fields.map(({ name, type }) => toStoredColumn(columnOf(name), type)),
+    columns: fields.map(({ name, type }) => toStoredColumn(columnOf(name), type)),
   };
 }

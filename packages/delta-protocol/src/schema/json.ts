@@ -43,7 +43,7 @@ function spelled(type: DataType, spelling: JsonValue): SpelledType {
   return { ...type, spelling };
 }
 
-export function spellingOf(type: SpelledType): JsonValue | undefined {
+function spellingOf(type: SpelledType): JsonValue | undefined {
   return type.spelling;
 }
 

@@ -50,13 +50,15 @@ function comparisonType(name: string, nodes: readonly Node[]): DataType {
     return { ...node, type: { kind: "struct", fields } };
   };
   const type = leastCommonType(name, nodes.map(rename));
-  // Text converts to another type only at the top.
-  const convertsText = (own: DataType, common: DataType): boolean =>
+  // Text converts to another type only at the top, and so does a decimal to a double, except in a list of values.
+  const isTooFar = (from: DataType, to: DataType): boolean =>
+    from.kind === "string" ? to.kind !== "string" : from.kind === "decimal" && to.kind !== "decimal" && name !== "in";
+  const convertsWithin = (own: DataType, common: DataType): boolean =>
     childFields(own).some(({ type: inner }, at) => {
       const to = childFields(common)[at]!.type;
-      return inner.kind === "string" ? to.kind !== "string" : convertsText(inner, to);
+      return isTooFar(inner, to) || convertsWithin(inner, to);
     });
-  if (!isOrderable(type) || nodes.some((node) => convertsText(node.type, type))) throw mismatch(name, nodes);
+  if (!isOrderable(type) || nodes.some((node) => convertsWithin(node.type, type))) throw mismatch(name, nodes);
   return type;
 }
 

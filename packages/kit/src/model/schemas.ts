@@ -1,6 +1,6 @@
 import { type DataType, type Field, type JsonValue, mapChildFields, parseSchema, type Schema } from "@varve/columnar";
 
-export const PHYSICAL_NAME = "delta.columnMapping.physicalName";
+const PHYSICAL_NAME = "delta.columnMapping.physicalName";
 
 /** Changes each field that has a name of its own, outer ones first. */
 export function mapFields({ fields }: Schema, change: (field: Field) => Field): Schema {

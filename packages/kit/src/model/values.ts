@@ -87,7 +87,7 @@ export function term(schema: Schema, text: string): Filter {
  * A value under another schema, with NULL for what it lacks.
  * @param isSame Whether a field of the first schema is one of the second.
  */
-export function recast(value: unknown, from: DataType, to: DataType, isSame: (a: Field, b: Field) => boolean): unknown {
+function recast(value: unknown, from: DataType, to: DataType, isSame: (a: Field, b: Field) => boolean): unknown {
   if (value === null || value === undefined) return null;
   const inner = (item: unknown, at: number): unknown =>
     recast(item, childFields(from)[at]!.type, childFields(to)[at]!.type, isSame);

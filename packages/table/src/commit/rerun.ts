@@ -3,7 +3,7 @@ import { hasCode, VarveError } from "@varve/base";
 import { ERASED_AT_PROPERTY, keepsColumns } from "@varve/delta-protocol";
 import type { TableState } from "../log/state.ts";
 import { backOff } from "../log-access/back-off.ts";
-import { wholeNumber } from "../support/options.ts";
+import { retriesOption } from "../support/options.ts";
 import { Draft } from "./draft.ts";
 import type { Handle } from "./handle.ts";
 import { COMMIT_OPTIONS, type CommitOptions, type CommitResult, finish, type Outcome } from "./transact.ts";
@@ -49,7 +49,7 @@ export async function transactAndRetry<Metrics extends object>(
   const { log } = handle;
   const { environment } = log.context;
   const { signal } = options;
-  const retries = wholeNumber("retries", options.retries) ?? log.context.retries;
+  const retries = retriesOption(options.retries ?? log.context.retries);
   const first = await log.latest(signal);
   let base = first;
   let startedAt = 0;

@@ -39,6 +39,10 @@ export function wholeNumber<Value extends number | undefined>(option: string, va
   throw invalidOption(option, `a whole number, ${least} or more`);
 }
 
+export function retriesOption(retries = Number.POSITIVE_INFINITY): number {
+  return retries === Number.POSITIVE_INFINITY ? retries : wholeNumber("retries", retries);
+}
+
 /** Versions come as bigints from the change feed and from `txnVersion`. */
 export function versionOption(option: string, value: number | bigint): number {
   return wholeNumber(option, typeof value === "bigint" ? Number(value) : value);

@@ -32,7 +32,7 @@ function table(translation: Translation, mention: Mention): Relation {
   return { sql: use.name, columns, tables: [use] };
 }
 
-export function withAlias(relation: Relation, { name, columns: names }: Alias): Relation {
+function withAlias(relation: Relation, { name, columns: names }: Alias): Relation {
   const columns = relation.columns.filter(({ isHidden }) => !isHidden);
   if (names && names.length !== columns.length)
     throw invalidQuery(`${name} has ${columns.length} columns, but ${names.length} names were given.`);

@@ -16,7 +16,7 @@ import { requireUpkeep } from "../../log-access/catalogs.ts";
 import { tombstonesOf } from "../../operations/vacuum/needed-files.ts";
 import { bindFilter } from "../../scan/skipping.ts";
 import { flag, invalidOption, LONG_OPTIONS, type LongOptions, requiredWhere } from "../../support/options.ts";
-import { filesFrom, findOldFiles } from "./old-files.ts";
+import { filesFrom, findOldFiles, lonelyChecksums } from "./old-files.ts";
 import { clearLogBefore, listWholeLog } from "./old-log.ts";
 import { type RewriteMetrics, rewriteWithout } from "./rewrite.ts";
 
@@ -76,7 +76,7 @@ async function markEnd(
   needsFence: boolean,
   signal: Signal,
 ): Promise<{ version: number; warnings: readonly VarveError[] }> {
-  return transactAndRetry(handle, { signal, retries: Number.MAX_SAFE_INTEGER }, async (draft) => {
+  return transactAndRetry(handle, { signal, retries: Number.POSITIVE_INFINITY }, async (draft) => {
     // Another writer's clock may be ahead, and its tombstones must go too.
     const now = Math.max(Math.ceil(draft.context.environment.now()), await lastRemoval(draft.base, signal));
     const properties = new Map([[ERASED_AT_PROPERTY, String(now)]]);
@@ -137,6 +137,7 @@ async function endHistory(
     [...old.names.filter((name) => !needed.has(name)), ...iceberg.map(({ name }) => name)],
     options,
   );
+  await deleteFiles(first, await lonelyChecksums(context, signal), { signal });
   await context.store.removeEmptyFolders?.(context.root, (folder) => folder.includes("="));
   context.cache?.clear();
   return marked;

@@ -1,4 +1,5 @@
 // The files that no version from some point on needs.
+import type { TableContext } from "../../context.ts";
 import type { TableState } from "../../log/state.ts";
 import type { TableLog } from "../../log/table-log.ts";
 import { findNeededFiles, NeededFiles } from "../../operations/vacuum/needed-files.ts";
@@ -55,4 +56,12 @@ export async function findOldFiles(log: TableLog, signal: Signal): Promise<OldFi
     strays = strays.filter((name) => left.has(name) && !logged.has(name));
   }
   return { names, hasStrays: strays.length > 0 };
+}
+
+/** Hadoop keeps `.NAME.crc` beside each local file. One that is left would keep its partition's folder, and so the value. */
+export async function lonelyChecksums({ store, root }: TableContext, signal: Signal): Promise<string[]> {
+  if (store.removeEmptyFolders === undefined) return [];
+  const names = new Set<string>();
+  for await (const page of store.list!(root, { signal })) for (const { key } of page) names.add(key.slice(root.length));
+  return [...names].filter((name) => !names.has(name.replace(/(?<=^|\/)\.([^/]+)\.crc$/, "$1")));
 }

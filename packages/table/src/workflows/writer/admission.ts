@@ -156,11 +156,12 @@ export class Admission {
     config: TableConfig,
   ): Promise<{ good: Admitted[]; bad: BadRow[] }> {
     const rules = this.#rules(config);
+    const events = config.supports("variantType") ? rows : undefined;
     const { good, bad } = await sift(rows, async (some) =>
       isDelete ? this.#admitKeys(some, config) : this.#admitRows(some, rules, config),
     );
     return {
-      good: good.map(({ start, batch }) => ({ batch, isDelete, places, start })),
+      good: good.map(({ start, batch }) => ({ batch, isDelete, places, start, events })),
       bad: bad.map(({ index, reason }) => ({
         ...places.at(index),
         row: withoutAbsent(rows.toArray()[index]),

@@ -12,6 +12,7 @@ import {
   formatPath,
   markFresh,
   newBitmap,
+  type RowCopies,
   type Schema,
 } from "@varve/columnar";
 import type { TableConfig } from "@varve/delta-protocol";
@@ -30,6 +31,8 @@ export interface Admitted {
   /** Those of its rows are the ones from `start` on. */
   readonly places: Places;
   readonly start: number;
+  /** The events themselves, where a batch could not give them back: a variant's values come out in other types. */
+  readonly events: RowCopies | undefined;
 }
 
 export interface HeldRows {

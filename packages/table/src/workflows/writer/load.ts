@@ -85,8 +85,9 @@ export class Load {
     const pace = pacer(undefined);
     this.#empty();
     this.#epoch = this.#admission.epoch;
-    for (const { batch, isDelete, places, start } of admitted) {
-      for (const [index, row] of batchToRows(batch).entries())
+    for (const { batch, isDelete, places, start, events } of admitted) {
+      const rows = events?.toArray().slice(start, start + batch.rowCount) ?? batchToRows(batch);
+      for (const [index, row] of rows.entries())
         this.#retake({ ...places.at(start + index), row: this.#withoutDropped(row), isDelete }, false);
       await this.seal().then(pace);
     }
@@ -106,10 +107,10 @@ export class Load {
   }
 
   /** A batch has a null for each column that its events did not name. */
-  #withoutDropped(row: Record<string, unknown>): unknown {
+  #withoutDropped(row: unknown): unknown {
     const { fields } = this.#admission.config.schema;
     return Object.fromEntries(
-      Object.entries(row).filter(([name, value]) => value !== null || findField(fields, name) >= 0),
+      Object.entries(row as object).filter(([name, value]) => value !== null || findField(fields, name) >= 0),
     );
   }
 
