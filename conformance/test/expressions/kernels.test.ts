@@ -23,9 +23,10 @@ import { expect, test } from "vitest";
 import { COLUMNS } from "../../src/expressions/grammar.ts";
 import { randomExpression } from "../../src/expressions/terms.ts";
 import { Random } from "../../src/random.ts";
+import { FULL } from "../interop/support.ts";
 
 const implementations = [loadNative(), await loadWasm()].flatMap(({ kernels }) => kernels ?? []);
-const seeded = implementations.flatMap((kernels) => [1, 2, 3, 4].map((seed) => [seed, kernels]));
+const seeded = implementations.flatMap((kernels) => (FULL ? [1, 2, 3, 4] : [1, 2]).map((seed) => [seed, kernels]));
 const ROWS = 2100;
 const schema = { fields: Object.entries(COLUMNS).map(([name, [type]]) => field(name, parseType(type))) };
 const ONE_ROW = { schema: { fields: [] }, rowCount: 1, columns: [] };

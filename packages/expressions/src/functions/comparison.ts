@@ -52,7 +52,7 @@ function comparisonType(name: string, nodes: readonly Node[]): DataType {
   const type = leastCommonType(name, nodes.map(rename));
   // Text converts to another type only at the top, and so does a decimal to a double, except in a list of values.
   const isTooFar = (from: DataType, to: DataType): boolean =>
-    from.kind === "string" ? to.kind !== "string" : from.kind === "decimal" && to.kind !== "decimal" && name !== "in";
+    from.kind === "string" ? to.kind !== "string" : from.kind === "decimal" && to.kind !== "decimal" && name !== "IN";
   const convertsWithin = (own: DataType, common: DataType): boolean =>
     childFields(own).some(({ type: inner }, at) => {
       const to = childFields(common)[at]!.type;
