@@ -1,3 +1,6 @@
+// WebAssembly turns the pool off with a threshold that no size reaches.
+#![cfg_attr(target_family = "wasm", allow(clippy::absurd_extreme_comparisons, clippy::unnecessary_min_or_max))]
+
 use super::arena::{self, UNIT};
 use crate::error::{Error, ErrorCode};
 use bytemuck::Pod;
