@@ -33,6 +33,20 @@ test("C1: of two creators one loses, and with ifNotExists opens the winner", asy
   expect(await ids(both[0])).toEqual(await ids(both[1]));
 });
 
+test("a creator with ifNotExists that is aborted as it loses reports the abort", async () => {
+  const { store } = await memoryTable({ schema: "id int" });
+  const [controller, reason] = [new AbortController(), new Error("stop")];
+  const storage = intercept(store, (method, _args, proceed) => {
+    if (method !== "putIfAbsent") return proceed();
+    return createTable("b", { storage: store, schema: "id int" }).then(() => {
+      controller.abort(reason);
+      return proceed();
+    });
+  });
+  const creation = createTable("b", { storage, schema: "id int", ifNotExists: true, signal: controller.signal });
+  await expect(creation).rejects.toBe(reason);
+});
+
 test("C4: an append survives a rival's new nullable column without rewriting, but not a new constraint", async () => {
   const setup = await memoryTable({ schema: "id int" });
   const first = await racing(setup, () => setup.table.addColumns("extra string"));

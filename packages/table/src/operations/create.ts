@@ -150,7 +150,10 @@ export async function create(open: OpenHandle, location: string | URL, given: Cr
   } catch (error) {
     if (!ifNotExists || !hasCode(error, "TABLE_EXISTS")) throw error;
     // A rival has made it meanwhile. One that has yet to register it leaves only the refusal to report.
-    const handle = open(await createContext(location, options).catch(() => Promise.reject(error)));
+    const context = await createContext(location, options).catch((later) =>
+      Promise.reject(hasCode(later, "TABLE_NOT_FOUND") ? error : later),
+    );
+    const handle = open(context);
     await handle.log.latest(options.signal);
     return { handle };
   }
