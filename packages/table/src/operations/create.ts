@@ -139,10 +139,10 @@ export async function create(open: OpenHandle, location: string | URL, given: Cr
     const { log } = handle;
     const { context } = log;
     const existing = await log.latestIfAny(options.signal);
-    // The name may yet be refused, and by then the rows would be gone.
-    if (existing && !ifNotExists && (!replace || awaitsName(context))) {
-      const name = awaitsName(context) ? undefined : context.entry?.name;
-      throw tableExists(name ?? context.location, awaitsName(context) ? "register it" : undefined);
+    if (existing && !ifNotExists) {
+      // Even with replace: the name may yet be refused, and by then the rows would be gone.
+      if (awaitsName(context)) throw tableExists(context.location, "register it");
+      if (!replace) throw tableExists(context.entry?.name ?? context.location);
     }
     const creation = existing && ifNotExists ? undefined : await writeDefinition(handle, existing, options);
     if (awaitsName(context)) await registerName(await log.latest(undefined));
