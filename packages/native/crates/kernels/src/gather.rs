@@ -6,6 +6,7 @@ use crate::decode::{DecodedChunk, DecodedLeaf, DecodedNode};
 use crate::error::{Result, ensure};
 use crate::leaf::by_width;
 use crate::memory::Buffer;
+use crate::simd::prefetch;
 use crate::slots;
 use std::ops::Range;
 
@@ -56,6 +57,9 @@ fn chunk(length: usize, validity: Option<Bits>, leaf: DecodedLeaf) -> DecodedChu
     DecodedChunk { nodes: vec![DecodedNode { length, null_count, validity, offsets: None }], leaf }
 }
 
+/// Scattered values miss the caches, so each is asked for this many rows early.
+const LOOK_AHEAD: usize = 32;
+
 /// Wanted rows that stand together and lie in one part.
 struct Run {
     part: u32,
@@ -72,6 +76,13 @@ impl Run {
     /// The rows, counted within the part.
     fn rows(&self, all: &[u32]) -> impl Iterator<Item = usize> {
         all[self.range()].iter().map(|&row| (row - self.first_row) as usize)
+    }
+
+    /// The same, each with a row that comes some way after it.
+    fn rows_and_later(&self, all: &[u32]) -> impl Iterator<Item = (usize, usize)> {
+        let (own, first) = (&all[self.range()], self.first_row);
+        let later = move |at: usize| (own[(at + LOOK_AHEAD).min(own.len() - 1)] - first) as usize;
+        self.rows(all).enumerate().map(move |(at, row)| (row, later(at)))
     }
 }
 
@@ -96,7 +107,9 @@ fn gather_sparse(layout: Layout, parts: &[Part], rows: &[u32]) -> Result<Decoded
         let width = if N == 0 { width } else { N };
         for run in runs {
             let values = parts[run.part as usize];
-            for (slot, row) in out[run.range().start * width..].chunks_exact_mut(width).zip(run.rows(rows)) {
+            let slots = out[run.range().start * width..].chunks_exact_mut(width);
+            for (slot, (row, later)) in slots.zip(run.rows_and_later(rows)) {
+                prefetch(values, later * width);
                 slot.copy_from_slice(&values[row * width..][..width]);
             }
         }
@@ -149,7 +162,9 @@ fn bytes_at(parts: &[Part], rows: &[u32], runs: &[Run]) -> Result<ByteArrays> {
     for run in runs {
         let (offsets, _) = arrays[run.part as usize];
         let Part { values, dictionary, .. } = parts[run.part as usize];
-        for (span, row) in spans[run.range()].iter_mut().zip(run.rows(rows)) {
+        let by_row = if dictionary.is_some() { values } else { bytemuck::cast_slice(offsets) };
+        for (span, (row, later)) in spans[run.range()].iter_mut().zip(run.rows_and_later(rows)) {
+            prefetch(by_row, later * 4);
             let entry = if dictionary.is_some() { u32::from_le_bytes(values.as_chunks().0[row]) as usize } else { row };
             // A null row may point into a dictionary that is empty.
             *span = offsets
@@ -167,7 +182,9 @@ fn bytes_at(parts: &[Part], rows: &[u32], runs: &[Run]) -> Result<ByteArrays> {
     for run in runs {
         // A short copy may write past its value, but not past the run: what follows may be filled already.
         let (source, out) = (arrays[run.part as usize].1, &mut data[..taken.offsets[run.range().end] as usize]);
-        for (&[start, len], &at) in spans[run.range()].iter().zip(&taken.offsets[run.range()]) {
+        let spans = &spans[run.range()];
+        for (index, (&[start, len], &at)) in spans.iter().zip(&taken.offsets[run.range()]).enumerate() {
+            prefetch(source, spans[(index + LOOK_AHEAD).min(spans.len() - 1)][0] as usize);
             copy_short(source, start as usize, len as usize, out, at as usize);
         }
     }

@@ -45,6 +45,14 @@ static TAGS: [Tag; 256] = {
 
 /// Returns the length of `output` if the input is valid and fills exactly that.
 pub fn decompress(input: &[u8], output: &mut [u8]) -> Option<usize> {
+    vectorized(
+        #[inline(always)]
+        || decompress_elements(input, output),
+    )
+}
+
+#[inline(always)]
+fn decompress_elements(input: &[u8], output: &mut [u8]) -> Option<usize> {
     let mut elements = Cursor(input);
     if elements.size().ok()? != output.len() {
         return None;
@@ -63,19 +71,15 @@ pub fn decompress(input: &[u8], output: &mut [u8]) -> Option<usize> {
 }
 
 /// The input that each byte's element would take, were it a tag.
+#[inline(always)]
 fn size_elements(bytes: &[u8], sizes: &mut [u8]) {
-    vectorized(
-        #[inline(always)]
-        || {
-            for (size, &byte) in sizes.iter_mut().zip(bytes) {
-                *size = if byte & 3 == 0 { (byte >> 2) + 2 } else { (byte & 3) + 1 };
-            }
-        },
-    );
+    for (size, &byte) in sizes.iter_mut().zip(bytes) {
+        *size = if byte & 3 == 0 { (byte >> 2) + 2 } else { (byte & 3) + 1 };
+    }
 }
 
 /// Decodes elements for as long as they are short, valid, and start within `sizes`, which begins at `first`.
-#[inline]
+#[inline(always)]
 fn short_elements(input: &[u8], first: usize, sizes: &[u8], output: &mut [u8], mut written: usize) -> (usize, usize) {
     assert!(sizes.is_empty() || first + sizes.len() + MARGIN <= input.len());
     let (write_end, mut read) = (output.len().saturating_sub(MARGIN), 0);
@@ -99,11 +103,15 @@ fn short_elements(input: &[u8], first: usize, sizes: &[u8], output: &mut [u8], m
                 continue;
             }
             // What is left is worth a quick path only if it repeats a number.
-            if byte & 3 == 0 || len > 64 || !matches!(offset, 4 | 8) {
+            if byte & 3 == 0 || len > 64 || !matches!(offset, 1 | 4 | 8) {
                 break;
             }
             let word = earlier.cast::<u64>().read_unaligned();
-            let word = if offset == 8 { word } else { word << 32 | word & 0xffff_ffff };
+            let word = match offset {
+                8 => word,
+                4 => word << 32 | word & 0xffff_ffff,
+                _ => u64::from_ne_bytes([word as u8; 8]),
+            };
             output.add(written).cast::<[u64; 8]>().write_unaligned([word; 8]);
             (read, written) = (read + usize::from(sizes[read]), written + len);
             if offset == 8 && (4..8).contains(&len) {
@@ -131,7 +139,7 @@ fn long_tags(own: usize) -> u64 {
     (own - 1) << 2 | (1 | (4 - own) << 2 | 8 << 8) << (8 + 8 * own)
 }
 
-#[inline]
+#[inline(always)]
 fn any_element(input: &[u8], read: usize, output: &mut [u8], written: usize) -> Option<(usize, usize)> {
     let (byte, after) = (usize::from(input[read]), load_u64(input, read + 1));
     let (tag, high) = (TAGS[byte], byte >> 2);

@@ -1,14 +1,13 @@
 //! Builds a chunk's dictionary, where one pays.
 
 use super::levels::Levels;
+use super::numbering::number_words;
 use super::values::{Source, SourceBytes, Values, outside_dictionary};
 use crate::bits::{self, Bits};
 use crate::encodings::bit_packing::width_of;
 use crate::error::Result;
 use crate::interner::{FULL, Interner};
-use crate::leaf::by_width;
 use crate::memory::Buffer;
-use crate::simd::vectorized;
 
 /// Fewer values than this are cheaper to number than to sample.
 const SAMPLE_FROM: usize = 4096;
@@ -59,13 +58,6 @@ impl Dictionary {
     }
 
     pub fn of_values(values: &Values, levels: &Levels, room: usize) -> Option<Self> {
-        fn number<const N: usize>(data: &[u8], width: usize, interner: &mut Interner, out: &mut [u32]) -> usize {
-            let ranges = (0..out.len()).map(|position| {
-                let width = if N == 0 { width } else { N };
-                position * width..position * width + width
-            });
-            interner.intern_all(data, ranges, out)
-        }
         let (data, width) = values.fixed().filter(|_| room > 0)?;
         let count = values.len();
         if count >= SAMPLE_FROM {
@@ -78,16 +70,13 @@ impl Dictionary {
                 return None;
             }
         }
-        let in_range = match width {
-            4 => number_in_range::<4>(data, room),
-            8 => number_in_range::<8>(data, room),
-            _ => None,
-        };
-        if let Some((entries, indices)) = in_range {
+        if matches!(width, 4 | 8) {
+            let (entries, indices) = if width == 4 { number_words::<4>(data, room) } else { number_words::<8>(data, room) };
             return Self::if_it_pays(Values::Fixed { data: entries, width }, indices, levels);
         }
         let (mut interner, mut indices) = (Interner::new(room, 0), Buffer::new());
-        let numbered = by_width!(width, number(data, width, &mut interner, indices.grow(count)));
+        let ranges = (0..count).map(|position| position * width..position * width + width);
+        let numbered = interner.intern_all(data, ranges, indices.grow(count));
         indices.truncate(numbered);
         let entries = Values::Fixed { data: interner.entries.data, width };
         Self::if_it_pays(entries, indices, levels)
@@ -148,40 +137,6 @@ impl Dictionary {
         });
         pays.then_some(dictionary)
     }
-}
-
-/// Numbers integers that lie close together by their distance from the least, with no hashing.
-/// Gives the entries, and the indices up to where the dictionary is full.
-fn number_in_range<const N: usize>(data: &[u8], room: usize) -> Option<(Buffer, Buffer<u32>)> {
-    const MAX_RANGE: usize = 1 << 18;
-    let values = data.as_chunks::<N>().0;
-    let read = |value: &[u8; N]| {
-        let mut word = [0; 8];
-        word[8 - N..].copy_from_slice(value);
-        i64::from_le_bytes(word) >> (64 - 8 * N)
-    };
-    let (least, greatest) = vectorized(
-        #[inline(always)]
-        || values.iter().map(read).fold((i64::MAX, i64::MIN), |(least, most), it| (least.min(it), most.max(it))),
-    );
-    let range =
-        usize::try_from(greatest.abs_diff(least)).ok().filter(|&range| range < MAX_RANGE.min(8 * values.len()))?;
-    let (mut known, mut entries, mut indices) = (Buffer::filled(range + 1, FULL), Buffer::new(), Buffer::new());
-    let (numbers, mut count) = (&mut known[..], 0);
-    for (index, value) in indices.grow(values.len()).iter_mut().zip(values) {
-        let number = &mut numbers[(read(value) - least) as usize];
-        if *number == FULL {
-            if entries.len() + N > room {
-                break;
-            }
-            *number = (entries.len() / N) as u32;
-            entries.append(value);
-        }
-        *index = *number;
-        count += 1;
-    }
-    indices.truncate(count);
-    Some((entries, indices))
 }
 
 /// Numbers a piece's values until the dictionary is full, and returns how many that is.

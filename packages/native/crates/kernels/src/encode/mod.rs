@@ -6,6 +6,7 @@
 mod bloom;
 mod dictionary;
 mod levels;
+mod numbering;
 mod pages;
 mod statistics;
 mod value_compressor;
