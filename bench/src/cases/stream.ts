@@ -37,7 +37,7 @@ async function streamEvents({ folder, options, params, time, figures }: Run): Pr
     const writer = table.writer({ appId: "bench", onBadRow: () => {} });
     for (let offset = 0; offset < count; offset++) {
       await writer.write(eventAt(offset), { offset });
-      if (offset % 1000 !== 0) continue;
+      if (offset % Math.ceil(count / 500) !== 0) continue;
       const fifth = Math.floor((offset * 5) / count);
       peaks[fifth] = Math.max(peaks[fifth]!, process.memoryUsage.rss());
     }

@@ -23,7 +23,8 @@ export function byField(named: ReadonlyMap<string, ValueCopies>, fields: readonl
   return members;
 }
 
-function presence({ slots }: ValueCopies, length: number): Pick<Column, "length" | "validity" | "nullCount"> {
+function presence({ slots, present }: ValueCopies, length: number): Pick<Column, "length" | "validity" | "nullCount"> {
+  if (present === length) return { length, validity: null, nullCount: 0 };
   const validity = newBitmap(length);
   for (let row = 0; row < length; row++) if (slots[row] !== null && slots[row] !== undefined) setBit(validity, row);
   return { length, ...nulls(validity, length) };

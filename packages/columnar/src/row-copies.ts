@@ -1,5 +1,5 @@
 import type { Batch } from "./column.ts";
-import { VALUE_BYTES, ValueCopier } from "./copy-value.ts";
+import { ValueCopier } from "./copy-value.ts";
 import { batchFromCopies, byField } from "./from-copies.ts";
 import { batchFromRows, type FromValuesOptions } from "./from-values.ts";
 import type { Schema } from "./types.ts";
@@ -38,17 +38,10 @@ export class RowCopies {
     const names = this.#names;
     const columns = this.#columns;
     let place = 0;
-    let bytes = 0;
     for (const name in row) {
       if (names[place] !== name) place = this.#placeOf(name);
-      const value = (row as Record<string, unknown>)[name];
-      if (typeof value === "object") columns[place++]!.set(at, value);
-      else {
-        bytes += typeof value === "string" ? VALUE_BYTES + value.length : VALUE_BYTES;
-        columns[place++]!.slots[at] = value;
-      }
+      columns[place++]!.set(at, (row as Record<string, unknown>)[name]);
     }
-    this.#copier.bytes += bytes;
   }
 
   /** The rows as objects. A name that a row lacked is undefined in it. */

@@ -5,25 +5,39 @@ const [OBJECT, ARRAY, MAP, DATE] = [Symbol("object"), Symbol("array"), Symbol("m
 const MAX_DEPTH = 16;
 /** An object with more keys is likely a map, whose neighbours have others. */
 const MAX_MEMBERS = 256;
+/** Within `for … in`, V8 makes this call free, as it does not `Object.hasOwn`. */
+const isOwn = Object.prototype.hasOwnProperty;
+
+let blank: unknown[] = [undefined];
+
+/** A slice is a copy of memory, where `fill` goes a slot at a time. Both give the kind of array that holds any value. */
+function emptySlots(count: number): unknown[] {
+  while (blank.length < count) blank = blank.concat(blank);
+  return blank.slice(0, count);
+}
 
 /** Copies of the values of one column. Arrays, Maps, and objects shaped like the first, are held as columns in turn. */
 export class ValueCopies {
   /** A row that was never set is undefined, or lies past the end. */
   readonly slots: unknown[];
+  /** How many of them are not null. */
+  present = 0;
   readonly #copier: ValueCopier;
   readonly #depth: number;
   #names: string[] | undefined;
   #members: ValueCopies[] = [];
+  #objectCount = 0;
   /** The elements of arrays; or the values of Maps, and then their keys. */
   readonly #entries: ValueCopies[] = [];
   /** For each array and Map in turn, where its entries end. */
   readonly #ends: number[] = [];
   #listKind: symbol | undefined;
+  #entryCount = 0;
   /** Of each Date in turn. Making a Date costs more than all else that is done with it. */
   readonly #times: number[] = [];
 
   constructor(copier: ValueCopier, expectedRows = 0, depth = 0) {
-    this.slots = new Array(expectedRows).fill(undefined);
+    this.slots = emptySlots(expectedRows);
     this.#copier = copier;
     this.#depth = depth;
   }
@@ -31,6 +45,7 @@ export class ValueCopies {
   /** Rows are set in rising order. */
   set(row: number, value: unknown): void {
     this.#copier.bytes += typeof value === "string" ? VALUE_BYTES + value.length : VALUE_BYTES;
+    if (value !== null && value !== undefined) this.present++;
     this.slots[row] = typeof value === "object" && value !== null ? this.#takeApart(row, value) : value;
   }
 
@@ -53,13 +68,13 @@ export class ValueCopies {
 
   /** Each key with its values, if every value is null or an object that was taken apart. */
   members(): Map<string, ValueCopies> | undefined {
-    const names = this.#holdsOnly(OBJECT) ? this.#names : undefined;
+    const names = this.#objectCount === this.present ? this.#names : undefined;
     return names && new Map(names.map((name, at) => [name, this.#members[at]!]));
   }
 
   /** The offsets and the entries, if every value is null or of that kind, and was taken apart. */
   entries(kind: "list" | "map", length: number): { offsets: Int32Array; parts: ValueCopies[] } | undefined {
-    if (this.#listKind !== (kind === "list" ? ARRAY : MAP) || !this.#holdsOnly(this.#listKind)) return undefined;
+    if (this.#listKind !== (kind === "list" ? ARRAY : MAP) || this.#ends.length < this.present) return undefined;
     const offsets = new Int32Array(length + 1);
     for (let row = 0, list = 0; row < length; row++)
       offsets[row + 1] = this.slots[row] === this.#listKind ? this.#ends[list++]! : offsets[row]!;
@@ -68,60 +83,64 @@ export class ValueCopies {
 
   /** The epoch milliseconds of the values that are not null, if each of those is a Date. */
   times(): readonly number[] | undefined {
-    return this.#times.length > 0 && this.#holdsOnly(DATE) ? this.#times : undefined;
+    return this.#times.length > 0 && this.#times.length === this.present ? this.#times : undefined;
   }
 
-  get #entryCount(): number {
-    return this.#ends[this.#ends.length - 1] ?? 0;
-  }
-
-  #holdsOnly(kind: symbol): boolean {
-    return this.slots.every((slot) => slot === kind || slot === null || slot === undefined);
-  }
-
-  #child(expectedRows: number): ValueCopies {
-    return new ValueCopies(this.#copier, expectedRows, this.#depth + 1);
+  #child(): ValueCopies {
+    return new ValueCopies(this.#copier, this.#depth === 0 ? this.slots.length : 0, this.#depth + 1);
   }
 
   #takeApart(row: number, value: object): unknown {
-    if (this.#copier.hasMetCycle) return value;
-    if (value instanceof Date) {
-      this.#times.push(value.getTime());
-      return DATE;
-    }
-    const prototype: unknown =
-      this.#depth < MAX_DEPTH && (Array.isArray(value) ? Array.prototype : Object.getPrototypeOf(value));
-    if (prototype === Object.prototype && this.#isShapedAlike(value)) {
+    const copier = this.#copier;
+    if (copier.hasMetCycle) return value;
+    // The constructor is several times as quick to ask for as the prototype.
+    const made = this.#depth < MAX_DEPTH && value.constructor;
+    if (made === Object && this.#isShapedAlike(value)) {
+      const members = this.#members;
       let at = 0;
-      for (const name in value) this.#members[at++]!.set(row, (value as Record<string, unknown>)[name]);
+      for (const name in value) members[at++]!.set(row, (value as Record<string, unknown>)[name]);
+      this.#objectCount++;
       return OBJECT;
     }
-    const kind = prototype === Array.prototype ? ARRAY : prototype === Map.prototype ? MAP : undefined;
-    if (kind === undefined || kind !== (this.#listKind ?? kind)) return this.#copier.copy(value);
-    if (this.#listKind === undefined) this.#entries.push(this.#child(0), ...(kind === MAP ? [this.#child(0)] : []));
-    this.#listKind = kind;
-    const values = this.#entries[0]!;
-    let end = this.#entryCount;
-    if (Array.isArray(value)) for (let at = 0; at < value.length; at++) values.set(end++, value[at]);
-    else {
-      for (const [key, entry] of value as Map<unknown, unknown>) {
-        this.#entries[1]!.slots[end] = this.#copier.copy(key);
-        values.set(end++, entry);
-      }
+    if (made && Array.isArray(value) && this.#isListOf(ARRAY)) {
+      const values = this.#entries[0]!;
+      for (let at = 0; at < value.length; at++) values.set(this.#entryCount++, value[at]);
+      this.#ends.push(this.#entryCount);
+      return ARRAY;
     }
-    this.#ends.push(end);
-    return kind;
+    if (made === Map && value instanceof Map && this.#isListOf(MAP)) {
+      value.forEach(this.#addEntry, this);
+      this.#ends.push(this.#entryCount);
+      return MAP;
+    }
+    if (!(value instanceof Date)) return copier.copy(value);
+    this.#times.push(value.getTime());
+    return DATE;
+  }
+
+  #addEntry(value: unknown, key: unknown): void {
+    this.#entries[1]!.set(this.#entryCount, key);
+    this.#entries[0]!.set(this.#entryCount++, value);
+  }
+
+  #isListOf(kind: symbol): boolean {
+    if (this.#listKind === undefined) {
+      this.#listKind = kind;
+      this.#entries.push(this.#child(), ...(kind === MAP ? [this.#child()] : []));
+    }
+    return this.#listKind === kind;
   }
 
   #isShapedAlike(value: object): boolean {
     if (this.#names === undefined) {
       const names = Object.keys(value);
-      if (names.length > MAX_MEMBERS) return false;
+      if (names.length > MAX_MEMBERS || Object.getPrototypeOf(value) !== Object.prototype) return false;
       this.#names = names;
-      this.#members = names.map(() => this.#child(this.#depth === 0 ? this.slots.length : 0));
+      this.#members = names.map(() => this.#child());
     }
+    const names = this.#names;
     let at = 0;
-    for (const name in value) if (this.#names[at++] !== name) return false;
-    return at === this.#names.length;
+    for (const name in value) if (names[at++] !== name || !isOwn.call(value, name)) return false;
+    return at === names.length;
   }
 }

@@ -12,50 +12,99 @@ export type ValueTest = (value: unknown) => boolean;
 /** Several times as quick as asking for the prototype. It is wrong only for an object that inherits from a plain one. */
 const isPlain = (value: unknown): value is Record<string, unknown> => (value as object).constructor === Object;
 
-function fieldTest({ type, nullable }: Field, options: FromValuesOptions): ValueTest {
-  const test = valueTest(type, options);
-  return (value) => (value === null || value === undefined ? nullable : test(value));
+/** The commonest forms are told by a switch, since a call through a closure costs more than the test. */
+interface Check {
+  readonly form: "text" | "double" | "integer" | "instant" | "struct" | "list" | "other";
+  readonly nullable: boolean;
+  /** Decides what the form's quick test does not. */
+  readonly test: ValueTest;
+  /** A struct's fields, or a list's element. */
+  readonly children: readonly Check[];
+  readonly fields: readonly Field[];
+  readonly names: readonly string[];
+  readonly positions: ReadonlyMap<string, number>;
+  readonly requiredCount: number;
+  readonly ignoresEmpty: boolean;
 }
 
-function structTest(fields: readonly Field[], options: FromValuesOptions): ValueTest {
-  const tests = fields.map(({ type }) => valueTest(type, options));
-  const required = fields.map(({ nullable }) => Number(!nullable));
-  const requiredCount = required.reduce((sum, one) => sum + one, 0);
-  // As keys they are interned, and so compare at once.
-  const names = fields.map(({ name }) => Object.keys({ [name]: 0 })[0]!);
-  const positions = new Map(names.map((name, position) => [name, position]));
-  return (value) => {
-    if (!isPlain(value)) return false;
-    let [position, given] = [-1, 0];
-    for (const name in value) {
-      const member = value[name];
-      if (member === undefined) continue;
-      const found = names[position + 1] === name ? position + 1 : (positions.get(name) ?? findField(fields, name));
-      if (found < 0) {
-        if (options.ignoreEmpty && holdsNothing(member)) continue;
-        return false;
-      }
+function formOf(type: DataType): Check["form"] {
+  if (type.kind === "struct" || type.kind === "list") return type.kind;
+  if (type.kind === "timestamp") return type.utc && type.unit === "micro" ? "instant" : "other";
+  if (type.kind === "int32" || type.kind === "int64") return "integer";
+  return type.kind === "string" ? "text" : type.kind === "float64" ? "double" : "other";
+}
+
+function checkOf({ type, nullable }: Pick<Field, "type" | "nullable">, options: FromValuesOptions): Check {
+  const fields = type.kind === "struct" ? type.fields : type.kind === "list" ? [type.element] : [];
+  return {
+    form: formOf(type),
+    nullable,
+    test: otherTest(type, options),
+    children: fields.map((field) => checkOf(field, options)),
+    fields,
+    // As keys they are interned, and so compare at once.
+    names: fields.map(({ name }) => Object.keys({ [name]: 0 })[0]!),
+    positions: new Map(fields.map(({ name }, position) => [name, position])),
+    requiredCount: fields.filter((field) => !field.nullable).length,
+    ignoresEmpty: options.ignoreEmpty === true,
+  };
+}
+
+function passes(check: Check, value: unknown): boolean {
+  if (value === null || value === undefined) return check.nullable;
+  switch (check.form) {
+    case "text":
+      return typeof value === "string" && value.isWellFormed();
+    case "integer":
+      return (typeof value === "number" && (value | 0) === value) || check.test(value);
+    case "double":
+      return typeof value === "number" || check.test(value);
+    case "instant":
+      return value instanceof Date ? !Number.isNaN(value.getTime()) : check.test(value);
+    case "struct":
+      return isPlain(value) && membersPass(check, value);
+    case "list":
+      return Array.isArray(value) && entriesPass(check.children[0]!, value);
+    default:
+      return check.test(value);
+  }
+}
+
+function entriesPass(check: Check, entries: readonly unknown[]): boolean {
+  for (let at = 0; at < entries.length; at++) if (!passes(check, entries[at])) return false;
+  return true;
+}
+
+function membersPass(check: Check, value: Record<string, unknown>): boolean {
+  const { names, children } = check;
+  let position = -1;
+  let given = 0;
+  for (const name in value) {
+    const member = value[name];
+    if (member === undefined) continue;
+    if (position + 1 < names.length && names[position + 1] === name) position++;
+    else {
+      const found = check.positions.get(name) ?? findField(check.fields, name);
+      if (found < 0 && check.ignoresEmpty && holdsNothing(member)) continue;
+      if (found < 0 || (names[found] !== name && Object.hasOwn(value, names[found]!))) return false;
       position = found;
-      if (names[found] !== name && Object.hasOwn(value, names[found]!)) return false;
-      if (member === null) continue;
-      if (!tests[found]!(member)) return false;
-      given += required[found]!;
     }
-    return given === requiredCount;
-  };
+    if (member === null) continue;
+    const child = children[position]!;
+    if (!passes(child, member)) return false;
+    if (!child.nullable) given++;
+  }
+  return given === check.requiredCount;
 }
 
-function listTest(element: Field, options: FromValuesOptions): ValueTest {
-  const test = fieldTest(element, options);
-  return (value) => {
-    if (!Array.isArray(value)) return false;
-    for (const entry of value) if (!test(entry)) return false;
-    return true;
-  };
+/** True means that a column of this field takes the value, unless it inherits fields. False means only that it may not. */
+export function valueTest(field: Pick<Field, "type" | "nullable">, options: FromValuesOptions = {}): ValueTest {
+  const check = checkOf(field, options);
+  return (value) => passes(check, value);
 }
 
 function mapTest(type: MapType, options: FromValuesOptions): ValueTest {
-  const [keyTest, entryTest] = [fieldTest(type.key, options), fieldTest(type.value, options)];
+  const [keyTest, entryTest] = [valueTest(type.key, options), valueTest(type.value, options)];
   // Keys of other types can differ here and be the same once they are converted.
   if (type.key.type.kind !== "string") return () => false;
   return (value) => {
@@ -75,33 +124,25 @@ function isVariant(value: unknown): boolean {
   }
 }
 
-/** True means that a column of this type takes the value, which must not be null, unless it inherits fields. False means only that it may not. */
-export function valueTest(type: DataType, options: FromValuesOptions = {}): ValueTest {
+function otherTest(type: DataType, options: FromValuesOptions): ValueTest {
   switch (type.kind) {
     case "null":
+    case "string":
+    case "struct":
+    case "list":
       return () => false;
     case "boolean":
       return (value) => typeof value === "boolean";
-    case "string":
-      return (value) => typeof value === "string" && value.isWellFormed();
     case "binary":
       return (value) => value instanceof Uint8Array;
     case "variant":
       return isVariant;
-    case "struct":
-      return structTest(type.fields, options);
-    case "list":
-      return listTest(type.element, options);
     case "map":
       return mapTest(type, options);
     default:
   }
   const { write } = scalarWriter(type, newValues(type, 1), options.timeZone);
-  if (type.kind === "float64") return (value) => typeof value === "number" || write(value, 0);
   if (type.kind === "int64") return (value) => Number.isSafeInteger(value) || write(value, 0);
-  if (type.kind !== "timestamp" || !type.utc || type.unit !== "micro") return (value) => write(value, 0);
-  return (value) =>
-    (value instanceof Date
-      ? !Number.isNaN(value.getTime())
-      : typeof value === "string" && !Number.isNaN(plainMicros(value))) || write(value, 0);
+  if (formOf(type) !== "instant") return (value) => write(value, 0);
+  return (value) => (typeof value === "string" && !Number.isNaN(plainMicros(value))) || write(value, 0);
 }

@@ -46,6 +46,7 @@ export class RowShaper {
   readonly #overflow: string | undefined;
   #config!: TableConfig;
   #fits!: ValueTest;
+  #columnTests!: ReadonlyMap<string, ValueTest>;
 
   constructor(config: TableConfig, changeContext: ChangeContext & Dependents, timeZone: string, options: WriteOptions) {
     const { overflowColumn } = options;
@@ -77,7 +78,7 @@ export class RowShaper {
   }
 
   fits(row: unknown): boolean {
-    return row !== null && this.#fits(row);
+    return this.#fits(row);
   }
 
   /** The row as the table takes it. A row that it cannot take is an error, and adds no column. */
@@ -87,7 +88,8 @@ export class RowShaper {
     const schema = demandedBy(config);
     const shaped =
       this.#overflow !== undefined && isRecord(row) ? this.#withOverflow(row, schema, this.#overflow) : row;
-    batchFromRows([shaped], schema, { ...this.#conversion, firstRow });
+    const [doubted, columns] = config === this.#config ? this.#doubtedPart(shaped, schema) : [shaped, schema];
+    batchFromRows([doubted], columns, { ...this.#conversion, firstRow });
     if (config !== this.#config) this.#adopt(config);
     return shaped;
   }
@@ -100,7 +102,19 @@ export class RowShaper {
 
   #adopt(config: TableConfig): void {
     this.#config = config;
-    this.#fits = valueTest(structOf(demandedBy(config).fields), this.#conversion);
+    const { fields } = demandedBy(config);
+    this.#fits = valueTest({ type: structOf(fields), nullable: false }, this.#conversion);
+    this.#columnTests = new Map(fields.map((field) => [field.name, valueTest(field, this.#conversion)]));
+  }
+
+  /** Leaves out the columns that are sure to take their values, since converting one costs far more than testing it. */
+  #doubtedPart(row: unknown, schema: Schema): [row: unknown, schema: Schema] {
+    const tests = this.#columnTests;
+    const isPlain = isRecord(row) && Object.getPrototypeOf(row) === Object.prototype;
+    if (!isPlain || !Object.keys(row).every((name) => tests.has(name))) return [row, schema];
+    const given = (name: string): unknown => (Object.hasOwn(row, name) ? row[name] : undefined);
+    const fields = schema.fields.filter(({ name }) => !tests.get(name)!(given(name)));
+    return [Object.fromEntries(fields.map(({ name }) => [name, given(name)])), { fields }];
   }
 
   #grownBy(row: Members): TableConfig {
