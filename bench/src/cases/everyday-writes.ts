@@ -61,6 +61,7 @@ function merge(size: number): Case {
   return {
     name: "tpch-merge",
     everyday: "MERGE 1% on a text key",
+    note: "The matched rows change in one column, and Varve copies the other columns' chunks. In `merge`, all change.",
     inputs: { source, table: tpchTable(size, source), upserts: tpch(size, { key: true, upserts: 0.01 }) },
     copies: "table",
     params: { on },

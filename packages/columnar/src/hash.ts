@@ -20,9 +20,16 @@ function viewOf({ buffer, byteOffset, byteLength }: ArrayBufferView): DataView {
 function hashBytes(bytes: DataView, start: number, end: number): number {
   let hash = 0x811c9dc5 | 0;
   let at = start;
-  for (; at + 4 <= end; at += 4) {
+  // The product of the second word does not wait for the hash so far.
+  for (; at + 8 <= end; at += 8) {
+    const second = Math.imul(bytes.getInt32(at + 4, true), 0xc2b2ae3d);
+    hash = Math.imul(hash ^ bytes.getInt32(at, true), 0x9e3779b1);
+    hash = ((hash ^ (hash >>> 15)) + (second ^ (second >>> 13))) | 0;
+  }
+  if (at + 4 <= end) {
     hash = Math.imul(hash ^ bytes.getInt32(at, true), 0x9e3779b1);
     hash ^= hash >>> 15;
+    at += 4;
   }
   for (; at < end; at++) hash = Math.imul(hash ^ bytes.getUint8(at), 0x01000193);
   return mix(hash, end - start);

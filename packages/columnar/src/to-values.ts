@@ -5,7 +5,7 @@ import { floorDiv, formatTime, TICKS_PER_SECOND } from "./calendar.ts";
 import type { Batch, BytesColumn, Column, FixedColumn, ListColumn, StructColumn } from "./column.ts";
 import { binaryValue, type Convert, checkConvert, uuidValue } from "./convert.ts";
 import { float16ToNumber } from "./float16.ts";
-import { rowFiller } from "./row-filler.ts";
+import { rowMaker } from "./row-maker.ts";
 import { childFields } from "./schema.ts";
 import { sliceColumn } from "./select.ts";
 import { dateText, decimalReader, timestampReader } from "./to-text.ts";
@@ -111,13 +111,8 @@ function structReader(column: StructColumn, convert: Convert): Reader {
     const message = `Two columns are named "${repeated}", so a row cannot hold both. Rename one, or read batches.`;
     throw new VarveError("INVALID_SCHEMA", message, { column: repeated });
   }
-  // Copying a template gives each row its final shape at once.
-  const template: Row = Object.fromEntries(names.map((name) => [name, null]));
-  const fill = rowFiller(
-    names,
-    column.children.map((child) => reader(child, convert)),
-  );
-  return (row) => fill({ ...template }, row);
+  const readers = column.children.map((child) => reader(child, convert));
+  return rowMaker(names, readers, column.length);
 }
 
 function presentReader(column: Column, convert: Convert): Reader {

@@ -185,6 +185,9 @@ export class Parser extends TokenCursor {
   #inList(): Expression[] {
     const atParameter = (): boolean => this.at("?") || this.at(":");
     const item = (): readonly Expression[] => {
+      // A list may hold thousands of constants, which need not go through every level of the grammar.
+      const { kind } = this.peek();
+      if ((kind === "number" || kind === "string") && this.keyword(1) === ",") return [this.#primary()];
       const spread = atParameter();
       const value = this.#inner();
       return spread && value.kind === "call" && value.name === "array" ? value.args : [value];

@@ -30,7 +30,11 @@ export class TokenCursor {
 
   /** Whether these keywords or symbols come next. */
   at(...texts: string[]): boolean {
-    return texts.every((text, ahead) => this.keyword(ahead) === text.toUpperCase());
+    for (let ahead = 0; ahead < texts.length; ahead++) {
+      const [found, text] = [this.keyword(ahead), texts[ahead]!];
+      if (found !== text && (found.length !== text.length || found !== text.toUpperCase())) return false;
+    }
+    return true;
   }
 
   /** Steps over these keywords or symbols if they all come next. */

@@ -23,9 +23,9 @@ export async function readParquet<Shape = Row>(
   const file = await openContext(source, open);
   const reading = { columns, rowGroups, rows, signal: open.signal };
   checkReadOptions(reading, file.rowGroups.length);
-  const parts: Shape[][] = [];
+  const all: Shape[] = [];
   for await (const batch of streamBatches(file, file.rowGroups, project(file.tree.roots, columns), reading)) {
-    parts.push(rowsOf<Shape>(batch, convert));
+    for (const row of rowsOf<Shape>(batch, convert)) all.push(row);
   }
-  return parts.length === 1 ? parts[0]! : parts.flat();
+  return all;
 }

@@ -100,6 +100,8 @@ export class Engine {
     }
     try {
       const instance = await duckdb.api.DuckDBInstance.create(file ?? ":memory:", {
+        // It reads only local files, for which threads that read ahead cost more than they save.
+        async_threads: "0",
         autoinstall_known_extensions: "false",
         autoload_known_extensions: "false",
         disabled_optimizers: WRONG_OPTIMIZER,

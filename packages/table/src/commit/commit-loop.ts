@@ -1,5 +1,6 @@
 import type { ConflictKind } from "@varve/base";
 import { hasCode, VarveError } from "@varve/base";
+import { concatBytes } from "@varve/columnar";
 import {
   type Action,
   type Commit,
@@ -20,6 +21,7 @@ import { TableState } from "../log/state.ts";
 import type { TableLog } from "../log/table-log.ts";
 import { backOff } from "../log-access/back-off.ts";
 import type { Abortable } from "../support/options.ts";
+import { pacer } from "../support/streams.ts";
 import { VERSION } from "../version.ts";
 import type { Draft } from "./draft.ts";
 import type { Handle } from "./handle.ts";
@@ -149,6 +151,19 @@ async function completeActions(
   });
 }
 
+const ACTIONS_PER_STEP = 500;
+
+/** The JSON of many thousands of files would hold the event loop, were it made at once. */
+async function serializeInSteps(actions: readonly Action[], signal: AbortSignal | undefined): Promise<Uint8Array> {
+  if (actions.length <= ACTIONS_PER_STEP) return serializeActions(actions);
+  const [parts, pace] = [[] as Uint8Array[], pacer(signal)];
+  for (let at = 0; at < actions.length; at += ACTIONS_PER_STEP) {
+    parts.push(serializeActions(actions.slice(at, at + ACTIONS_PER_STEP)));
+    await pace();
+  }
+  return concatBytes(parts);
+}
+
 /** Commits a draft, again and again for as long as it loses races that it does not conflict with. */
 export function commit({ log, turns, hooks }: Handle, draft: Draft, description: Description): Promise<Landed> {
   const { context, signal } = draft;
@@ -173,10 +188,11 @@ export function commit({ log, turns, hooks }: Handle, draft: Draft, description:
           TableState.after(context, base, { version, actions }, Promise.resolve(undefined)),
           signal,
         );
+      const bytes = await serializeInSteps(actions, signal);
       await description.beforeAttempt?.();
       signal?.throwIfAborted();
       if (
-        await context.committer.commit(version, serializeActions(actions), {
+        await context.committer.commit(version, bytes, {
           actions,
           before: base?.config,
           after: config,

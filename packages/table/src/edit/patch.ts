@@ -1,4 +1,17 @@
-import { type Batch, bitsToIndices, type Column, concatColumns, nullColumn, takeColumn } from "@varve/columnar";
+import {
+  type Batch,
+  bitsToIndices,
+  type Column,
+  childFields,
+  comparator,
+  concatColumns,
+  type DataType,
+  type FixedColumn,
+  isFloat,
+  isValid,
+  nullColumn,
+  takeColumn,
+} from "@varve/columnar";
 import type { TableConfig } from "@varve/delta-protocol";
 import type { ReadScope } from "../context.ts";
 import { ROW_COMMIT_VERSION } from "../scan/row-ids.ts";
@@ -17,7 +30,21 @@ export function movesRows({ schema, partitionFields }: TableConfig, changed: rea
   return partitionFields.some(({ name }) => changed.some((position) => schema.fields[position]!.name === name));
 }
 
-/** Puts updated rows back in their places. Only the columns at the `changed` positions are written anew. */
+function holdsFloats(type: DataType): boolean {
+  return childFields(type).some((child) => isFloat(child.type) || holdsFloats(child.type));
+}
+
+/** Whether the rows are sure to hold these values already. The comparator alone would take -0 for 0. */
+export function holdsAlready(column: Column, rows: Int32Array, values: Column): boolean {
+  if (holdsFloats(column.type)) return false;
+  const compare = comparator(column, values);
+  if (!rows.every((row, index) => compare(row, index) === 0)) return false;
+  if (!isFloat(column.type)) return true;
+  const [old, given] = [(column as FixedColumn).values, (values as FixedColumn).values];
+  return rows.every((row, index) => !isValid(column, row) || Object.is(old[row], given[index]));
+}
+
+/** Puts updated rows back in their places. Of the columns at the `changed` positions, those that differ are written anew. */
 export function patchRows(
   { config, context }: ReadScope,
   { file, rowGroup }: Candidate,
@@ -36,7 +63,8 @@ export function patchRows(
   const splice =
     (values: Column) =>
     async (kept: Column, rowsBefore: number): Promise<Column> => {
-      if (kept.length === (live?.length ?? rowCount)) return replaceRowsOn(context.kernels, kept, rows, values);
+      if (kept.length === (live?.length ?? rowCount))
+        return holdsAlready(kept, rows, values) ? kept : replaceRowsOn(context.kernels, kept, rows, values);
       const within = allRows(count).filter(
         (index) => rows[index]! >= rowsBefore && rows[index]! < rowsBefore + kept.length,
       );

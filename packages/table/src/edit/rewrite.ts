@@ -16,7 +16,10 @@ export function trackingFields(config: TableConfig): Field[] {
 export interface RowGroupEdit {
   /** Rows to leave out. */
   readonly drop?: Bitmap | undefined;
-  /** Replaces some columns of the kept rows, given by their position among the table's and the tracking fields. */
+  /**
+   * Replaces some columns of the kept rows, given by their position among the table's and the tracking fields. One that
+   * gives back `kept` itself has changed nothing.
+   */
   readonly patch?: ReadonlyMap<number, (kept: Column, rowsBefore: number) => Promise<Column>> | undefined;
 }
 
@@ -71,7 +74,11 @@ export async function copyRowGroup(
     const parts = positions.map(async (position, index) => {
       if (raws[index]) return raws[index];
       const column = decoded.shift()!;
-      return toStoredColumn((await patch?.get(position)?.(column, rowsBefore)) ?? column, schema.fields[index]!.type);
+      const edited = await patch?.get(position)?.(column, rowsBefore);
+      // To fetch a remote chunk again would take longer than to encode it.
+      const isAsStored = edited === column && batch.rowCount === rowCount && !scope.context.isRemote;
+      const raw = isAsStored ? await copyable(writer, file, rowGroup, fields[index]!, signal) : undefined;
+      return raw ?? toStoredColumn(edited ?? column, schema.fields[index]!.type);
     });
     await writer.writeRowGroup(batch.rowCount, await settleAll(parts));
     rowsBefore += batch.rowCount;

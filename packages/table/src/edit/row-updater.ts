@@ -1,9 +1,10 @@
 import { type Batch, newBitmap, plainBytes } from "@varve/columnar";
 import type { Draft } from "../commit/draft.ts";
 import type { Candidate } from "../scan/skipping.ts";
+import { allRows } from "../support/rows.ts";
 import type { RowRules } from "../write/rules.ts";
 import { type ColumnUse, OldRows } from "./old-rows.ts";
-import { patchRows, type RowUpdate } from "./patch.ts";
+import { holdsAlready, patchRows, type RowUpdate } from "./patch.ts";
 import type { RowGroupEdit } from "./rewrite.ts";
 import type { RowEditor } from "./row-editor.ts";
 
@@ -21,6 +22,7 @@ export class RowUpdater {
   readonly #changed: readonly number[];
   readonly #toMove: OldRows;
   readonly #toPatch: OldRows;
+  readonly #whole: OldRows;
 
   /** @param changed The positions of the columns that may change. */
   constructor(
@@ -35,6 +37,18 @@ export class RowUpdater {
     this.#changed = changed;
     this.#toMove = new OldRows(editor, rules, uses);
     this.#toPatch = new OldRows(editor, rules, uses, changed);
+    this.#whole = new OldRows(editor, rules, [
+      { reads: editor.rowSchema.fields.map(({ name }) => name), replaces: [] },
+    ]);
+  }
+
+  /** In how many columns the first piece of some changes gives new values. It stores nothing. */
+  async countDiffering(changes: Changes): Promise<number> {
+    for await (const { before, after } of changes(this.#whole)) {
+      const rows = allRows(before.rowCount);
+      return this.#changed.filter((at) => !holdsAlready(before.columns[at]!, rows, after.columns[at]!)).length;
+    }
+    return this.#changed.length;
   }
 
   /** Writes the new rows to new files. Taking the old ones out is left to the caller. */

@@ -51,11 +51,15 @@ interface Computed {
   readonly value: BoundExpression;
 }
 
+function hasEmpty(offsets: Int32Array): boolean {
+  for (let at = 1; at < offsets.length; at++) if (offsets[at] === offsets[at - 1]) return true;
+  return false;
+}
+
 /** The log cannot tell an empty partition value from NULL, so the rules must see it as the NULL that it will be. */
 function emptyToNull(column: Column): Column {
   const entries = column.layout === "dictionary" ? column.dictionary : column;
-  if (entries.layout !== "bytes" || !entries.offsets.some((offset, index) => offset === entries.offsets[index + 1]))
-    return column;
+  if (entries.layout !== "bytes" || !hasEmpty(entries.offsets)) return column;
   const { offsets } = decodeDictionary(column as typeof entries);
   const present = newBitmap(column.length);
   for (let row = 0; row < column.length; row++) if (offsets[row + 1]! > offsets[row]!) setBit(present, row);

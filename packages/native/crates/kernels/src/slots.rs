@@ -5,6 +5,9 @@ use crate::leaf::by_width;
 use crate::memory::Buffer;
 use bytemuck::Pod;
 
+/// With no more gaps than this in 64 values, the runs between them are copied whole.
+const FEW_GAPS: u32 = 4;
+
 /// Appends the values that `marks` marks.
 pub fn compact(values: &[u8], width: usize, marks: &Bits, out: &mut Buffer) {
     compact_into(values, width, marks, out.grow(marks.count() * width));
@@ -16,9 +19,13 @@ pub fn compact_into(values: &[u8], width: usize, marks: &Bits, out: &mut [u8]) {
         let width = if N == 0 { width } else { N };
         let mut at = 0;
         for (&word, block) in marks.words().iter().zip(values.chunks(64 * width)) {
-            if word == u64::MAX {
-                out[at..at + block.len()].copy_from_slice(block);
-                at += block.len();
+            if word.count_zeros() <= FEW_GAPS {
+                let mut start = 0;
+                for gap in crate::bits::ones(!word).chain([64]) {
+                    let run = &block[start.min(block.len())..(gap * width).min(block.len())];
+                    out[at..at + run.len()].copy_from_slice(run);
+                    (at, start) = (at + run.len(), (gap + 1) * width);
+                }
                 continue;
             }
             for slot in crate::bits::ones(word) {

@@ -3,7 +3,7 @@ import type { Draft } from "../../commit/draft.ts";
 import type { PlannedFile } from "../../scan/read-files.ts";
 import type { Candidate, Filter } from "../../scan/skipping.ts";
 import { pick } from "../../support/rows.ts";
-import { type AnyIterable, pacer } from "../../support/streams.ts";
+import { type AnyIterable, pacer, Turns } from "../../support/streams.ts";
 import type { BoundClauses } from "./clauses.ts";
 import type { JoinCondition } from "./condition.ts";
 import { HashJoin, type Pairs } from "./hash-join.ts";
@@ -44,14 +44,15 @@ export async function joinInMemory(
   const ranges = new KeyRanges(condition);
   ranges.observe(table.keyed);
   const filter = ranges.filter(draft, clauses.notMatchedBySource);
-  const pace = pacer(draft.signal);
+  const [pace, turns] = [pacer(draft.signal), new Turns()];
   return {
     files: draft.files(filter),
     filter,
     async pairs(candidate) {
       if (table.keyed.hashes.length === 0) return { targetRows: new Int32Array(0), sourceRows: new Int32Array(0) };
       const { batch, positions } = await readKeys(draft, condition, candidate);
-      const { targetRows, sourceRows } = await table.probe(batch, pace);
+      // The keys of several files may come at once, and each takes a while to look up.
+      const { targetRows, sourceRows } = await turns.take(() => pace().then(() => table.probe(batch, pace)));
       return { targetRows: pick(positions, targetRows), sourceRows };
     },
     sourceOf: () => [rows],

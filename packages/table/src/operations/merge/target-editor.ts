@@ -55,6 +55,10 @@ interface Decided extends Candidate {
   readonly taken: readonly Taken[];
 }
 
+const SAMPLED_ROWS = 256;
+/** A smaller file is written anew sooner than it is sampled. */
+const MIN_SAMPLED_FILE_BYTES = 64 << 10;
+
 const groupSize = ({ file, rowGroup }: Candidate): number => file.parquet.rowGroups[rowGroup]!.rowCount;
 
 /** Applies the clauses for matched rows, and for rows that the source does not match, to the target's files. */
@@ -63,6 +67,9 @@ export class TargetEditor {
   readonly #join: Join;
   readonly #updater: RowUpdater;
   readonly #mayPatch: boolean;
+  /** How many columns the updates assign, and how many of them a sample showed to change. */
+  readonly #assigned: number;
+  #differing: Promise<number> | undefined;
 
   constructor(run: MergeRun, join: Join) {
     const { draft, clauses, rules, editor, scopes } = run;
@@ -70,9 +77,8 @@ export class TargetEditor {
     this.#join = join;
     const updates = [...clauses.matched, ...clauses.notMatchedBySource].filter(({ action }) => action === "update");
     const changed = updates.length > 0 ? rules.changedByUpdate(updates.flatMap(({ assigned }) => assigned)) : [];
-    // Splicing values in costs more than writing the rows elsewhere, and pays only if most columns are copied as bytes.
-    this.#mayPatch =
-      !editor.usesVectors && !movesRows(draft.config, changed) && changed.length * 2 <= rules.schema.fields.length;
+    this.#mayPatch = !editor.usesVectors && !movesRows(draft.config, changed);
+    this.#assigned = changed.length;
     const uses = updates.map((clause) => ({
       reads: scopes.paths("target", valuesOf(clause)).map(([name]) => name!),
       replaces: clause.star?.replaced(run.sourceHasOmissions) ?? replacedBy(clause.assignments),
@@ -94,7 +100,7 @@ export class TargetEditor {
     const actions = new Set(groups.flatMap(({ taken }) => taken.map(({ clause }) => clause.action)));
     if (count === file.liveRowCount && !actions.has("update")) {
       editor.deleteFile(file.add);
-    } else if (this.#mayPatch && !actions.has("delete")) {
+    } else if (this.#mayPatch && !actions.has("delete") && (await this.#patchingPays(file, groups))) {
       await editor.rewrite(file, count, (rowGroup) => {
         const group = groups.find((group) => group.rowGroup === rowGroup);
         return group ? this.#updater.patch(group, (old) => this.#apply(group, old)) : {};
@@ -104,6 +110,25 @@ export class TargetEditor {
       await editor.removeRows(file, groups);
     }
     return count;
+  }
+
+  /**
+   * Splicing values in costs more than writing the rows elsewhere, and pays only if most columns are copied as bytes.
+   * An upsert assigns every column, but often gives most of them the values that they had. A sample tells.
+   */
+  async #patchingPays(file: DataFile, groups: readonly Decided[]): Promise<boolean> {
+    const { config, context } = this.#run.draft;
+    const isFew = (columns: number): boolean => columns * 2 <= config.schema.fields.length;
+    if (isFew(this.#assigned)) return true;
+    const isSparse = countRowSets(groups) < file.liveRowCount / 16;
+    if (file.deleted || context.isRemote || !isSparse || file.add.size < MIN_SAMPLED_FILE_BYTES) return false;
+    const taken = groups[0]!.taken.map(({ clause, positions, sourceRows }) => ({
+      clause,
+      positions: positions.subarray(0, SAMPLED_ROWS),
+      sourceRows: sourceRows?.subarray(0, SAMPLED_ROWS),
+    }));
+    this.#differing ??= this.#updater.countDiffering((old) => this.#apply({ ...groups[0]!, taken }, old));
+    return isFew(await this.#differing);
   }
 
   async #decide(candidate: Candidate): Promise<Decided> {
