@@ -13,12 +13,6 @@ export type Container =
   /** Pairs of a run's first value and its length less one. */
   | { readonly kind: "runs"; readonly cardinality: number; readonly data: Uint16Array; readonly start: 0 };
 
-/** Containers in ascending order of key. A key is a value without its low 16 bits, so a number holds it exactly. */
-export interface Chunks {
-  readonly keys: number[];
-  readonly containers: Container[];
-}
-
 function runsAreSmallest(runCount: number, cardinality: number): boolean {
   return 2 + 4 * runCount < 2 * Math.min(cardinality, MAX_ARRAY_CARDINALITY);
 }
@@ -40,17 +34,20 @@ export function containerFromWords(words: Int32Array): Container | undefined {
   return { kind: "array", cardinality, data: valuesOfWords(words, cardinality), start: 0 };
 }
 
-/** The smallest container for strictly ascending values, which it may keep. Undefined when there are none. */
-export function containerFromSorted(data: Uint16Array, start: number, end: number): Container | undefined {
+/** Whether an array is the smallest container for strictly ascending values. */
+export function suitsArray(data: Uint16Array, start: number, end: number): boolean {
   const cardinality = end - start;
-  if (cardinality === 0) return undefined;
-  const array = { kind: "array", cardinality, data, start } as const;
   let runCount = 1;
   // Values that are spread thinly have many runs, which the first half of them shows.
   for (let i = start + 1; i < end && 2 * runCount < cardinality; i++) if (data[i] !== data[i - 1]! + 1) runCount++;
-  return cardinality > MAX_ARRAY_CARDINALITY || runsAreSmallest(runCount, cardinality)
-    ? containerFromWords(wordsOf(array))!
-    : array;
+  return cardinality <= MAX_ARRAY_CARDINALITY && !runsAreSmallest(runCount, cardinality);
+}
+
+/** The smallest container for strictly ascending values, which it may keep. Undefined when there are none. */
+export function containerFromSorted(data: Uint16Array, start: number, end: number): Container | undefined {
+  if (start === end) return undefined;
+  const array = { kind: "array", cardinality: end - start, data, start } as const;
+  return suitsArray(data, start, end) ? array : containerFromWords(wordsOf(array));
 }
 
 export function containerFromRange(start: number, end: number): Container {

@@ -1,12 +1,6 @@
 import { bytesOf, countBits } from "./bits.ts";
-import {
-  BITSET_WORDS,
-  type Chunks,
-  CONTAINER_SPAN,
-  type Container,
-  MAX_ARRAY_CARDINALITY,
-  valuesOf,
-} from "./container.ts";
+import { Chunks } from "./chunks.ts";
+import { BITSET_WORDS, CONTAINER_SPAN, type Container, MAX_ARRAY_CARDINALITY, valuesOf } from "./container.ts";
 import { corrupt, type DeletionVectorError } from "./errors.ts";
 
 const COOKIE_WITHOUT_RUNS = 12346;
@@ -54,7 +48,7 @@ class Reader {
 
 function readAll(bytes: Uint8Array, read: (reader: Reader, chunks: Chunks) => void): Chunks {
   const reader = new Reader(bytes);
-  const chunks: Chunks = { keys: [], containers: [] };
+  const chunks = new Chunks();
   read(reader, chunks);
   if (reader.position !== bytes.length) throw damaged(`${bytes.length - reader.position} bytes follow its end`);
   return chunks;
@@ -98,9 +92,7 @@ function readBucket(reader: Reader, bucket: number, chunks: Chunks): void {
   const headers = reader.take(count * 4);
   const hasOffsets = !hasRuns || count >= MIN_CONTAINERS_FOR_OFFSETS;
   const offsets = reader.take(hasOffsets ? count * 4 : 0);
-  const { keys, containers } = chunks;
-  const first = keys.length;
-  keys.length = containers.length = first + count;
+  chunks.reserve(count);
   for (let i = 0, previous = -1; i < count; i++) {
     const key = view.getUint16(headers + i * 4, true);
     const cardinality = view.getUint16(headers + i * 4 + 2, true) + 1;
@@ -110,10 +102,9 @@ function readBucket(reader: Reader, bucket: number, chunks: Chunks): void {
     }
     const isRuns = hasRuns && ((bytes[runFlags + (i >>> 3)]! >>> (i & 7)) & 1) === 1;
     const isArray = !isRuns && cardinality <= MAX_ARRAY_CARDINALITY;
-    keys[first + i] = bucket * KEYS_PER_BUCKET + key;
-    containers[first + i] = isArray
-      ? readArray(reader, cardinality)
-      : (isRuns ? readRuns : readBitset)(reader, cardinality);
+    const fullKey = bucket * KEYS_PER_BUCKET + key;
+    if (isArray) readArray(reader, fullKey, cardinality, chunks);
+    else chunks.insert(chunks.length, fullKey, (isRuns ? readRuns : readBitset)(reader, cardinality));
     previous = key;
   }
 }
@@ -124,7 +115,7 @@ function readCopy(reader: Reader, length: number): ArrayBuffer {
   return new Uint8Array(reader.bytes.subarray(start, start + length)).buffer;
 }
 
-function readArray(reader: Reader, cardinality: number): Container {
+function readArray(reader: Reader, key: number, cardinality: number, chunks: Chunks): void {
   const position = reader.take(cardinality * 2);
   const data = reader.valuesAt(position);
   const start = position >>> 1;
@@ -133,7 +124,9 @@ function readArray(reader: Reader, cardinality: number): Container {
     if (value <= previous) throw damaged("an array is out of order");
     previous = value;
   }
-  return { kind: "array", cardinality, data, start };
+  if (chunks.values.length === 0) chunks.values = data;
+  if (chunks.values === data) chunks.pushArray(key, start, cardinality);
+  else chunks.insert(chunks.length, key, { kind: "array", cardinality, data, start });
 }
 
 function readBitset(reader: Reader, cardinality: number): Container {
@@ -159,8 +152,10 @@ function containerSize({ kind, data, cardinality }: Container): number {
   return kind === "array" ? 2 * cardinality : data.byteLength + (kind === "runs" ? 2 : 0);
 }
 
-export function write32({ keys, containers }: Chunks): Uint8Array<ArrayBuffer> {
-  const count = keys.length;
+/** Writes the containers from `first` up to `end`, which share a bucket. */
+export function write32(chunks: Chunks, first = 0, end = chunks.length): Uint8Array<ArrayBuffer> {
+  const [count, keys] = [end - first, chunks.keys.subarray(first, end)];
+  const containers = Array.from(keys, (_, i) => chunks.at(first + i));
   const hasRuns = containers.some((container) => container.kind === "runs");
   const hasOffsets = !hasRuns || count >= MIN_CONTAINERS_FOR_OFFSETS;
   const headers = hasRuns ? 4 + Math.ceil(count / 8) : 8;
@@ -187,13 +182,14 @@ export function write32({ keys, containers }: Chunks): Uint8Array<ArrayBuffer> {
   return bytes;
 }
 
-export function write64({ keys, containers }: Chunks): Uint8Array<ArrayBuffer> {
+export function write64(chunks: Chunks): Uint8Array<ArrayBuffer> {
+  const keys = chunks.keys.subarray(0, chunks.length);
   const buckets = new Map<number, Uint8Array>();
   let size = 8;
   for (let start = 0, end = 0; start < keys.length; start = end) {
     const bucket = Math.floor(keys[start]! / KEYS_PER_BUCKET);
     while (end < keys.length && keys[end]! < (bucket + 1) * KEYS_PER_BUCKET) end++;
-    const bitmap = write32({ keys: keys.slice(start, end), containers: containers.slice(start, end) });
+    const bitmap = write32(chunks, start, end);
     buckets.set(bucket, bitmap);
     size += 4 + bitmap.length;
   }

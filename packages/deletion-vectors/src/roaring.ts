@@ -1,8 +1,8 @@
 import { bytesOf, copyBits } from "./bits.ts";
-import { Combiner, type SetOperation } from "./combine.ts";
+import { Chunks } from "./chunks.ts";
+import { combineChunks, combineContainers, type SetOperation } from "./combine.ts";
 import {
   BITSET_WORDS,
-  type Chunks,
   CONTAINER_SPAN,
   type Container,
   containerFromRange,
@@ -11,6 +11,7 @@ import {
   contains,
   lastValueOf,
   rankIn,
+  suitsArray,
   valueIn,
   valuesOf,
   writeMask,
@@ -54,60 +55,58 @@ function checkWindow(start: number, length: number, maxLength: number): void {
 
 /** A compressed set of unsigned integers. The `add` methods and `remove` change it; the set operations return a new one. */
 export abstract class Roaring implements Iterable<number> {
-  protected chunks: Chunks = { keys: [], containers: [] };
+  protected chunks: Chunks = new Chunks();
   protected abstract readonly width: 32 | 64;
 
   /** The bytes of the Roaring format specification. */
   abstract serialize(): Uint8Array<ArrayBuffer>;
 
   get cardinality(): number {
-    return this.chunks.containers.reduce((sum, container) => sum + container.cardinality, 0);
+    return this.chunks.cardinalityOf(this.chunks.length);
   }
 
   get isEmpty(): boolean {
-    return this.chunks.keys.length === 0;
+    return this.chunks.length === 0;
   }
 
   /** The greatest member, as a bigint only where a number cannot hold it. Undefined when there is none. */
   get maximum(): Position | undefined {
-    const key = this.chunks.keys.at(-1);
-    return key === undefined ? undefined : positionOf(key, lastValueOf(this.chunks.containers.at(-1)!));
+    const last = this.chunks.length - 1;
+    return last < 0 ? undefined : positionOf(this.chunks.keys[last]!, lastValueOf(this.chunks.at(last)));
   }
 
   /** How many members are `value` or less. */
   rank(value: Position): number {
-    const { keys, containers } = this.chunks;
+    const { chunks } = this;
     const key = this.keyOf(value);
-    const index = this.indexOf(key);
-    let rank = keys[index] === key ? rankIn(containers[index]!, lowBitsOf(value)) : 0;
-    for (let i = 0; i < index; i++) rank += containers[i]!.cardinality;
-    return rank;
+    const index = chunks.indexOf(key);
+    return chunks.cardinalityOf(index) + (chunks.holds(index, key) ? rankIn(chunks.at(index), lowBitsOf(value)) : 0);
   }
 
   /** The member that has `index` others below it. Undefined when there are not so many. */
   select(index: number): Position | undefined {
     checkWindow(index, 0, 0);
-    const { keys, containers } = this.chunks;
-    for (let i = 0, left = index; i < keys.length; left -= containers[i++]!.cardinality)
-      if (left < containers[i]!.cardinality) return positionOf(keys[i]!, valueIn(containers[i]!, left));
+    const { keys, cardinalities, length } = this.chunks;
+    for (let i = 0, left = index; i < length; left -= cardinalities[i++]!)
+      if (left < cardinalities[i]!) return positionOf(keys[i]!, valueIn(this.chunks.at(i), left));
     return undefined;
   }
 
   /** Like `add`, it copies one container. `difference` removes many. */
   remove(value: Position): this {
     if (!this.has(value)) return this;
-    const { keys, containers } = this.chunks;
-    const [index, low] = [this.indexOf(this.keyOf(value)), lowBitsOf(value)];
-    const rest = new Combiner("difference").containers(containers[index]!, containerFromRange(low, low + 1));
-    if (rest) containers[index] = rest;
-    else for (const list of [keys, containers]) list.splice(index, 1);
+    const { chunks } = this;
+    const [index, low] = [chunks.indexOf(this.keyOf(value)), lowBitsOf(value)];
+    const rest = combineContainers("difference", chunks.at(index), containerFromRange(low, low + 1));
+    if (rest) chunks.replace(index, rest);
+    else chunks.delete(index);
     return this;
   }
 
   has(value: Position): boolean {
     const key = this.keyOf(value);
-    const index = this.indexOf(key);
-    return this.chunks.keys[index] === key && contains(this.chunks.containers[index]!, lowBitsOf(value));
+    const index = this.chunks.indexOf(key);
+    return this.chunks.holds(index, key) && contains(this.chunks.at(index), lowBitsOf(value));
   }
 
   /** Copies one container each time, so prefer `addMany` or `addMask` for more than a few values. */
@@ -120,11 +119,22 @@ export abstract class Roaring implements Iterable<number> {
   addMany(positions: Positions): this {
     const values = listOf(positions);
     const keyLimit = 2 ** (this.width - 16);
-    let lows = new Uint16Array(Math.min(values.length, 2 * CONTAINER_SPAN));
-    const found: Chunks = { keys: [], containers: [] };
+    const lows = new Uint16Array(values.length);
+    const found = new Chunks();
     let first = 0;
     let count = 0;
     let currentKey = -1;
+    /** Ends a container, and says where the values of the next one go. */
+    const close = (key: number, start: number, end: number): number => {
+      if (start === end) return end;
+      found.reserve(1);
+      if (!suitsArray(lows, start, end)) {
+        found.insert(found.length, key, containerFromSorted(lows, start, end)!);
+        return start;
+      }
+      found.pushArray(key, start, end - start);
+      return end;
+    };
     for (let i = 0; i < values.length; i++) {
       const value = values[i]!;
       let key = Number.isSafeInteger(value) ? Math.floor((value as number) / CONTAINER_SPAN) : -1;
@@ -132,21 +142,18 @@ export abstract class Roaring implements Iterable<number> {
       const low = lowBitsOf(value);
       if (key < currentKey || (key === currentKey && low < lows[count - 1]!)) return this.addMany(this.sorted(values));
       if (key !== currentKey) {
-        if (count > first) {
-          const container = containerFromSorted(lows, first, count)!;
-          found.containers.push(container);
-          if (container.data !== lows) count = first;
-        }
-        if (count > CONTAINER_SPAN) [lows, count] = [new Uint16Array(lows.length), 0];
-        found.keys.push(key);
+        count = close(currentKey, first, count);
         currentKey = key;
         first = count;
       }
       if (count === first || low !== lows[count - 1]) lows[count++] = low;
     }
-    if (count > first) found.containers.push(containerFromSorted(lows, first, count)!);
-    if (found.keys.length > 8) this.chunks = new Combiner("union").chunks(this.chunks, found);
-    else for (const [i, key] of found.keys.entries()) this.include(key, found.containers[i]);
+    found.values = lows.slice(0, close(currentKey, first, count));
+    if (this.isEmpty) this.chunks = found;
+    // A union copies every small container, which only many new ones repay.
+    else if (found.length > 8 && found.length > this.chunks.length / 64)
+      this.chunks = combineChunks("union", this.chunks, found);
+    else for (let i = 0; i < found.length; i++) this.include(found.keys[i]!, found.at(i));
     return this;
   }
 
@@ -175,12 +182,12 @@ export abstract class Roaring implements Iterable<number> {
   /** A mask of `length` bits, least significant first, in which bit `i` says whether `firstRow + i` is a member. */
   toMask(firstRow: number, length: number): Uint8Array {
     checkWindow(firstRow, length, MAX_MASK_BITS);
-    const { keys, containers } = this.chunks;
+    const { chunks } = this;
     const mask = new Uint8Array(Math.ceil(length / 8));
-    for (let i = this.indexOf(Math.floor(firstRow / CONTAINER_SPAN)); i < keys.length; i++) {
-      const shift = keys[i]! * CONTAINER_SPAN - firstRow;
+    for (let i = chunks.indexOf(Math.floor(firstRow / CONTAINER_SPAN)); i < chunks.length; i++) {
+      const shift = chunks.keys[i]! * CONTAINER_SPAN - firstRow;
       if (shift >= length) break;
-      writeMask(containers[i]!, Math.max(0, -shift) | 0, Math.min(CONTAINER_SPAN, length - shift) | 0, mask, shift | 0);
+      writeMask(chunks.at(i), Math.max(0, -shift) | 0, Math.min(CONTAINER_SPAN, length - shift) | 0, mask, shift | 0);
     }
     return mask;
   }
@@ -219,25 +226,27 @@ export abstract class Roaring implements Iterable<number> {
   }
 
   clone(): this {
-    return this.withChunks({ keys: this.chunks.keys.slice(), containers: this.chunks.containers.slice() });
+    return this.withChunks(this.chunks.clone());
   }
 
   /** The members in ascending order. Throws on reaching one past 2^53 - 1; `bigints()` gives those too. */
   *[Symbol.iterator](): IterableIterator<number> {
-    for (const [i, key] of this.chunks.keys.entries()) {
+    for (let i = 0; i < this.chunks.length; i++) {
+      const key = this.chunks.keys[i]!;
       if (key >= SAFE_KEY_LIMIT) {
         throw new DeletionVectorError(
           "LIMIT_EXCEEDED",
           "The bitmap holds a value past 2^53 - 1; read it with bigints().",
         );
       }
-      for (const low of valuesOf(this.chunks.containers[i]!)) yield key * CONTAINER_SPAN + low;
+      for (const low of valuesOf(this.chunks.at(i))) yield key * CONTAINER_SPAN + low;
     }
   }
 
   *bigints(): IterableIterator<bigint> {
-    for (const [i, key] of this.chunks.keys.entries()) {
-      for (const low of valuesOf(this.chunks.containers[i]!)) yield (BigInt(key) << 16n) + BigInt(low);
+    for (let i = 0; i < this.chunks.length; i++) {
+      const base = BigInt(this.chunks.keys[i]!) << 16n;
+      for (const low of valuesOf(this.chunks.at(i))) yield base + BigInt(low);
     }
   }
 
@@ -271,29 +280,12 @@ export abstract class Roaring implements Iterable<number> {
       : BigUint64Array.from(values, BigInt).sort();
   }
 
-  /** Where `key` is, or would go. */
-  private indexOf(key: number): number {
-    const { keys } = this.chunks;
-    let low = 0;
-    let high = keys.length;
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if (keys[middle]! < key) low = middle + 1;
-      else high = middle;
-    }
-    return low;
-  }
-
   private include(key: number, container: Container | undefined): void {
     if (container === undefined) return;
-    const { keys, containers } = this.chunks;
-    const index = this.indexOf(key);
-    if (keys[index] === key) {
-      containers[index] = new Combiner("union").containers(containers[index]!, container)!;
-    } else {
-      keys.splice(index, 0, key);
-      containers.splice(index, 0, container);
-    }
+    const { chunks } = this;
+    const index = chunks.indexOf(key);
+    if (chunks.holds(index, key)) chunks.replace(index, combineContainers("union", chunks.at(index), container)!);
+    else chunks.insert(index, key, container);
   }
 
   /** Adds what `make` gives for each container's share of a range; `from` and `to` count from `base`. */
@@ -321,7 +313,7 @@ export abstract class Roaring implements Iterable<number> {
 
   private combine(other: this, operation: SetOperation): this {
     this.checkSameWidth(other);
-    return this.withChunks(new Combiner(operation).chunks(this.chunks, other.chunks));
+    return this.withChunks(combineChunks(operation, this.chunks, other.chunks));
   }
 }
 

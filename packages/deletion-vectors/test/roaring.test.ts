@@ -89,6 +89,38 @@ test("masks at any offset agree with a Set, in both directions", () => {
   );
 });
 
+test("any series of changes agrees with a Set, and leaves clones as they were", () => {
+  // Few keys, so that containers of every kind meet, empty out and come back.
+  const members = fc
+    .array(fc.tuple(fc.nat(14), fc.nat(9), fc.constantFrom(1, 2, 5, 70, 2100), fc.constantFrom(1, 3)), {
+      maxLength: 14,
+    })
+    .map((parts) => parts.flatMap(([key, low, count, step]) => range(key * 2 ** 30 + low, count, step)));
+  const [both, keeps] = [(a, b) => a && b, { union: (a, b) => a || b, difference: (a, b) => a && !b }];
+  Object.assign(keeps, { intersection: both, symmetricDifference: (a, b) => a !== b });
+  const step = fc.tuple(fc.constantFrom("addMany", "add", "remove", "reload", ...Object.keys(keeps)), members);
+  const sorted = (set) => Array.from(Float64Array.from(set).sort());
+  fc.assert(
+    fc.property(fc.array(step, { minLength: 4, maxLength: 10 }), (steps) => {
+      let [ours, model] = [new Roaring64(), new Set()];
+      for (const [name, given] of steps) {
+        const [clone, before] = [ours.clone(), sorted(model)];
+        const some = name === "addMany" || name in keeps ? given : (name === "add" ? given : before).slice(0, 80);
+        if (name === "addMany") ours.addMany(some);
+        else if (name === "reload") ours = Roaring64.deserialize(ours.serialize());
+        else if (name in keeps) ours = ours[name](Roaring64.from(some));
+        else for (const member of some) ours[name](member);
+        const [other, keep] = [new Set(some), keeps[name] ?? (name === "remove" ? keeps.difference : keeps.union)];
+        model = new Set([...model, ...some].filter((member) => keep(model.has(member), other.has(member))));
+        expect(same(ours.toArray(), sorted(model))).toBe(true);
+        expect([ours.cardinality, ours.maximum]).toEqual([model.size, sorted(model).at(-1)]);
+        expect(same(clone.toArray(), before)).toBe(true);
+      }
+    }),
+    { ...settings, numRuns: 120 },
+  );
+});
+
 test("adding merges with what is there", () => {
   const rows = new Roaring64().add(9).addRange(65_534, 65_538).addMask(7, Uint8Array.of(0b1011), 3).addMany([3n, 1, 1]);
   expect(rows.toArray()).toEqual([1, 3, 7, 8, 9, 65_534, 65_535, 65_536, 65_537]);
