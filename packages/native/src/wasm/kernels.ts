@@ -5,7 +5,7 @@ import { firstLine, isTurnedOff, TURNED_OFF } from "../switch.ts";
 import type { Runner } from "./runner.ts";
 
 /** The others serve the addon's hold on a process's files and memory. */
-export type WasmKernels = Omit<Kernels, "decodeCachedChunk" | "allocate" | "fingerprint">;
+export type WasmKernels = Omit<Kernels, "decodeCachedChunk" | "allocate" | "fingerprint"> & Partial<Pick<Kernels, "fingerprint">>;
 
 export type WasmStatus =
   | { readonly kernels: WasmKernels; readonly reason?: undefined }
@@ -69,7 +69,10 @@ export function wasmKernels(options: WasmOptions = {}): WasmKernels {
     const packed = await call<PackedChunks>("encodeChunks", [{ ...request, pieces }]);
     return packed && unpackChunks(packed)[0]!;
   };
+  // The caller waits for a fingerprint, so it cannot go to a thread. Node's CRC-32 is twice as quick as TypeScript's twin.
+  const crc32 = globalThis.process?.getBuiltinModule?.("node:zlib")?.crc32;
   return {
+    ...(crc32 && { fingerprint: (parts) => parts.reduce((sum, bytes) => crc32(bytes, sum), 0) }),
     encodeChunk,
     recodeChunk: encodeChunk,
     decodeChunk: async (request) => (isRare(request) ? null : call("decodeChunk", bounded(request))),

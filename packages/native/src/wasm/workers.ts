@@ -40,8 +40,8 @@ interface Call {
 interface Member {
   readonly thread: Thread;
   readonly calls: Call[];
-  /** The buffer of its last call. Filling it again costs less than touching new memory. */
-  spare?: ArrayBuffer | undefined;
+  /** The buffers of its last calls. Filling one again costs less than touching new memory. */
+  readonly spares: ArrayBuffer[];
   cancelEnd?: () => void;
 }
 
@@ -82,7 +82,7 @@ export class Workers {
         (data) => this.#receive(member!, data),
         () => this.#fail(member!),
       );
-      member = { thread, calls: [] };
+      member = { thread, calls: [], spares: [] };
       thread.postMessage({ module: this.#module }, []);
       this.#members.add(member);
       return member;
@@ -100,8 +100,8 @@ export class Workers {
     try {
       // Posting a view would copy all of the buffer that it lies in.
       const bytes = call.inputs.reduce((sum, { length }) => sum + length, 0);
-      const buffer = member.spare && member.spare.byteLength >= bytes ? member.spare : new ArrayBuffer(bytes);
-      member.spare = undefined;
+      const spare = member.spares.pop();
+      const buffer = spare && spare.byteLength >= bytes ? spare : new ArrayBuffer(bytes);
       let end = 0;
       const inputs = call.inputs.map((input) => {
         const copy = new Uint8Array(buffer, end, input.length);
@@ -118,7 +118,7 @@ export class Workers {
   #receive(member: Member, { reply, buffer }: { reply: Reply; buffer?: ArrayBuffer }): void {
     if (!this.#members.has(member)) return;
     member.calls.shift()!.settle(reply);
-    member.spare = buffer;
+    if (buffer) member.spares.push(buffer);
     this.#dispatch();
     if (member.calls.length > 0) return;
     member.thread.unref?.();

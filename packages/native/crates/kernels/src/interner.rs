@@ -36,8 +36,17 @@ fn short_key(low: u64, high: u64, len: usize) -> Key {
 
 #[inline(always)]
 fn home([low, high]: Key, seed: u64) -> usize {
-    let product = u128::from(low ^ seed) * u128::from(high ^ !seed.rotate_left(29));
-    (((product >> 64) as u64 ^ product as u64).wrapping_mul(0xd6e8_feb8_6659_fd93) >> 32) as usize
+    let (low, high) = (low ^ seed, high ^ !seed.rotate_left(29));
+    // WebAssembly has no product of 128 bits.
+    let mixed = if cfg!(target_family = "wasm") {
+        let first = low.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let second = (first ^ first >> 32 ^ high).wrapping_mul(0xc2b2_ae3d_27d4_eb4f);
+        second ^ second >> 32
+    } else {
+        let product = u128::from(low) * u128::from(high);
+        (product >> 64) as u64 ^ product as u64
+    };
+    (mixed.wrapping_mul(0xd6e8_feb8_6659_fd93) >> 32) as usize
 }
 
 /// An open-addressed table.

@@ -9,19 +9,27 @@ pub fn width_of(value: u64) -> usize {
 }
 
 /// Fills `out` with values of up to 32 bits. More input than they need makes this faster; less reads as zeros.
+#[inline(always)]
 pub fn unpack(input: &[u8], width: usize, out: &mut [u32]) {
+    let done = unpack_groups(input, width, out);
+    if done < out.len() {
+        unpack_portably(&input[done / 8 * width..], width, &mut out[done..]);
+    }
+}
+
+/// Unpacks as many groups of eight as the processor's vectors can, and returns how many values that is.
+#[inline(always)]
+fn unpack_groups(input: &[u8], width: usize, out: &mut [u32]) -> usize {
     #[cfg(target_arch = "x86_64")]
     if width <= avx2::MAX_WIDTH && is_x86_feature_detected!("avx2") {
         // SAFETY: the processor has AVX2.
-        let done = unsafe { avx2::unpack(input, width, out) };
-        return unpack_portably(&input[done / 8 * width..], width, &mut out[done..]);
+        return unsafe { avx2::unpack(input, width, out) };
     }
     #[cfg(any(target_arch = "aarch64", target_feature = "simd128"))]
     if width <= four_lanes::MAX_WIDTH {
-        let done = four_lanes::unpack(input, width, out);
-        return unpack_portably(&input[done / 8 * width..], width, &mut out[done..]);
+        return four_lanes::unpack(input, width, out);
     }
-    unpack_portably(input, width, out);
+    0
 }
 
 fn unpack_portably(input: &[u8], width: usize, out: &mut [u32]) {
@@ -95,12 +103,22 @@ mod four_lanes {
         cast(v128_and(u32x4_shr(lifted, 7), u32x4_splat(mask)))
     }
 
+    /// For each width, the picks and the factors of each half of a group. A run may be too short to repay working them out.
+    static LANES: [[([u32; 4], [u32; 4]); 2]; MAX_WIDTH + 1] = {
+        let (mut all, mut index) = ([[([0; 4], [0; 4]); 2]; MAX_WIDTH + 1], 0);
+        while index < 8 * (MAX_WIDTH + 1) {
+            let (width, half, lane) = (index / 8, index / 4 % 2, index % 4);
+            let start = (half * (width % 2) * 4 + lane * width) as u32;
+            all[width][half].0[lane] = start / 8 * 0x0101_0101 + 0x0302_0100;
+            all[width][half].1[lane] = 128 >> (start % 8);
+            index += 1;
+        }
+        all
+    };
+
+    #[inline(always)]
     pub fn unpack(input: &[u8], width: usize, out: &mut [u32]) -> usize {
-        let half = width / 2;
-        let [low, high] = [0, width % 2 * 4].map(|skipped| {
-            let starts = [0, 1, 2, 3].map(|lane| (skipped + lane * width) as u32);
-            (starts.map(|start| start / 8 * 0x0101_0101 + 0x0302_0100), starts.map(|start| 128 >> (start % 8)))
-        });
+        let (half, [low, high]) = (width / 2, LANES[width]);
         let (mask, mut done) = ((1 << width) - 1, 0);
         for group in out.as_chunks_mut::<8>().0 {
             let at = done / 8 * width;

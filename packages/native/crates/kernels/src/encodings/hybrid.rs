@@ -5,6 +5,7 @@ use super::cursor::{Cursor, cut_short, put_varint};
 use crate::bits::{self, Bits, load_u64, low_bits};
 use crate::error::{Result, ensure};
 use crate::memory::Buffer;
+use crate::simd::vectorized;
 use std::ops::Range;
 
 enum Run<'a> {
@@ -73,9 +74,12 @@ fn split_width(input: &[u8]) -> Result<(usize, &[u8])> {
 }
 
 fn check_indices(indices: &[u32], dictionary_len: usize) -> Result<()> {
-    let limit = dictionary_len as u32;
-    let beyond = indices.iter().fold(0, |beyond, &index| beyond | u32::from(index >= limit)) == 1;
-    ensure!(!beyond, CorruptData, "An index lies beyond the {dictionary_len} values of the dictionary.");
+    let greatest = vectorized(
+        #[inline(always)]
+        || indices.iter().fold(0, |greatest, &index| index.max(greatest)),
+    );
+    let is_within = indices.is_empty() || (greatest as usize) < dictionary_len;
+    ensure!(is_within, CorruptData, "An index lies beyond the {dictionary_len} values of the dictionary.");
     Ok(())
 }
 
