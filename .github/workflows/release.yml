@@ -16,7 +16,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - id: read
-        run: echo "list=$(jq -c . packages/native/platforms.json)" >> "$GITHUB_OUTPUT"
+        run: echo "list=$(jq -c 'map(select(.runner))' packages/native/platforms.json)" >> "$GITHUB_OUTPUT"
 
   addon:
     needs: platforms
@@ -39,8 +39,23 @@ jobs:
           path: packages/native/varve.${{ matrix.name }}.node
           if-no-files-found: error
 
+  musl:
+    runs-on: ubuntu-22.04
+    container: node:20-alpine
+    steps:
+      - uses: actions/checkout@v4
+      - run: apk add --no-cache build-base rustup && rustup-init -y --profile minimal
+      - run: PATH="$HOME/.cargo/bin:$PATH" npm test
+        env:
+          CI: ""
+      - uses: actions/upload-artifact@v4
+        with:
+          name: addon-linux-x64-musl
+          path: packages/native/varve.linux-x64-musl.node
+          if-no-files-found: error
+
   pack:
-    needs: addon
+    needs: [addon, musl]
     runs-on: ubuntu-22.04
     steps:
       - uses: actions/checkout@v4
