@@ -9,9 +9,14 @@ export type NativeMode = "auto" | "require" | "wasm" | "off";
 export function kernelsFor(mode: NativeMode = "auto"): Partial<Kernels> {
   const unavailable = (what: string, reason: string): VarveError =>
     new VarveError("NATIVE_UNAVAILABLE", `${what} is required, but ${reason}.`, { reason });
+  const variable = nativeVariable();
+  if (variable && !["0", "1", "wasm"].includes(variable)) {
+    const message = `VARVE_NATIVE is "${variable}". Set it to 0 for TypeScript or to wasm for WebAssembly, or unset it.`;
+    throw new VarveError("INVALID_OPTION", message, { option: "VARVE_NATIVE" });
+  }
   if (mode === "off" || (mode === "auto" && isTurnedOff())) return {};
   if (mode === "wasm" && isTurnedOff()) throw unavailable("WebAssembly", TURNED_OFF);
-  if (mode === "wasm" || (mode === "auto" && nativeVariable() === "wasm")) return wasmKernels({ required: true });
+  if (mode === "wasm" || (mode === "auto" && variable === "wasm")) return wasmKernels({ required: true });
   const { kernels, reason } = loadNative();
   if (kernels === undefined && mode === "require") throw unavailable("The native addon", reason);
   return kernels ?? wasmKernels();

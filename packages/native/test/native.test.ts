@@ -8,7 +8,7 @@ import { parseSchema } from "@varve/columnar";
 import { openParquet, readParquet, writeParquet } from "@varve/parquet";
 import { buildSync } from "esbuild";
 import { afterAll, afterEach, describe, expect, test, vi } from "vitest";
-import { loadNative } from "../src/index.ts";
+import { kernelsFor, loadNative } from "../src/index.ts";
 import { platformName } from "../src/platform.ts";
 
 const pathOf = (relative) => fileURLToPath(new URL(relative, import.meta.url));
@@ -32,6 +32,11 @@ describe("loadNative", () => {
   test("obeys VARVE_NATIVE=0", () => {
     vi.stubEnv("VARVE_NATIVE", "0");
     expect(loadNative()).toEqual({ reason: "VARVE_NATIVE=0 turns the addon off" });
+  });
+
+  test("a value of VARVE_NATIVE that means nothing is refused", () => {
+    vi.stubEnv("VARVE_NATIVE", "off");
+    expect(() => kernelsFor()).toThrow(/VARVE_NATIVE is "off". Set it to 0/);
   });
 
   test("says why an addon is missing, broken or of another version", () => {
