@@ -71,7 +71,8 @@ impl Dictionary {
             }
         }
         if matches!(width, 4 | 8) {
-            let (entries, indices) = if width == 4 { number_words::<4>(data, room) } else { number_words::<8>(data, room) };
+            let (entries, indices) =
+                if width == 4 { number_words::<4>(data, room) } else { number_words::<8>(data, room) };
             return Self::if_it_pays(Values::Fixed { data: entries, width }, indices, levels);
         }
         let (mut interner, mut indices) = (Interner::new(room, 0), Buffer::new());
