@@ -14,11 +14,12 @@ type CachedRequest = Parameters<Kernels["decodeCachedChunk"]>[0];
 interface Addon extends Omit<Kernels, "encodeChunk" | "recodeChunk" | "decodeCachedChunk"> {
   encodeChunks(requests: RecodeRequest[]): Promise<PackedChunks>;
   decodeCachedChunks(requests: CachedRequest[]): Promise<(DecodedChunk | null)[]>;
+  noteHeap(bytes: number): void;
   contractVersion?(): number;
 }
 
 /** Rises, with its twin in the addon, whenever a request or a result changes shape. */
-const CONTRACT_VERSION = 5;
+const CONTRACT_VERSION = 6;
 
 let cached: NativeStatus | undefined;
 
@@ -57,17 +58,29 @@ function findAddon(): NativeStatus {
   return { reason: `no addon is installed for ${platform}; with Rust, "npm run build" makes one` };
 }
 
-function checkAddon(addon: Addon, path: string): NativeStatus {
-  const version = addon.contractVersion?.();
+/** Tells the addon the size of the heap, at most twice a second, so that it can space V8's collections to suit. */
+function heapWatcher(addon: Addon): () => Addon {
+  let due = 0;
+  return () => {
+    if (performance.now() < due) return addon;
+    due = performance.now() + 500;
+    addon.noteHeap(process.memoryUsage().heapUsed);
+    return addon;
+  };
+}
+
+function checkAddon(found: Addon, path: string): NativeStatus {
+  const version = found.contractVersion?.();
   if (version !== CONTRACT_VERSION) {
     return { reason: `${path} has contract version ${version}, not ${CONTRACT_VERSION}; build or install it again` };
   }
+  const addon = heapWatcher(found);
   const encodeChunk = batched(
-    async (requests: RecodeRequest[]) => unpackChunks(await addon.encodeChunks(requests)),
+    async (requests: RecodeRequest[]) => unpackChunks(await addon().encodeChunks(requests)),
     ({ pieces }) => pieces.reduce((sum, piece) => sum + ("pages" in piece ? piece.pages : piece.leaf.values).length, 0),
   );
   const decodeCachedChunk = batched(
-    async (requests: CachedRequest[]) => addon.decodeCachedChunks(requests),
+    async (requests: CachedRequest[]) => addon().decodeCachedChunks(requests),
     ({ ranges, rowCount }) => ranges.reduce((sum, { length }) => sum + length, 4 * rowCount),
   );
   return {
@@ -76,15 +89,15 @@ function checkAddon(addon: Addon, path: string): NativeStatus {
       recodeChunk: encodeChunk,
       decodeCachedChunk,
       // These are async so that a malformed request rejects instead of throwing.
-      decodeChunk: async (request) => addon.decodeChunk(request),
-      evaluate: async (request) => addon.evaluate(request),
-      filter: async (request) => addon.filter(request),
-      readText: async (request) => addon.readText(request),
-      gather: async (request) => addon.gather(request),
-      numberRows: async (columns) => addon.numberRows(columns),
-      sortKeys: async (keys) => addon.sortKeys(keys),
-      allocate: (byteLength) => addon.allocate(byteLength),
-      fingerprint: (parts) => addon.fingerprint(parts),
+      decodeChunk: async (request) => addon().decodeChunk(request),
+      evaluate: async (request) => addon().evaluate(request),
+      filter: async (request) => addon().filter(request),
+      readText: async (request) => addon().readText(request),
+      gather: async (request) => addon().gather(request),
+      numberRows: async (columns) => addon().numberRows(columns),
+      sortKeys: async (keys) => addon().sortKeys(keys),
+      allocate: (byteLength) => addon().allocate(byteLength),
+      fingerprint: (parts) => addon().fingerprint(parts),
     },
   };
 }

@@ -19,8 +19,8 @@ export type WriteInput = Batch | ArrowTable | AnyIterable<object>;
 
 type Part = { readonly rows: RowCopies } | { readonly batch: Batch } | Borrowed;
 
-/** Some of the input, with the position of its first row in the whole. */
-export type Chunk = Part & { readonly firstRow: number };
+/** Some of the input, with the position of its first row in the whole, and the size of all rows if that is known. */
+export type Chunk = Part & { readonly firstRow: number; readonly allRowBytes?: number | undefined };
 
 /** Small enough that converting a chunk leaves the event loop responsive, and takes little memory. */
 const ROWS_PER_CHUNK = 8192;
@@ -87,6 +87,11 @@ export class TakenInput implements Iterable<Part> {
       : undefined;
   }
 
+  /** About how much memory the rows take as columns. */
+  get rowBytes(): number {
+    return this.#parts.reduce((sum, part) => sum + ("rows" in part ? part.rows.bytes : 0), 0);
+  }
+
   *[Symbol.iterator](): Generator<Part> {
     for (this.#parts.reverse(); this.#parts.length > 0; ) yield this.#parts.pop()!;
   }
@@ -132,10 +137,11 @@ async function* pullParts(items: unknown, signal: AbortSignal | undefined): Asyn
 
 /** Reads what `takeInput` gave, once, in pieces of bounded size. */
 export async function* chunksOf(data: WriteInput, signal: AbortSignal | undefined): AsyncGenerator<Chunk> {
+  const allRowBytes = data instanceof TakenInput ? data.rowBytes : undefined;
   let firstRow = 0;
   for await (const part of data instanceof TakenInput ? data : pullParts(data, signal)) {
     if ("rows" in part) {
-      yield { ...part, firstRow };
+      yield { ...part, firstRow, allRowBytes };
       firstRow += part.rows.length;
       continue;
     }

@@ -1,4 +1,5 @@
-import type { Batch, Schema } from "@varve/columnar";
+import type { Kernels } from "@varve/base";
+import { type Batch, copyBatch, type Schema } from "@varve/columnar";
 import type { AddFile, ChangeContext, Dependents } from "@varve/delta-protocol";
 import { flag, type LongOptions } from "../support/options.ts";
 import { Steps } from "../support/steps.ts";
@@ -30,6 +31,24 @@ export interface RowWriteOptions extends WriteOptions {
 export interface Written {
   readonly files: AddFile[];
   readonly metrics: WriteMetrics;
+}
+
+/** Rows of this size in all set off a collection or two at most, which costs less than the copy. */
+const UNPOOLED_BYTES = 128 << 20;
+const MIN_POOLED_BYTES = 32 << 10;
+
+/**
+ * Moves a batch's large buffers to the addon's pool. Left where they were made, each 64 MiB of them would have V8 mark
+ * the whole heap, which is large when the caller holds many rows.
+ */
+function inPool({ allocate }: Partial<Kernels>, batch: Batch): Batch {
+  if (allocate === undefined) return batch;
+  return copyBatch(batch, (bytes) => {
+    if (bytes.length < MIN_POOLED_BYTES) return bytes;
+    const pooled = allocate(bytes.length);
+    pooled.set(bytes);
+    return pooled;
+  });
 }
 
 /** Writes input to new data files: chunk by chunk, through the table's rules, into a writer. It commits nothing. */
@@ -69,12 +88,13 @@ export async function writeRows(
     }
     const { rules, writer } = stage;
     const admit = (part: Chunk): Promise<Batch> => admitChunk(part, rules, context.timeZone, ignoreEmpty);
+    const pools = "rows" in chunk && (chunk.allRowBytes ?? Infinity) > UNPOOLED_BYTES;
     // A generated column can make rows of any size.
     for await (const batch of scope.config.generatedColumns.length > 0
       ? inSteps(chunk, steps, admit)
       : [admit(chunk)]) {
       await options.inspect?.(batch, rows);
-      await writer.write(batch, given);
+      await writer.write(pools ? inPool(context.kernels, batch) : batch, given);
       rows += batch.rowCount;
     }
     scope.onProgress?.({ phase: "write", rows, files: scope.newFiles.count });

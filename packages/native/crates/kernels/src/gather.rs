@@ -8,6 +8,7 @@ use crate::leaf::by_width;
 use crate::memory::Buffer;
 use crate::simd::prefetch;
 use crate::slots;
+use crate::sort::sorted_by;
 use std::ops::Range;
 
 #[derive(Clone, Copy)]
@@ -61,6 +62,7 @@ fn chunk(length: usize, validity: Option<Bits>, leaf: DecodedLeaf) -> DecodedChu
 const LOOK_AHEAD: usize = 32;
 
 /// Wanted rows that stand together and lie in one part.
+#[derive(Clone)]
 struct Run {
     part: u32,
     first_row: u32,
@@ -117,7 +119,7 @@ fn gather_sparse(layout: Layout, parts: &[Part], rows: &[u32]) -> Result<Decoded
     let mut runs = runs_of(parts, rows);
     // Staying with one part at a time keeps its pages in the processor's caches.
     if runs.len() < rows.len() / 4 {
-        runs.sort_by_key(|run| run.part);
+        runs = sorted_by(&runs, |run| run.part)?;
     }
     let bits_at = |bitmaps: Vec<Option<&[u8]>>| {
         let mut flags = vec![1; rows.len().next_multiple_of(64)];

@@ -34,6 +34,12 @@ pub fn sort_keys(keys: &[&[u32]]) -> Result<Buffer> {
     Ok(order.into_bytes())
 }
 
+/// The items in ascending order of key. The standard library's sort would add its code again for each type.
+pub fn sorted_by<T: Clone>(items: &[T], key: impl Fn(&T) -> u32) -> Result<Vec<T>> {
+    let order = sort_keys(&[&items.iter().map(key).collect::<Vec<_>>()])?;
+    Ok(order.as_chunks().0.iter().map(|&at| items[u32::from_ne_bytes(at) as usize].clone()).collect())
+}
+
 fn scatter(from: &[u64], shift: u32, to: &mut [u64]) {
     let digit = |pair: u64| (pair >> shift) as usize % (1 << DIGIT_BITS);
     let mut starts = [0u32; 1 << DIGIT_BITS];

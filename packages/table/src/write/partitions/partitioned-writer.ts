@@ -9,14 +9,23 @@ import type { WriteScope } from "../file-writer.ts";
 import { HeldRows, type Wave } from "./held-rows.ts";
 import { PartitionIndex } from "./partition-index.ts";
 
-/** An open file holds a descriptor or an upload's part buffer. */
+/** An upload holds a part's buffer, of several MiB. */
 const MAX_OPEN_FILES = 16;
+/** A local file holds less, so there may be one for this much of the memory budget. */
+const BUDGET_PER_LOCAL_FILE = 2 << 20;
 /** Spilled rows go to this many buckets. One that is too large to hold is spilled again, by the next digit. */
 const FAN_OUT = 64;
 const PARTITION = field("partition", { kind: "int32" });
 
 /** Where a partition's held rows go: to a file that then ends, to one that stays open, or to the spill. */
 type Destination = "end" | "open" | "spill";
+
+/** A partition's files, once they have all its held rows. */
+interface Filled {
+  readonly series: FileSeries;
+  readonly ends: boolean;
+  readonly rowCount: number;
+}
 
 /**
  * Gives each partition as few files as the target size allows, in whatever order its rows come. Rows are held up to half
@@ -72,7 +81,7 @@ export class PartitionedWriter {
   }
 
   async #hold(batch: Batch, partitions: Int32Array, bytes: number): Promise<void> {
-    const { memoryBudget } = this.#scope.context;
+    const { memoryBudget, isRemote } = this.#scope.context;
     const held = this.#held;
     held.add(batch, partitions, this.#index.values.length, bytes + batchOverhead(batch));
     // The rows of one partition need no splitting, so its file can be encoding them meanwhile.
@@ -86,7 +95,8 @@ export class PartitionedWriter {
       this.#open.delete(partition);
     }
     const least = Math.min(held.bytes, memoryBudget / 2) / MAX_OPEN_FILES / held.rowBytes;
-    let room = MAX_OPEN_FILES - this.#open.size;
+    let room =
+      Math.max(MAX_OPEN_FILES, isRemote ? 0 : Math.floor(memoryBudget / BUDGET_PER_LOCAL_FILE)) - this.#open.size;
     await this.#release((partition) => {
       if (this.#spilled.has(partition)) return "spill";
       if (isDone(partition)) return "end";
@@ -114,24 +124,28 @@ export class PartitionedWriter {
     const waveBytes = context.memoryBudget / (held.bytes < context.memoryBudget / 4 ? 8 : 16);
     const waves = held.waves(order, { kernels: context.kernels, waveBytes, signal });
     const writer = this;
-    // Files are ended several at once, while the next ones fill.
-    async function* filled(): AsyncGenerator<{ series: FileSeries; rowCount: number }> {
+    // Files are ended or flushed several at once, while the next ones fill.
+    async function* filled(): AsyncGenerator<Filled> {
       for await (const wave of waves) {
         const spilled = wave.runs.filter(({ partition }) => destinations.get(partition) === "spill");
         for (const { partition, start, end, isLast } of wave.runs.slice(0, wave.runs.length - spilled.length)) {
           const series = writer.#seriesOf(partition);
           await series.write(sliceBatch(wave.batch, start, end));
           await pace();
-          if (!isLast || destinations.get(partition) === "open") continue;
-          writer.#open.delete(partition);
-          yield { series, rowCount: held.counts.get(partition)! };
+          const ends = destinations.get(partition) === "end";
+          // A file that has the writer to itself goes on filling its row group.
+          if (!isLast || (!ends && order.length === 1)) continue;
+          if (ends) writer.#open.delete(partition);
+          yield { series, ends, rowCount: held.counts.get(partition)! };
         }
         await writer.#putAside({ batch: wave.batch, runs: spilled });
       }
     }
     const weigh = ({ rowCount }: { rowCount: number }): number => rowCount * held.rowBytes;
     const ahead = { width: MAX_OPEN_FILES, budget: context.memoryBudget / 8, weigh, signal };
-    for await (const added of mapAhead(filled(), ahead, ({ series }) => series.finish())) this.#added.push(added);
+    const settle = ({ series, ends }: Filled): Promise<AddFile[]> =>
+      ends ? series.finish() : series.flush().then(() => []);
+    for await (const added of mapAhead(filled(), ahead, settle)) this.#added.push(added);
   }
 
   #seriesOf(partition: number): FileSeries {

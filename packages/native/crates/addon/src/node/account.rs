@@ -7,9 +7,10 @@
 use napi::sys;
 use std::cell::Cell;
 
-const ANNOUNCEMENT_BYTES: usize = 512 << 20;
 /// The least that is handed over between two renewals.
-const STEP_BYTES: usize = 128 << 20;
+const LEAST_STEP_BYTES: usize = 128 << 20;
+/// How much more than a step is announced.
+const SPARE_BYTES: usize = 384 << 20;
 /// Work that hands over less than this announces nothing.
 const UNANNOUNCED_BYTES: usize = 32 << 20;
 /// About what jobs take from the pool while a collection runs.
@@ -19,6 +20,12 @@ thread_local! {
     // A JavaScript thread has one collector, whatever the number of environments on it.
     static ANNOUNCED: Cell<usize> = const { Cell::new(0) };
     static UNANNOUNCED: Cell<usize> = const { Cell::new(0) };
+    static STEP: Cell<usize> = const { Cell::new(LEAST_STEP_BYTES) };
+}
+
+/// A collection takes as long as the heap is large, so steps grow with it, and collections stay a fixed share of the work.
+pub fn note_heap(bytes: usize) {
+    STEP.set(LEAST_STEP_BYTES.max(bytes / 2));
 }
 
 /// # Safety
@@ -38,9 +45,9 @@ unsafe fn announce(env: sys::napi_env, bytes: usize) {
 pub unsafe fn handed_over(env: sys::napi_env, len: usize) {
     let unannounced = UNANNOUNCED.get() + len.saturating_sub(ANNOUNCED.get());
     let left = ANNOUNCED.get().saturating_sub(len);
-    let has_stepped = left > 0 && left + STEP_BYTES <= ANNOUNCEMENT_BYTES;
+    let has_stepped = left > 0 && left <= SPARE_BYTES;
     let is_due = unannounced >= UNANNOUNCED_BYTES || (has_stepped && varve_kernels::idle_bytes() < RESERVE_BYTES);
     UNANNOUNCED.set(if is_due { 0 } else { unannounced });
     // SAFETY: the caller gives the current environment.
-    unsafe { announce(env, if is_due { ANNOUNCEMENT_BYTES } else { left }) };
+    unsafe { announce(env, if is_due { STEP.get() + SPARE_BYTES } else { left }) };
 }

@@ -18,7 +18,12 @@ pub fn read_cached(path: &str, ranges: &[requests::ByteRange]) -> varve_kernels:
 /// Rises, with its twin in `load.ts`, whenever a request or a result changes shape.
 #[napi]
 pub fn contract_version() -> u32 {
-    5
+    6
+}
+
+#[napi]
+pub fn note_heap(bytes: f64) {
+    account::note_heap(bytes as usize);
 }
 
 #[napi(catch_unwind)]

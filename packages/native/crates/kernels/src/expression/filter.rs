@@ -8,6 +8,7 @@ use super::{Kind, Step, inputs_of};
 use crate::decode::{DecodeRequest, DecodedChunk, OpenChunk};
 use crate::leaf::{Conversion, Leaf, PhysicalType};
 use crate::memory::Buffer;
+use crate::sort::sorted_by;
 
 pub enum FilterInput<'a> {
     /// One value, or one for each selected row.
@@ -81,7 +82,9 @@ pub fn filter(request: &FilterRequest) -> Option<Filtered> {
         FilterInput::Column(column) => column.values.len(),
     };
     // Nothing says which term leaves the fewest rows, so the cheapest goes first.
-    terms.get_mut(..request.safe_terms)?.sort_by_key(|(_, read)| read.iter().map(stored_bytes).sum::<usize>());
+    let cost = |(_, read): &(_, Vec<usize>)| read.iter().map(stored_bytes).sum::<usize>().min(u32::MAX as usize) as u32;
+    let cheapest_first = sorted_by(terms.get(..request.safe_terms)?, cost).ok()?;
+    terms.splice(..request.safe_terms, cheapest_first);
 
     let is_shared = |at: usize| terms.iter().filter(|(_, read)| read.contains(&at)).count() > 1;
     let chunks = inputs.iter().enumerate().map(|(at, input)| match input {
