@@ -68,6 +68,9 @@ glue.create_table(DatabaseName="sales", TableInput={"Name": "plain", "Parameters
   await expect(
     createTable("glue://sales.plain", { ...options, schema: "id int", replace: true }),
   ).rejects.toMatchObject({ code: "TABLE_EXISTS" });
+  const { catalog } = options;
+  await expect(dropTable("glue://sales.plain", { catalog })).rejects.toMatchObject({ code: "UNSUPPORTED_FEATURE" });
+  expect((await listTables("glue://sales", { catalog })).map(({ name }) => name)).toContain("glue://sales.plain");
 });
 
 test("each page of a listing is asked for, signed as botocore signs it", async () => {

@@ -26,7 +26,7 @@ export interface Request extends Pick<Call, "method" | "path" | "query" | "heade
 }
 
 /** A server's own name for a failure, and its words for it, less any secret. */
-export type Explain = (body: Json, status: number) => { code?: unknown; message?: unknown };
+export type Explain = (body: Json) => { code?: unknown; message?: unknown };
 
 const MAX_QUOTED_CHARACTERS = 600;
 const DENIAL_CODES = /^(?:AccessDenied|UnrecognizedClient|InvalidSignature|ExpiredToken|IncompleteSignature)/;
@@ -76,7 +76,7 @@ export class Service {
       onDoubt?.();
       throw new VarveError("CATALOG_FAILED", `${failure}: its answer is not JSON. Check the URL.`, { status });
     }
-    const { code, message } = this.#explain(json ?? {}, status);
+    const { code, message } = this.#explain(json ?? {});
     const serviceCode = typeof code === "string" ? /\w{1,64}$/.exec(code)?.[0] : undefined;
     const words = typeof message === "string" ? message.slice(0, MAX_QUOTED_CHARACTERS).replace(/\.?\s*$/, ".") : "";
     const said = `${failure} (status ${status}${serviceCode ? ` ${serviceCode}` : ""}). ${words}`.trimEnd();

@@ -42,11 +42,11 @@ test("client credentials are exchanged once, and again before the token expires 
   expect(await tokenUsed()).toBe("Bearer token-3");
 });
 
-test("the environment's token is not sent to another server", async () => {
+test.each([URL_, undefined])("the environment's token, for the host %s, is not sent to another", async (host) => {
   const { seen, fetch } = serve(() => tableAt("/data"));
   await openCatalog(NAME, {
     url: "https://other.example",
-    env: { DATABRICKS_HOST: URL_, DATABRICKS_TOKEN: "hush" },
+    env: { DATABRICKS_HOST: host, DATABRICKS_TOKEN: "hush" },
     fetch,
   }).find(NAME);
   expect(seen[0].headers.has("authorization")).toBe(false);

@@ -75,8 +75,15 @@ export function delimiter(text: string): string {
   return text;
 }
 
-/** Commander would keep the last of two, and a dropped --where widens a delete. */
+/** Commander would keep the last of two. */
 export function once(text: string, earlier: string | undefined): string {
+  if (earlier !== undefined) throw new InvalidArgumentError("It is given twice.");
+  if (text.trim() === "") throw new InvalidArgumentError("It is empty.");
+  return text;
+}
+
+/** As `once`. A dropped --where would widen a delete. */
+export function condition(text: string, earlier: string | undefined): string {
   if (earlier !== undefined) throw new InvalidArgumentError("It is given twice. Join the conditions with AND.");
   if (text.trim() === "") throw new InvalidArgumentError("It is empty. For every row, give true.");
   return text;

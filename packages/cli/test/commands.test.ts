@@ -251,3 +251,10 @@ test("describe --format ts prints the type of a row", async () => {
     'export interface Row {\n  id: bigint;\n  "a-b": Array<{\n    at: string | null;\n  } | null> | null;\n}',
   );
 });
+
+test.each(["source", "target", "d"])("merge does not drop a new column named %s", async (name) => {
+  const table = await orders();
+  const changes = file("changes.csv", `id,city,n,op,${name}\n1,Oslo,11,U,kept\n`);
+  const { code, err } = await varve(["merge", table, changes, ...ON, "--delete-where", "source.op = 'D'"]);
+  expect([code === 0, err]).toEqual([false, expect.stringContaining(`The table has no column ${name}.`)]);
+});

@@ -280,3 +280,16 @@ test("a late code among numbers, and a late byte that is not UTF-8, are named by
     "on line 8002 are not valid utf-8",
   );
 });
+
+test("Excel's line that names the separator is no row of a file without a header", async () => {
+  const { rows } = await imported("a.csv", "sep=;\na;b;c\nd;e;f\n", "--no-header");
+  expect(rows.map(Object.values)).toEqual([
+    ["a", "b", "c"],
+    ["d", "e", "f"],
+  ]);
+});
+
+test("--null takes a JSON number out of a column of doubles", async () => {
+  const { rows } = await imported("a.jsonl", '{"x": 1.5}\n{"x": -999}\n', "--null=-999");
+  expect(rows).toEqual([{ x: 1.5 }, { x: null }]);
+});

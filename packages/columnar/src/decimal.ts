@@ -42,3 +42,8 @@ export function rescaleDecimal(unscaled: bigint, from: number, to: number): bigi
   const divisor = 10n ** BigInt(from - to);
   return unscaled % divisor === 0n ? unscaled / divisor : undefined;
 }
+
+/** The fewest bytes that hold every decimal of a precision, with its sign. */
+export function decimalBytes(precision: number): number {
+  return Math.ceil((precision * Math.log2(10) + 1) / 8);
+}

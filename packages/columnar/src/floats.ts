@@ -18,3 +18,12 @@ export function float16FromNumber(value: number): number {
   // The implicit leading bit, and any carry out of the fraction, both add to the exponent field.
   return sign | (((exponent + 14) << 10) + rounded);
 }
+
+/** The fewest digits that read back as the same 32-bit float: 0.1, not 0.10000000149011612. */
+export function shortestFloat(value: number): number {
+  for (let digits = 1; digits < 9; digits++) {
+    const rounded = Number(value.toPrecision(digits));
+    if (Math.fround(rounded) === value) return rounded;
+  }
+  return Number(value.toPrecision(9));
+}

@@ -2,7 +2,7 @@ import { bytesOf } from "./build.ts";
 import { parseDate, parseTime, parseTimestamp, TICKS_PER_SECOND } from "./calendar.ts";
 import type { FixedValues } from "./column.ts";
 import { parseDecimal, rescaleDecimal, setDecimal } from "./decimal.ts";
-import { float16FromNumber, float16ToNumber } from "./float16.ts";
+import { float16FromNumber, float16ToNumber } from "./floats.ts";
 import { JsonNumber } from "./json.ts";
 import { isRecord } from "./place.ts";
 import { byteWidth } from "./schema.ts";

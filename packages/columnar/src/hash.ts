@@ -1,7 +1,7 @@
 import { getBit } from "./bitmap.ts";
 import { wordsOf } from "./build.ts";
 import type { Column, FixedColumn } from "./column.ts";
-import { float16ToNumber } from "./float16.ts";
+import { float16ToNumber } from "./floats.ts";
 import { rowComparator } from "./order.ts";
 import { byteWidth, isFloat } from "./schema.ts";
 

@@ -10,7 +10,7 @@ import type {
   ListColumn,
   StructColumn,
 } from "./column.ts";
-import { float16ToNumber } from "./float16.ts";
+import { float16ToNumber } from "./floats.ts";
 import { byteWidth } from "./schema.ts";
 
 /** Negative, zero or positive as row `i` of one column sorts before, with or after row `j` of another. */

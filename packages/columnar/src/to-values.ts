@@ -4,7 +4,7 @@ import { getBit } from "./bitmap.ts";
 import { floorDiv, formatTime, TICKS_PER_SECOND } from "./calendar.ts";
 import type { Batch, BytesColumn, Column, FixedColumn, ListColumn, StructColumn } from "./column.ts";
 import { binaryValue, type Convert, checkConvert, uuidValue } from "./convert.ts";
-import { float16ToNumber } from "./float16.ts";
+import { float16ToNumber } from "./floats.ts";
 import { rowMaker } from "./row-maker.ts";
 import { childFields } from "./schema.ts";
 import { sliceColumn } from "./select.ts";

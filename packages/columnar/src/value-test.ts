@@ -75,6 +75,11 @@ function entriesPass(check: Check, entries: readonly unknown[]): boolean {
   return true;
 }
 
+function hasTwin(value: object, name: string): boolean {
+  const folded = name.toLowerCase();
+  return Object.keys(value).some((other) => other !== name && other.toLowerCase() === folded);
+}
+
 function membersPass(check: Check, value: Record<string, unknown>): boolean {
   const { names, children } = check;
   let position = -1;
@@ -86,7 +91,7 @@ function membersPass(check: Check, value: Record<string, unknown>): boolean {
     else {
       const found = check.positions.get(name) ?? findField(check.fields, name);
       if (found < 0 && check.ignoresEmpty && holdsNothing(member)) continue;
-      if (found < 0 || (names[found] !== name && Object.hasOwn(value, names[found]!))) return false;
+      if (found < 0 || (names[found] !== name && hasTwin(value, name))) return false;
       position = found;
     }
     if (member === null) continue;

@@ -11,7 +11,7 @@ export class Chunks {
   /** A key is a value without its low 16 bits, so a double holds it exactly. */
   keys: Float64Array;
   cardinalities: Int32Array;
-  /** Where each container begins in `values`; or, if negative, the complement of its place among the others. */
+  /** Where each container begins in `values`; if that is negative, `~start` is its index in `#others`. */
   starts: Int32Array;
   /** The parts that containers use never change, so bitmaps share it freely. */
   values: Uint16Array = NO_VALUES;

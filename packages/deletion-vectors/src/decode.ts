@@ -48,15 +48,16 @@ function unframe(
     throw new DeletionVectorError("INVALID_VALUE", message, { path, start, end });
   }
   if (bytes.length < end - start) throw damaged("its file is cut short");
-  const frame = bytes.length - sizeInBytes - FRAME_BYTES;
-  if (frame > 0 && bytes[0] !== FILE_VERSION) {
+  // 1 if the range includes the file's version byte, and else 0.
+  const lengthAt = bytes.length - sizeInBytes - FRAME_BYTES;
+  if (lengthAt > 0 && bytes[0] !== FILE_VERSION) {
     const message = `${path} has format version ${bytes[0]}, and only 1 is supported. It is damaged, or from a newer writer.`;
     throw new DeletionVectorError("UNSUPPORTED_FEATURE", message, { path, version: bytes[0] });
   }
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  const storedSize = view.getUint32(frame);
+  const storedSize = view.getUint32(lengthAt);
   if (storedSize !== sizeInBytes) throw damaged(`its length is ${storedSize}, but the log says ${sizeInBytes}`);
-  const data = bytes.subarray(frame + 4, -4);
+  const data = bytes.subarray(lengthAt + 4, -4);
   if (crc32(data) !== view.getUint32(bytes.length - 4)) throw damaged("its checksum does not match");
   return data;
 }

@@ -85,7 +85,8 @@ export abstract class Roaring implements Iterable<number> {
 
   /** The member that has `index` others below it. Undefined when there are not so many. */
   select(index: number): Position | undefined {
-    checkWindow(index, 0, 0);
+    if (!Number.isSafeInteger(index) || index < 0)
+      throw new DeletionVectorError("INVALID_VALUE", `${index} is not an index. Give a whole number from 0.`);
     const { keys, cardinalities, length } = this.chunks;
     for (let i = 0, left = index; i < length; left -= cardinalities[i++]!)
       if (left < cardinalities[i]!) return positionOf(keys[i]!, valueIn(this.chunks.at(i), left));
@@ -221,7 +222,7 @@ export abstract class Roaring implements Iterable<number> {
   }
 
   equals(other: this): boolean {
-    if (!(other instanceof Roaring)) this.checkSameWidth(other);
+    this.checkSameWidth(other);
     return this.cardinality === other.cardinality && this.difference(other).isEmpty;
   }
 

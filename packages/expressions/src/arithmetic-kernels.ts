@@ -9,7 +9,7 @@ import {
 import { exactDoubles, storeWhole, tenTo } from "./cast-fast.ts";
 import { divideRounded, fitsPrecision, powerOfTen, rescale } from "./decimals.ts";
 import { divideByZero, overflow } from "./errors.ts";
-import { byValue, type Kernel } from "./plan.ts";
+import { byValue, type ColumnFunction } from "./plan.ts";
 import { integerBits, isFloating } from "./sql-types.ts";
 import { columnWords, float64sOf, int32sOf, isLive, type Rows, rowMask, storeLong, TWO_32 } from "./vectors.ts";
 
@@ -111,14 +111,19 @@ function checkedLong(code: number, type: DataType, a: Column, b: Column, row: nu
 }
 
 /** For two operands and a result that are stored alike: floats, integers, or times counted in integers. */
-export function primitiveKernel(operator: Operator, type: DataType): Kernel {
+export function primitiveKernel(operator: Operator, type: DataType): ColumnFunction {
   const isLong = ["int64", "timestamp", "dayTimeInterval"].includes(type.kind);
   const loop = isFloating(type) ? floatLoop : isLong ? longLoop : intLoop;
   return ([a, b], rows) => loop(OPERATORS.indexOf(operator), type, a!, b!, rows);
 }
 
 /** Computes exactly, then rounds half away from zero to the result's scale. `div` gives a long. */
-export function decimalKernel(operator: Operator, left: DecimalType, right: DecimalType, type: DataType): Kernel {
+export function decimalKernel(
+  operator: Operator,
+  left: DecimalType,
+  right: DecimalType,
+  type: DataType,
+): ColumnFunction {
   const code = OPERATORS.indexOf(operator);
   const scale = code === MULTIPLY ? left.scale + right.scale : Math.max(left.scale, right.scale);
   const [leftShift, rightShift] = code === MULTIPLY ? [0, 0] : [scale - left.scale, scale - right.scale];

@@ -17,8 +17,16 @@ export function withBoundDecimals(expression: Expression, schema: Schema): Expre
   if (expression.kind === "cast") return { ...expression, operand: withBoundDecimals(expression.operand, schema) };
   if (expression.kind !== "call") return expression;
   const { name, args } = expression;
-  const compares = COMPARISONS.has(name) || ["<=>", "in", "between"].includes(name);
-  const hasDecimal =
-    compares && args.some((arg) => arg.kind === "column" && fieldAt(schema, arg.path)?.type.kind === "decimal");
-  return { ...expression, args: args.map((arg) => withBoundDecimals(hasDecimal ? asDecimal(arg) : arg, schema)) };
+  const compares =
+    COMPARISONS.has(name) || ["<=>", "equal_null", "nullif", "in", "between"].includes(name.toLowerCase());
+  // A CASE compares its operand with each WHEN, and with no result.
+  const isCompared = (at: number): boolean =>
+    compares || (name === "case_of" && (at === 0 || (at % 2 === 1 && at < args.length - 1)));
+  const hasDecimal = args.some(
+    (arg, at) => isCompared(at) && arg.kind === "column" && fieldAt(schema, arg.path)?.type.kind === "decimal",
+  );
+  return {
+    ...expression,
+    args: args.map((arg, at) => withBoundDecimals(hasDecimal && isCompared(at) ? asDecimal(arg) : arg, schema)),
+  };
 }

@@ -31,11 +31,11 @@ import { columnOf, type Datum, datumReader } from "./data.ts";
 import { quoted, unsupported } from "./errors.ts";
 import {
   applyKernel,
+  type ColumnFunction,
   type Context,
   constant,
   constantValue,
   inZone,
-  type Kernel,
   type Node,
   runsAs,
   strict,
@@ -75,7 +75,7 @@ function runCaster(caster: Caster, to: DataType, column: Column, live: Bitmap | 
   return applyKernel(kernelOf(caster), to, [column], rows);
 }
 
-function kernelOf(caster: Caster): Kernel {
+function kernelOf(caster: Caster): ColumnFunction {
   return ([column], rows) => caster(expand(column!, rows.length), rows);
 }
 

@@ -31,7 +31,7 @@ export interface Frame {
   read(path: ColumnPath, type: DataType): Column;
 }
 
-export type Kernel = (args: readonly Column[], rows: Rows) => Column;
+export type ColumnFunction = (args: readonly Column[], rows: Rows) => Column;
 
 /** How a kernel computes a node from its arguments. */
 export interface Instruction {
@@ -72,7 +72,7 @@ export interface Node extends Traits {
   readonly args: readonly Node[];
   /** Rows outside `active` hold anything, and raise no error. */
   run(frame: Frame, active: Bitmap | null): Column;
-  readonly kernel?: Kernel;
+  readonly kernel?: ColumnFunction;
   readonly path?: ColumnPath;
   /** The `n` of a column that is a `char(n)`. */
   readonly charLength?: number;
@@ -135,7 +135,7 @@ export function fold(node: Node): Node {
  * every level. Each later use must be for some of the rows of the first.
  */
 export function shared(node: Node): Node {
-  if (node.args.length === 0 || node.failure) return node;
+  if ((node.args.length === 0 && !node.isRandom) || node.failure) return node;
   const results = new WeakMap<Frame, Column>();
   const run = (frame: Frame, active: Bitmap | null): Column => {
     const result = results.get(frame) ?? node.run(frame, active);
@@ -166,7 +166,7 @@ function usedEntries({ indices, dictionary }: DictionaryColumn, live: Bitmap | n
 }
 
 /** Runs a kernel once for each entry of a dictionary. */
-function overDictionary(kernel: Kernel, args: readonly Column[], column: DictionaryColumn, rows: Rows): Column {
+function overDictionary(kernel: ColumnFunction, args: readonly Column[], column: DictionaryColumn, rows: Rows): Column {
   const { dictionary, indices } = column;
   const entryArgs = args.map((arg) => (arg === column ? dictionary : arg));
   let entries: Column;
@@ -188,7 +188,7 @@ function overDictionary(kernel: Kernel, args: readonly Column[], column: Diction
   );
 }
 
-export function applyKernel(kernel: Kernel, type: DataType, args: readonly Column[], rows: Rows): Column {
+export function applyKernel(kernel: ColumnFunction, type: DataType, args: readonly Column[], rows: Rows): Column {
   if (!hasBits(rows.live, rows.length)) return nullColumn(type, rows.length);
   const varying = args.filter((arg) => arg.length > 1);
   const [only] = varying;
@@ -198,7 +198,13 @@ export function applyKernel(kernel: Kernel, type: DataType, args: readonly Colum
 }
 
 /** A node that is NULL when any argument is. As in Spark, a row does not reach the arguments after a NULL one. */
-export function strict(name: string, type: DataType, args: readonly Node[], kernel: Kernel, traits: Traits = {}): Node {
+export function strict(
+  name: string,
+  type: DataType,
+  args: readonly Node[],
+  kernel: ColumnFunction,
+  traits: Traits = {},
+): Node {
   const order = traits.rightFirst ? [1, 0] : [...args.keys()];
   const run = (frame: Frame, active: Bitmap | null): Column => {
     const columns = new Array<Column>(args.length);
@@ -214,7 +220,13 @@ export function strict(name: string, type: DataType, args: readonly Node[], kern
 }
 
 /** A node that sees NULL arguments itself. */
-export function eager(name: string, type: DataType, args: readonly Node[], kernel: Kernel, traits: Traits = {}): Node {
+export function eager(
+  name: string,
+  type: DataType,
+  args: readonly Node[],
+  kernel: ColumnFunction,
+  traits: Traits = {},
+): Node {
   const run = (frame: Frame, live: Bitmap | null): Column => {
     const columns = args.map((arg) => arg.run(frame, live));
     return kernel(columns, { length: frame.length, live });
@@ -225,7 +237,7 @@ export function eager(name: string, type: DataType, args: readonly Node[], kerne
 /** Takes one `Value` for each argument, of the JavaScript type that the argument's SQL type implies. */
 export type Compute = (...values: never[]) => Value | null;
 
-export function byValue(type: DataType, compute: Compute): Kernel {
+export function byValue(type: DataType, compute: Compute): ColumnFunction {
   const apply = compute as (...values: Value[]) => Value | null;
   return (args, rows) => {
     const readers = args.map(reader);
@@ -244,7 +256,7 @@ export function scalar(name: string, type: DataType, args: readonly Node[], comp
 export function orNull(node: Node): Node {
   const { kernel, type } = node;
   if (!kernel) return node;
-  const attempt: Kernel = (args, rows) => {
+  const attempt: ColumnFunction = (args, rows) => {
     try {
       return applyKernel(kernel, type, args, rows);
     } catch (error) {

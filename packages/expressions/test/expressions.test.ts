@@ -228,3 +228,16 @@ test("bound bytes are those of the call", () => {
   buffer.fill(0);
   expect(bound.map((expression) => values(expression, numbers)[0])).toEqual(["0102", "0102", "0102"]);
 });
+
+test.each([
+  (amount) => sql`equal_null(amount, ${amount})`,
+  (amount) => sql`nullif(amount, ${amount}) IS NULL`,
+  (amount) => sql`CASE amount WHEN ${amount} THEN true ELSE false END`,
+])("bound text is compared with a decimal by every digit (%#)", (condition) => {
+  const amounts = ["12345678901234567890.01", "12345678901234567890.02"];
+  const batch = table(
+    "amount decimal(22,2)",
+    amounts.map((amount) => ({ amount })),
+  );
+  expect(values(condition(amounts[1]), batch)).toEqual([false, true]);
+});

@@ -39,14 +39,14 @@ export async function readManifestList(
 
 function layoutOf({ config }: DeltaVersion): string {
   const stored = config.partitionFields.map(({ name }) => config.physicalPath([name]));
-  return (crc32(encodeUtf8(JSON.stringify([entrySchema(config), partitionSpec(config), stored]))) >>> 0).toString(16);
+  return crc32(encodeUtf8(JSON.stringify([entrySchema(config), partitionSpec(config), stored]))).toString(16);
 }
 
 /** Iceberg needs a UUID, whereas a Delta table's id may be any text. */
 function uuidOf({ config }: DeltaVersion): string {
   const { id } = config.metaData;
   if (/^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i.test(id)) return id;
-  return `${(crc32(encodeUtf8(id)) >>> 0).toString(16).padStart(8, "0")}-0000-4000-8000-000000000000`;
+  return `${crc32(encodeUtf8(id)).toString(16).padStart(8, "0")}-0000-4000-8000-000000000000`;
 }
 
 function metadataOf(delta: DeltaVersion, schemaId: number, list: string, manifests: readonly Manifest[]): object {

@@ -86,7 +86,7 @@ export function entrySchema({ partitionFields }: TableConfig): object {
 
 /** 52 bits that keep the files of a partition together, and spread them evenly within it. */
 export function keyOf({ partition, file_path }: FilePlace): number {
-  const hash = (text: string): number => crc32(encodeUtf8(text)) >>> 0;
+  const hash = (text: string): number => crc32(encodeUtf8(text));
   return (hash(Object.values(partition).map(String).join("/")) >>> 8) * 2 ** 28 + (hash(file_path) >>> 4);
 }
 

@@ -3,6 +3,7 @@ import {
   bytesAt,
   type Column,
   type DataType,
+  decimalBytes,
   getBit,
   getDecimal,
   isValid,
@@ -13,10 +14,6 @@ import { asBuffer } from "./avro.ts";
 
 /** A value as avsc takes it. A decimal is its bytes. */
 export type Cell = boolean | number | bigint | string | Buffer | null;
-
-function decimalBytes(precision: number): number {
-  return Math.ceil(((10n ** BigInt(precision) - 1n).toString(2).length + 1) / 8);
-}
 
 export function avroTypeOf(type: DataType, name: string): unknown {
   if (type.kind === "decimal") {

@@ -18,6 +18,8 @@ export interface Layout {
   readonly isHeaderTight: boolean;
 }
 
+/** Excel's first line, which names the separator. */
+const SEPARATOR_HINT = /^"?sep=([^\r\n])/i;
 const DELIMITERS = [",", "\t", ";", "|"];
 const SAMPLE_RECORDS = 200;
 /** How far down a header is looked for. */
@@ -57,7 +59,7 @@ function sampleRecords(
     // The reading proper reports it, if this dialect is the one chosen.
     if (!hasCode(error, "CORRUPT_DATA")) throw error;
   }
-  const isHint = ({ line }: CsvRecord): boolean => line === 1 && /^"?sep=/i.test(head);
+  const isHint = ({ line }: CsvRecord): boolean => line === 1 && SEPARATOR_HINT.test(head);
   return records.filter(
     (record) =>
       !isBlank(record) && !isDecoration(record) && !isHint(record) && !options.skipLines?.includes(record.line),
@@ -125,13 +127,13 @@ function findHeader(records: readonly CsvRecord[], known: readonly Field[]): Csv
 }
 
 /** How well a delimiter explains the sample: the table's names first, then rows as wide as their header. */
-function score(records: readonly CsvRecord[], known: readonly Field[]): number[] {
+function score(records: readonly CsvRecord[], known: readonly Field[]): [names: number, rows: number] {
   const header = findHeader(records, known);
-  if (header === undefined) return [0, 0, 0];
+  if (header === undefined) return [0, 0];
   const width = header.cells.length;
   const agreeing = records.filter(({ line, cells }) => line >= header.line && cells.length === width).length;
   const isPlausible = width > 1 && (header === records[0] || (agreeing > 1 && !header.cells.some(isValue)));
-  return [matchCount(header, known), isPlausible ? agreeing : 0, isPlausible ? width : 0];
+  return [matchCount(header, known), isPlausible ? agreeing : 0];
 }
 
 /** As in "country,2024,2025". */
@@ -175,7 +177,7 @@ export function findLayout(
   const known = [...(options.target?.fields ?? []), ...(options.types?.fields ?? [])];
   const firstEnd = /\r*\n|\r/.exec(head)?.[0];
   const newline = firstEnd === "\r" && countOf(head, "\r") > countOf(head) ? "\r" : "\n";
-  const stated = options.delimiter ?? /^"?sep=([^\r\n])/i.exec(head)?.[1];
+  const stated = options.delimiter ?? SEPARATOR_HINT.exec(head)?.[1];
   const candidates = (stated ? [stated] : prefersTabs ? ["\t", ",", ";"] : DELIMITERS).map((delimiter) => {
     const dialect: Dialect = {
       delimiter,
@@ -188,18 +190,22 @@ export function findLayout(
     );
     return { dialect, records, score: score(records, known) };
   });
-  // Decimal commas are commoner in cells than semicolons or tabs are, so those win a tie.
+  // In a tie a tab wins, and then a semicolon, since the commas may be decimal marks.
   const rank = ({ dialect }: { dialect: Dialect }): number =>
     Number(dialect.delimiter === "\t") * 2 + Number(dialect.delimiter === ";");
-  candidates.sort(
-    (a, b) => b.score[0]! - a.score[0]! || b.score[1]! - a.score[1]! || (a.score[1] ? rank(b) - rank(a) : 0),
-  );
+  candidates.sort((a, b) => b.score[0] - a.score[0] || b.score[1] - a.score[1] || (a.score[1] ? rank(b) - rank(a) : 0));
   const { dialect, records } = candidates[0]!;
 
   if (options.header === false) {
     const names =
       options.target?.fields.map((field) => field.name) ?? records[0]?.cells.map((_, index) => `_c${index}`) ?? [];
-    return { dialect, headerLine: 0, names, isHeaderQuoted: false, isHeaderTight: false };
+    return {
+      dialect,
+      headerLine: SEPARATOR_HINT.test(head) ? 1 : 0,
+      names,
+      isHeaderQuoted: false,
+      isHeaderTight: false,
+    };
   }
   const header =
     options.header === undefined ? findHeader(records, known) : records.find(({ line }) => line === options.header);

@@ -63,7 +63,7 @@ class CsvFile implements FileReader {
     const reader = new RecordReader(this.name, dialect);
     const skipped = new Set(this.#options.skipLines);
     const width = names.findLastIndex((name) => name !== "") + 1;
-    const mayRepeatHeader = headerLine > 0 && width > 1 && !this.#options.keepOddRows;
+    const mayRepeatHeader = this.#options.header !== false && width > 1 && !this.#options.keepOddRows;
     const isData = (record: CsvRecord): boolean => {
       const { line, cells, quoted } = record;
       if (line <= headerLine || skipped.has(line) || isDecoration(record)) return false;

@@ -29,14 +29,14 @@ function typedReader(
 
 export function openParquetInput(
   file: InputFile,
-  signal: AbortSignal | undefined,
+  { signal, kernels = kernelsFor() }: Pick<ImportOptions, "signal" | "kernels"> = {},
   int96: "micro" | "exact" = "micro",
 ): Promise<ParquetFile> {
-  return openParquet(file, { name: file.name, kernels: kernelsFor(), int96, signal });
+  return openParquet(file, { name: file.name, kernels, int96, signal });
 }
 
 export async function parquetReader(file: InputFile, options: ImportOptions): Promise<FileReader> {
-  const parquet = await openParquetInput(file, options.signal, "exact");
+  const parquet = await openParquetInput(file, options, "exact");
   async function* batches({ signal, onProgress }: Pass): AsyncGenerator<Batch> {
     let rows = 0;
     for await (const batch of parquet.read({ signal })) {

@@ -164,7 +164,7 @@ export class ValueReader {
     } else if (typeof value === "boolean") {
       if (type.kind === "boolean") return value;
     } else {
-      return typeof value === "number" && type.kind === "float64"
+      return typeof value === "number" && type.kind === "float64" && !this.#nullWords.has(String(value))
         ? value
         : this.#fromText(String(value), type, undefined);
     }

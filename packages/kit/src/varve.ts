@@ -3,9 +3,14 @@ import { fromArrow, toArrow } from "@varve/columnar";
 import { createTable, openSnapshot, openTable, type Table, type TableOptions } from "@varve/table";
 import { type Adapter, type Question, type Reply, WRITES } from "./protocol.ts";
 
-/** Varve's errors have codes like these. Node's own, such as ENOENT and ERR_OUT_OF_RANGE, mean a crash. */
+/** Varve's errors have codes like these. Node's own, such as ENOENT, and INTERNAL_ERROR mean a crash. */
 function isRefusal(error: unknown): error is Error & { code: string } {
-  return error instanceof Error && "code" in error && !("errno" in error) && !String(error.code).startsWith("ERR_");
+  return (
+    error instanceof Error &&
+    "code" in error &&
+    !("errno" in error) &&
+    !/^ERR_|^INTERNAL_ERROR$/.test(String(error.code))
+  );
 }
 
 const CAN = ["state", "rows", "timestamp", "changes", ...WRITES];

@@ -18,12 +18,6 @@ export function tooLarge(): VarveError {
   return new VarveError("COLUMN_TOO_LARGE", "the column passes 2 GB");
 }
 
-/** An AbortController in a signal's place would otherwise never abort anything. */
-export function checkSignal(signal: AbortSignal | undefined): void {
-  if (signal === undefined || typeof signal?.throwIfAborted === "function") return;
-  throw new VarveError("INVALID_OPTION", "signal must be an AbortSignal.", { option: "signal" });
-}
-
 /** The caller's own function is at fault, so the file must not be called damaged. */
 export function notBytes(option: string, what: string): VarveError {
   return new VarveError("INVALID_OPTION", `${what} must give a Uint8Array.`, { option });

@@ -102,3 +102,18 @@ test("rivals load each file once between them", async () => {
   await Promise.all(sessions.map(({ run }, at) => run(`COPY INTO t FROM 'in' PATTERN = '[1-${at + 1}].csv'`)));
   expect(await sessions[0].column("SELECT id FROM t ORDER BY id")).toEqual([1, 2, 3]);
 });
+
+test("a query over files whose types differ converts each, or refuses it", async () => {
+  const { run, column, at, put } = await setUp({
+    "a.parquet": await writeParquet([{ id: 1n, price: "2.5" }], { schema: "id long, price decimal(9,1)" }),
+    "b.parquet": await writeParquet([{ ID: 2, price: "1.50" }], { schema: "ID int, price decimal(9,2)" }),
+  });
+  await run("ALTER TABLE t ADD COLUMNS (price DECIMAL(9,2))");
+  const copy = () => run(`COPY INTO t FROM (SELECT id, price FROM '${at("in")}')`);
+  await copy();
+  expect(await column("SELECT price FROM t ORDER BY id")).toEqual(["2.50", "1.50"]);
+  put("c.parquet", await writeParquet([{ id: 3n, price: "2.5" }], { schema: "id long, price decimal(9,1)" }));
+  put("d.parquet", await writeParquet([{ id: 4n, price: "1.25" }], { schema: "id long, price decimal(9,2)" }));
+  await expect(copy()).rejects.toThrow(/price/);
+  expect(await column("SELECT int(count(*)) FROM t")).toEqual([2]);
+});

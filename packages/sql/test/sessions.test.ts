@@ -61,14 +61,16 @@ test("a query is exported as Parquet, even one of no rows", async () => {
   expect(await exported("SELECT * FROM range(0)")).toEqual([]);
 });
 
-test("a deleted row cannot make a query fail", async () => {
-  const { run, column, at } = sessionWith();
+test.each(["spark", "duckdb"])("a deleted row cannot make a query fail, in %s", async (dialect) => {
+  const { run, column, at } = sessionWith(["t"], { dialect });
   const data = ["1", "bad", "3"].map((s) => ({ s, padding: crypto.getRandomValues(new Uint8Array(60_000)) }));
   await createTable(at("t"), { data, properties: { "delta.enableDeletionVectors": "true" }, fsync: false });
   await run("DELETE FROM t WHERE s = 'bad'");
   expect(await column("SELECT s FROM t WHERE CAST(s AS INT) > 1")).toEqual(["3"]);
   expect(await column("SELECT n FROM (SELECT CAST(s AS INT) AS n FROM t) WHERE n > 1")).toEqual([3]);
-  expect(await column("SELECT n FROM (SELECT CAST(s AS INT) AS n FROM t) JOIN range(2) ON n = id")).toEqual([1]);
+  expect(await column("SELECT n FROM (SELECT CAST(s AS INT) AS n FROM t) JOIN range(2) AS r(id) ON n = id")).toEqual([
+    1,
+  ]);
 });
 
 test("nor can a row that an inner query has left out", async () => {
@@ -107,4 +109,27 @@ test("a query's columns are described, and named as Spark names them", async () 
     "a",
     "A_1",
   ]);
+});
+
+test("a question mark in quotes uses no parameter", async () => {
+  const { run, column } = sessionWith();
+  await run("CREATE TABLE t AS SELECT '?' AS note");
+  await expect(run("DELETE FROM t WHERE note = '?'", [7])).rejects.toThrow(/1 parameters were given/);
+  expect(await column("FROM t")).toEqual(["?"]);
+});
+
+test("a random value is drawn once for each row", async () => {
+  const { column } = sessionWith([]);
+  // A tenth of 100,000, give or take ten standard deviations. Two draws would keep 18,000.
+  const [kept] = await column("SELECT int(count(*)) FROM range(100000) WHERE rand() BETWEEN 0.1 AND 0.2");
+  expect(Math.abs(kept - 10_000)).toBeLessThan(1000);
+  const [greatest] = await column("SELECT max(id + rand()) FROM range(100000)");
+  expect(Math.floor(greatest)).toBe(99_999);
+});
+
+test("a table with a name in two parts is qualified by the last, in every statement", async () => {
+  const { run, column } = sessionWith(["s.t"]);
+  await run("CREATE TABLE s.t AS SELECT int(id) AS id FROM range(3)");
+  await run("DELETE FROM s.t WHERE t.id = 1");
+  expect(await column("SELECT t.id FROM s.t ORDER BY 1")).toEqual([0, 2]);
 });

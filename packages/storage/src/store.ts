@@ -73,7 +73,7 @@ export interface Store {
   /** Missing keys are not an error. */
   delete(keys: readonly string[], options?: CallOptions): Promise<void>;
   /** Removes the empty folders below `prefix`, in a store where a folder outlives its files. */
-  removeEmptyFolders?(prefix: string, isMeant: (folder: string) => boolean): Promise<void>;
+  removeEmptyFolders?(prefix: string, shouldRemove: (folder: string) => boolean): Promise<void>;
 }
 
 export interface ListableStore extends Store {

@@ -29,7 +29,7 @@ describe.each([
 test("the contract fails a store that overwrites", async () => {
   const store = new MemoryStore();
   store.putIfAbsent = (key, bytes) => store.put(key, bytes).then(() => true);
-  const race = storeContract().find(({ name }) => name.startsWith("O1"));
+  const race = storeContract().find(({ name }) => name.includes("lets exactly one"));
   await expect(race.run({ store, key: "t" })).rejects.toThrow("winners");
 });
 

@@ -133,7 +133,7 @@ async function openLocation(
   }
   const isLocal = !isUrl(location) || parseLocation(location).scheme === "file";
   if (!isLocal) return typeof place === "string" ? openStore(place, storage) : place.openStore(storage, { signal });
-  // Whoever opens a name cannot know where it leads, so their settings are for the clouds.
+  // With a catalog's name, `storage` holds a cloud's settings, which do not apply if the table turns out to be local.
   const settings = typeof place === "string" ? storage : undefined;
   return openStore(location, { allocate: kernels.allocate, ...settings, ...(fsync === undefined ? {} : { fsync }) });
 }

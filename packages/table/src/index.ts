@@ -45,6 +45,7 @@ export type { AddColumnsOptions, ColumnChanges, DropOptions } from "./operations
 export type { AppendOptions } from "./operations/append.ts";
 export type { ChangeFeed, ChangesOptions, CommitChanges } from "./operations/changes/change-feed.ts";
 export type { CloneOptions } from "./operations/clone.ts";
+export { summarizeCommit } from "./operations/commit-summary.ts";
 export type { ConvertToDeltaOptions } from "./operations/convert/convert.ts";
 export type { CreateOptions } from "./operations/create.ts";
 export type { DeleteOptions } from "./operations/delete.ts";

@@ -202,3 +202,10 @@ describe("clone", () => {
     await expect(ids(await openTable("far", { storage }))).rejects.toEqual(failure("PATH_OUTSIDE_TABLE"));
   });
 });
+
+test("a clone's own clone goes to the path that is named, and not to a key in the first one's bucket", async () => {
+  const table = await createTable("memory://clones-of-clones/t", { data: [{ id: 1 }] });
+  const place = scratchFolder();
+  await (await table.clone("memory://clones-of-clones/first")).clone(place, { fsync: false });
+  expect((await (await openTable(place)).snapshot()).version).toBe(0);
+});

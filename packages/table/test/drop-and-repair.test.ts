@@ -116,3 +116,19 @@ test("upkeep that a catalog keeps for itself is refused when asked for, and skip
   ])
     await expect(table[call]()).rejects.toEqual(failure("UPKEEP_FORBIDDEN", { upkeep }));
 });
+
+test("a file that states no count is not given one of zero when its lost vector is dropped", async () => {
+  const { table, store, keys, actions, writeCommit, open } = await memoryTable({
+    schema: "id int",
+    data,
+    properties: VECTORS,
+  });
+  await table.delete({ where: "id = 1" });
+  await writeCommit(
+    1,
+    (await actions(1)).map(({ add, ...rest }) => (add ? { add: { ...add, stats: undefined } } : rest)),
+  );
+  await store.delete((await keys()).filter((key) => /deletion_vector|\.crc$/.test(key)));
+  await (await open()).repair({ lostVectors: "keepRows" });
+  expect([await (await open()).count(), await ids(await open())]).toEqual([4, [0, 1, 2, 3]]);
+});

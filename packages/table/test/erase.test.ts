@@ -211,3 +211,15 @@ describe("rivals", () => {
     },
   );
 });
+
+test("a store that cannot list is refused before anything is committed", async () => {
+  const { store, open } = await memoryTable({ ...DEFINITION, data: [secret(1)] });
+  const unlisted = new Proxy(store, {
+    get: (target, name) => (name === "list" ? undefined : (target[name]?.bind?.(target) ?? target[name])),
+  });
+  const table = await open({ storage: unlisted });
+  await expect(table.erase({ where, confirm: true })).rejects.toEqual(
+    failure("UNSUPPORTED_FEATURE", { feature: "listing" }),
+  );
+  expect((await table.snapshot()).version).toBe(0);
+});

@@ -132,4 +132,9 @@ test("S8: a collated column reads, but is not compared by its bytes", async () =
     await expect(made.table.count({ where })).rejects.toEqual(
       failure("UNSUPPORTED_FEATURE", { feature: "collations" }),
     );
+  const { table: copy } = await memoryTable({ data: made.table.scan() });
+  const upsert = { on: "target.name = source.name", whenNotMatched: [{ insert: "*" }] };
+  await expect(copy.merge([{ ...rows[0], name: "ada" }], upsert)).rejects.toEqual(
+    failure("UNSUPPORTED_FEATURE", { feature: "collations" }),
+  );
 });

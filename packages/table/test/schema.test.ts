@@ -167,3 +167,8 @@ test.each(["a array<varchar(3)>", "a map<char(2), int>"])("%s is refused with th
   const message = expect.stringContaining("only for a column or a struct's field");
   await expect(memoryTable({ schema })).rejects.toEqual(failure("INVALID_SCHEMA", { message }));
 });
+
+test("a default for a column that is not there names the column", async () => {
+  const { table } = await memoryTable({ schema: "id int" });
+  await expect(table.alterColumn("typo", { default: "1" })).rejects.toEqual(failure("UNKNOWN_COLUMN"));
+});

@@ -353,3 +353,17 @@ describe("with a key", () => {
     expect(bad).toEqual([expect.stringContaining("unit"), expect.stringContaining("REPLICA IDENTITY")]);
   });
 });
+
+test("an event with two spellings of one column is a bad row, and the others are written", async () => {
+  const { table } = await memoryTable({ schema: "id int, ab int" });
+  const bad = [];
+  const writer = table.writer({ onBadRow: (row) => bad.push(row) });
+  for (const event of [
+    { id: 1, AB: 1 },
+    { id: 2, AB: 1, Ab: 2 },
+    { id: 3, Ab: 3 },
+  ])
+    await writer.write(event);
+  await writer.close();
+  expect([bad, await ids(table)]).toEqual([[{ id: 2, AB: 1, Ab: 2 }], [1, 3]]);
+});

@@ -69,7 +69,10 @@ export class GlueCatalog implements Catalog {
       const message = `The Glue database ${DatabaseName} has no location of its own, so ${target.name} needs one.`;
       throw new VarveError("INVALID_OPTION", message, { option: "location" });
     }
+    const place = location ?? `${folder}/${encodeURIComponent(Name)}`;
+    let registered = place;
     const register = async (url: string, { config }: Definition): Promise<void> => {
+      registered = url;
       const body = { DatabaseName, TableInput: tableInput({ Name }, url, config) };
       await this.#call("CreateTable", body, { purpose: `create ${target.name}` }).catch(async (error: unknown) => {
         if (!isRefusal(error, "AlreadyExistsException")) throw error;
@@ -77,7 +80,7 @@ export class GlueCatalog implements Catalog {
         if (locationOf((await this.#get(target, undefined)) ?? {}) !== url) throw nameTaken(target.name, error);
       });
     };
-    return { ...this.#entry(target, location ?? `${folder}/${encodeURIComponent(Name)}`), register };
+    return { ...this.#entry(target, place, () => registered), register };
   }
 
   async list(parent: string, { signal }: CallOptions = {}): Promise<Listed[]> {
@@ -99,13 +102,18 @@ export class GlueCatalog implements Catalog {
   async drop(name: string, { signal }: CallOptions = {}): Promise<boolean> {
     const { DatabaseName, Name } = targetOf(name);
     const entry = await this.find(name, { signal });
+    if (entry && !entry.isDelta) {
+      const message = `Glue does not call ${entry.name} a Delta table, so it is left alone. Drop it in Glue.`;
+      throw new VarveError("UNSUPPORTED_FEATURE", message, { feature: "other formats" });
+    }
     // Once only: a repeat could drop a table that has taken the name since.
     if (entry)
       await this.#call("DeleteTable", { DatabaseName, Name }, { purpose: `drop ${entry.name}`, signal, isOnce: true });
     return entry !== undefined;
   }
 
-  #entry(target: Target, location: string): CatalogEntry {
+  /** `registered` gives the location as Glue has it: a path on disk is registered as a URL. */
+  #entry(target: Target, location: string, registered = (): string => location): CatalogEntry {
     return {
       name: target.name,
       location,
@@ -117,12 +125,11 @@ export class GlueCatalog implements Catalog {
         const old = await this.#get(target, undefined);
         if (old === undefined || formatOf(old) !== "DELTA" || !holdsColumns(old)) return;
         const place = (url: string | undefined): string | undefined => url?.replace(/^s3a:/, "s3:").replace(/\/+$/, "");
-        const found = place(locationOf(old));
-        // The name may have gone to another table since. A path on disk was registered as a URL.
-        if (found !== place(location) && !found?.startsWith("file:")) return;
+        // The name may have gone to another table since.
+        if (place(locationOf(old)) !== place(registered())) return;
         const body = {
           DatabaseName: target.DatabaseName,
-          TableInput: tableInput(old, location, config),
+          TableInput: tableInput(old, registered(), config),
           VersionId: old.VersionId,
         };
         await this.#call("UpdateTable", body, { purpose: `update ${target.name}` });

@@ -94,8 +94,8 @@ function withVariables(settings: UnitySettings): UnitySettings & { readonly url:
   }
   const url = baseUrl("url", settings.url ?? host!);
   const hasOwn = (settings.token ?? settings.clientId ?? settings.clientSecret) !== undefined;
-  // What the environment holds for one server is never sent to another.
-  if (hasOwn || (host !== undefined && baseUrl("DATABRICKS_HOST", host) !== url)) return { ...settings, url };
+  // A secret in the environment goes only to the server that the environment names.
+  if (hasOwn || host === undefined || baseUrl("DATABRICKS_HOST", host) !== url) return { ...settings, url };
   const token = variables("DATABRICKS_TOKEN");
   if (token !== undefined) return { ...settings, url, token };
   return {

@@ -1,5 +1,5 @@
 import { batchFromRows, parseSchema } from "@varve/columnar";
-import type { HistoryEntry } from "@varve/table";
+import { type HistoryEntry, summarizeCommit } from "@varve/table";
 import { Grid } from "../output/grid.ts";
 import { formatJson, printJson } from "../output/report.ts";
 import { type FormatFlags, printRows } from "../output/rows.ts";
@@ -13,27 +13,8 @@ interface HistoryFlags extends TableFlags, FormatFlags {
 const COLUMNS =
   "version long, timestamp timestamp, operation string, operationParameters string, operationMetrics string, userMetadata string, engineInfo string";
 
-/** The metrics and parameters that say most in a few words. */
-const HIGHLIGHTS = {
-  numOutputRows: "written",
-  numTargetRowsInserted: "inserted",
-  numUpdatedRows: "updated",
-  numTargetRowsUpdated: "updated",
-  numDeletedRows: "deleted",
-  numTargetRowsDeleted: "deleted",
-};
-
 function textOf(value: unknown): string | null {
   return value === undefined || value === null ? null : typeof value === "string" ? value : formatJson(value);
-}
-
-function rowsChanged({ operation, operationMetrics }: HistoryEntry): string {
-  return Object.entries(HIGHLIGHTS)
-    .filter(
-      ([metric]) => Number(operationMetrics?.[metric]) > 0 && !(metric === "numOutputRows" && operation === "MERGE"),
-    )
-    .map(([metric, verb]) => `${operationMetrics![metric]} ${verb}`)
-    .join(", ");
 }
 
 function details({ operationParameters, userMetadata }: HistoryEntry): string {
@@ -63,7 +44,7 @@ export async function history(terminal: Terminal, location: string, flags: Histo
         String(entry.version),
         entry.timestamp,
         textOf(entry.operation),
-        rowsChanged(entry),
+        summarizeCommit(entry),
         details(entry),
       ]),
     );

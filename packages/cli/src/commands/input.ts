@@ -5,6 +5,7 @@ import { chooseKernels } from "@varve/table";
 import { storageFor } from "../credentials.ts";
 import type { Terminal } from "../output/terminal.ts";
 import { UsageError } from "../usage-error.ts";
+import { nativeMode } from "./open.ts";
 
 export interface InputFlags extends Spelling {
   readonly types?: string;
@@ -24,7 +25,7 @@ export async function withInput<Result>(
     ...flags,
     ...columns,
     types: flags.types === undefined ? undefined : parseSchema(flags.types),
-    kernels: chooseKernels({}),
+    kernels: chooseKernels({ native: nativeMode(terminal) }),
     stdin: files.includes("-") ? io.stdin : undefined,
     storageFor: (location) => storageFor(location, io.env),
     signal,

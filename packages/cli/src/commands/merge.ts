@@ -1,6 +1,6 @@
 import { hasCode, VarveError } from "@varve/base";
-import { findField, formatPath, type Schema } from "@varve/columnar";
-import { sql, tokenize } from "@varve/expressions";
+import { type ColumnPath, findField, formatPath, type Schema } from "@varve/columnar";
+import { mapColumns, sql } from "@varve/expressions";
 import type { MergeOptions, SetClause } from "@varve/table";
 import { printCommit } from "../output/report.ts";
 import type { Terminal } from "../output/terminal.ts";
@@ -19,9 +19,14 @@ interface MergeFlags extends CommitFlags, InputFlags, FilterFlags {
 
 /** A column that the table lacks is lost by a merge, which is right only for one that a condition uses. */
 function checkColumns(source: Schema, target: Schema, flags: MergeFlags): void {
-  const conditions = [flags.on, flags.updateWhere ?? "", flags.deleteWhere ?? ""];
-  const words = new Set(conditions.flatMap((text) => tokenize(text).map((token) => token.text.toLowerCase())));
-  const extra = source.fields.find(({ name }) => findField(target.fields, name) < 0 && !words.has(name.toLowerCase()));
+  const used = new Set<string>();
+  const note = (path: ColumnPath): ColumnPath => {
+    used.add(path[path.length > 1 && /^(source|target)$/i.test(path[0]!) ? 1 : 0]!.toLowerCase());
+    return path;
+  };
+  for (const text of [flags.on, flags.updateWhere, flags.deleteWhere])
+    if (text) mapColumns(withParams(text, flags), note);
+  const extra = source.fields.find(({ name }) => findField(target.fields, name) < 0 && !used.has(name.toLowerCase()));
   if (extra && !flags.mergeSchema) {
     const message = `The table has no column ${extra.name}. Give --merge-schema to add it, or --ignore-extra-columns to leave it out.`;
     throw new VarveError("UNKNOWN_COLUMN", message, { column: extra.name });

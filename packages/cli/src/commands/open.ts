@@ -77,7 +77,7 @@ export function withParams(text: string, { param }: FilterFlags): Expression {
   return parseExpression(text, { parameters: new Map(param) });
 }
 
-/** The library takes `where: undefined` for a slip, so an absent flag must be an absent option. */
+/** The library refuses `where: undefined`, so an absent flag leaves the key out. */
 export function whereOption(flags: FilterFlags): { where?: Expression } {
   return flags.where === undefined ? {} : { where: withParams(flags.where, flags) };
 }

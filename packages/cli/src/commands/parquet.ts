@@ -27,7 +27,7 @@ interface ChunkDetail {
   readonly max: string | null;
 }
 
-/** Writers keep whole schemas in there. */
+/** A value of the metadata is cut to this length, since some hold a whole schema. */
 const SHOWN_METADATA_LENGTH = 80;
 
 export async function withParquet(
@@ -39,7 +39,7 @@ export async function withParquet(
   const stdin = name === "-" ? io.stdin : undefined;
   const input = await openInput(name, { stdin, signal, storageFor: (location) => storageFor(location, io.env) });
   try {
-    await use(await openParquetInput(input, signal), input.length);
+    await use(await openParquetInput(input, { signal }), input.length);
   } finally {
     await input.close();
   }

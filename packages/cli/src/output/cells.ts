@@ -6,6 +6,7 @@ import {
   columnToValues,
   type DataType,
   isValid,
+  shortestFloat,
   sliceColumn,
   variantToJson,
 } from "@varve/columnar";
@@ -19,15 +20,6 @@ export function isNumeric({ kind }: DataType): boolean {
 /** Types whose text is JSON in every format. */
 function isComposite({ kind }: DataType): boolean {
   return kind === "list" || kind === "map" || kind === "struct" || kind === "variant" || kind === "interval";
-}
-
-/** The fewest digits that read back as the same float: 0.1, not 0.10000000149011612. */
-function shortestFloat(value: number): number {
-  for (let digits = 1; digits < 9; digits++) {
-    const rounded = Number(value.toPrecision(digits));
-    if (Math.fround(rounded) === value) return rounded;
-  }
-  return Number(value.toPrecision(9));
 }
 
 function scalarText(column: Column): Cells {

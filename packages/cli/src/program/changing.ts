@@ -18,8 +18,8 @@ export const CHANGING_COMMANDS: readonly Definition[] = [
                 .choices(["append", "overwrite"])
                 .default("append"),
             )
-            .option("--where <sql>", "with overwrite: replace only the rows that match", parse.once)
-            .option("--schema <ddl>", "the columns, as in 'id long not null, name string'")
+            .option("--where <sql>", "with overwrite: replace only the rows that match", parse.condition)
+            .option("--schema <ddl>", "the columns, as in 'id long not null, name string'", parse.once)
             .option("--merge-schema", "add columns that the table lacks")
             .addOption(
               new Option("--overwrite-schema", "with overwrite: replace the columns too").conflicts([
@@ -46,7 +46,7 @@ export const CHANGING_COMMANDS: readonly Definition[] = [
     usage: "delete <table>",
     summary: "Delete the rows that match",
     flags: (command) =>
-      commitFlags(dryRunFlag(command).requiredOption("--where <sql>", "which rows; true means all", parse.once)),
+      commitFlags(dryRunFlag(command).requiredOption("--where <sql>", "which rows; true means all", parse.condition)),
     examples: [`delete ./orders --where "day < '2020-01-01'"`],
     load: async () => (await import("../commands/edit.ts")).deleteRows,
   },
@@ -57,7 +57,7 @@ export const CHANGING_COMMANDS: readonly Definition[] = [
       commitFlags(
         dryRunFlag(command)
           .requiredOption("--set <column=sql>", "a column's new value; repeatable", parse.pairs)
-          .requiredOption("--where <sql>", "which rows; true means all", parse.once),
+          .requiredOption("--where <sql>", "which rows; true means all", parse.condition),
       ),
     examples: [
       `update ./orders --set "total = total * 1.1" --set "city = 'Oslo'" --where "id = 7"`,
@@ -73,12 +73,12 @@ export const CHANGING_COMMANDS: readonly Definition[] = [
       inputFlags(
         commitFlags(
           dryRunFlag(command)
-            .requiredOption("--on <sql>", "when two rows match", parse.once)
-            .option("--update-where <sql>", "update a match only if this holds", parse.once)
+            .requiredOption("--on <sql>", "when two rows match", parse.condition)
+            .option("--update-where <sql>", "update a match only if this holds", parse.condition)
             .option(
               "--delete-where <sql>",
               "delete a match if this holds; it may name only the source's columns",
-              parse.once,
+              parse.condition,
             )
             .option("--partial", "set only the columns that the file has")
             .option("--merge-schema", "add columns that the table lacks"),

@@ -11,7 +11,7 @@ export const READING_COMMANDS: readonly Definition[] = [
       formatFlags(
         versionFlags(command)
           .option("--columns <a,b>", "only these columns", parse.names)
-          .option("--where <sql>", "only the rows that match", parse.once)
+          .option("--where <sql>", "only the rows that match", parse.condition)
           .option("--order-by <a,b desc>", "the first rows in this order; needs --limit", parse.names)
           .option("--limit <n>", "at most this many rows", parse.wholeNumber)
           .option("--offset <n>", "after this many rows", parse.wholeNumber)
@@ -60,7 +60,7 @@ export const READING_COMMANDS: readonly Definition[] = [
     summary: "List the data files",
     flags: (command) =>
       formatFlags(
-        versionFlags(command).option("--where <sql>", "only the files that may hold matching rows", parse.once),
+        versionFlags(command).option("--where <sql>", "only the files that may hold matching rows", parse.condition),
       ),
     examples: [`files ./orders --where "day = '2026-03-01'"`],
     load: async () => (await import("../commands/files.ts")).files,
@@ -69,7 +69,7 @@ export const READING_COMMANDS: readonly Definition[] = [
     usage: "partitions <table>",
     summary: "List the partitions, with their sizes",
     flags: (command) =>
-      formatFlags(versionFlags(command).option("--where <sql>", "only the partitions that match", parse.once)),
+      formatFlags(versionFlags(command).option("--where <sql>", "only the partitions that match", parse.condition)),
     examples: [`partitions ./orders --where "day >= '2026-03-01'"`],
     load: async () => (await import("../commands/files.ts")).partitions,
   },
@@ -87,7 +87,7 @@ export const READING_COMMANDS: readonly Definition[] = [
           .option("--interval <time>", "how often to look for them (default: 1s)", parse.duration)
           .option("--derive", "where the change feed is off, work the changes out from files")
           .option("--columns <a,b>", "only these columns", parse.names)
-          .option("--where <sql>", "only the rows that match", parse.once),
+          .option("--where <sql>", "only the rows that match", parse.condition),
       ),
     examples: ["changes ./orders --from 10 --to 20", "changes ./orders --from 21 --follow --format ndjson"],
     load: async () => (await import("../commands/changes.ts")).changes,

@@ -25,7 +25,7 @@ export const UPKEEP_COMMANDS: readonly Definition[] = [
           )
           .option("--sort-by <a,b>", "sort rows by these in turn", parse.names)
           .option("--target-size <bytes>", "the size of data files, such as 64MB", parse.byteSize)
-          .option("--where <sql>", "only the partitions that match", parse.once)
+          .option("--where <sql>", "only the partitions that match", parse.condition)
           .option("--purge", "rewrite every file that holds a deleted row or a dropped column")
           .option("--mend-statistics", "read every row, and rewrite each file whose statistics are wrong")
           .option("--full", "cluster the whole table again"),
@@ -69,7 +69,7 @@ export const UPKEEP_COMMANDS: readonly Definition[] = [
     flags: (command) =>
       jsonFlag(
         dryRunFlag(command)
-          .requiredOption("--where <sql>", "which rows", parse.once)
+          .requiredOption("--where <sql>", "which rows", parse.condition)
           .option("--confirm", "give up the table's history without being asked"),
       ),
     examples: [`erase ./users --where "id = :id" --param id=7 --dry-run`],

@@ -1,6 +1,7 @@
 import { floorDiv, formatDate, formatTime, formatTimestamp, TICKS_PER_SECOND } from "../calendar.ts";
 import { binaryValue, type Convert, checkConvert, uuidValue } from "../convert.ts";
 import { formatDecimal } from "../decimal.ts";
+import { shortestFloat } from "../floats.ts";
 import { decodeUtf8 } from "../utf8.ts";
 import { damaged, MAX_DECIMAL_DIGITS, type Primitive } from "./format.ts";
 import { VariantMetadata } from "./metadata.ts";
@@ -85,15 +86,6 @@ export function decodeVariant(metadata: Uint8Array, value: Uint8Array, convert: 
     array: (elements) => elements,
     object: (fields) => Object.fromEntries(fields),
   });
-}
-
-/** The fewest digits that read back as the same 32-bit float. */
-function shortestFloat(value: number): number {
-  for (let digits = 1; digits < 9; digits++) {
-    const rounded = Number(value.toPrecision(digits));
-    if (Math.fround(rounded) === value) return rounded;
-  }
-  return Number(value.toPrecision(9));
 }
 
 /** JSON text in which longs and decimals keep every digit. What JSON lacks is a string, and binary is base64. */

@@ -21,6 +21,7 @@ import {
   parseTimestamp,
   rescaleDecimal,
   setBit,
+  shortestFloat,
   valueAt,
 } from "@varve/columnar";
 import { corruptLog } from "../errors.ts";
@@ -142,11 +143,7 @@ export function parsePartitionValues(
 function formatFloat(value: number, single: boolean): string {
   if (!Number.isFinite(value)) return String(value);
   if (value === 0) return Object.is(value, -0) ? "-0.0" : "0.0";
-  let shortest = value;
-  for (let digits = 1; single && digits <= 9; digits++) {
-    shortest = Number(value.toPrecision(digits));
-    if (Math.fround(shortest) === value) break;
-  }
+  const shortest = single ? shortestFloat(value) : value;
   const plain = Math.abs(shortest) >= 1e-3 && Math.abs(shortest) < 1e7;
   const [digits = "", exponent] = (plain ? String(shortest) : shortest.toExponential()).split("e");
   return `${digits}${digits.includes(".") ? "" : ".0"}${exponent === undefined ? "" : `E${Number(exponent)}`}`;

@@ -31,7 +31,7 @@ import {
 export interface Dependents {
   /** The columns that a Spark SQL expression refers to. */
   readonly columnsIn: (expression: string) => readonly ColumnPath[];
-  /** The table's clustering columns. Only `dropColumn` needs them. */
+  /** The table's clustering columns. `dropColumn` and `overwriteSchema` need them. */
   readonly clusteringColumns?: readonly ColumnPath[] | undefined;
 }
 

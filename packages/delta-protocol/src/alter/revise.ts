@@ -1,4 +1,4 @@
-import { type ColumnPath, type Field, findField, formatType, type Schema } from "@varve/columnar";
+import { type ColumnPath, type Field, findField, formatPath, formatType, type Schema } from "@varve/columnar";
 import { toJson } from "../actions/json.ts";
 import { isPartitionType } from "../actions/partition-values.ts";
 import type { Action, MetaData, Protocol } from "../actions/types.ts";
@@ -71,7 +71,7 @@ function checkPartitioning({ schema, partitionColumns }: Revision): string[] {
 function checkColumnRules({ schema, configuration, partitionColumns }: Revision): void {
   const rules = [FIELD_KEYS.generation, FIELD_KEYS.identityStart, FIELD_KEYS.default];
   for (const { field, path } of allFields(schema)) {
-    const column = path.join(".");
+    const column = formatPath(path);
     const count = rules.filter((key) => field.metadata?.has(key)).length;
     if (count > (path.length === 1 ? 1 : 0)) {
       throw invalidSchema(

@@ -1,4 +1,4 @@
-import { type DataType, encodeUtf8, type Field, isFloat, isJsonObject } from "@varve/columnar";
+import { type DataType, decimalBytes, encodeUtf8, type Field, isFloat, isJsonObject } from "@varve/columnar";
 import { parseDeltaType } from "../schema/json.ts";
 import { typeChangesOf } from "../schema/widening.ts";
 import type { Side } from "./bound-builder.ts";
@@ -18,7 +18,7 @@ export function endOfTruePrefix(data: Uint8Array, start: number, end: number): n
 /** The bits by which a decimal of this precision, stored in the fewest bytes, falls short of 16 of them. */
 function missingBits(type: DataType): bigint[] {
   if (type.kind !== "decimal" || type.precision <= 18) return [];
-  const bytes = Math.ceil((type.precision * Math.log2(10) + 1) / 8);
+  const bytes = decimalBytes(type.precision);
   return bytes < 16 ? [BigInt(8 * (16 - bytes))] : [];
 }
 

@@ -1,31 +1,10 @@
 import { hasCode } from "@varve/base";
 import { decodePath, FileBatch, recordCountOf, TableConfig } from "@varve/delta-protocol";
-import type { HistoryEntry, Table } from "@varve/table";
+import { summarizeCommit, type Table } from "@varve/table";
 import type { Changes, Source, View } from "../contract.ts";
 import { firstRows, MAX_ROWS, viewOf } from "./shown.ts";
 
 const MAX_COMMITS = 200;
-
-/** Spark's names for what a commit did to rows, and delta-rs's. */
-const VERBS = [
-  ["inserted", "numTargetRowsInserted", "num_target_rows_inserted"],
-  ["updated", "numUpdatedRows", "numTargetRowsUpdated", "num_updated_rows", "num_target_rows_updated"],
-  ["deleted", "numDeletedRows", "numTargetRowsDeleted", "num_deleted_rows", "num_target_rows_deleted"],
-] as const;
-
-function summaryOf({ operation, operationMetrics: metrics = {} }: HistoryEntry): string {
-  const countOf = (...names: string[]): number =>
-    Number(names.map((name) => metrics[name]).find((value) => value !== undefined) ?? 0);
-  const written = operation === "MERGE" ? 0 : countOf("numOutputRows", "num_added_rows");
-  const rows = [["written", written] as const, ...VERBS.map(([verb, ...names]) => [verb, countOf(...names)] as const)]
-    .filter(([, count]) => count > 0)
-    .map(([verb, count]) => `${count.toLocaleString("en")} ${verb}`);
-  const [removed, added] = [
-    countOf("numRemovedFiles", "numFilesRemoved"),
-    countOf("numAddedFiles", "numFilesAdded", "numRestoredFiles"),
-  ];
-  return rows.join(", ") || (removed + added > 0 ? `files: ${removed} removed, ${added} added` : "");
-}
 
 async function changesOf(table: Table, version: number, signal: AbortSignal): Promise<Changes> {
   const { version: latest } = await table.snapshot({ signal });
@@ -62,7 +41,7 @@ export function tableSource(table: Table): Source {
       );
       const commits = history.map((entry) => {
         const { version, operation = "Commit", timestamp } = entry;
-        return { version, operation: String(operation), timestamp, summary: summaryOf(entry) };
+        return { version, operation: String(operation), timestamp, summary: summarizeCommit(entry) };
       });
       return { location: table.catalogName ?? table.location, kind: "table", commits };
     },

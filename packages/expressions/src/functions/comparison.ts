@@ -25,12 +25,12 @@ import { leastCommonType } from "../coerce.ts";
 import { COMPARISONS, compareColumns, EQUAL } from "../compare-kernels.ts";
 import { mismatch } from "../errors.ts";
 import {
+  type ColumnFunction,
   type Context,
   constantColumn,
   type Definition,
   type Definitions,
   eager,
-  type Kernel,
   type Node,
   runsAs,
   shared,
@@ -119,7 +119,7 @@ function nullSafeEqual(args: Node[], context: Context): Node {
 
 export function isNull(operand: Node, wanted: boolean): Node {
   const name = wanted ? "isnull" : "isnotnull";
-  const kernel: Kernel = ([column], { length }) => {
+  const kernel: ColumnFunction = ([column], { length }) => {
     const valid = validBits(column!, length) ?? newBitmap(length, true);
     return booleanColumn(wanted ? notBits(valid, length) : valid, length);
   };

@@ -3,11 +3,11 @@ import { BytesBuilder, bytesColumn, type Column, fixedColumn } from "@varve/colu
 import { coerce } from "../coerce.ts";
 import {
   byValue,
+  type ColumnFunction,
   type Context,
   constant,
   type Definition,
   type Definitions,
-  type Kernel,
   type Node,
   runsAs,
   scalar,
@@ -42,7 +42,7 @@ function skipCharacters(data: Uint8Array, start: number, end: number, count: num
 
 /** With no `perByte`, strings count characters. */
 function lengthIn(name: string, perByte?: number): Definition {
-  const kernel: Kernel = ([column], { length, live }) => {
+  const kernel: ColumnFunction = ([column], { length, live }) => {
     const { data, offsets, type } = plainBytes(column!);
     const [mask, out, inCharacters] = [rowMask(column!), new Int32Array(length), !perByte && type.kind === "string"];
     for (let row = 0; row < length; row++) {
@@ -142,7 +142,8 @@ function changeAsciiCase(column: Column, isUpper: boolean, { length, live }: Row
 
 export function changeCase(name: "upper" | "lower", operand: Node): Node {
   const general = byValue(STRING, (text: string) => (name === "upper" ? text.toUpperCase() : text.toLowerCase()));
-  const kernel: Kernel = (args, rows) => changeAsciiCase(args[0]!, name === "upper", rows) ?? general(args, rows);
+  const kernel: ColumnFunction = (args, rows) =>
+    changeAsciiCase(args[0]!, name === "upper", rows) ?? general(args, rows);
   return strict(name, STRING, [operand], kernel, runsAs(name));
 }
 

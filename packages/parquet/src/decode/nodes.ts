@@ -4,6 +4,7 @@ import { corrupt } from "../errors.ts";
 import { Scratch, viewOf } from "../scratch.ts";
 import type { Budget } from "./values.ts";
 
+const TOP_BITS = 0x80808080 | 0;
 const slotScratch = /* @__PURE__ */ new Scratch();
 
 /** The levels of a chunk's entries. An array is null when its greatest level is 0. */
@@ -74,14 +75,20 @@ function slotLevels(definitions: Uint8Array, repetitions: Uint8Array, count: num
   return slots.subarray(0, length);
 }
 
-/** Compares four levels at once. They are below 128, so a sum's top bit answers, and a product gathers those bits. */
+/** The top bit of each byte says whether it is at least the same byte of `least`. */
+function atLeast(levels: number, least: number): number {
+  const byLowBits = ((levels | TOP_BITS) - (least & ~TOP_BITS)) | 0;
+  return ((levels & ~least) | (~(levels ^ least) & byLowBits)) & TOP_BITS;
+}
+
+/** Compares four levels at once, and a product gathers the answers. */
 function markAtLeast(levels: Uint8Array, least: number, bits: Uint8Array): void {
   const view = viewOf(levels);
-  const bias = Math.imul(128 - least, 0x01010101);
+  const leastOfEach = Math.imul(least, 0x01010101);
   const whole = levels.length >>> 3;
   for (let byte = 0; byte < whole; byte++) {
-    const low = ((view.getInt32(8 * byte, true) + bias) >>> 7) & 0x01010101;
-    const high = ((view.getInt32(8 * byte + 4, true) + bias) >>> 3) & 0x10101010;
+    const low = atLeast(view.getInt32(8 * byte, true), leastOfEach) >>> 7;
+    const high = atLeast(view.getInt32(8 * byte + 4, true), leastOfEach) >>> 3;
     bits[byte] = Math.imul(low | high, 0x01020408) >>> 24;
   }
   for (let i = 8 * whole; i < levels.length; i++) if (levels[i]! >= least) bits[whole]! |= 1 << (i & 7);

@@ -38,9 +38,7 @@ export function* pagesOf(bytes: Uint8Array): Generator<Page> {
 export function openPage(page: Page, skip: number, request: DecodeRequest, decompress: Decompress): Uint8Array {
   const { header, body } = page;
   if (header.uncompressedPageSize > request.maxPageBytes) throw overLimit("a page", "pageBytes", request.maxPageBytes);
-  if (request.verifyChecksums && header.crc !== undefined && crc32(body) !== header.crc >>> 0) {
-    throw corrupt("a page does not match its checksum");
-  }
+  if (request.verifyChecksums) verifyPage(page);
   const length = header.uncompressedPageSize - skip;
   if (skip > body.length || length < 0) throw corrupt("a page's levels run past its end");
   const stored = body.subarray(skip);
@@ -56,4 +54,8 @@ export function openPage(page: Page, skip: number, request: DecodeRequest, decom
   if (bytes.length !== length) throw corrupt(`a page holds ${bytes.length} bytes where its header says ${length}`);
   // Hot loops must see one kind of array, and Node's codecs return a Buffer.
   return new Uint8Array(bytes.buffer, bytes.byteOffset, length);
+}
+
+export function verifyPage({ header, body }: Page): void {
+  if (header.crc !== undefined && crc32(body) !== header.crc >>> 0) throw corrupt("a page does not match its checksum");
 }

@@ -7,20 +7,25 @@ export async function urlSource(
   name: string,
   signal: AbortSignal | undefined,
 ): Promise<ByteSource | Uint8Array> {
-  const failed = (reason: string, cause?: unknown): VarveError =>
-    new VarveError("STORAGE_FAILED", `${name} could not be read: ${reason}.`, { cause });
+  const failed = (reason: string, code: "STORAGE_FAILED" | "ACCESS_DENIED" = "STORAGE_FAILED"): VarveError =>
+    new VarveError(code, `${name} could not be read: ${reason}.`);
   const ask = async (method: string, range: string | undefined, own: AbortSignal | undefined): Promise<Response> => {
     const headers = new Headers((place as Request).headers);
     if (range) headers.set("Range", `bytes=${range}`);
     const response = await fetch(place, { method, headers, signal: own ?? null }).catch((cause: unknown) => {
       own?.throwIfAborted();
-      throw failed("there was no answer, or in a browser the server does not allow CORS", (cause as Error).cause);
+      // The cause itself may quote the URL, whose query may be a secret.
+      const code = ((cause as Error).cause as { code?: unknown } | undefined)?.code;
+      throw failed(`there was no answer${code ? ` (${code})` : ""}, or in a browser the server does not allow CORS`);
     });
     if (response.ok) return response;
     await response.body?.cancel();
     throw response.status === 404
       ? new VarveError("NOT_FOUND", `There is no file at ${name}.`)
-      : failed(`the server answered ${response.status}`);
+      : failed(
+          `the server answered ${response.status}`,
+          [401, 403].includes(response.status) ? "ACCESS_DENIED" : undefined,
+        );
   };
   const first = await ask("GET", "0-0", signal);
   const body = new Uint8Array(await first.arrayBuffer());
@@ -45,7 +50,7 @@ export async function urlSource(
   };
 }
 
-/** Opens the file for each read, so that there is nothing to close. */
+/** Opens the file for each read, so that there is nothing to close. Kernels get no path, as they would not notice a change. */
 export async function pathSource(place: string): Promise<ByteSource> {
   const fs = globalThis.process?.getBuiltinModule?.("node:fs/promises");
   if (!fs || /^(?!file:)[a-z][\w+.-]+:\/\//i.test(place))
@@ -63,7 +68,6 @@ export async function pathSource(place: string): Promise<ByteSource> {
   if (!info?.isFile()) throw new VarveError("NOT_FOUND", `There is no file at ${path}${info ? ", but a folder" : ""}.`);
   return {
     length: info.size,
-    path,
     async read(offset, length) {
       const [handle, bytes] = [await fs.open(path), new Uint8Array(length)];
       try {

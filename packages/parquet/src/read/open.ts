@@ -1,6 +1,6 @@
 import { checkOptions } from "@varve/base";
 import { type Batch, formatPath } from "@varve/columnar";
-import { checkSignal, locate } from "../errors.ts";
+import { locate } from "../errors.ts";
 import { isBytes } from "../scratch.ts";
 import { bloomFilter } from "./bloom-filter.ts";
 import { pageBounds, rowGroupBounds } from "./bounds.ts";
@@ -39,7 +39,6 @@ function fileOf(file: JudgedFile): ParquetFile {
   const checkCall = (call: string, rowGroup: number, options: Abortable, ...more: readonly string[]): void => {
     checkOptions(call, options, [...more, "signal"]);
     checkRowGroup(rowGroup, rowGroups.length);
-    checkSignal(options.signal);
     options.signal?.throwIfAborted();
   };
   const checkSelection = (rowGroup: number, selection: Uint8Array | undefined): void => {
@@ -59,7 +58,7 @@ function fileOf(file: JudgedFile): ParquetFile {
     read(options = {}) {
       checkReadOptions(options, rowGroups.length);
       const nodes = project(tree.roots, options.columns);
-      return { [Symbol.asyncIterator]: () => streamBatches(file, rowGroups, nodes, options) };
+      return { [Symbol.asyncIterator]: () => streamBatches(file, nodes, options) };
     },
     async readRowGroup(index, options = {}) {
       checkCall("readRowGroup", index, options, "columns", "selection");
@@ -98,7 +97,6 @@ function fileOf(file: JudgedFile): ParquetFile {
     },
     async hasPageChecksums(options = {}) {
       checkOptions("hasPageChecksums", options, ["signal"]);
-      checkSignal(options.signal);
       try {
         return await startsWithChecksum(file, options.signal);
       } catch (error) {

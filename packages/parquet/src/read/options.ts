@@ -1,5 +1,4 @@
 import { checkOptions, VarveError } from "@varve/base";
-import { checkSignal } from "../errors.ts";
 import type { OpenOptions, ReadLimits, ReadOptions } from "./types.ts";
 
 export const OPEN_OPTIONS = [
@@ -50,7 +49,6 @@ export function limitsOf(given: Partial<ReadLimits> = {}): ReadLimits {
 
 export function checkOpenOptions(options: OpenOptions): void {
   checkOptions("openParquet", options, OPEN_OPTIONS);
-  checkSignal(options.signal);
   const { int96 = "micro", coalesceBytes = 0, verifyChecksums = true, codecs = {} } = options;
   demand(["micro", "exact", "nano"].includes(int96), "int96", '"micro", "exact" or "nano"');
   demand(isCount(coalesceBytes), "coalesceBytes", "a whole number of bytes");
@@ -68,7 +66,6 @@ export function checkRowGroup(index: number, count: number): void {
 
 export function checkReadOptions(options: ReadOptions, rowGroupCount: number): void {
   checkOptions("read", options, READ_OPTIONS);
-  checkSignal(options.signal);
   const { rowGroups = [], rows = [], rowNumbers = false } = options;
   demand(Array.isArray(rowGroups), "rowGroups", "an array of numbers");
   for (const index of rowGroups) checkRowGroup(index, rowGroupCount);

@@ -1,5 +1,5 @@
-import { crc32, settleAll } from "@varve/base";
-import { pagesOf } from "../decode/pages.ts";
+import { settleAll } from "@varve/base";
+import { pagesOf, verifyPage } from "../decode/pages.ts";
 import { corrupt } from "../errors.ts";
 import type { Statistics } from "../format/footer.ts";
 import type { RawChunk, RawField, StoredField } from "../raw-field.ts";
@@ -32,10 +32,9 @@ function rangesOf(file: JudgedFile, rowGroup: number, node: LeafNode): ByteRange
 function firstDataPage(file: JudgedFile, bytes: Uint8Array, valueCount: number): number {
   let offset = 0;
   let values = 0;
-  for (const { header, body, count, end } of pagesOf(bytes)) {
-    if (file.verifyChecksums && header.crc !== undefined && crc32(body) !== header.crc >>> 0) {
-      throw corrupt("a page does not match its checksum");
-    }
+  for (const page of pagesOf(bytes)) {
+    const { header, count, end } = page;
+    if (file.verifyChecksums) verifyPage(page);
     if (header.type === "DICTIONARY_PAGE") offset = end;
     else values += count;
   }

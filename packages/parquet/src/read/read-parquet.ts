@@ -24,7 +24,7 @@ export async function readParquet<Shape = Row>(
   const reading = { columns, rowGroups, rows, signal: open.signal };
   checkReadOptions(reading, file.rowGroups.length);
   const all: Shape[] = [];
-  for await (const batch of streamBatches(file, file.rowGroups, project(file.tree.roots, columns), reading)) {
+  for await (const batch of streamBatches(file, project(file.tree.roots, columns), reading)) {
     for (const row of rowsOf<Shape>(batch, convert)) all.push(row);
   }
   return all;

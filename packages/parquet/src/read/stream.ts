@@ -46,10 +46,10 @@ async function* drain({ group, selection, batches, first }: Pending, numbered: b
 /** Yields row groups in order, with the next one under way. Leaving early stops that one and waits for it. */
 export async function* streamBatches(
   file: FileContext,
-  groups: readonly RowGroupInfo[],
   nodes: readonly SchemaNode[],
   options: ReadOptions,
 ): AsyncGenerator<ParquetBatch> {
+  const groups = file.rowGroups;
   const { signal, rowNumbers = false } = options;
   signal?.throwIfAborted();
   const stop = new AbortController();

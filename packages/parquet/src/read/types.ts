@@ -24,7 +24,7 @@ export interface ReadLimits {
   readonly pageBytes: number;
   /** One leaf column of one batch, decoded. Default 4 GiB. */
   readonly decodedBytes: number;
-  /** Groups within groups. Default 100, at most 120. */
+  /** Groups within groups. Default 202, at most 250. */
   readonly nestingDepth: number;
 }
 

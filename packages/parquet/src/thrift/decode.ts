@@ -66,10 +66,6 @@ class CompactReader {
         return this.byte() === WIRE.true;
       case "i8":
         return (this.byte() << 24) >> 24;
-      case "double": {
-        const bytes = this.take(8);
-        return new DataView(bytes.buffer, bytes.byteOffset, 8).getFloat64(0, true);
-      }
       case "list":
         return this.list(type.element);
       case "struct":

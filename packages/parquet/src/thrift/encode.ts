@@ -77,9 +77,6 @@ class CompactWriter {
       case "i8":
         this.byte(value as number);
         break;
-      case "double":
-        this.raw(new Uint8Array(Float64Array.of(value as number).buffer));
-        break;
       case "list":
         this.list(type.element, value as readonly unknown[]);
         break;

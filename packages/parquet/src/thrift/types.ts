@@ -17,7 +17,7 @@ export const WIRE = {
 
 /** How one value is stored. `T` is what it is in memory. */
 export type ThriftType<T = unknown> = { readonly wire: number; readonly value?: T } & (
-  | { readonly kind: "bool" | "i8" | "integer" | "double" | "binary" | "string" }
+  | { readonly kind: "bool" | "i8" | "integer" | "binary" | "string" }
   | { readonly kind: "enum"; readonly names: readonly (string | undefined)[] }
   | { readonly kind: "list"; readonly element: ThriftType }
   | {
@@ -42,7 +42,6 @@ export const i16: ThriftType<number> = { kind: "integer", wire: WIRE.i16 };
 export const i32: ThriftType<number> = { kind: "integer", wire: WIRE.i32 };
 /** Parquet's 64-bit fields are sizes and counts, which a double holds exactly in any real file. */
 export const i64: ThriftType<number> = { kind: "integer", wire: WIRE.i64 };
-export const double: ThriftType<number> = { kind: "double", wire: WIRE.double };
 export const binary: ThriftType<Uint8Array> = { kind: "binary", wire: WIRE.binary };
 export const string: ThriftType<string> = { kind: "string", wire: WIRE.binary };
 

@@ -46,7 +46,7 @@ export interface WriterOptions {
   readonly encoding?: ValueEncoding | undefined;
   /** Whether pages carry a CRC-32. Default false. */
   readonly checksums?: boolean | undefined;
-  /** Default true. */
+  /** Default true. "auto" indexes only the row groups in which some chunk has several pages. */
   readonly pageIndex?: boolean | "auto" | undefined;
   /** False writes a variant as a bare group of `metadata` and `value`, for older readers. Default true. */
   readonly variantAnnotation?: boolean | undefined;

@@ -1,6 +1,6 @@
 import type { ChunkPiece, LeafBuffers, NodeBuffers } from "@varve/base";
 import { VarveError } from "@varve/base";
-import { bytesOf, type Column, type Field, formatType, sameType } from "@varve/columnar";
+import { type Column, type Field, formatType, sameType, toLeafBuffers } from "@varve/columnar";
 
 export function mismatch(message: string, facts: Record<string, unknown> = {}): VarveError {
   return new VarveError("SCHEMA_MISMATCH", message, facts);
@@ -22,20 +22,8 @@ function nodeOf(column: Column): NodeBuffers {
 }
 
 function leafOf(column: Column): LeafBuffers {
-  const node = nodeOf(column);
-  switch (column.layout) {
-    case "bits":
-    case "fixed":
-      return { values: bytesOf(column.values), dictionary: null, ...node };
-    case "bytes":
-      return { values: column.data, dictionary: null, ...node };
-    case "dictionary": {
-      const { offsets, data } = column.dictionary;
-      return { values: bytesOf(column.indices), dictionary: { offsets, data }, ...node };
-    }
-    default:
-      return { values: new Uint8Array(4 * column.length), dictionary: null, ...node };
-  }
+  if (column.layout !== "null" && column.layout !== "list" && column.layout !== "struct") return toLeafBuffers(column);
+  return { values: new Uint8Array(4 * column.length), dictionary: null, ...nodeOf(column) };
 }
 
 /** The buffers on the way from a top-level column to one of its leaves. */

@@ -1,5 +1,6 @@
 import type { Conversion, PhysicalType } from "@varve/base";
 import type { DataType, DecimalType, ListType, MapType, StructType, TimestampType, TimeType } from "@varve/columnar";
+import { decimalBytes } from "@varve/columnar";
 import type { ConvertedType, LogicalType, SchemaElement } from "../format/schema.ts";
 
 export type PrimitiveType = Exclude<DataType, ListType | MapType | StructType>;
@@ -37,7 +38,7 @@ function decimal({ precision, scale }: DecimalType): StoredAs {
     conversion: precision > 38 ? "decimal256" : "decimal128",
   } as const;
   if (precision <= 18) return { type: precision <= 9 ? "INT32" : "INT64", ...annotation };
-  return { ...fixed(Math.ceil((precision * Math.log2(10) + 1) / 8)), ...annotation };
+  return { ...fixed(decimalBytes(precision)), ...annotation };
 }
 
 function temporal(type: TimeType | TimestampType): StoredAs {

@@ -10,7 +10,6 @@ import {
   type Schema,
   spelledOutBytes,
 } from "@varve/columnar";
-import { checkSignal } from "../errors.ts";
 import type { RawField, RawRows, StoredField } from "../raw-field.ts";
 import { batchesOfArrow } from "./arrow-tables.ts";
 import { describeCopied, type ReadyChunk } from "./chunk-metadata.ts";
@@ -80,7 +79,6 @@ export class ParquetWriter {
 
   constructor(sink: ByteSink | WritableStream<Uint8Array> | NodeSink, schema: Schema, options: WriterOptions = {}) {
     checkOptions("ParquetWriter", options, WRITER_OPTIONS);
-    checkSignal(options.signal);
     this.#fields = planSchema(schema, flag("variantAnnotation", options.variantAnnotation) ?? true);
     this.#settings = settle(
       options,

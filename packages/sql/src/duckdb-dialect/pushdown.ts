@@ -1,5 +1,6 @@
 import { type ColumnPath, type DataType, isNested, type Schema } from "@varve/columnar";
 import type { Expression } from "@varve/expressions";
+import { call } from "../spark/syntax/tree.ts";
 import { foldName } from "../text/duckdb-dialect.ts";
 import { type ConstantContext, spanOf } from "./constants.ts";
 import type { SyntaxNode } from "./syntax-tree.ts";
@@ -19,10 +20,6 @@ const PLAIN_FUNCTIONS = /^(range|generate_series|unnest|read_(csv|json|ndjson|pa
 
 /** A condition that keeps at least the rows that the query needs. Undefined keeps all. */
 type Filter = Expression | undefined;
-
-function call(name: string, ...args: Expression[]): Expression {
-  return { kind: "call", name, args };
-}
 
 function join(name: "and" | "or", terms: readonly Filter[]): Filter {
   const known = terms.filter((term) => term !== undefined);
@@ -157,7 +154,7 @@ function operandAt(schema: Schema, names: ColumnPath): Operand | undefined {
     path.push(found.name);
     type = found.type;
   }
-  return isNested(type) || type.kind === "variant" ? undefined : { column: { kind: "column", path }, type };
+  return isNested(type) ? undefined : { column: { kind: "column", path }, type };
 }
 
 export function isTableNamed(node: SyntaxNode, name: string): boolean {

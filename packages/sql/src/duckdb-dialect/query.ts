@@ -51,13 +51,18 @@ async function defineTables(
     nodes?.some(
       (node) => /^(JOIN|ORDER_MODIFIER)$/.test(node.type ?? "") || node.class === "SUBQUERY" || node.group_sets,
     ) ?? true;
+  const conditionsMayFail = nodes?.some((node) => node.where_clause || node.type === "JOIN") ?? true;
   const sources = new QuerySources(engine, context);
   const schemas = new Map<string, Schema>();
   const define = async (name: string, mention: Mention): Promise<string> => {
     const source = await sources.open(mention);
     if ("sql" in source) return source.sql;
     schemas.set(name, source.schema);
-    const way = await source.wayIn({ where: nodes && filterFor(nodes, name, source.schema, constants), isHeavy });
+    const way = await source.wayIn({
+      where: nodes && filterFor(nodes, name, source.schema, constants),
+      isHeavy,
+      conditionsMayFail,
+    });
     return "sql" in way ? way.sql : sources.fed(...way.relations);
   };
   const definitions: string[] = [];

@@ -79,7 +79,7 @@ async function copyWhole(task: SyncTask, copy: string, snapshot: Snapshot): Prom
  */
 function identity({ fields }: Schema): { hash: string; text: string } {
   const columns = fields.map((_, index) => `c${index}`);
-  const flat = columns.filter((_, index) => !isNested(fields[index]!.type) && fields[index]!.type.kind !== "variant");
+  const flat = columns.filter((_, index) => !isNested(fields[index]!.type));
   return { hash: `hash(${[0, ...flat].join(", ")})`, text: `to_json(row(${columns.join(", ")}))::VARCHAR` };
 }
 

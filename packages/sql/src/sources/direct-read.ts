@@ -157,7 +157,7 @@ export async function directReadSql(
   read: DirectRead,
 ): Promise<string | undefined> {
   const schema = { fields: read.fields };
-  const isFlat = schema.fields.every(({ type }) => !isNested(type) && !/^(variant|null)$|Interval$/.test(type.kind));
+  const isFlat = schema.fields.every(({ type }) => !isNested(type) && !/^null$|Interval$/.test(type.kind));
   // Files may hold a `char` without its padding.
   if (read.engine.isBorrowed || !location.startsWith("file:") || !isFlat || hasChars(schema)) return undefined;
   const files = await listFiles(snapshot, where, read.signal);

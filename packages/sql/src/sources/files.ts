@@ -74,7 +74,7 @@ async function refuseUnevenRows(
       : lines.some((line) => /[,;|\t]/.test(line));
   if (!isUneven) return;
   const message = `The rows of ${file} have different numbers of cells. Import it with varve write, or query read_csv in DuckDB's dialect with the options that it needs.`;
-  throw new VarveError("INVALID_VALUE", message, { file });
+  throw new VarveError("CORRUPT_DATA", message, { file });
 }
 
 /** A query for the rows of a CSV or JSON file, with types that DuckDB infers from all of it, widened to keep every digit. */

@@ -73,7 +73,7 @@ export class QuerySources {
   async #changes(table: Table, changes: NonNullable<Mention["changes"]>): Promise<Source> {
     const { from, to = (await this.#latest(table)).version } = changes;
     if (changes.to === undefined) this.reads.push(readOf(await this.#latest(table)));
-    // With no end given, a start past the latest is a version that does not exist, and no mistake about the end.
+    // With no end given, it is raised to the start, so that a start past the latest is reported as a missing version.
     const end = changes.to ?? (typeof from === "number" ? Math.max(from, to as number) : to);
     const schema = await table.changes({ from, to: end, signal: this.#context.signal }).schema;
     const wayIn = async ({ where }: ReadHints): Promise<WayIn> => ({

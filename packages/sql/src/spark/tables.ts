@@ -64,7 +64,7 @@ function inCarriers({ schema, estimatedRows, read }: Relation, names: readonly s
   };
 }
 
-/** A handle that was opened in another zone would read the same filter otherwise in a DELETE. */
+/** Refuses a filter on times if the table and the session differ in zone, since SELECT and DELETE would match different rows. */
 function checkZone({ schema, timeZone }: TypedSource, where: Expression, { options }: Terms): void {
   if (timeZone === undefined || timeZone === options.timeZone) return;
   const names = bindPredicate(where, schema).columns.map(([name]) => name);

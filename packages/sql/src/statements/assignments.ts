@@ -16,8 +16,7 @@ export function readAssignments(parser: StatementParser, mayHoldQueries = false)
 
 export function qualifierOf(table: TableName, alias: string | undefined): string | undefined {
   if (alias !== undefined || !("name" in table)) return alias;
-  const parts = table.name.split(".");
-  return parts.length === 3 ? parts[2] : table.name;
+  return table.name.split(".").at(-1);
 }
 
 /** Takes the table's name off the front of a column's. As in Spark, it wins over a struct of the same name. */

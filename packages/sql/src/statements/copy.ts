@@ -1,6 +1,6 @@
 // COPY INTO. Each file that is loaded is recorded in the same commit, as an application transaction named by its URL.
 import { hasCode, restate, VarveError } from "@varve/base";
-import { findField, type Schema } from "@varve/columnar";
+import { type Batch, conformBatch, findField, type Schema } from "@varve/columnar";
 import type { ImportedRows, InputFormat } from "@varve/import";
 import type { CommitResult, Table } from "@varve/table";
 import { type Context, commitOptions } from "../context.ts";
@@ -47,9 +47,11 @@ async function selected(
   target: Schema,
   context: Context,
 ): Promise<Rows> {
-  const rows = await (
-    await SparkQueries.open([mention], context, { schema: imported.schema, read: () => imported })
-  ).prepare(query);
+  // Each Parquet or Arrow file gives batches in its own types, and a query takes those of the first.
+  async function* read(): AsyncGenerator<Batch> {
+    for await (const batch of imported) yield conformBatch(batch, imported.schema);
+  }
+  const rows = await (await SparkQueries.open([mention], context, { schema: imported.schema, read })).prepare(query);
   const fields = rows.schema.fields.map((own) => target.fields[findField(target.fields, own.name)] ?? own);
   const options = { timeZone: context.timeZone };
   return mapRows(rows, { fields }, ({ columns }) => fields.map((own, at) => assign(columns[at]!, own, options)));

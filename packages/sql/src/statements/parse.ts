@@ -61,10 +61,12 @@ function onlyStatement(source: string, dialect: Dialect): Outline {
 /** A value with no place to go suggests that a condition was left out. */
 function checkAllUsed({ tokens }: Outline, parameters: StatementParameters | undefined): void {
   if (!Array.isArray(parameters)) return;
-  const numbered = tokens.filter((_, index) => tokens[index - 1]?.text === "$").map(({ text }) => Number(text) || 0);
+  const numbered = tokens
+    .filter((_, index) => keywordOf(tokens[index - 1]) === "$")
+    .map(({ text }) => Number(text) || 0);
   const used = numbered.reduce(
     (most, number) => Math.max(most, number),
-    tokens.filter(({ text }) => text === "?").length,
+    tokens.filter((token) => keywordOf(token) === "?").length,
   );
   if (parameters.length > used)
     throw new VarveError("INVALID_VALUE", `${parameters.length} parameters were given, but the statement has ${used}.`);

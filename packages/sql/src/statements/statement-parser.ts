@@ -123,7 +123,7 @@ export class StatementParser extends QueryParser {
     return properties;
   }
 
-  /** Refuses what a person who had tried the statement's expressions in a query would expect other rows from. */
+  /** Refuses column names in double quotes and, in DuckDB's dialect, expressions that Spark evaluates otherwise. */
   async checkExpressions(schema: Schema, context: Context): Promise<void> {
     const token = this.tokens.find(
       (token) => token.kind === "string" && this.isDoubleQuoted(token) && findField(schema.fields, token.text) >= 0,

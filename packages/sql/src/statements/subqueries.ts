@@ -16,6 +16,7 @@ import {
   call,
   type From,
   isAggregate,
+  isRandom,
   isStar,
   isSubquery,
   type Query,
@@ -40,8 +41,6 @@ const [TARGET, SOURCE] = ["varve target", "varve source"];
 const column = (...path: string[]): Expression => ({ kind: "column", path });
 
 export const hasSubquery = (expression: Expression): boolean => allParts(expression).some(isSubquery);
-const isRandom = (expression: Expression): boolean =>
-  allParts(expression).some((part) => part.kind === "call" && /^(uuid|rand|random)$/.test(part.name));
 const hasFloat = (type: DataType): boolean => isFloat(type) || childFields(type).some((child) => hasFloat(child.type));
 
 export function refuseAggregates(expressions: readonly Expression[]): void {

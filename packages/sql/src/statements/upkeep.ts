@@ -40,11 +40,11 @@ function upgradeUniForm(parser: StatementParser, name: TableName): Action {
     const table = await catalog.openDelta(name, signal);
     const { properties } = await table.snapshot({ signal });
     const compat = `delta.enableIcebergCompatV${version}`;
-    const rivals = [...properties.keys()].filter((key) =>
+    const incompatible = [...properties.keys()].filter((key) =>
       /^delta\.enable(?:IcebergCompatV\d|DeletionVectors)$/.test(key),
     );
     const changes = {
-      ...Object.fromEntries(rivals.map((key) => [key, "false"])),
+      ...Object.fromEntries(incompatible.map((key) => [key, "false"])),
       [compat]: "true",
       "delta.universalFormat.enabledFormats": "iceberg",
     };

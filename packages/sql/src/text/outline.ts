@@ -41,7 +41,6 @@ function queryStart(before: readonly Token[], word: string, depth: number): numb
     case "MERGE":
       return previous === "USING" && opened > 0 ? from + 1 : undefined;
     case "CREATE":
-    case "REPLACE":
       return previous === "AS" || word === "SELECT" ? from : undefined;
     case "INSERT":
       if (previous === "IN" || previous === "EXISTS") return undefined;

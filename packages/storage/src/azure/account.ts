@@ -53,7 +53,7 @@ export function resolveAccount(storeUrl: string, host: string | undefined, optio
     throw invalidOption("account", "the same in the location, the settings and the connection string");
   const [wanted] = names;
   const found = given ?? profileFromVariables(options);
-  // What the environment holds for one account is never sent to another.
+  // Credentials that name an account go only to it. Those that name none are for whichever is wanted.
   const profile = wanted === undefined || (found.name ?? wanted) === wanted ? found : {};
   const name = wanted ?? profile.name;
   if (name === undefined || !/^[a-z0-9-]+$/.test(name)) {

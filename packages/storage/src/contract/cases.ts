@@ -52,7 +52,7 @@ const READING: Readonly<Record<string, Check>> = {
       await fails(() => store.getRange(key, 0, 1), "NOT_FOUND", `getRange of ${key}`);
     }
   },
-  async "O4: gives exactly the range asked for, or an error"(store, at, writer) {
+  async "gives exactly the range asked for, or an error"(store, at, writer) {
     const bytes = sample(200_000);
     await writer.put(at("r"), bytes);
     for (const [offset, length] of [
@@ -74,7 +74,7 @@ const READING: Readonly<Record<string, Check>> = {
     }
     await fails(() => store.getRange(at("r"), -1, 1), "INVALID_VALUE", "a negative offset");
   },
-  async "J9: reads keys that a URL would change"(store, at, writer) {
+  async "reads keys that a URL would change"(store, at, writer) {
     for (const [index, name] of ODD_NAMES.entries()) await writer.put(at(name), sample(9, index));
     for (const [index, name] of ODD_NAMES.entries()) sameBytes(await store.get(at(name)), sample(9, index), name);
     for (const key of [at("a/../b"), at("./b"), `/${at("b")}`, at(""), at("\ud800")]) {
@@ -99,12 +99,12 @@ const WRITING: Readonly<Record<string, Check>> = {
     sameBytes(await store.get(at("k")), sample(3, 3), "the replaced object");
     same(await namesIn(store, at("")), ["k"], "the folder");
   },
-  async "O1: lets exactly one of many racing writers create a key"(store, at) {
+  async "lets exactly one of many racing writers create a key"(store, at) {
     const won = await Promise.all(Array.from({ length: 16 }, (_, i) => store.putIfAbsent(at("k"), sample(99, i))));
     same(won.filter(Boolean).length, 1, "the number of winners");
     sameBytes(await store.get(at("k")), sample(99, won.indexOf(true)), "the winner's object");
   },
-  async "O3: lists a folder deeply, shallowly and after a key"(store, at) {
+  async "lists a folder deeply, shallowly and after a key"(store, at) {
     const names = ["d/1", "d/2", "d/2-x", "d/2x/a", "d/2x/b", "d/3"];
     for (const name of [...names, "d2", "c/1"]) await store.put(at(name), sample(4));
     same(await namesIn(store, at("d/")), ["1", "2", "2-x", "2x/a", "2x/b", "3"], "the deep listing");
@@ -115,14 +115,14 @@ const WRITING: Readonly<Record<string, Check>> = {
       same(await namesIn(store, at("d/"), { after: at(after) }), expected, `the listing after ${after}`);
     }
   },
-  async "O3: lists and deletes over 1,000 objects"(store, at) {
+  async "lists and deletes over 1,000 objects"(store, at) {
     const names = Array.from({ length: 1010 }, (_, i) => String(i).padStart(5, "0"));
     await Promise.all(names.map((name) => store.put(at(name), sample(1))));
     same(await namesIn(store, at("")), names, "the listing");
     await store.delete([...names.slice(1), "missing"].map(at));
     same(await namesIn(store, at("")), names.slice(0, 1), "what is left");
   },
-  async "J9: lists and deletes keys that a URL or XML would change"(store, at) {
+  async "lists and deletes keys that a URL or XML would change"(store, at) {
     for (const name of ODD_NAMES) same(await store.putIfAbsent(at(name), sample(1)), true, `creating ${name}`);
     same(await namesIn(store, at("")), ODD_NAMES.toSorted(), "the listing");
     same(await namesIn(store, at("city=São Paulo/")), ["50% #1?.parquet"], "the listing of an odd folder");
@@ -130,7 +130,7 @@ const WRITING: Readonly<Record<string, Check>> = {
     await store.delete(ODD_NAMES.map(at));
     same(await namesIn(store, at("")), [], "what is left");
   },
-  async "O5: shows an upload whole, and only once it is finished"(store, at) {
+  async "shows an upload whole, and only once it is finished"(store, at) {
     for (const size of [0, 10, 17 << 20]) {
       const bytes = sample(size);
       const upload = store.upload(at(`u${size}`));
@@ -173,7 +173,7 @@ const WRITING: Readonly<Record<string, Check>> = {
     }
     same(tags[0] === undefined || tags[0] !== tags[1], true, "whether the tag changed");
   },
-  async "O5: leaves nothing of an aborted upload"(store, at) {
+  async "leaves nothing of an aborted upload"(store, at) {
     const upload = store.upload(at("u"));
     await upload.write(sample(9 << 20));
     await upload.abort();

@@ -1,5 +1,6 @@
 import type * as Fs from "node:fs";
 import type * as Path from "node:path";
+import { settleAll } from "@varve/base";
 import { StorageError } from "../errors.ts";
 import { checkKey } from "../keys.ts";
 import { inWriteSlot } from "./descriptors.ts";
@@ -81,9 +82,7 @@ export class Disk {
     const unsynced: string[] = [];
     for (let at = folder; at !== "/" && !this.#durable.has(at); at = this.path.dirname(at)) unsynced.push(at);
     const parents = unsynced.map((child) => inWriteSlot(() => this.#syncOne(this.path.dirname(child), true)));
-    for (const result of await Promise.allSettled([inWriteSlot(() => this.#syncOne(folder, false)), ...parents])) {
-      if (result.status === "rejected") throw result.reason;
-    }
+    await settleAll([inWriteSlot(() => this.#syncOne(folder, false)), ...parents]);
     if (this.#durable.size > REMEMBERED_FOLDERS) this.#durable.clear();
     for (const synced of unsynced) this.#durable.add(synced);
   }

@@ -134,7 +134,8 @@ class LocalStore implements ListableStore {
     }
   }
 
-  async removeEmptyFolders(prefix: string, isMeant: (folder: string) => boolean): Promise<void> {
+  async removeEmptyFolders(prefix: string, shouldRemove: (folder: string) => boolean): Promise<void> {
+    checkPrefix(prefix);
     const { readdir, rmdir } = this.#disk.fs.promises;
     const path = (folder: string): string => this.#disk.pathOf(prefix + folder);
     const ignoreRace = (error: unknown): [] => {
@@ -144,7 +145,7 @@ class LocalStore implements ListableStore {
     const clear = async (folder: string): Promise<void> => {
       for (const entry of await readdir(path(folder), { withFileTypes: true }).catch(ignoreRace))
         if (entry.isDirectory()) await clear(`${folder}${entry.name}/`);
-      if (folder !== "" && isMeant(folder)) await rmdir(path(folder)).catch(ignoreRace);
+      if (folder !== "" && shouldRemove(folder)) await rmdir(path(folder)).catch(ignoreRace);
     };
     await clear("");
   }

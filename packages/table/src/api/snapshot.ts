@@ -1,12 +1,6 @@
 import { checkOptions } from "@varve/base";
 import type { ColumnPath, Convert, Schema } from "@varve/columnar";
-import {
-  type AddFile,
-  CLUSTERING_DOMAIN,
-  clusteringColumns,
-  type MetaData,
-  type Protocol,
-} from "@varve/delta-protocol";
+import type { AddFile, MetaData, Protocol } from "@varve/delta-protocol";
 import type { ExpressionInput } from "@varve/expressions";
 import type { TableState } from "../log/state.ts";
 import { planWrite, type WritePlan, type WritePlanOptions } from "../operations/distributed/write-files.ts";
@@ -104,7 +98,7 @@ export class Snapshot<Known extends Columns = Columns> {
   /** The version that an application last committed with `txn`, if any. */
   async txnVersion(appId: string, options: Abortable = {}): Promise<bigint | undefined> {
     checkOptions("txnVersion", options, ["signal"]);
-    // A slip must not pass for an application that has yet to write.
+    // Otherwise a bad appId would give undefined, which says that the application has never written.
     if (typeof appId !== "string" || appId === "") throw invalidOption("appId", "text that is not empty");
     return (await this.#state.txns(options.signal)).get(appId)?.version;
   }
@@ -119,6 +113,6 @@ export class Snapshot<Known extends Columns = Columns> {
   /** The clustering columns; none if the table is not clustered. */
   async clusterBy(options: Abortable = {}): Promise<ColumnPath[]> {
     checkOptions("clusterBy", options, ["signal"]);
-    return clusteringColumns(this.#state.config, (await this.#state.domains(options.signal)).get(CLUSTERING_DOMAIN));
+    return this.#state.clusteringColumns(options.signal);
   }
 }

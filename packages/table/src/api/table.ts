@@ -223,12 +223,7 @@ export class Table<Known extends Columns = Columns> {
 
   /** Creates a table that starts as one version of this one and shares its files. No data is copied. */
   async clone(target: string | URL, options: CloneOptions = {}): Promise<Table> {
-    const { handle, creation } = await clone(
-      handleWithUpkeep,
-      this.#log,
-      target instanceof URL ? target.href : target,
-      takeOptions(options),
-    );
+    const { handle, creation } = await clone(handleWithUpkeep, this.#log, target, takeOptions(options));
     return new Table(handle, creation);
   }
 

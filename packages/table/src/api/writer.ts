@@ -82,7 +82,7 @@ export class TableWriter<Event = object> {
   get writable(): WritableStream<Event> {
     this.#writable ??= new WritableStream({
       start: (controller) => void this.closed.catch((error) => controller.error(error)),
-      // No one can go on after a refusal, so the events before it are committed first.
+      // A rejected write ends the stream for good, so the events before it are committed first.
       write: (event) => this.write(event).catch((error) => this.close().then(() => Promise.reject(error))),
       close: () => this.close(),
       abort: () => this.close(),

@@ -36,7 +36,7 @@ export interface Description {
   /** The caller named the files, so nothing is known of whether they were live or new. */
   readonly isStagedByHand?: boolean | undefined;
   /** Sees each rival commit before the conflict rules do, and may throw. */
-  readonly inspectWinner?: ((winner: Commit) => void) | undefined;
+  readonly inspectRival?: ((winner: Commit) => void) | undefined;
   /**
    * Gets a chance where the conflict rules refuse the commits after `base`, though none of those changed the table's
    * rules or what the draft claims. It makes the draft right for `latest`, or gives false.
@@ -80,12 +80,12 @@ function conflict(kind: ConflictKind, problem: string, cause?: unknown): VarveEr
 }
 
 /** Checks the transaction against every commit after `base`, up to `latest`. */
-export async function checkWinners(
+export async function checkRivals(
   log: TableLog,
   base: Pick<TableState, "version" | "config">,
   latest: TableState,
   transaction: StagedTransaction,
-  { inspectWinner, signal }: Pick<Description, "inspectWinner"> & Abortable,
+  { inspectRival, signal }: Pick<Description, "inspectRival"> & Abortable,
 ): Promise<void> {
   if (latest.replaces(base)) {
     throw conflict("metadataChanged", "The table was replaced by another meanwhile.");
@@ -97,7 +97,7 @@ export async function checkWinners(
         ? conflict("historyExpired", `Version ${version} was committed and cleaned up meanwhile.`, cause)
         : cause;
     });
-    inspectWinner?.(winner);
+    inspectRival?.(winner);
     config = checkConflicts(transaction, config, winner);
   }
 }
@@ -108,11 +108,11 @@ async function passRivals(
   draft: Draft,
   transaction: StagedTransaction,
   [base, latest]: readonly [TableState, TableState],
-  { inspectWinner, reconcile }: Description,
+  { inspectRival, reconcile }: Description,
 ): Promise<StagedTransaction> {
   const { signal } = draft;
   try {
-    await checkWinners(log, base, latest, transaction, { inspectWinner, signal });
+    await checkRivals(log, base, latest, transaction, { inspectRival, signal });
     return transaction;
   } catch (error) {
     if (!hasCode(error, "COMMIT_CONFLICT") || reconcile === undefined || draft.identityMarks.size > 0) throw error;
@@ -120,7 +120,7 @@ async function passRivals(
     // Erased commits cannot be checked one by one, but what they led to can.
     if (error.kind === "historyExpired" && claims.length === 0) {
       if (latest.replaces(base) || !isSameDefinition(base.config, latest.config)) throw error;
-    } else await checkWinners(log, base, latest, { reads: {}, actions: claims }, { signal });
+    } else await checkRivals(log, base, latest, { reads: {}, actions: claims }, { signal });
     if (!(await reconcile(base, latest))) throw error;
     return { ...transaction, ...draft.staged(latest.config) };
   }

@@ -76,12 +76,7 @@ export class Draft implements RowScope {
 
   static async begin(base: TableState, options: LongOptions): Promise<Draft & { readonly base: TableState }> {
     const draft = new Draft(base.context, base, base.config, options);
-    if (base.config.supports("clustering")) {
-      draft.clusteringColumns = clusteringColumns(
-        base.config,
-        (await base.domains(options.signal)).get(CLUSTERING_DOMAIN),
-      );
-    }
+    if (base.config.supports("clustering")) draft.clusteringColumns = await base.clusteringColumns(options.signal);
     return draft as Draft & { readonly base: TableState };
   }
 

@@ -84,7 +84,7 @@ export async function registerName(state: TableState): Promise<void> {
   });
 }
 
-/** Whether the table has yet to get its name from `registerName`. */
+/** Whether the context was made for a new name, which `registerName` gives. */
 export function awaitsName({ entry }: TableContext): boolean {
   return isUnregistered(entry);
 }

@@ -33,7 +33,7 @@ async function isRivalsDoing(
   error: unknown,
   signal?: AbortSignal,
 ): Promise<boolean> {
-  // A stale `expected` names no rival's version, and would be as stale the next time.
+  // A wrong `txn.expected`, whose error has no `version`, would be wrong again.
   if (hasCode(error, "COMMIT_CONFLICT")) return error.kind !== "concurrentTransaction" || error.version !== undefined;
   if (!hasCode(error, "FILE_NOT_FOUND", "VERSION_NOT_FOUND")) return false;
   const erasedAt = ({ config }: TableState): unknown => config.metaData.configuration.get(ERASED_AT_PROPERTY);

@@ -1,10 +1,12 @@
 import { hasCode, settleAll, VarveError } from "@varve/base";
-import { compareBytes } from "@varve/columnar";
+import { type ColumnPath, compareBytes } from "@varve/columnar";
 import {
   type Action,
   type Checkpoint,
+  CLUSTERING_DOMAIN,
   type Commit,
   checksumActions,
+  clusteringColumns,
   commitInfoOf,
   type DomainMetadata,
   inCommitTimestampOf,
@@ -182,7 +184,11 @@ export class TableState implements ReadScope {
     return this.#last.actions ?? readCommit(this.context, this.version, signal);
   }
 
-  /** The time that the next in-commit timestamp must pass. */
+  async clusteringColumns(signal: Signal): Promise<ColumnPath[]> {
+    return clusteringColumns(this.config, (await this.domains(signal)).get(CLUSTERING_DOMAIN));
+  }
+
+  /** This version's time: its in-commit timestamp, or else its commit file's. */
   async commitTime(signal: Signal): Promise<number | undefined> {
     const inCommit = this.config.isEnabled("inCommitTimestamp")
       ? inCommitTimestampOf(await this.commitActions(signal))

@@ -21,17 +21,17 @@ import { flag, invalidOption, type TextMap, textMap } from "../support/options.t
 import { bindCheck, enforce, enforceNotNull } from "../write/checks.ts";
 import { checkDefinitions, schemaOption, storedSql, storedValue } from "../write/definition.ts";
 
-interface Position {
+interface ColumnPlace {
   readonly first?: boolean | undefined;
   /** The name of the sibling to follow. */
   readonly after?: string | undefined;
 }
 
-export interface AddColumnsOptions extends CommitOptions, Position {
+export interface AddColumnsOptions extends CommitOptions, ColumnPlace {
   readonly parent?: ColumnName | undefined;
 }
 
-export interface ColumnChanges extends Position {
+export interface ColumnChanges extends ColumnPlace {
   /** A wider type. Needs `delta.enableTypeWidening`. */
   readonly type?: string | DataType | undefined;
   /** Null removes it. */
@@ -61,7 +61,7 @@ function text(option: string, value: string): string {
   return value;
 }
 
-function positionOf({ first, after }: Position): protocol.ColumnPosition | undefined {
+function positionOf({ first, after }: ColumnPlace): protocol.ColumnPosition | undefined {
   if (flag("first", first) && after !== undefined) throw invalidOption("after", "left out when first is given");
   return first ? "first" : after === undefined ? undefined : { after: text("after", after) };
 }

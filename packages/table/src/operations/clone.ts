@@ -20,7 +20,14 @@ import {
   withRequiredProperties,
 } from "../commit/new-table.ts";
 import { type Created, finish } from "../commit/transact.ts";
-import { absoluteUrl, addressOf, TABLE_OPTIONS, type TableContext, type TableOptions } from "../context.ts";
+import {
+  absoluteUrl,
+  addressOf,
+  locationText,
+  TABLE_OPTIONS,
+  type TableContext,
+  type TableOptions,
+} from "../context.ts";
 import type { TableState } from "../log/state.ts";
 import type { TableLog } from "../log/table-log.ts";
 import { loadVersion, type VersionOptions } from "../log/time-travel.ts";
@@ -29,7 +36,10 @@ import { planFiles } from "../scan/plan.ts";
 import { checkFilesExist } from "../scan/present-files.ts";
 import { invalidOption, type LongOptions, type TextMap, textMap } from "../support/options.ts";
 
-/** The table options are the clone's. They default to the source's, its storage too where the target lies in it. */
+/**
+ * The table options are the clone's. `kernels`, `timeZone`, `isolation`, `memoryBudget`, `environment` and `resolveStore`
+ * default to the source's, as does `storage` if the target lies in it.
+ */
 export interface CloneOptions extends VersionOptions, PlaceOptions, LongOptions {
   /** Set on top of the source's. */
   readonly properties?: TextMap | undefined;
@@ -47,10 +57,12 @@ const CLONE_OPTIONS = [
 ];
 
 async function targetContext(source: TableContext, target: string | URL, options: CloneOptions): Promise<TableContext> {
-  const location = target instanceof URL ? target.href : target;
+  const location = locationText(target);
   const { store, isCallersStore, kernels, timeZone, isolation, memoryBudget, environment } = source;
-  const isPlace = typeof location === "string" && isUrl(location) && !isCatalogName(location);
-  const inSameStore = isPlace ? namesStore(parseLocation(location).storeUrl, store.url) : isCallersStore;
+  const isPlace = isUrl(location) && !isCatalogName(location);
+  const inSameStore = isPlace
+    ? namesStore(parseLocation(location).storeUrl, store.url)
+    : isCallersStore && !isCatalogName(location);
   const inherited: TableOptions = {
     storage: inSameStore ? store : undefined,
     kernels: options.native === undefined ? kernels : undefined,
@@ -60,7 +72,9 @@ async function targetContext(source: TableContext, target: string | URL, options
     environment,
   };
   const given = Object.entries(options).filter(([, value]) => value !== undefined);
-  const context = await contextToCreate(location, { ...inherited, ...Object.fromEntries(given) });
+  const opened = await contextToCreate(location, { ...inherited, ...Object.fromEntries(given) });
+  // A store that Varve opened for the source is not the caller's, in which a bare path would be a key.
+  const context = options.storage === undefined ? { ...opened, isCallersStore: inSameStore && isCallersStore } : opened;
   const others = options.resolveStore ?? source.resolveStore;
   if (context.store.url === store.url) return { ...context, resolveStore: others };
   // The handle that comes back can read the source's files at once; one opened later needs resolveStore.

@@ -73,10 +73,11 @@ async function replaceWhere(
 }
 
 /** One text for each partition, however its values were spelled. */
-function partitionKey({ config, context }: Draft, add: AddFile): string {
+function partitionValueKey({ config, context }: Draft, add: AddFile): string {
   const values = config.partitionFields.map((field) => {
     const logged = add.partitionValues.get(config.physicalPath([field.name])[0]!);
     const column = parsePartitionValues(field, [logged], { timeZone: context.timeZone });
+    // -0 and 0 are one partition.
     return columnToValues(column)[0] === 0 ? "0" : formatPartitionValue(field, column, 0);
   });
   return JSON.stringify(values);
@@ -84,12 +85,12 @@ function partitionKey({ config, context }: Draft, add: AddFile): string {
 
 async function replacePartitions(draft: Draft, data: WriteInput, options: WriteOptions): Promise<WriteMetrics> {
   const { files, metrics } = await stageRows(draft, data, options);
-  const written = new Set(files.map((add) => partitionKey(draft, add)));
+  const written = new Set(files.map((add) => partitionValueKey(draft, add)));
   if (written.size === 0) return metrics;
   const keys = new Map<string, boolean>();
   const isReplaced = (add: AddFile): boolean => {
     const spelling = JSON.stringify([...add.partitionValues]);
-    if (!keys.has(spelling)) keys.set(spelling, written.has(partitionKey(draft, add)));
+    if (!keys.has(spelling)) keys.set(spelling, written.has(partitionValueKey(draft, add)));
     return keys.get(spelling)!;
   };
   for await (const { add } of draft.files(undefined, isReplaced)) draft.removeFiles([add]);

@@ -51,16 +51,22 @@ export async function repair(handle: Handle, options: RepairOptions): Promise<Re
       if (lost === undefined) continue;
       if (lost === "vector" && !choice && !draft.isDryRun) throw lostVector(add, vector);
       files.push({ path: decodePath(add.path), lost });
-      const rows = recordCountOf(add) ?? 0;
+      const rows = recordCountOf(add);
       draft.removeFiles([add]);
       if (lost === "vector") metrics.numDeletionVectorsRemoved++;
       if (lost === "vector" && choice !== "dropRows") {
         // Its bounds may have been narrowed to the rows that were left.
-        draft.addFiles([{ ...add, deletionVector: undefined, stats: JSON.stringify({ numRecords: rows }) }]);
+        draft.addFiles([
+          {
+            ...add,
+            deletionVector: undefined,
+            stats: rows === undefined ? undefined : JSON.stringify({ numRecords: rows }),
+          },
+        ]);
         continue;
       }
       metrics.numRemovedFiles++;
-      metrics.numLostRows += Math.max(0, rows - (add.deletionVector?.cardinality ?? 0));
+      metrics.numLostRows += Math.max(0, (rows ?? 0) - (add.deletionVector?.cardinality ?? 0));
     }
     return { operation: "FSCK", parameters: {}, metrics };
   });

@@ -6,7 +6,7 @@ import { COMMIT_OPTIONS, type CommitOptions, type CommitResult, transact } from 
 import { project, resolveColumn } from "../scan/projection.ts";
 import { readFiles } from "../scan/read-files.ts";
 
-export function syncIdentity(handle: Handle, name: string, options: CommitOptions): Promise<CommitResult> {
+export async function syncIdentity(handle: Handle, name: string, options: CommitOptions): Promise<CommitResult> {
   checkOptions("syncIdentity", options, COMMIT_OPTIONS);
   return transact(handle, options, async (draft) => {
     const { config, signal, onProgress } = draft;

@@ -6,6 +6,7 @@ import type { ChangeSource } from "./change-sources.ts";
 import { DataFile } from "./data-file.ts";
 import { readDeletedRows } from "./deleted-rows.ts";
 import { pruneFiles } from "./plan.ts";
+import { readWidth } from "./read-files.ts";
 import { type Candidate, type Filter, findCandidates } from "./skipping.ts";
 
 export interface ChangeCandidate extends Candidate {
@@ -41,6 +42,5 @@ export async function* changeCandidates(
   const kept = bitsToIndices(mayMatch, sources.length);
   const open = (index: number, signal: AbortSignal): Promise<ChangeCandidate[]> =>
     candidatesOf(scope, sources[index]!, filter, signal);
-  for await (const candidates of mapAhead(kept, { width: scope.context.isRemote ? 32 : 8, signal }, open))
-    yield* candidates;
+  for await (const candidates of mapAhead(kept, { width: readWidth(scope), signal }, open)) yield* candidates;
 }

@@ -14,8 +14,11 @@ import {
   splitBatch,
 } from "@varve/columnar";
 import { compileFilter, matchRest, matchRowsOn } from "@varve/expressions";
+import type { ReadScope } from "../context.ts";
+import type { DataFile } from "./data-file.ts";
 import { project } from "./projection.ts";
 import type { Candidate, Filter } from "./skipping.ts";
+import { findCandidates } from "./skipping.ts";
 
 /** A filter may spell out the values of a dictionary, so long ones are tested some rows at a time. */
 const MAX_TESTED_BYTES = 32 << 20;
@@ -132,4 +135,20 @@ export async function readMatches(
   if (late.length > 1) return file.read(rowGroup, output, selection, signal);
   const columns = output.fields.map((field) => known.get(field) ?? late[0]!.columns[rest.fields.indexOf(field)]!);
   return [{ schema: output, rowCount: selectedRows, columns }];
+}
+
+/** The matching rows of each row group that has any. */
+export async function matchesByRowGroup(
+  scope: ReadScope,
+  file: DataFile,
+  filter: Filter,
+  signal: AbortSignal | undefined,
+): Promise<Map<number, Bitmap>> {
+  const matches = new Map<number, Bitmap>();
+  for (const candidate of await findCandidates(scope, file, filter, signal)) {
+    const { rowGroup, selection, selectedRows } = await findMatches(candidate, filter, signal);
+    if (selectedRows > 0)
+      matches.set(rowGroup, selection ?? newBitmap(file.parquet.rowGroups[rowGroup]!.rowCount, true));
+  }
+  return matches;
 }

@@ -40,7 +40,7 @@ export interface ReadOptions extends LongOptions {
   readonly counts?: SkipCounts | undefined;
 }
 
-function readWidth({ context }: ReadScope): number {
+export function readWidth({ context }: ReadScope): number {
   return context.isRemote ? 32 : 8;
 }
 

@@ -1,13 +1,11 @@
-// Whether two versions hold the same rows, as far as a filter can see.
-import { newBitmap } from "@varve/columnar";
 import { Roaring64 } from "@varve/deletion-vectors";
 import { type AddFile, canonicalPath, fileKey } from "@varve/delta-protocol";
 import type { TableState } from "../log/state.ts";
 import { mapAhead } from "../support/streams.ts";
 import { DataFile } from "./data-file.ts";
-import { findMatches } from "./matching-rows.ts";
+import { matchesByRowGroup } from "./matching-rows.ts";
 import { planFiles } from "./plan.ts";
-import { type Filter, findCandidates } from "./skipping.ts";
+import type { Filter } from "./skipping.ts";
 
 type Signal = AbortSignal | undefined;
 
@@ -27,10 +25,9 @@ async function matchesIn(
   const positions = new Roaring64();
   if (add === undefined) return positions;
   const file = await DataFile.open(state, add, signal);
-  for (const candidate of await findCandidates(state, file, filter, signal)) {
-    const { selection, selectedRows } = await findMatches(candidate, filter, signal);
-    const { firstRow, rowCount } = file.parquet.rowGroups[candidate.rowGroup]!;
-    if (selectedRows > 0) positions.addMask(firstRow, selection ?? newBitmap(rowCount, true), rowCount);
+  for (const [rowGroup, mask] of await matchesByRowGroup(state, file, filter, signal)) {
+    const { firstRow, rowCount } = file.parquet.rowGroups[rowGroup]!;
+    positions.addMask(firstRow, mask, rowCount);
   }
   return positions;
 }

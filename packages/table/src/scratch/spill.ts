@@ -68,17 +68,11 @@ export class Spill {
   readonly #turns = new Turns();
   /** The file that the next flush adds to. */
   #growing: SpillFile | undefined;
-  #hasSpilled = false;
   #heldBytes = 0;
 
   constructor(context: TableContext, options: SpillOptions) {
     this.#context = context;
     this.#options = options;
-  }
-
-  /** Whether anything has left memory. */
-  get hasSpilled(): boolean {
-    return this.#hasSpilled;
   }
 
   /** About how much memory a bucket's rows take when read back; 0 if it has none. */
@@ -152,7 +146,6 @@ export class Spill {
     const { signal, segmentBytes } = this.#options;
     const file = this.#growing ?? { scratch: await openScratchFile(this.#context, signal), length: 0, liveSegments: 0 };
     this.#files.add(file);
-    this.#hasSpilled = true;
     const join = (run: readonly Batch[]): Promise<Batch> => gatherBatch(this.#context.kernels, run);
     for (const contents of this.#buckets.values()) {
       if (contents.held.length === 0) continue;

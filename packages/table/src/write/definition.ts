@@ -46,9 +46,9 @@ export function storedSql(expression: ExpressionInput, schema: Schema): string {
 /** The stored SQL of a column's default or generated value. */
 export function storedValue(expression: ExpressionInput, path: ColumnPath, schema: Schema): string {
   const text = storedSql(expression, schema);
-  refuseMistakenText(toExpression(expression), fieldAt(schema, path)!.type, path, (part) =>
-    bindExpression(part, schema),
-  );
+  const field = fieldAt(schema, path);
+  if (field === undefined) throw unknownColumn(path, schema.fields);
+  refuseMistakenText(toExpression(expression), field.type, path, (part) => bindExpression(part, schema));
   return text;
 }
 

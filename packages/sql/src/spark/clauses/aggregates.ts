@@ -160,7 +160,9 @@ function average(own: Call): Value {
 
 function extreme(name: "min" | "max", count: 1 | 2): Definition {
   const translate = (own: Call): Value => {
-    const [{ sql, type }, by] = [own.arg(), orderable(own.given.name, own.arg(count - 1))];
+    // A random argument would be drawn anew if it were asked for twice.
+    const value = own.arg();
+    const [{ sql, type }, by] = [value, orderable(own.given.name, count === 1 ? value : own.arg(1))];
     const key = orderSql(by.sql, by.type);
     return { sql: key === sql ? own.apply(name, sql) : own.apply(`arg_${name}_null`, `${sql}, ${key}`), type };
   };

@@ -1,6 +1,6 @@
 import type { Expression } from "@varve/expressions";
 import { notSupported } from "../../text/clause-parser.ts";
-import { allParts, isAggregate, isStar, type Select, type SortItem } from "../syntax/tree.ts";
+import { allParts, isAggregate, isRandom, isStar, type Select, type SortItem } from "../syntax/tree.ts";
 import { keyOf, type Value } from "../values/terms.ts";
 import { impliedName } from "./column-names.ts";
 import { conditionSql } from "./conditions.ts";
@@ -45,10 +45,9 @@ function itemsOf({ items, windows }: Select, scope: Scope): Item[] {
     const value = resolve(withWindows(isGenerator(given) ? operandOf(given) : given, windows), scope, {
       columns: aliases,
     });
-    const isRandom = allParts(value).some((part) => part.kind === "call" && /^(uuid|rand|random)$/.test(part.name));
     all.push({ name: names?.[0] ?? impliedName(given), value, generator });
     // An alias stands for its expression, and a random one would be drawn again.
-    if (names && !generator && !isRandom) aliases.push(all.at(-1)!);
+    if (names && !generator && !isRandom(value)) aliases.push(all.at(-1)!);
   }
   return all;
 }

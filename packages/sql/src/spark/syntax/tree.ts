@@ -155,3 +155,7 @@ export function allParts(root: Expression): Expression[] {
   for (const part of parts) mapParts(part, (inner) => parts[parts.push(inner) - 1]!);
   return parts;
 }
+
+export function isRandom(expression: Expression): boolean {
+  return allParts(expression).some((part) => part.kind === "call" && /^(uuid|rand|random)$/.test(part.name));
+}

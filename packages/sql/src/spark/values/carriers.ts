@@ -55,7 +55,7 @@ export const fromCarrier = retyped;
 
 export const fieldSql = (struct: string, at: number): string => `struct_extract_at(${struct}, ${at + 1})`;
 
-/** Rebuilds a nested value part by part. `whole` finishes each struct and list. */
+/** Rebuilds a nested value by applying `part` to each element or field. */
 function rebuilt(
   sql: string,
   type: DataType,

@@ -1,10 +1,11 @@
 import { checkOptions } from "@varve/base";
 import { type ColumnPath, formatPath, formatSchema } from "@varve/columnar";
-import { CLUSTERING_DOMAIN, clusteringColumns, featuresOf, type TableConfig } from "@varve/delta-protocol";
+import { featuresOf, type TableConfig } from "@varve/delta-protocol";
 import { byPartition, estimatedRows, FileChooser, hasManyDeletions, totalBytes } from "../../layout/choose-files.ts";
 import { type LiveFile, listFiles } from "../../layout/live-file.ts";
 import type { TableLog } from "../../log/table-log.ts";
 import { loadVersion, type VersionOptions } from "../../log/time-travel.ts";
+import { hasTime } from "../../log-access/log-folder.ts";
 import type { Abortable } from "../../support/options.ts";
 import { targetSizeOf } from "../../write/file-series.ts";
 import { columnNames, type Layout, sameLayout } from "../../write/sort/tags.ts";
@@ -146,7 +147,8 @@ export async function describeTable(log: TableLog, options: DescribeOptions): Pr
   const { config, version } = state;
   const { metaData, protocol } = config;
   const files = await listFiles(state, undefined, signal);
-  const clustering = clusteringColumns(config, (await state.domains(signal)).get(CLUSTERING_DOMAIN));
+  const clustering = await state.clusteringColumns(signal);
+  const modifiedAt = await state.commitTime(signal);
   return {
     format: "delta",
     id: metaData.id,
@@ -155,7 +157,7 @@ export async function describeTable(log: TableLog, options: DescribeOptions): Pr
     location: log.context.location,
     version,
     createdAt: isoTime(metaData.createdTime),
-    lastModified: isoTime(await state.commitTime(signal)),
+    lastModified: isoTime(modifiedAt !== undefined && hasTime(log.context, { modifiedAt }) ? modifiedAt : undefined),
     schema: formatSchema(config.schema),
     partitionColumns: config.partitionFields.map(({ name }) => name),
     clusteringColumns: clustering.map(formatPath),

@@ -1,7 +1,7 @@
 import { checkOptions, hasCode, VarveError } from "@varve/base";
 import { isJsonObject } from "@varve/columnar";
 import { type AddFile, type Commit, commitInfoOf } from "@varve/delta-protocol";
-import { checkWinners } from "../../commit/commit-loop.ts";
+import { checkRivals } from "../../commit/commit-loop.ts";
 import type { Draft } from "../../commit/draft.ts";
 import type { Handle } from "../../commit/handle.ts";
 import { checkOwnFile } from "../../commit/own-actions.ts";
@@ -101,19 +101,19 @@ export async function commitFiles(
   }
   const files = tasks.flatMap(([first]) => first!.files);
   const rows = tasks.reduce((sum, [first]) => sum + first!.rows, 0);
-  const inspectWinner = plan && ((winner: Commit): void => refuseRepeat(plan.planId, tasks, winner));
+  const inspectRival = plan && ((winner: Commit): void => refuseRepeat(plan.planId, tasks, winner));
   try {
     return await transact(handle, options, async (draft) => {
       if (plan) {
         const planned = { version: plan.table.version, config: configOf(plan.table) };
         const append = { reads: {}, actions: files.map((add) => ({ add })) };
-        await checkWinners(handle.log, planned, draft.base, append, { inspectWinner, signal: draft.signal });
+        await checkRivals(handle.log, planned, draft.base, append, { inspectRival, signal: draft.signal });
       }
       if (expected === undefined) refuseGaps(results);
       draft.addFiles(files.map((file) => checkOwnFile(draft, file)));
       await checkPresent(draft, files);
       const parameters = { mode: "Append", partitionBy: partitionParameter(draft), planId: plan?.planId };
-      return { operation: "WRITE", parameters, metrics: writeMetrics(files, rows), inspectWinner };
+      return { operation: "WRITE", parameters, metrics: writeMetrics(files, rows), inspectRival };
     });
   } catch (error) {
     if (!hasCode(error, "PLAN_ALREADY_COMMITTED") || !error.isRepeat) throw error;

@@ -58,7 +58,10 @@ export interface WritePlanOptions extends Abortable {
   readonly tasks?: number | undefined;
 }
 
-export interface WriteFilesOptions extends WorkerOptions, Omit<WriteOptions, "mergeSchema">, LongOptions {
+export interface WriteFilesOptions
+  extends WorkerOptions,
+    Omit<WriteOptions, "mergeSchema" | "overflowColumn" | "typeHints">,
+    LongOptions {
   /**
    * Names this share of the work. Every attempt at it must use the same name, and only one of them is committed.
    * Numbers run from 0, so that a gap shows a lost task.

@@ -74,10 +74,10 @@ export async function dropFeature(handle: Handle, name: string, options: DropFea
       feature,
       concernsReaders(feature) && !truncates ? base.version + 1 : undefined,
     );
-    const inspectWinner = ({ version }: { version: number }): never => {
+    const inspectRival = ({ version }: { version: number }): never => {
       throw rivalAt(version);
     };
-    return { operation: "DROP FEATURE", parameters, metrics: {}, inspectWinner };
+    return { operation: "DROP FEATURE", parameters, metrics: {}, inspectRival };
   });
   const warnings = [...cleanup.warnings, ...drop.warnings];
   if (!concernsReaders(feature) || !drop.committed) return { ...drop, warnings };

@@ -20,7 +20,7 @@ function asChar({ expression, charLength }: Operand, length: number): Expression
   return sql`rpad(${trimmed}, greatest(length(${trimmed}), ${length}))`;
 }
 
-function restate(name: string, left: Operand, right: Operand): Expression {
+function comparable(name: string, left: Operand, right: Operand): Expression {
   const compare = (...args: Expression[]): Expression => ({ kind: "call", name, args });
   const plain = compare(left.expression, right.expression);
   if (left.alias === undefined || right.alias === undefined || left.alias === right.alias) return plain;
@@ -50,5 +50,5 @@ export function matchAsStored(condition: Expression, schema: Schema, options: Bi
     const charLength = expression.kind === "column" ? charLengthAt(schema.fields, expression.path) : undefined;
     return { expression, type, alias: other === undefined ? alias : undefined, charLength };
   });
-  return restate(condition.name, left!, right!);
+  return comparable(condition.name, left!, right!);
 }

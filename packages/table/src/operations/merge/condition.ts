@@ -19,6 +19,7 @@ import {
   evaluate,
   matchRows,
 } from "@varve/expressions";
+import { refuseCollated } from "../../scan/collations.ts";
 import { project } from "../../scan/projection.ts";
 import { pick } from "../../support/rows.ts";
 import type { Scopes, Side } from "./scopes.ts";
@@ -68,6 +69,10 @@ export class JoinCondition {
       return project(scopes.schemas[side], side === "source" ? paths.map((path) => path.slice(0, 1)) : paths);
     };
     this.schemas = { target: read("target"), source: read("source") };
+    refuseCollated(
+      scopes.schemas.target,
+      scopes.paths("target", [this.residual, ...this.keys.map((key) => key.target)]),
+    );
   }
 
   /** The side's own terms come first, since they may guard a key that fails on other rows. */

@@ -55,7 +55,7 @@ function orderColumns(config: TableConfig, option: "zOrderBy" | "sortBy", names:
     if (config.partitionFields.some(({ name }) => name === path[0])) {
       throw refusal(option, path, "is a partition column and so has one value in each file. Leave it out");
     }
-    if (isNested(type) || type.kind === "variant" || type.kind === "null") {
+    if (isNested(type) || type.kind === "null") {
       throw refusal(
         option,
         path,

@@ -35,7 +35,7 @@ function keyOf(schema: Schema, term: OrderTerm): Key {
     (typeof term === "string" && !findColumn(schema, term) && /^(.+?)\s+(asc|desc)$/is.exec(term)) || [];
   const path = resolveColumn(schema, typeof term === "string" ? (name ?? term) : term.column);
   const { type } = fieldAt(schema, path)!;
-  if (isNested(type) || type.kind === "variant") throw invalidOption("orderBy", "a list of columns of simple types");
+  if (isNested(type)) throw invalidOption("orderBy", "a list of columns of simple types");
   return {
     path,
     type,

@@ -45,7 +45,7 @@ export interface EraseResult extends ErasePlan {
   readonly warnings: readonly VarveError[];
 }
 
-/** Unlike the time, it fails every write that is under way, so that their files can go without harm to the table. */
+/** A change of this property makes every write under way conflict, so that its uncommitted files can be deleted. */
 const FENCE_PROPERTY = "varve.erasureFence";
 const DELETES_AT_ONCE = 1000;
 
@@ -82,14 +82,14 @@ async function markEnd(
     const properties = new Map([[ERASED_AT_PROPERTY, String(now)]]);
     if (needsFence) properties.set(FENCE_PROPERTY, String(draft.base.version + 1));
     draft.config = setProperties(draft.config, properties, draft.changeContext);
-    const inspectWinner = ({ version, actions }: Commit): void => {
+    const inspectRival = ({ version, actions }: Commit): void => {
       if (!actions.some(({ remove }) => (remove?.deletionTimestamp ?? 0) > now)) return;
       throw new VarveError("COMMIT_CONFLICT", `Version ${version} removed files meanwhile.`, {
         kind: "concurrentDeleteRead",
         version,
       });
     };
-    return { operation: "ERASE", parameters: {}, metrics: {}, always: true, inspectWinner };
+    return { operation: "ERASE", parameters: {}, metrics: {}, always: true, inspectRival };
   });
 }
 
@@ -151,6 +151,10 @@ export async function erase(handle: Handle, options: EraseOptions): Promise<Eras
   const dryRun = flag("dryRun", options.dryRun);
   if (typeof confirm !== "boolean" && typeof confirm !== "function")
     throw invalidOption("confirm", "true, or a function");
+  if (log.context.store.list === undefined) {
+    const message = `Erasing must list ${log.context.location}, which its store cannot do. Open the table by its bucket's URL.`;
+    throw new VarveError("UNSUPPORTED_FEATURE", message, { feature: "listing" });
+  }
   for (const upkeep of ["rewriteData", "deleteData", "deleteLog"] as const)
     await requireUpkeep(log.context, upkeep, signal);
   const rewrite = (dryRun: boolean): Promise<CommitResult<RewriteMetrics>> => {

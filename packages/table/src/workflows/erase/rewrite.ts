@@ -1,13 +1,13 @@
 // Takes matching rows out of the files that hold them, and with them every row that a deletion vector hides.
-import { type Bitmap, countBits, newBitmap } from "@varve/columnar";
+import { type Bitmap, countBits } from "@varve/columnar";
 import type { AddFile } from "@varve/delta-protocol";
 import type { Draft } from "../../commit/draft.ts";
 import { rewriteFile } from "../../edit/rewrite.ts";
 import type { TableState } from "../../log/state.ts";
 import { DataFile } from "../../scan/data-file.ts";
-import { findMatches } from "../../scan/matching-rows.ts";
+import { matchesByRowGroup } from "../../scan/matching-rows.ts";
 import { planFiles } from "../../scan/plan.ts";
-import { type Filter, findCandidates } from "../../scan/skipping.ts";
+import type { Filter } from "../../scan/skipping.ts";
 import { mapAhead, pacer } from "../../support/streams.ts";
 
 type Based = Draft & { readonly base: TableState };
@@ -26,21 +26,6 @@ async function* filesToSearch(draft: Based, filter: Filter): AsyncGenerator<AddF
   for await (const { add } of planFiles(draft.base, { signal: draft.signal })) if (add.deletionVector) yield add;
 }
 
-async function matchesIn(
-  draft: Based,
-  file: DataFile,
-  filter: Filter,
-  signal: AbortSignal,
-): Promise<Map<number, Bitmap>> {
-  const matches = new Map<number, Bitmap>();
-  for (const candidate of await findCandidates(draft, file, filter, signal)) {
-    const { rowGroup, selection, selectedRows } = await findMatches(candidate, filter, signal);
-    if (selectedRows > 0)
-      matches.set(rowGroup, selection ?? newBitmap(file.parquet.rowGroups[rowGroup]!.rowCount, true));
-  }
-  return matches;
-}
-
 /** It records no changes, since those would hold the rows. A dry run only counts. */
 export async function rewriteWithout(draft: Based, filter: Filter): Promise<RewriteMetrics> {
   const { signal } = draft;
@@ -48,7 +33,7 @@ export async function rewriteWithout(draft: Based, filter: Filter): Promise<Rewr
   const pace = pacer(signal);
   const search = async (add: AddFile, signal: AbortSignal): Promise<[DataFile, Map<number, Bitmap>]> => {
     const file = await DataFile.open(draft, add, signal);
-    return [file, await matchesIn(draft, file, filter, signal)];
+    return [file, await matchesByRowGroup(draft, file, filter, signal)];
   };
   for await (const [file, matches] of mapAhead(filesToSearch(draft, filter), { width: 4, signal }, search)) {
     await pace();

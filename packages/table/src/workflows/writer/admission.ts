@@ -21,8 +21,8 @@ import { invalidOption } from "../../support/options.ts";
 import { admitChunk, rowsOmitting } from "../../write/admit.ts";
 import { RowShaper } from "../../write/row-shaper.ts";
 import { RowRules } from "../../write/rules.ts";
-import { type Admitted, withColumns } from "./held-rows.ts";
 import { keyOf, type WriterOptions } from "./options.ts";
+import { type Admitted, withColumns } from "./pending-rows.ts";
 import type { Place, Places } from "./places.ts";
 import { sift } from "./sift.ts";
 

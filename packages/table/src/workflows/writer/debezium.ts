@@ -45,7 +45,7 @@ function badEvent(reason: string): VarveError {
   return new VarveError("INVALID_VALUE", reason, { reason });
 }
 
-function bytesOf(text: unknown): Uint8Array {
+function fromBase64(text: unknown): Uint8Array {
   try {
     return Uint8Array.from(atob(text as string), (character) => character.charCodeAt(0));
   } catch {
@@ -54,7 +54,7 @@ function bytesOf(text: unknown): Uint8Array {
 }
 
 function decimalOf(text: unknown, scale: unknown): string {
-  const bytes = bytesOf(text);
+  const bytes = fromBase64(text);
   if (!Number.isInteger(Number(scale))) throw badEvent("The event has a decimal with no scale.");
   const unscaled = BigInt.asIntN(
     bytes.length * 8,
@@ -91,7 +91,7 @@ function decode(value: unknown, stated: ConnectSchema | undefined, type: DataTyp
     "scale" in value
   )
     return decimalOf(value.value, value.scale);
-  if (typeof value === "string" && (stated?.type === "bytes" || type?.kind === "binary")) return bytesOf(value);
+  if (typeof value === "string" && (stated?.type === "bytes" || type?.kind === "binary")) return fromBase64(value);
   if (typeof value === "string" && stated?.name === "io.debezium.data.Json" && type?.kind === "variant")
     return parseJson(value);
   if (Array.isArray(value))

@@ -20,7 +20,7 @@ const EVENTS_BETWEEN_PAUSES = 256;
 
 export class Intake {
   readonly offsets: Offsets;
-  /** True up to a callback's first `await`. Nothing tells its later calls from those of others. */
+  /** True while a callback runs, up to its first `await`. After that its calls cannot be told from the application's. */
   isInCallback = false;
   readonly #handle: Handle;
   readonly #options: WriterOptions<never>;
@@ -75,7 +75,7 @@ export class Intake {
       this.#cut();
     } else if (load.isChunkFull) this.#waitFor(load.seal());
     else if (++this.#taken % EVENTS_BETWEEN_PAUSES === 0) this.#waitFor(DONE);
-    // The room would come only once the callback has ended.
+    // A callback must not wait for room: the commit that would free it is waiting for the callback.
     return this.isInCallback ? DONE : this.#room;
   }
 

@@ -41,7 +41,7 @@ export class Landing {
     this.#admission.follow(await this.#handle.log.latest(this.#options.signal));
   }
 
-  /** The rows are at hand, so no rival stops them but another copy of the application. */
+  /** Tries again after every conflict, unless another writer with the same `appId` has moved the offsets. */
   async commit(load: Load, claims: readonly Claim[], report: (bad: BadRow) => unknown): Promise<CommitResult> {
     const { mergeSchema, targetSize, compression, compressionLevel, signal } = this.#options;
     const txn = claims.map(({ appId, version, expected }) => ({ appId, version, expected }));

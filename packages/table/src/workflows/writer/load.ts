@@ -3,8 +3,8 @@ import { batchToRows, findField, RowCopies } from "@varve/columnar";
 import type { TableConfig } from "@varve/delta-protocol";
 import { pacer } from "../../support/streams.ts";
 import type { Admission, BadRow, Events, Placed } from "./admission.ts";
-import { type Admitted, HeldAppends, type HeldRows, HeldUpserts } from "./held-rows.ts";
 import type { Position } from "./options.ts";
+import { type Admitted, PendingAppends, type PendingRows, PendingUpserts } from "./pending-rows.ts";
 import { Places } from "./places.ts";
 import { stepsOf } from "./steps.ts";
 
@@ -19,7 +19,7 @@ const newEvents = (expectedRows: number): Events => ({ rows: new RowCopies(expec
 /** The events of one commit. They become columns a chunk at a time, as they come. */
 export class Load {
   readonly counts = { written: 0, bad: 0, repeated: 0 };
-  held!: HeldRows;
+  held!: PendingRows;
   /** They are reported only with the commit, since the table may by then have come to take them. */
   bad: BadRow[] = [];
   readonly #admission: Admission;
@@ -100,7 +100,7 @@ export class Load {
 
   #empty(): void {
     const { key } = this.#admission;
-    this.held = key ? new HeldUpserts(key) : new HeldAppends();
+    this.held = key ? new PendingUpserts(key) : new PendingAppends();
     this.#admitted = [];
     this.bad = [];
     this.counts.written = 0;

@@ -49,7 +49,7 @@ export function keyOf({ key }: Pick<WriterOptions, "key">): readonly string[] | 
 export function checkWriterOptions(options: WriterOptions<never>): void {
   checkOptions("writer", options, OPTIONS);
   const { appId, maxDelay } = options;
-  // Timers take anything longer for no time at all.
+  // A timer fires at once if its delay is 2^31 ms or more.
   if (wholeNumber("maxDelay", maxDelay)! >= 2 ** 31) throw invalidOption("maxDelay", "below 2^31 milliseconds");
   wholeNumber("maxBytes", options.maxBytes, 1);
   flag("compact", options.compact);

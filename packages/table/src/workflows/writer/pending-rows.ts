@@ -35,7 +35,7 @@ export interface Admitted {
   readonly events: RowCopies | undefined;
 }
 
-export interface HeldRows {
+export interface PendingRows {
   add(admitted: Admitted): void;
   /** It may be called again after a conflict. `config` is the table as the rows need it. */
   commit(handle: Handle, config: TableConfig, options: WriteOptions & CommitOptions): Promise<CommitResult>;
@@ -47,7 +47,7 @@ export function withColumns(batch: Batch, isKept: (name: string) => boolean): Ba
   return { ...batch, schema: { fields: fields.filter(({ name }) => isKept(name)) }, columns };
 }
 
-export class HeldAppends implements HeldRows {
+export class PendingAppends implements PendingRows {
   readonly #batches: Batch[] = [];
 
   add({ batch }: Admitted): void {
@@ -76,7 +76,7 @@ function orderOf({ part, row }: { readonly part: Part; readonly row: number }): 
 }
 
 /** Keeps the last event of each key. */
-export class HeldUpserts implements HeldRows {
+export class PendingUpserts implements PendingRows {
   readonly #key: readonly string[];
   readonly #parts: Part[] = [];
   readonly #byKey = new Map<unknown, { readonly part: Part; readonly row: number }>();

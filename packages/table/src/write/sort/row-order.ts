@@ -96,7 +96,7 @@ function valueOrder(sample: readonly Column[], sort: SortKeys): RowOrder {
 }
 
 /** A curve through one column is that column's own order. */
-export function fitOrder(kind: Layout["kind"], sample: readonly Column[], kernels: Partial<Kernels> = {}): RowOrder {
+export function fitOrder(kind: Layout["kind"], sample: readonly Column[], kernels: Partial<Kernels>): RowOrder {
   const sort: SortKeys = async (keys) => (await kernels.sortKeys?.(keys)) ?? sortKeys(keys);
   if (kind === "sort" || sample.length === 1) return valueOrder(sample, sort);
   return curveOrder(kind === "cluster" ? "hilbert" : "zorder", sample, sort);
