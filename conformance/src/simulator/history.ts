@@ -55,16 +55,18 @@ export class History {
     return apply(this.contents(version), operation, this.contents(target));
   }
 
-  /** Takes a commit file at the moment when the store does. Only its label and its time are read. */
+  /** Takes a commit file at the moment when the store does. Only its label, its time and whether it is automatic are read. */
   record(version: number, text: string, now: number): void {
     if (version !== this.versions.length)
       throw new Violation(
         "acknowledged commits last",
         `version ${version} was stored when the latest was ${this.latest}`,
       );
-    const { userMetadata, inCommitTimestamp } = JSON.parse(text.slice(0, text.indexOf("\n"))).commitInfo;
+    const { commitInfo } = JSON.parse(text.slice(0, text.indexOf("\n")));
+    const { userMetadata, inCommitTimestamp, operationParameters } = commitInfo;
     const attempt = this.#attempts.get(userMetadata);
-    const contents = version === 0 ? EMPTY : this.#land(attempt, version);
+    const keepsRows = version === 0 || String(operationParameters?.auto) === "true";
+    const contents = keepsRows ? this.contents(version - 1) : this.#land(attempt, version);
     const mayChangeColumns = ["restore", "dropColumn", "renameColumn"].includes(attempt?.operation.kind ?? "");
     this.versions.push({
       contents,

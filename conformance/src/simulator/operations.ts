@@ -1,4 +1,4 @@
-import { batchToRows, hasCode } from "@varve/columnar";
+import { batchFromRows, batchToRows, hasCode, parseSchema } from "@varve/columnar";
 import type { CommitResult, CreateOptions, Snapshot, Table } from "@varve/table";
 import { type Attempt, expectSame, FILE_RETENTION_HOURS, type History, LOG_RETENTION_HOURS } from "./history.ts";
 import { canonical } from "./model.ts";
@@ -15,6 +15,7 @@ const TRAIT_PROPERTIES: Partial<Record<Trait, Record<string, string>>> = {
   rowTracking: { "delta.enableRowTracking": "true" },
   inCommitTimestamps: { "delta.enableInCommitTimestamps": "true" },
   v2Checkpoints: { "delta.checkpointPolicy": "v2" },
+  autoCompact: { "delta.autoOptimize.autoCompact": "true" },
 };
 
 export function definitionOf({ traits, checkpointInterval }: Scenario): CreateOptions {
@@ -120,7 +121,9 @@ export async function perform(client: Client, attempt: Attempt): Promise<CommitR
   switch (operation.kind) {
     case "append": {
       const txn = operation.txn === undefined ? undefined : { appId: "app", version: operation.txn };
-      return table.append(operation.rows, { txn, ...options });
+      if (!operation.fileEach) return table.append(operation.rows, { txn, ...options });
+      const batches = operation.rows.map((row) => batchFromRows([row], parseSchema(COLUMNS)));
+      return table.append(batches, { txn, targetSize: 1, ...options });
     }
     case "appendNewColumn": {
       const rows = operation.rows.map((row) => ({ ...row, [operation.column]: row.val }));

@@ -17,7 +17,7 @@ export type Condition =
 
 /** `back` counts versions from the latest at the time when the step begins. */
 export type Operation =
-  | { readonly kind: "append"; readonly rows: readonly Row[]; readonly txn?: number }
+  | { readonly kind: "append"; readonly rows: readonly Row[]; readonly txn?: number; readonly fileEach?: true }
   | { readonly kind: "appendNewColumn"; readonly rows: readonly Row[]; readonly column: string }
   | { readonly kind: "overwrite" | "overwritePartitions"; readonly rows: readonly Row[] }
   | { readonly kind: "overwriteWhere"; readonly rows: readonly Row[]; readonly where: Condition }
@@ -75,7 +75,7 @@ const TRAITS = [
   "longWrites",
 ] as const;
 
-export type Trait = (typeof TRAITS)[number];
+export type Trait = (typeof TRAITS)[number] | "autoCompact";
 
 /** All that decides a run, as plain data. */
 export interface Scenario {
@@ -189,6 +189,20 @@ function setPieces(random: Random, weighted: readonly Weighted[]): (() => Round[
   return [overtaken, overtaken, vacuumed];
 }
 
+/** A partition is left one file short of automatic compaction, and then every lane appends to it. */
+function crowded(random: Random, lanes: number, anyStep: () => Step): Round[] {
+  const row = (): Row => ({ id: random.pick(IDS), part: PARTS[0]!, val: random.below(80) });
+  const crowd: Operation = { kind: "append", rows: random.list(49, row), fileEach: true };
+  const appends = Array.from(
+    { length: lanes },
+    (_, lane): Step => ({ ...anyStep(), lane, operation: { kind: "append", rows: [row()] } }),
+  );
+  return [
+    { hoursBefore: 0, steps: [{ lane: 0, operation: crowd, timing: random.word() }] },
+    { hoursBefore: 0, steps: random.shuffled([...appends, ...random.list(random.between(1, 3), anyStep)]) },
+  ];
+}
+
 export function scenarioOf(seed: number): Scenario {
   const random = new Random(seed);
   const drawn = TRAITS.filter((trait) => random.chance(trait === "clustered" ? 0.25 : 0.5));
@@ -208,11 +222,14 @@ export function scenarioOf(seed: number): Scenario {
     { hoursBefore: random.pick([0, 30, 60, 120]), steps: random.list(random.between(2, 6), step) },
   ];
   const parts = [random.pick(setPieces(random, weighted)), ...random.list(random.between(1, 3), () => round)];
-  return {
+  const scenario = {
     seed,
     traits,
     checkpointInterval: random.pick([2, 3, 5, 100]),
     processes: random.between(2, lanes),
     rounds: random.shuffled(parts).flatMap((make) => make()),
   };
+  if (!random.chance(0.2)) return scenario;
+  const rounds = [...scenario.rounds, ...crowded(random, lanes, step)];
+  return { ...scenario, traits: [...traits, "autoCompact"], rounds };
 }

@@ -20,6 +20,13 @@ const BUGS = {
     needs: ["changeFeed", "longWrites"],
     symptom: /_change_data.* is missing/,
   },
+  "automatic compaction warns of a rival's": {
+    file: "table/src/operations/optimize/auto-compact.ts",
+    right: 'if (hasCode(error, "COMMIT_CONFLICT")) return [];',
+    wrong: "",
+    needs: ["autoCompact"],
+    symptom: /warned: .*automatic compaction/,
+  },
   "a write does not count its own scan as read": {
     file: "table/src/commit/stage-rows.ts",
     right: "await countReads(draft, await ownReadsOf(draft.base, data));",
