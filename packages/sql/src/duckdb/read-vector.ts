@@ -25,7 +25,7 @@ import {
   wordsOf,
 } from "@varve/columnar";
 import type { DuckDb } from "./load.ts";
-import { decimalBytes, INLINE_LENGTH, STRING_BYTES } from "./types.ts";
+import { decimalWidth, INLINE_LENGTH, STRING_BYTES } from "./types.ts";
 
 /** A vector, with which of its rows hold a value that may be read. */
 interface Source {
@@ -41,7 +41,7 @@ function copyData({ bindings, vector, length }: Source, width: number): Uint8Arr
 }
 
 function readDecimal(source: Source, type: DecimalType): Column {
-  const width = decimalBytes(type.precision);
+  const width = decimalWidth(type.precision);
   const bytes = copyData(source, width);
   if (width === 16) return fixedColumn(type, viewValues(type, bytes), source.validity);
   const narrow = width === 2 ? new Int16Array(bytes.buffer) : wordsOf(bytes);

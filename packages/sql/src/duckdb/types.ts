@@ -184,7 +184,7 @@ export function storedAs(type: DataType): DataType {
 }
 
 /** DuckDB keeps a decimal in the smallest integer that holds its precision. */
-export function decimalBytes(precision: number): number {
+export function decimalWidth(precision: number): number {
   return precision <= 4 ? 2 : precision <= 9 ? 4 : precision <= 18 ? 8 : 16;
 }
 

@@ -18,7 +18,7 @@ import {
   wordsOf,
 } from "@varve/columnar";
 import type { DuckDb } from "./load.ts";
-import { decimalBytes, fedType, INLINE_LENGTH, STRING_BYTES } from "./types.ts";
+import { decimalWidth, fedType, INLINE_LENGTH, STRING_BYTES } from "./types.ts";
 
 type Bindings = DuckDb["bindings"];
 
@@ -44,7 +44,7 @@ function writeValidity(bindings: Bindings, vector: Vector, validity: Bitmap, len
 function fixedData({ type, values, length }: FixedColumn): ArrayBufferView {
   if (type.kind === "decimal" && type.precision <= 18) {
     const source = wordsOf(values);
-    const width = decimalBytes(type.precision);
+    const width = decimalWidth(type.precision);
     if (width === 8) {
       const pairs = scratchWords(length * 2);
       for (let to = 0, from = 0; to < pairs.length; to += 2, from += 4) {
