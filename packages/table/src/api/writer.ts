@@ -104,12 +104,13 @@ export class TableWriter<Event = object> {
       try {
         if (this.#intake && this.#waiting === 0) return this.#intake.take(event, isDelete, position);
       } catch {
-        // It is tried again below, where the table is looked at before the event is refused.
+        // It is tried again below, where it is vetted, and the table is looked at before it is refused.
       }
       const [copy, at] = new ValueCopier().copy([event, position] as const);
       this.#waiting++;
       const turn = this.#turns.take(() => this.#takeInTurn(copy, isDelete, at).finally(() => this.#waiting--));
-      return turn.then(({ room }) => room);
+      // A callback must not wait for room: the commit that would free it is waiting for the callback.
+      return this.#intake?.isInCallback ? turn.then(() => {}) : turn.then(({ room }) => room);
     } catch (error) {
       return Promise.reject(error);
     }
@@ -118,9 +119,10 @@ export class TableWriter<Event = object> {
   async #takeInTurn(event: unknown, isDelete: boolean, position: Position): Promise<{ room: Promise<void> }> {
     const intake = await this.#opened;
     for (let isLastTry = false; ; isLastTry = true) {
+      const refusals = await intake.vet(event, isDelete);
       if (this.#failure) throw this.#failure.error;
       try {
-        return { room: intake.take(event, isDelete, position) };
+        return { room: intake.take(event, isDelete, position, refusals) };
       } catch (error) {
         if (isLastTry) throw error;
         await intake.refresh();

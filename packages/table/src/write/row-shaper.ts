@@ -83,15 +83,21 @@ export class RowShaper {
 
   /** The row as the table takes it. A row that it cannot take is an error, and adds no column. */
   shape(row: unknown, firstRow = 0): unknown {
-    if (this.fits(row)) return row;
+    const { shaped, config } = this.trial(row, firstRow);
+    if (config !== this.#config) this.#adopt(config);
+    return shaped;
+  }
+
+  /** What `shape` would make of the row and of the table. It changes nothing. */
+  trial(row: unknown, firstRow = 0): { shaped: unknown; config: TableConfig } {
+    if (this.fits(row)) return { shaped: row, config: this.#config };
     const config = this.#grows && isRecord(row) ? this.#grownBy(row) : this.#config;
     const schema = demandedBy(config);
     const shaped =
       this.#overflow !== undefined && isRecord(row) ? this.#withOverflow(row, schema, this.#overflow) : row;
     const [doubted, columns] = config === this.#config ? this.#doubtedPart(shaped, schema) : [shaped, schema];
     batchFromRows([doubted], columns, { ...this.#conversion, firstRow });
-    if (config !== this.#config) this.#adopt(config);
-    return shaped;
+    return { shaped, config };
   }
 
   shapeAll(rows: RowCopies, firstRow: number): RowCopies {

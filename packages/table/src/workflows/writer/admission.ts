@@ -9,7 +9,7 @@ import {
   formatSchema,
   isRecord,
   padChars,
-  type RowCopies,
+  RowCopies,
   rowComparator,
   type Schema,
 } from "@varve/columnar";
@@ -73,6 +73,9 @@ function keyColumns({ schema, identityColumns }: TableConfig, names: readonly st
   });
 }
 
+/** Thrown for a row that would add a column, and has not been through `vet`. */
+const NOT_VETTED = Symbol("not vetted");
+
 export class Admission {
   readonly key: readonly string[] | undefined;
   readonly #options: WriterOptions<never>;
@@ -109,8 +112,20 @@ export class Admission {
   }
 
   /** Throws if the row's values do not fit. Constraints are for `admit`. */
-  shape(row: unknown): unknown {
-    return this.#shaper.shape(row);
+  shape(row: unknown, isVetted: boolean): unknown {
+    if (isVetted) return this.#shaper.shape(row);
+    const { shaped, config } = this.#shaper.trial(row);
+    if (config !== this.config) throw NOT_VETTED;
+    return shaped;
+  }
+
+  /** Checks the table's rules at once for a row that would add columns, so that one which breaks them adds none. */
+  async vet(row: unknown): Promise<void> {
+    const { shaped, config } = this.#shaper.trial(row);
+    if (config === this.config) return;
+    const rows = new RowCopies();
+    rows.add(shaped);
+    await this.#admitRows(rows, this.#rules(config), config);
   }
 
   /** The key alone. Throws if the row lacks it. */

@@ -40,6 +40,7 @@ const TIMESTAMP_UNITS = new Map<unknown, TimeUnit>([
 const DATES = ["org.apache.kafka.connect.data.Date", "io.debezium.time.Date"];
 /** What Postgres's connector sends for a long value that an update left alone. */
 const UNAVAILABLE = "__debezium_unavailable_value";
+const BASE64 = /^(?:[A-Za-z\d+/]{4})*(?:[A-Za-z\d+/]{2}[A-Za-z\d+/=]{2})$/;
 
 function badEvent(reason: string): VarveError {
   return new VarveError("INVALID_VALUE", reason, { reason });
@@ -85,6 +86,11 @@ function decode(value: unknown, stated: ConnectSchema | undefined, type: DataTyp
   if (whole !== undefined && type === undefined && stated?.type?.startsWith("int")) return whole;
   if (stated?.name === "org.apache.kafka.connect.data.Decimal")
     return typeof value === "string" ? decimalOf(value, stated.parameters?.scale) : value;
+  // Even "1234" may be base64, which is how Debezium sends decimals by default.
+  if (stated === undefined && type?.kind === "decimal" && typeof value === "string" && BASE64.test(value))
+    throw badEvent(
+      "The event has a decimal that may be base64, and no schema to say so. Turn on the converter's schemas.enable.",
+    );
   if (
     isRecord(value) &&
     (stated?.name === "io.debezium.data.VariableScaleDecimal" || type?.kind === "decimal") &&

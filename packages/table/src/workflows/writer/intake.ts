@@ -12,11 +12,14 @@ import { Landing } from "./landing.ts";
 import { Load } from "./load.ts";
 import type { Claim, Offsets } from "./offsets.ts";
 import type { Position, WriterOptions } from "./options.ts";
-import { type Step, stepsOf } from "./steps.ts";
+import { refusalOf, type Step, stepsOf } from "./steps.ts";
 
 const DONE = Promise.resolve();
 /** A loop that awaits only resolved promises lets no timer or I/O run, so it is sometimes made to wait. */
 const EVENTS_BETWEEN_PAUSES = 256;
+
+/** For each of a write's events, why it is refused, if it is. */
+type Refusals = readonly (VarveError | undefined)[];
 
 export class Intake {
   readonly offsets: Offsets;
@@ -58,8 +61,19 @@ export class Intake {
     this.#load = new Load(this.#admission);
   }
 
-  /** Gives a promise of room for more. It throws if the event is refused, and then nothing has changed. */
-  take(event: unknown, isDelete: boolean, position: Position): Promise<void> {
+  async vet(event: unknown, isDelete: boolean): Promise<Refusals> {
+    if (isDelete || !this.#options.mergeSchema) return [];
+    const refusals: (VarveError | undefined)[] = [];
+    for (const one of Array.isArray(event) ? event : [event])
+      refusals.push(await refusalOf(this.#admission, one, !this.#takesRows));
+    return refusals;
+  }
+
+  /**
+   * Gives a promise of room for more. It throws if the event is refused, or would add a column and comes without what
+   * `vet` gave, and then nothing has changed.
+   */
+  take(event: unknown, isDelete: boolean, position: Position, refusals?: Refusals): Promise<void> {
     const load = this.#load;
     const offset = this.offsets.check(position);
     if (offset === "repeated") {
@@ -67,7 +81,7 @@ export class Intake {
       return this.#room;
     }
     if (!isDelete && this.#takesRows && this.#admission.fits(event)) load.add(event, false, position);
-    else this.#takeOthers(Array.isArray(event) ? event : [event], isDelete, position);
+    else this.#takeOthers(Array.isArray(event) ? event : [event], isDelete, position, refusals);
     if (offset !== undefined) this.offsets.pass(position.partition, offset);
     this.#timer ??= this.#startTimer();
     if (load.bytes >= this.#maxBytes) {
@@ -100,13 +114,17 @@ export class Intake {
   }
 
   /** All are judged first, so that a refusal leaves none behind. */
-  #takeOthers(events: readonly unknown[], isDelete: boolean, position: Position): void {
+  #takeOthers(events: readonly unknown[], isDelete: boolean, position: Position, refusals: Refusals | undefined): void {
     if (isDelete && this.#admission.key === undefined) throw invalidOption("key", "given to a writer that deletes");
     const isChange = !isDelete && !this.#takesRows;
-    const verdicts = events.map((event) => this.#judge(event, isDelete, isChange));
+    const refusal = refusals?.find(Boolean);
+    if (refusal && this.#options.onBadRow === undefined) throw refusal;
+    const verdicts = events.map(
+      (event, index) => refusals?.[index] ?? this.#judge(event, isDelete, isChange, refusals !== undefined),
+    );
     for (const [index, verdict] of verdicts.entries()) {
       if (Array.isArray(verdict)) {
-        for (const step of verdict) this.#load.add(step.row, step.isDelete, position);
+        for (const step of verdict) this.#load.addStep(step, events[index], position);
         continue;
       }
       const copier = new ValueCopier();
@@ -116,13 +134,13 @@ export class Intake {
   }
 
   /** With no handler, it throws the reason. */
-  #judge(event: unknown, isDelete: boolean, isChange: boolean): Step[] | VarveError {
-    if (this.#options.onBadRow === undefined) return stepsOf(this.#admission, event, isDelete, isChange);
+  #judge(event: unknown, isDelete: boolean, isChange: boolean, isVetted: boolean): Step[] | VarveError {
+    if (this.#options.onBadRow === undefined) return stepsOf(this.#admission, event, isDelete, isChange, isVetted);
     // A handler has no use for a stack, and taking one costs as much as ten events do.
     const { stackTraceLimit } = Error;
     Reflect.set(Error, "stackTraceLimit", 0);
     try {
-      return stepsOf(this.#admission, event, isDelete, isChange);
+      return stepsOf(this.#admission, event, isDelete, isChange, isVetted);
     } catch (error) {
       if (error instanceof CodedError) return error as VarveError;
       throw error;

@@ -1,12 +1,12 @@
 import { CodedError, type VarveError } from "@varve/base";
-import { batchToRows, findField, RowCopies } from "@varve/columnar";
+import { batchToRows, findField, RowCopies, ValueCopier } from "@varve/columnar";
 import type { TableConfig } from "@varve/delta-protocol";
 import { pacer } from "../../support/streams.ts";
 import type { Admission, BadRow, Events, Placed } from "./admission.ts";
 import type { Position } from "./options.ts";
 import { type Admitted, PendingAppends, type PendingRows, PendingUpserts } from "./pending-rows.ts";
 import { Places } from "./places.ts";
-import { stepsOf } from "./steps.ts";
+import { refusalOf, type Step, stepsOf } from "./steps.ts";
 
 /** Turning this many events into columns takes a few milliseconds. */
 const EVENTS_PER_CHUNK = 4096;
@@ -23,6 +23,8 @@ export class Load {
   /** They are reported only with the commit, since the table may by then have come to take them. */
   bad: BadRow[] = [];
   readonly #admission: Admission;
+  /** By their order, the events that give a row another key. */
+  readonly #keyChanges = new Map<number, { readonly event: unknown; readonly oldKey: unknown }>();
   #admitted: Admitted[] = [];
   /** That of the admission when its first event came. */
   #epoch: number | undefined;
@@ -59,6 +61,14 @@ export class Load {
     if (this.#admission.key) this.#otherBytes += KEY_BYTES;
   }
 
+  addStep({ row, isDelete, oldKey }: Step, event: unknown, position: Position, order = this.#taken++): void {
+    this.add(row, isDelete, position, order);
+    if (oldKey === undefined) return;
+    const copier = new ValueCopier();
+    this.#keyChanges.set(order, copier.copy({ event, oldKey }));
+    this.#otherBytes += copier.bytes + KEY_BYTES;
+  }
+
   addBad(bad: Omit<BadRow, "order">, bytes: number): void {
     this.bad.push({ ...bad, order: this.#taken++ });
     this.#epoch ??= this.#admission.epoch;
@@ -92,7 +102,9 @@ export class Load {
       await this.seal().then(pace);
     }
     for (const placed of bad) {
-      this.#retake(placed, placed.isChange);
+      const reason = placed.isDelete ? undefined : await refusalOf(this.#admission, placed.row, placed.isChange);
+      if (reason) this.bad.push({ ...placed, reason });
+      else this.#retake(placed, placed.isChange);
       if (this.isChunkFull) await this.seal().then(pace);
     }
     await this.seal();
@@ -116,11 +128,11 @@ export class Load {
 
   #retake(placed: Placed, isChange: boolean): void {
     try {
-      for (const { row, isDelete } of stepsOf(this.#admission, placed.row, placed.isDelete, isChange))
-        this.add(row, isDelete, placed.position, placed.order);
+      for (const step of stepsOf(this.#admission, placed.row, placed.isDelete, isChange, true))
+        this.addStep(step, placed.row, placed.position, placed.order);
     } catch (error) {
       if (!(error instanceof CodedError)) throw error;
-      this.bad.push({ ...placed, isChange, reason: error as VarveError });
+      this.#refuse({ ...placed, isChange, reason: error as VarveError });
     }
   }
 
@@ -129,7 +141,30 @@ export class Load {
     const { good, bad } = await this.#admission.admit(events, isDelete, config);
     for (const admitted of good) this.held.add(admitted);
     this.#admitted.push(...good);
-    this.bad.push(...bad);
+    for (const row of bad) this.#refuse(row);
     this.counts.written += events.rows.length - bad.length;
+    if (this.#keyChanges.size > 0) await this.#deleteOldKeys(good, config);
+  }
+
+  /** A change of key is reported whole, since its new row does not say which row it was. */
+  #refuse(bad: BadRow): void {
+    const change = this.#keyChanges.get(bad.order);
+    this.bad.push(change ? { ...bad, row: change.event, isChange: true } : bad);
+  }
+
+  /** These deletes follow from the rows, so they are not kept for judging again. */
+  async #deleteOldKeys(admitted: readonly Admitted[], config: TableConfig): Promise<void> {
+    const keys = newEvents(1);
+    for (const { batch, places, start } of admitted) {
+      for (let index = start; index < start + batch.rowCount; index++) {
+        const { order, position } = places.at(index);
+        if (!this.#keyChanges.has(order)) continue;
+        keys.rows.add(this.#keyChanges.get(order)!.oldKey);
+        keys.places.add(order, position);
+      }
+    }
+    const { good, bad } = await this.#admission.admit(keys, true, config);
+    if (bad[0]) throw bad[0].reason;
+    for (const deletes of good) this.held.add(deletes);
   }
 }

@@ -1,3 +1,4 @@
+import { CodedError, type VarveError } from "@varve/base";
 import { isRecord } from "@varve/columnar";
 import type { Admission } from "./admission.ts";
 import { readChange } from "./debezium.ts";
@@ -6,6 +7,8 @@ import { readChange } from "./debezium.ts";
 export interface Step {
   readonly row: unknown;
   readonly isDelete: boolean;
+  /** The key that the row had before. It is deleted only if the table takes the row. */
+  readonly oldKey?: unknown;
 }
 
 /** An event need not say what the row was. */
@@ -15,12 +18,34 @@ function changesKey(admission: Admission, before: unknown, after: unknown): bool
 }
 
 /** What an event asks of the table. It throws if the values do not fit. `isChange` marks one of Debezium's. */
-export function stepsOf(admission: Admission, event: unknown, isDelete: boolean, isChange: boolean): Step[] {
-  if (!isChange) return [{ row: isDelete ? admission.keyIn(event) : admission.shape(event), isDelete }];
+export function stepsOf(
+  admission: Admission,
+  event: unknown,
+  isDelete: boolean,
+  isChange: boolean,
+  isVetted: boolean,
+): Step[] {
+  if (!isChange) return [{ row: isDelete ? admission.keyIn(event) : admission.shape(event, isVetted), isDelete }];
   const change = readChange(event, admission.config.schema, admission.key!);
   if (change === undefined) return [];
-  const removal = (): Step => ({ row: admission.keyIn(change.before), isDelete: true });
-  if (change.after === undefined) return [removal()];
-  const upsert = { row: admission.shape(change.after), isDelete: false };
-  return changesKey(admission, change.before, upsert.row) ? [removal(), upsert] : [upsert];
+  const { before, after } = change;
+  if (after === undefined) return [{ row: admission.keyIn(before), isDelete: true }];
+  const oldKey = changesKey(admission, before, after) ? admission.keyIn(before) : undefined;
+  return [{ row: admission.shape(after, isVetted), isDelete: false, oldKey }];
+}
+
+/** Why an event may not add the columns that it has, if so. */
+export async function refusalOf(
+  admission: Admission,
+  event: unknown,
+  isChange: boolean,
+): Promise<VarveError | undefined> {
+  try {
+    const row = isChange ? readChange(event, admission.config.schema, admission.key!)?.after : event;
+    if (row !== undefined) await admission.vet(row);
+    return undefined;
+  } catch (error) {
+    if (error instanceof CodedError) return error as VarveError;
+    throw error;
+  }
 }
