@@ -45,7 +45,6 @@ export type { AddColumnsOptions, ColumnChanges, DropOptions } from "./operations
 export type { AppendOptions } from "./operations/append.ts";
 export type { ChangeFeed, ChangesOptions, CommitChanges } from "./operations/changes/change-feed.ts";
 export type { CloneOptions } from "./operations/clone.ts";
-export { summarizeCommit } from "./operations/commit-summary.ts";
 export type { ConvertToDeltaOptions } from "./operations/convert/convert.ts";
 export type { CreateOptions } from "./operations/create.ts";
 export type { DeleteOptions } from "./operations/delete.ts";
@@ -66,6 +65,7 @@ export type { DropFeatureOptions } from "./operations/drop-feature/drop-feature.
 export { type ToParquetOptions, toParquet } from "./operations/export.ts";
 export type { GeneratedFormat } from "./operations/generate.ts";
 export type { HistoryEntry, HistoryOptions } from "./operations/history.ts";
+export { summarizeCommit } from "./operations/history.ts";
 export type { CompactLogOptions } from "./operations/log-upkeep.ts";
 export type {
   DeleteClause,
