@@ -2,7 +2,6 @@ import { VarveError } from "@varve/base";
 import { andBits, getBit } from "./bitmap.ts";
 import { bytesOf, nulls } from "./build.ts";
 import type { Batch, Bitmap, Column, StructColumn } from "./column.ts";
-import { formatType } from "./ddl.ts";
 import { byteWidth, childFields, findField, formatPath, structOf } from "./schema.ts";
 import type { ColumnPath, Field } from "./types.ts";
 
@@ -62,7 +61,7 @@ export function bytesAt(column: Column, row: number): Uint8Array {
       return bytesOf(column.values).subarray(row * width, (row + 1) * width);
     }
     default:
-      throw new TypeError(`A value of type ${formatType(column.type)} is not a run of bytes.`);
+      throw new TypeError(`A value of type ${column.type.kind} is not a run of bytes.`);
   }
 }
 

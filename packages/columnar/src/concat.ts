@@ -2,10 +2,10 @@ import { VarveError } from "@varve/base";
 import { copyBits, fillBits, getBit, newBitmap } from "./bitmap.ts";
 import { bytesOf, checkOffset, newValues, nullColumn } from "./build.ts";
 import type { Batch, Bitmap, BytesColumn, Column, DictionaryColumn } from "./column.ts";
-import { formatType } from "./ddl.ts";
 import { sameType } from "./schema.ts";
 import { decodeDictionary, sliceColumn } from "./select.ts";
 import { columnBytes, LONG_ENTRY_BYTES, spelledOutBytes } from "./size.ts";
+import { formatType } from "./type-text.ts";
 import type { Schema } from "./types.ts";
 
 function concatBits<Part extends Column>(

@@ -2,9 +2,8 @@ import { VarveError } from "@varve/base";
 import { batchAsStruct, childColumn, isValid, maskColumn, unknownColumn } from "./access.ts";
 import { bytesColumn, bytesOf, checkOffset, fixedColumn, newValues, nullColumn, setLong, wordsOf } from "./build.ts";
 import type { Batch, Column, FixedColumn, ListColumn, StructColumn } from "./column.ts";
-import { formatType } from "./ddl.ts";
 import { buildColumn } from "./from-values.ts";
-import { JsonNumber } from "./json.ts";
+import { JsonNumber } from "./json-number.ts";
 import { listEntries } from "./not-null.ts";
 import { entryPlace, errorAt, fieldPlace, type Place, topPlace } from "./place.ts";
 import {
@@ -21,6 +20,7 @@ import {
 } from "./schema.ts";
 import { decodeDictionary } from "./select.ts";
 import { valuesOf } from "./to-values.ts";
+import { formatType } from "./type-text.ts";
 import type { ColumnPath, DataType, Field, ListType, MapType, Schema } from "./types.ts";
 import { isValidUtf8 } from "./utf8.ts";
 

@@ -1,5 +1,5 @@
 import { ValueCopier } from "./copy-value.ts";
-import { JsonNumber } from "./json.ts";
+import { JsonNumber } from "./json-number.ts";
 import { isRecord } from "./place.ts";
 
 /** Deeper than any schema or expression may be, so what lies below is refused later anyway. */

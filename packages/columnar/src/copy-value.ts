@@ -1,4 +1,4 @@
-import { JsonNumber } from "./json.ts";
+import { JsonNumber } from "./json-number.ts";
 import { isRecord } from "./place.ts";
 
 /** Deeper than any schema or variant may be, so a value that gets there is refused later anyway. */

@@ -3,7 +3,7 @@ import { parseDate, parseTime, parseTimestamp, TICKS_PER_SECOND } from "./calend
 import type { FixedValues } from "./column.ts";
 import { parseDecimal, rescaleDecimal, setDecimal } from "./decimal.ts";
 import { float16FromNumber, float16ToNumber } from "./floats.ts";
-import { JsonNumber } from "./json.ts";
+import { JsonNumber } from "./json-number.ts";
 import { isRecord } from "./place.ts";
 import { byteWidth } from "./schema.ts";
 import { parseInstant } from "./time-zone.ts";

@@ -1,16 +1,17 @@
 import { checkOptions, hasCode, VarveError } from "@varve/base";
 import { unknownColumn } from "./access.ts";
 import { newBitmap, setBit } from "./bitmap.ts";
-import { BytesBuilder, booleanColumn, checkOffset, fixedColumn, newValues, nullColumn, nulls } from "./build.ts";
+import { booleanColumn, checkOffset, fixedColumn, newValues, nullColumn, nulls } from "./build.ts";
+import { BytesBuilder } from "./bytes-builder.ts";
 import type { Batch, Bitmap, Column, StructColumn } from "./column.ts";
-import { formatType } from "./ddl.ts";
 import { scalarWriter } from "./from-scalars.ts";
 import { groupRows } from "./hash.ts";
-import { JsonNumber } from "./json.ts";
+import { JsonNumber } from "./json-number.ts";
 import { checkNulls } from "./not-null.ts";
 import { describeValue, entryPlace, errorAt, fieldPlace, isRecord, type Place, topPlace } from "./place.ts";
 import { plainColumn } from "./plain-values.ts";
 import { entryType, findField, structOf } from "./schema.ts";
+import { formatType } from "./type-text.ts";
 import type { DataType, Field, ListType, MapType, Schema } from "./types.ts";
 import { encodeVariant } from "./variant/index.ts";
 

@@ -13,6 +13,7 @@ export { batchToRows, columnToValues } from "./any-values.ts";
 export {
   type ArrowCodecs,
   type ArrowSource,
+  batchesOfArrow,
   fromArrow,
   type ReadArrowOptions,
   readArrow,
@@ -38,7 +39,6 @@ export {
   sliceBits,
 } from "./bitmap.ts";
 export {
-  BytesBuilder,
   booleanColumn,
   bytesColumn,
   bytesOf,
@@ -49,6 +49,7 @@ export {
   viewValues,
   wordsOf,
 } from "./build.ts";
+export { BytesBuilder } from "./bytes-builder.ts";
 export {
   civilFromDays,
   daysFromCivil,
@@ -80,13 +81,14 @@ export { type Convert, checkConvert } from "./convert.ts";
 export { copyBatch, copyColumn, isFresh, markFresh } from "./copy-batch.ts";
 export { copyOptions } from "./copy-options.ts";
 export { isCollection, ValueCopier } from "./copy-value.ts";
-export { formatSchema, formatType, parseSchema, parseType } from "./ddl.ts";
+export { parseSchema, parseType } from "./ddl.ts";
 export { decimalBytes, formatDecimal, getDecimal, parseDecimal, rescaleDecimal, setDecimal } from "./decimal.ts";
 export { float16ToNumber, shortestFloat } from "./floats.ts";
 export { batchFromRows, columnFromValues, type FromValuesOptions, holdsNothing } from "./from-values.ts";
 export { groupRows, hashColumns } from "./hash.ts";
 export { inferSchema } from "./infer.ts";
-export { isJsonObject, JsonNumber, type JsonObject, type JsonValue, parseJson, stringifyJson } from "./json.ts";
+export { isJsonObject, type JsonObject, type JsonValue, parseJson, stringifyJson } from "./json.ts";
+export { JsonNumber } from "./json-number.ts";
 export { type FlatColumn, fromLeafBuffers, toLeafBuffers } from "./leaf-buffers.ts";
 export { charLengthAt, type LengthLimit, lengthLimits, padChars, paddedBounds, padText } from "./length-limits.ts";
 export { keywordOf, readToken, type SqlDialect, type Token } from "./lexer.ts";
@@ -133,7 +135,8 @@ export {
   readNumber,
 } from "./spelled-numbers.ts";
 export { findTimeZone, parseInstant, type TimeZone, timeZoneOf, UTC } from "./time-zone.ts";
-export { type Row, rowsOf, valueAt } from "./to-values.ts";
+export { valueAt } from "./to-values.ts";
+export { formatSchema, formatType } from "./type-text.ts";
 export type {
   ColumnPath,
   DataType,
@@ -153,6 +156,7 @@ export type {
 } from "./types.ts";
 export { unshredVariant } from "./unshred.ts";
 export { decodeUtf8, encodeUtf8, isValidUtf8 } from "./utf8.ts";
+export { type Row, rowsOf } from "./value-readers.ts";
 export { type ValueTest, valueTest } from "./value-test.ts";
 export {
   decodeVariant,

@@ -1,8 +1,8 @@
 import { checkOptions } from "@varve/base";
-import { formatType } from "./ddl.ts";
-import { JsonNumber } from "./json.ts";
+import { JsonNumber } from "./json-number.ts";
 import { describeValue, errorAt, fieldPlace, isRecord, type Place } from "./place.ts";
 import { childFields, field, listOf, mapOf, structOf } from "./schema.ts";
+import { formatType } from "./type-text.ts";
 import type { DataType, Field, Schema } from "./types.ts";
 
 /** What the values seen so far say of a type. Children are fields by name, a list's element, or a map's two parts. */

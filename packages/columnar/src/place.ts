@@ -1,5 +1,5 @@
 import { type ErrorCode, VarveError } from "@varve/base";
-import { JsonNumber } from "./json.ts";
+import { JsonNumber } from "./json-number.ts";
 import { formatPath } from "./schema.ts";
 import type { ColumnPath } from "./types.ts";
 

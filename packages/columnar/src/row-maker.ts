@@ -1,3 +1,5 @@
+import { interned } from "./schema.ts";
+
 type Reader = (row: number) => unknown;
 type RowMaker = (row: number) => Record<string, unknown>;
 type Compiled = (...readers: Reader[]) => RowMaker;
@@ -29,8 +31,7 @@ function compile(names: readonly string[]): Compiled | undefined {
 /** V8 remembers one name and one callee at each place in the code, so a place for each field beats a loop over them. */
 function fromTemplate(given: readonly string[], readers: readonly Reader[]): RowMaker {
   const template: Record<string, unknown> = Object.fromEntries(given.map((name) => [name, null]));
-  // As keys they are interned, which V8 needs to remember them.
-  const names = given.map((name) => Object.keys({ [name]: 0 })[0]!);
+  const names = given.map(interned);
   const count = names.length;
   const [n0, n1, n2, n3, n4, n5, n6, n7, n8, n9, n10, n11, n12, n13, n14, n15] = names as string[];
   const [r0, r1, r2, r3, r4, r5, r6, r7, r8, r9, r10, r11, r12, r13, r14, r15] = readers as Reader[];

@@ -141,3 +141,8 @@ export function fieldAt(schema: Schema, path: ColumnPath): Field | undefined {
 export function formatPath(path: ColumnPath): string {
   return path.map((name) => (/^[A-Za-z_]\w*$/.test(name) ? name : `\`${name.replaceAll("`", "``")}\``)).join(".");
 }
+
+/** The same text as a key is interned, so V8 compares it at once, and remembers it where it is used as a key. */
+export function interned(name: string): string {
+  return Object.keys({ [name]: 0 })[0]!;
+}

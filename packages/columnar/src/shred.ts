@@ -1,11 +1,12 @@
 // Stores the common fields of variants as typed columns, by Parquet's rules for shredding. `unshredVariant` undoes it.
 import { bytesAt, isValid } from "./access.ts";
 import { newBitmap, setBit } from "./bitmap.ts";
-import { BytesBuilder, booleanColumn, bytesOf, fixedColumn, newValues, nulls } from "./build.ts";
+import { booleanColumn, bytesOf, fixedColumn, newValues, nulls } from "./build.ts";
+import { BytesBuilder } from "./bytes-builder.ts";
 import type { Bitmap, Column, StructColumn } from "./column.ts";
-import { formatType } from "./ddl.ts";
 import { compareBytes, compareText } from "./order.ts";
 import { byteWidth, childFields, field, sameType, structOf } from "./schema.ts";
+import { formatType } from "./type-text.ts";
 import type { DataType, Field } from "./types.ts";
 import { isValidUtf8 } from "./utf8.ts";
 import type { Primitive } from "./variant/format.ts";

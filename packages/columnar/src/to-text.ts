@@ -6,11 +6,14 @@ import type { Convert } from "./convert.ts";
 import { formatDecimal, getDecimal } from "./decimal.ts";
 import { byteWidth } from "./schema.ts";
 import type { TimestampType } from "./types.ts";
+import { decodeUtf8 } from "./utf8.ts";
 
 /** Eleven years of days. Rows then share their strings too. */
 const REMEMBERED_DAYS = 1 << 12;
 const MAX_EXACT_DIGITS = 15;
 const MICROS_PER_DAY = 86_400e6;
+/** A power of two. A timestamp that is kept keeps the text of this many. */
+const BLOCK_ROWS = 256;
 
 const rememberedDays: number[] = [];
 const rememberedTexts: string[] = [];
@@ -49,32 +52,56 @@ export function decimalReader(column: FixedColumn, scale: number, convert: Conve
   };
 }
 
-export function timestampReader({ values }: FixedColumn, { unit, utc }: TimestampType): (row: number) => string {
+/** The digits of a number below 100, as two bytes. */
+function twoDigits(number: number): number {
+  const tens = (number * 103) >> 10;
+  return 0x3030 + tens + ((number - 10 * tens) << 8);
+}
+
+/** Cutting a string out of the text of many timestamps is several times faster than making one for each. */
+export function timestampReader(
+  { values }: FixedColumn,
+  { unit, utc }: TimestampType,
+  start: number,
+  end: number,
+): (row: number) => string {
   const words = wordsOf(values);
-  const codes = Array.from(`0000-00-00T00:00:00.000000${utc ? "Z" : ""}`, (mark) => mark.charCodeAt(0));
-  const put = (at: number, number: number): void => {
-    const pair = (number | 0) % 100;
-    codes[at] = 48 + ((pair / 10) | 0);
-    codes[at + 1] = 48 + (pair % 10);
+  const width = utc ? 27 : 26;
+  const isUsual = (micros: number): boolean => unit === "micro" && Math.abs(micros) < 9e15;
+  const blockText = (first: number): string => {
+    const count = Math.min(BLOCK_ROWS, end - first);
+    // Filled with "Z", which stays at the end of each.
+    const bytes = new Uint8Array(count * width).fill(90);
+    const view = new DataView(bytes.buffer);
+    for (let row = first, at = 0, lastAt = 0, lastDays = NaN; row < first + count; row++, at += width) {
+      const micros = longAt(words, row * 2);
+      if (!isUsual(micros)) continue;
+      // The quotient may have been rounded up to the next day.
+      const near = Math.floor(micros / MICROS_PER_DAY);
+      const days = near * MICROS_PER_DAY > micros ? near - 1 : near;
+      const ofDay = micros - days * MICROS_PER_DAY;
+      const seconds = (ofDay / 1e6) | 0;
+      const fraction = (ofDay - seconds * 1e6) | 0;
+      if (days === lastDays)
+        for (let i = 0; i < 12; i += 4) view.setInt32(at + i, view.getInt32(lastAt + i, true), true);
+      else for (let i = 0, date = dateText(days); i < 10; i++) bytes[at + i] = date.charCodeAt(i);
+      lastDays = days;
+      lastAt = at;
+      // "Thh:", "mm:", "ss.", and six digits.
+      view.setInt32(at + 10, 0x3a000054 | (twoDigits((seconds / 3600) | 0) << 8), true);
+      view.setInt32(at + 14, 0x3a0000 | twoDigits(((seconds / 60) | 0) % 60), true);
+      view.setInt32(at + 17, 0x2e0000 | twoDigits(seconds % 60), true);
+      view.setInt32(at + 20, twoDigits((fraction / 1e4) | 0) | (twoDigits(((fraction / 100) | 0) % 100) << 16), true);
+      view.setInt16(at + 24, twoDigits(fraction % 100), true);
+    }
+    return decodeUtf8(bytes);
   };
+  let text = "";
+  let textStart = -1;
   return (row) => {
-    const micros = longAt(words, row * 2);
-    if (unit !== "micro" || !(Math.abs(micros) < 9e15)) return formatTimestamp(values[row] as bigint, unit, utc);
-    // The quotient may have been rounded up to the next day.
-    const near = Math.floor(micros / MICROS_PER_DAY);
-    const days = near * MICROS_PER_DAY > micros ? near - 1 : near;
-    const ofDay = micros - days * MICROS_PER_DAY;
-    const date = dateText(days);
-    const seconds = (ofDay / 1e6) | 0;
-    const fraction = (ofDay - seconds * 1e6) | 0;
-    for (let at = 0; at < 10; at++) codes[at] = date.charCodeAt(at);
-    put(11, seconds / 3600);
-    put(14, ((seconds / 60) | 0) % 60);
-    put(17, seconds % 60);
-    put(20, fraction / 1e4);
-    put(22, fraction / 100);
-    put(24, fraction);
-    // Joined pieces would stay a tree of several strings.
-    return String.fromCharCode(...codes);
+    if (!isUsual(longAt(words, row * 2))) return formatTimestamp(values[row] as bigint, unit, utc);
+    const first = start + ((row - start) & -BLOCK_ROWS);
+    if (first !== textStart) [text, textStart] = [blockText(first), first];
+    return text.slice((row - first) * width, (row - first + 1) * width);
   };
 }

@@ -1,11 +1,11 @@
 import { VarveError } from "@varve/base";
 import { bytesAt, isValid } from "./access.ts";
 import { andNotBits, countBits } from "./bitmap.ts";
-import { BytesBuilder } from "./build.ts";
+import { BytesBuilder } from "./bytes-builder.ts";
 import type { Column, ListColumn, StructColumn } from "./column.ts";
-import { formatType } from "./ddl.ts";
 import { compareBytes } from "./order.ts";
 import { childFields } from "./schema.ts";
+import { formatType } from "./type-text.ts";
 import { VariantMetadata, VariantWriter, variantFields, type WrittenField } from "./variant/index.ts";
 
 /** Writes the value in one row. Returns false, having written nothing, if it is missing. */

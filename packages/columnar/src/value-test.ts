@@ -3,7 +3,7 @@ import { newValues } from "./build.ts";
 import { scalarWriter } from "./from-scalars.ts";
 import { type FromValuesOptions, holdsNothing } from "./from-values.ts";
 import { plainMicros } from "./plain-values.ts";
-import { findField } from "./schema.ts";
+import { findField, interned } from "./schema.ts";
 import type { DataType, Field, MapType } from "./types.ts";
 import { encodeVariant } from "./variant/index.ts";
 
@@ -42,8 +42,7 @@ function checkOf({ type, nullable }: Pick<Field, "type" | "nullable">, options: 
     test: otherTest(type, options),
     children: fields.map((field) => checkOf(field, options)),
     fields,
-    // As keys they are interned, and so compare at once.
-    names: fields.map(({ name }) => Object.keys({ [name]: 0 })[0]!),
+    names: fields.map(({ name }) => interned(name)),
     positions: new Map(fields.map(({ name }, position) => [name, position])),
     requiredCount: fields.filter((field) => !field.nullable).length,
     ignoresEmpty: options.ignoreEmpty === true,

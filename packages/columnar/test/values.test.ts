@@ -175,3 +175,15 @@ test("J1: JSON keeps every digit", () => {
   for (const bad of ['{"a":01}', '"a', "[1,]", "NaN", '"\\x"', ""])
     expect(() => columnar.parseJson(bad)).toThrow(failure({ code: "CORRUPT_DATA" }));
 });
+
+test("long lists of timestamps read as Date spells them, from any row on", () => {
+  // Runs within one day, jumps between days, nulls, and years that four digits do not hold.
+  const millis = (at) => (at % 97 === 0 ? 8e15 - at : (Math.floor(at / 5) % 40) * 4e10 - 9e11 + at * 3_600_001);
+  const lists = Array.from({ length: 40 }, (_, row) =>
+    Array.from({ length: row * 2 }, (_, at) => (at % 11 === 3 ? null : new Date(millis(row * 80 + at)))),
+  );
+  const column = columnFromValues(parseType("array<timestamp>"), lists);
+  const spelt = lists.map((list) => list.map((date) => date?.toISOString().replace("Z", "000Z") ?? null));
+  for (const start of [0, 13, 39])
+    expect(columnToValues(columnar.sliceColumn(column, start, 40))).toEqual(spelt.slice(start));
+});

@@ -17,7 +17,8 @@ import {
   writeMask,
 } from "./container.ts";
 import { DeletionVectorError } from "./errors.ts";
-import { read32, read64, readDenseBuckets, write32, write64 } from "./roaring-format.ts";
+import { read32, read64, readDenseBuckets } from "./roaring-read.ts";
+import { write32, write64 } from "./roaring-write.ts";
 
 /** A member of a bitmap. Past 2^53 - 1 it must be a bigint. */
 export type Position = number | bigint;

@@ -212,3 +212,23 @@ test.each([Roaring32, Roaring64])("members come from any iterable, and nothing e
   expect(() => new Bitmap().union(new Set([1]))).toThrow(code("INVALID_VALUE"));
   expect(() => new Bitmap().equals(new Set())).toThrow(code("INVALID_VALUE"));
 });
+
+test("a value out of order is refused at every place of every array, and a fall between arrays is not", () => {
+  for (const lead of [[], range(0, 500)]) {
+    // Each container starts below where the one before it ended. The run puts the arrays at odd bytes.
+    const sizes = [1, 2, 3, 7, 4, 1, 9, 5];
+    const arrays = sizes.map((size, key) => range((key + 1) * 65536 + 60_000 - 7000 * key, size, 3));
+    const bitmap = new RoaringBitmap32([...lead, ...arrays.flat()]);
+    bitmap.runOptimize();
+    const bytes = bitmap.serialize("portable");
+    expect([...Roaring32.deserialize(bytes)]).toEqual([...lead, ...arrays.flat()]);
+    let at = bytes.length - 2 * arrays.flat().length;
+    for (const size of sizes) {
+      for (let place = 1; place < size; place++) {
+        const repeated = new Uint8Array(bytes).copyWithin(at + 2 * place, at + 2 * place - 2, at + 2 * place);
+        expect(() => Roaring32.deserialize(repeated)).toThrow(/an array is out of order/);
+      }
+      at += 2 * size;
+    }
+  }
+});

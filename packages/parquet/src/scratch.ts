@@ -32,3 +32,9 @@ export function viewOf(bytes: Uint8Array): DataView {
 export function isBytes(value: Uint8Array): boolean {
   return ArrayBuffer.isView(value) && value.BYTES_PER_ELEMENT === 1;
 }
+
+export function bytesOf(held: ArrayBufferLike | ArrayBufferView): Uint8Array {
+  return ArrayBuffer.isView(held)
+    ? new Uint8Array(held.buffer, held.byteOffset, held.byteLength)
+    : new Uint8Array(held);
+}

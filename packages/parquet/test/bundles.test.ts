@@ -8,48 +8,89 @@ import { expect, onTestFinished, test } from "vitest";
 
 const root = join(import.meta.dirname, "..");
 
+/** From the build, since that is what makes each part that loads on demand stand alone. */
 function bundle(contents, options) {
-  const stdin = { contents, resolveDir: join(root, "src") };
+  const stdin = { contents, resolveDir: join(root, "dist") };
   return build({ stdin, bundle: true, minify: true, tsconfigRaw: {}, logLevel: "silent", ...options });
 }
 
-/** The gzipped kilobytes that a page loads at first, and those of each library that it loads later. */
-async function browserSizes(names) {
-  const options = { format: "esm", splitting: true, outdir: "out", absWorkingDir: root, write: false, metafile: true };
-  const { outputFiles, metafile } = await bundle(`export ${names} from "./index.ts";`, options);
-  const outputs = Object.entries(metafile.outputs);
-  const sizeOf = (path) => gzipSync(outputFiles.find((file) => file.path === join(root, path)).contents).length / 1000;
-  const holding = (name) =>
-    outputs.flatMap(([path, { inputs }]) => (Object.keys(inputs).some((at) => at.includes(name)) ? path : []));
-  const total = (paths) => paths.reduce((sum, path) => sum + sizeOf(path), 0);
-  const eager = new Set([outputs.find(([, { entryPoint }]) => entryPoint === "<stdin>")[0]]);
-  for (const path of eager) {
-    for (const { kind, path: next } of metafile.outputs[path].imports) if (kind === "import-statement") eager.add(next);
-  }
-  const [zstd, gzip] = [holding("/zstd/"), holding("/fflate/")];
-  expect([...zstd, ...gzip].filter((path) => eager.has(path))).toEqual([]);
-  return { first: total([...eager]), zstd: total(zstd), gzip: total(gzip) };
+function scratchFolder() {
+  const folder = mkdtempSync(join(tmpdir(), "varve-parquet-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  return folder;
 }
 
-test("the README's bundle sizes are right to within 2 KB, and codecs load on first use", async () => {
-  const paragraph = /^Bundled for a browser.*?\n\n/ms.exec(readFileSync(join(root, "README.md"), "utf8"))[0];
-  const stated = Array.from(paragraph.matchAll(/(\d+) KB/g), ([, size]) => Number(size));
-  const [reader, whole] = [await browserSizes("{ openParquet, readParquet }"), await browserSizes("*")];
-  const measured = [reader.first, whole.first, whole.zstd, whole.gzip];
-  expect(stated).toEqual(
-    measured.map((size, at) => (Math.abs(size - stated[at]) <= 2 ? stated[at] : Math.round(size))),
+/** The gzipped kilobytes that a page loads at first, and a way to ask for those of a part that it loads later. */
+async function browserSizes(names) {
+  const options = { format: "esm", splitting: true, outdir: "out", absWorkingDir: root, write: false, metafile: true };
+  const { outputFiles, metafile } = await bundle(`export ${names} from "./index.js";`, options);
+  const sizeOf = (path) => gzipSync(outputFiles.find((file) => file.path === join(root, path)).contents).length / 1000;
+  const needs = (entry) => {
+    const paths = new Set([
+      Object.keys(metafile.outputs).find((at) => metafile.outputs[at].entryPoint?.endsWith(entry)),
+    ]);
+    for (const path of paths) {
+      for (const { kind, path: next } of metafile.outputs[path].imports)
+        if (kind === "import-statement") paths.add(next);
+    }
+    return [...paths];
+  };
+  const total = (paths) => paths.reduce((sum, path) => sum + sizeOf(path), 0);
+  const eager = needs("<stdin>");
+  return { first: total(eager), later: (entry) => total(needs(entry).filter((path) => !eager.includes(path))) };
+}
+
+test("a page loads at most 25 KB before it reads, and 28 KB before it writes", async () => {
+  expect((await browserSizes("{ readParquet }")).first).toBeLessThanOrEqual(25);
+  expect((await browserSizes("{ writeParquet }")).first).toBeLessThanOrEqual(28);
+});
+
+test("the README's bundle sizes are right to within 1 KB", async () => {
+  const section = /^## In a browser.*?^## /ms.exec(readFileSync(join(root, "README.md"), "utf8"))[0];
+  const stated = Array.from(section.matchAll(/\| ([\d.]+) +\|/g), ([, size]) => Number(size));
+  const [reader, writer, opener, whole] = await Promise.all(
+    ["{ readParquet }", "{ writeParquet }", "{ openParquet }", "*"].map(browserSizes),
   );
+  const parts = ["row-reader.js", "arrow-reader.js", "extras-on-demand.js", "zstd/decompressor.js", "gzip.js"];
+  const measured = [reader.first, writer.first, opener.first, whole.first, ...parts.map(whole.later)];
+  expect(stated).toEqual(
+    measured.map((size, at) => (Math.abs(size - stated[at]) <= 1 ? stated[at] : Math.round(size))),
+  );
+});
+
+test("a browser's bundle takes rows at the call, and knows errors and numbers, across the parts that it loads", async () => {
+  const outdir = scratchFolder();
+  const program = `
+    import { JsonNumber, VarveError } from "@varve/columnar";
+    import { readParquet, writeParquet } from "./index.js";
+    const rows = [{ id: 1n, price: new JsonNumber("1.50"), any: { a: [1] } }, { id: 2n, price: null, any: "b" }];
+    const schema = "id long, price decimal(5,2), any variant";
+    const columns = [{ column: "id", encoding: "DELTA_BINARY_PACKED", bloomFilter: true }];
+    const writing = writeParquet(rows, { schema, columns, compression: "lz4_raw" });
+    rows[0].any.a.push(2);
+    rows.pop();
+    const read = await readParquet(await writing, { convert: "json" });
+    const refusal = await writeParquet([{ id: "x" }], { schema }).catch((error) => error);
+    console.log(JSON.stringify([read, refusal instanceof VarveError, refusal.code]));`;
+  await bundle(program, { format: "esm", splitting: true, outdir, outExtension: { ".js": ".mjs" } });
+  expect(JSON.parse(execFileSync(process.execPath, [join(outdir, "stdin.mjs")], { encoding: "utf8" }))).toEqual([
+    [
+      { id: "1", price: "1.50", any: { a: [1] } },
+      { id: "2", price: null, any: "b" },
+    ],
+    true,
+    "INVALID_VALUE",
+  ]);
 });
 
 test.each([
   ["esm", "mjs"],
   ["cjs", "cjs"],
 ])("K6: a Node bundle in %s writes zstd with zstd-codec beside it, and says so without", async (format, ending) => {
-  const folder = mkdtempSync(join(tmpdir(), "varve-parquet-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const folder = scratchFolder();
   const outfile = join(folder, `main.${ending}`);
   const program = `
-    import { readParquet, writeParquet } from "./index.ts";
+    import { readParquet, writeParquet } from "./index.js";
     // As before Node 22.15.
     delete process.getBuiltinModule("node:zlib").zstdCompressSync;
     writeParquet([{ a: "round trip" }], { compression: "zstd" })

@@ -1,6 +1,6 @@
 import { VarveError } from "@varve/base";
 import { parseDecimal, rescaleDecimal } from "../decimal.ts";
-import { JsonNumber } from "../json.ts";
+import { JsonNumber } from "../json-number.ts";
 import { describeValue, isRecord } from "../place.ts";
 import { encodeUtf8 } from "../utf8.ts";
 import { MAX_DECIMAL_DIGITS, MAX_DEPTH } from "./format.ts";

@@ -3,9 +3,9 @@ import { bytesAt, isValid } from "../access.ts";
 import { getBit } from "../bitmap.ts";
 import { checkOffset } from "../build.ts";
 import type { Column, FixedColumn } from "../column.ts";
-import { formatType } from "../ddl.ts";
 import { formatDecimal, getDecimal } from "../decimal.ts";
 import { compareText } from "../order.ts";
+import { formatType } from "../type-text.ts";
 import type { DataType } from "../types.ts";
 import {
   BASIC_TYPE,

@@ -1,9 +1,7 @@
 import type { Codec } from "@varve/base";
 import { VarveError } from "@varve/base";
 import type { Output } from "../output.ts";
-import { compressLz4 } from "./compress-lz4.ts";
 import { compressSnappy } from "./compress-snappy.ts";
-import { loadZstd } from "./compress-zstd.ts";
 
 /** Compresses one page. `input` is overwritten after the call, and `level` is null unless the caller chose one. */
 export type Compress = (input: Uint8Array, level: number | null) => Uint8Array;
@@ -32,7 +30,7 @@ function loadBrotli(): Compress | undefined {
 
 async function loadFromLibrary(codec: Codec): Promise<Compress | undefined> {
   if (codec === "gzip") return loadGzip();
-  if (codec === "zstd") return loadZstd();
+  if (codec === "zstd") return (await import("./compress-zstd.ts")).loadZstd();
   return codec === "brotli" ? loadBrotli() : undefined;
 }
 
@@ -40,7 +38,7 @@ export async function loadCompressor(codec: Codec, level: number | null, plugIn?
   if (plugIn === undefined) {
     if (codec === "uncompressed") return (input, out) => out.append(input);
     if (codec === "snappy") return compressSnappy;
-    if (codec === "lz4_raw") return compressLz4;
+    if (codec === "lz4_raw") return (await import("./compress-lz4.ts")).compressLz4;
   }
   const compress = plugIn ?? (await loadFromLibrary(codec));
   if (compress === undefined) {

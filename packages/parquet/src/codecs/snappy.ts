@@ -26,57 +26,58 @@ function expand(input: Uint8Array, start: number, output: Uint8Array, length: nu
   const from = viewOf(input);
   const to = viewOf(output);
   const end = input.length;
+  const [safeEnd, safeLength] = [end - 24, length - 64];
   let at = start;
   let out = 0;
   while (at < end) {
-    const tag = input[at++]!;
-    let size = (tag >>> 2) + 1;
-    let distance: number;
-    if ((tag & 3) === 0) {
-      if (size <= 16 && at + 16 <= end && size <= length - out) {
-        to.setInt32(out, from.getInt32(at, true), true);
+    // Far from both ends, the usual elements need no check of their size, and the two short copies share one branch.
+    while (at < safeEnd && out < safeLength) {
+      const word = from.getInt32(at, true);
+      const kind = word & 3;
+      let size = ((word >> 2) & 63) + 1;
+      if (kind === 0) {
+        if (size > 16) break;
+        to.setInt32(out, from.getInt32(at + 1, true), true);
         if (size > 4) {
-          to.setInt32(out + 4, from.getInt32(at + 4, true), true);
-          to.setInt32(out + 8, from.getInt32(at + 8, true), true);
-          to.setInt32(out + 12, from.getInt32(at + 12, true), true);
+          to.setInt32(out + 4, from.getInt32(at + 5, true), true);
+          to.setInt32(out + 8, from.getInt32(at + 9, true), true);
+          to.setInt32(out + 12, from.getInt32(at + 13, true), true);
         }
+        at = (at + size + 1) | 0;
       } else {
-        if (size > 60) {
-          const sizeBytes = size - 60;
-          if (sizeBytes > end - at) return false;
-          size = 0;
-          for (let i = 0; i < sizeBytes; i++) size |= input[at++]! << (8 * i);
-          size = (size + 1) | 0;
-        }
-        if (size <= 0 || size > end - at || size > length - out) return false;
-        if (size > 96 || size + 4 > end - at) output.set(input.subarray(at, at + size), out);
-        else for (let i = 0; i < size; i += 4) to.setInt32(out + i, from.getInt32(at + i, true), true);
+        const ifShort = -(kind & 1);
+        const distance = ((word >> 8) & 0xffff & ~(ifShort & 0xff00)) | (((word & 0xe0) << 3) & ifShort);
+        size = (size & ~ifShort) | ((((word >> 2) & 7) + 4) & ifShort);
+        if (kind === 3 || distance < 4 || distance > out) break;
+        const source = (out - distance) | 0;
+        to.setInt32(out, to.getInt32(source, true), true);
+        to.setInt32(out + 4, to.getInt32(source + 4, true), true);
+        for (let i = 8; i < size; i += 4) to.setInt32(out + i, to.getInt32(source + i, true), true);
+        at = (at + kind + 1) | 0;
       }
-      at += size;
-      out += size;
-      continue;
+      out = (out + size) | 0;
     }
-    if ((tag & 3) === 1) {
-      if (at >= end) return false;
+    const tag = input[at++]!;
+    const kind = tag & 3;
+    let size = (tag >>> 2) + 1;
+    // The bytes after the tag hold a long literal's size, or a copy's distance.
+    const extra = kind === 0 ? Math.max(size - 60, 0) : 1 << (kind - 1);
+    if (extra > end - at) return false;
+    let number = 0;
+    for (let i = 0; i < extra; i++) number |= input[at++]! << (8 * i);
+    if (kind === 0 && extra > 0) size = (number + 1) | 0;
+    else if (kind === 1) {
       size = ((tag >>> 2) & 7) + 4;
-      distance = ((tag >>> 5) << 8) | input[at++]!;
-    } else if ((tag & 3) === 2) {
-      if (at + 2 > end) return false;
-      distance = from.getUint16(at, true);
-      at += 2;
-    } else {
-      if (at + 4 > end) return false;
-      distance = from.getInt32(at, true);
-      at += 4;
+      number |= (tag >>> 5) << 8;
     }
-    if (distance <= 0 || distance > out || size > length - out) return false;
-    const source = out - distance;
-    if (distance >= 4) {
-      to.setInt32(out, to.getInt32(source, true), true);
-      to.setInt32(out + 4, to.getInt32(source + 4, true), true);
-      for (let i = 8; i < size; i += 4) to.setInt32(out + i, to.getInt32(source + i, true), true);
-    } else for (let i = 0; i < size; i++) output[out + i] = output[source + i]!;
+    if (size <= 0 || size > length - out || (kind === 0 ? size > end - at : number <= 0 || number > out)) return false;
+    if (kind !== 0) for (let i = out; i < out + size; i++) output[i] = output[i - number]!;
+    else {
+      if (size > 96 || size + 4 > end - at) output.set(input.subarray(at, at + size), out);
+      else for (let i = 0; i < size; i += 4) to.setInt32(out + i, from.getInt32(at + i, true), true);
+      at += size;
+    }
     out += size;
   }
-  return at === end && out === length;
+  return out === length;
 }

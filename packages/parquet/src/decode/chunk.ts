@@ -9,7 +9,8 @@ import { Cursor } from "./bit-packing.ts";
 import { BooleanValues } from "./boolean-values.ts";
 import { ByteValues } from "./byte-values.ts";
 import { FixedValues } from "./fixed-values.ts";
-import { decodeLegacyLevels, decodeLevels } from "./levels.ts";
+import { decodeLevels } from "./levels.ts";
+import { loadUncommon, uncommon } from "./load-uncommon.ts";
 import { buildNodes } from "./nodes.ts";
 import { openPage, type Page, pagesOf } from "./pages.ts";
 import { Budget, isDictionaryEncoding, type Values } from "./values.ts";
@@ -21,8 +22,10 @@ const keepScratch = /* @__PURE__ */ new Scratch();
 /** Decodes a column chunk in TypeScript, with a built-in codec unless another is given. */
 export async function decodeChunk(request: DecodeRequest, decompress?: Decompress): Promise<DecodedChunk> {
   const codec = decompress ?? (await loadDecompressor(request.codec));
+  const pages = [...pagesOf(request.pages)];
+  await loadUncommon(request.leaf, pages);
   // From here on nothing waits, which lets all chunks share the scratch buffers.
-  return new ChunkDecoder(request, codec).decode();
+  return new ChunkDecoder(request, pages, codec).decode();
 }
 
 class ChunkDecoder {
@@ -39,12 +42,12 @@ class ChunkDecoder {
   #keptEntries = 0;
   #keptValues = 0;
 
-  constructor(request: DecodeRequest, decompress: Decompress) {
+  constructor(request: DecodeRequest, pages: readonly Page[], decompress: Decompress) {
     const { leaf, selection, rowCount } = request;
     this.#request = request;
     this.#decompress = decompress;
     this.#budget = new Budget(request.maxDecodedBytes);
-    this.#pages = [...pagesOf(request.pages)];
+    this.#pages = pages;
     this.#max = { definition: maxDefinition(leaf), repetition: maxRepetition(leaf) };
     let entries = 0;
     let largestPage = 0;
@@ -181,7 +184,7 @@ class ChunkDecoder {
 
 function readV1Levels(cursor: Cursor, encoding: Encoding, max: number, out: Uint8Array): number {
   if (encoding === "RLE") return decodeLevels(cursor.prefixed(), max, out);
-  if (encoding === "BIT_PACKED") return decodeLegacyLevels(cursor, max, out);
+  if (encoding === "BIT_PACKED") return uncommon!.decodeLegacyLevels(cursor, max, out);
   throw corrupt(`levels cannot be encoded as ${encoding}`);
 }
 

@@ -1,11 +1,8 @@
 import type { Leaf } from "@varve/base";
-import { VarveError } from "@varve/base";
 import { corrupt } from "../errors.ts";
+import { int96ToMicros } from "./int96.ts";
+import { uncommon } from "./load-uncommon.ts";
 import type { Budget } from "./values.ts";
-
-const JULIAN_DAY_OF_EPOCH = 2_440_588;
-/** The microseconds of a day are this times 2^13. */
-const DAY_ODD_FACTOR = 10_546_875;
 
 const WIDTHS = { BOOLEAN: 1, INT32: 4, FLOAT: 4, INT64: 8, DOUBLE: 8, INT96: 12, BYTE_ARRAY: 0 } as const;
 
@@ -48,9 +45,9 @@ export function convertFixed(
     }
     case "int96Micros":
     case "int96Nanos": {
-      if (leaf.isExact) refuseNanos(ints);
+      if (leaf.isExact) uncommon!.refuseNanos(ints);
       const bytes = budget.bytes(slots * 8);
-      (leaf.conversion === "int96Micros" ? int96ToMicros : int96ToNanos)(ints, bytes.buffer);
+      (leaf.conversion === "int96Micros" ? int96ToMicros : uncommon!.int96ToNanos)(ints, bytes.buffer);
       return { bytes, width: 8 };
     }
     default:
@@ -97,49 +94,4 @@ export function readDecimal(
   const sign = from[end - size]! > 127 ? 255 : 0;
   if (sign !== 0) for (let b = size; b < width; b++) to[at + b] = sign;
   for (let b = start; b < end - size; b++) if (from[b] !== sign) throw corrupt("a decimal is too large for its type");
-}
-
-function nanosAt(ints: Int32Array, at: number): bigint {
-  return (BigInt(ints[at + 1]!) << 32n) | BigInt(ints[at]! >>> 0);
-}
-
-function refuseNanos(ints: Int32Array): void {
-  for (let at = 0; at < ints.length; at += 3) {
-    // 2^32 is 296 more than a multiple of 1,000.
-    if ((ints[at + 1]! * 296 + (ints[at]! >>> 0)) % 1000 === 0) continue;
-    const nextStep = "Round it first; a SQL query on the file rounds it down, as Spark does.";
-    throw new VarveError("INVALID_VALUE", "an INT96 timestamp has digits below a microsecond", { nextStep });
-  }
-}
-
-function int96ToMicros(ints: Int32Array, buffer: ArrayBufferLike): void {
-  const out = new Int32Array(buffer);
-  const longs = new BigInt64Array(buffer);
-  for (let i = 0, at = 0; at < ints.length; i++, at += 3) {
-    const days = ints[at + 2]! - JULIAN_DAY_OF_EPOCH;
-    const nanosHigh = ints[at + 1]!;
-    if (Math.abs(days) > 1e8 || nanosHigh < 0 || nanosHigh > 1 << 15) {
-      // Spark wraps as it writes the farthest years, and wrapping again restores them.
-      longs[i] = BigInt(days) * 86_400_000_000n + nanosAt(ints, at) / 1000n;
-      continue;
-    }
-    // Every step stays under 2^53, so doubles are exact.
-    const scaled = days * DAY_ODD_FACTOR;
-    const high = Math.floor(scaled / 2 ** 19);
-    const low = (scaled - high * 2 ** 19) * 2 ** 13 + Math.floor((nanosHigh * 2 ** 32 + (ints[at]! >>> 0)) / 1000);
-    out[2 * i] = low;
-    out[2 * i + 1] = high + Math.floor(low / 2 ** 32);
-  }
-}
-
-function int96ToNanos(ints: Int32Array, buffer: ArrayBufferLike): void {
-  const longs = new BigInt64Array(buffer);
-  for (let i = 0, at = 0; at < ints.length; i++, at += 3) {
-    const nanos = BigInt(ints[at + 2]! - JULIAN_DAY_OF_EPOCH) * 86_400_000_000_000n + nanosAt(ints, at);
-    longs[i] = nanos;
-    if (longs[i] !== nanos) {
-      const nextStep = 'Open the file with int96: "micro".';
-      throw new VarveError("INVALID_VALUE", "a timestamp is beyond the reach of 64-bit nanoseconds", { nextStep });
-    }
-  }
 }

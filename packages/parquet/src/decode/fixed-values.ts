@@ -1,9 +1,9 @@
 import type { Leaf } from "@varve/base";
-import { corrupt } from "../errors.ts";
 import type { Encoding } from "../format/page.ts";
+import { Scratch } from "../scratch.ts";
 import { Cursor } from "./bit-packing.ts";
 import { convertFixed, storedWidth } from "./convert.ts";
-import { decodeDeltas } from "./delta.ts";
+import { uncommon } from "./load-uncommon.ts";
 import {
   type Budget,
   compactInts,
@@ -15,6 +15,8 @@ import {
   type Values,
   wrongEncoding,
 } from "./values.ts";
+
+const dictionaryScratch = /* @__PURE__ */ new Scratch();
 
 /** Values of one width. Those of 4 and 8 bytes move as integers, which keeps every bit of a NaN. */
 export class FixedValues implements Values {
@@ -33,7 +35,9 @@ export class FixedValues implements Values {
   }
 
   setDictionary(page: Uint8Array, count: number): void {
-    this.#dictionary = new Uint8Array(new Cursor(page).take(count * this.#width));
+    const entries = new Cursor(page).take(count * this.#width);
+    this.#dictionary = dictionaryScratch.bytes(entries.length);
+    this.#dictionary.set(entries);
   }
 
   append(page: Uint8Array, encoding: Encoding, count: number, keep: Uint8Array | null): void {
@@ -50,10 +54,11 @@ export class FixedValues implements Values {
     }
     const cursor = new Cursor(page);
     if (encoding === "PLAIN") out.set(cursor.take(out.length));
-    else if (encoding === "BYTE_STREAM_SPLIT") joinStreams(page, width, out);
+    else if (encoding === "BYTE_STREAM_SPLIT") uncommon!.joinStreams(page, width, out);
     else if (encoding === "DELTA_BINARY_PACKED" && (type === "INT32" || type === "INT64")) {
-      decodeDeltas(cursor, intsOf(out), type === "INT32" ? 1 : 2);
-    } else if (encoding === "DELTA_BYTE_ARRAY" && type === "FIXED_LEN_BYTE_ARRAY") expandPrefixes(cursor, width, out);
+      uncommon!.decodeDeltas(cursor, intsOf(out), type === "INT32" ? 1 : 2);
+    } else if (encoding === "DELTA_BYTE_ARRAY" && type === "FIXED_LEN_BYTE_ARRAY")
+      uncommon!.expandPrefixes(cursor, width, out);
     else throw wrongEncoding(encoding, type);
     this.#count += keep === null ? count : compact(out, width, keep);
   }
@@ -122,30 +127,5 @@ export function spread(bytes: Uint8Array, width: number, count: number, present:
       for (let b = 0; b < width; b++) bytes[slot * width + b] = here ? bytes[from * width + b]! : 0;
       from -= here;
     }
-  }
-}
-
-function joinStreams(page: Uint8Array, width: number, out: Uint8Array): void {
-  if (page.length !== out.length) throw corrupt("a BYTE_STREAM_SPLIT page has the wrong size");
-  const count = out.length / width;
-  for (let b = 0; b < width; b++) {
-    for (let from = b * count, to = b; to < out.length; from++, to += width) out[to] = page[from]!;
-  }
-}
-
-function expandPrefixes(cursor: Cursor, width: number, out: Uint8Array): void {
-  const count = out.length / width;
-  const lengths = indexScratch.ints(2 * count);
-  decodeDeltas(cursor, lengths.subarray(0, count), 1);
-  decodeDeltas(cursor, lengths.subarray(count), 1);
-  const suffixes = cursor.rest();
-  for (let i = 0, from = 0, to = 0; i < count; i++) {
-    const prefix = lengths[i]!;
-    const suffix = lengths[count + i]!;
-    if (prefix < 0 || prefix > to || suffix < 0 || prefix + suffix !== width || suffix > suffixes.length - from) {
-      throw corrupt("a DELTA_BYTE_ARRAY page holds a value of the wrong length");
-    }
-    for (let b = 0; b < prefix; b++, to++) out[to] = out[to - width]!;
-    for (let b = 0; b < suffix; b++) out[to++] = suffixes[from++]!;
   }
 }

@@ -5,7 +5,7 @@ import { Cursor, cutShort, unpack } from "./bit-packing.ts";
 
 const unpacked = /* @__PURE__ */ new Scratch();
 
-function tooHigh(): Error {
+export function tooHigh(): Error {
   return corrupt("a page holds a level that its schema does not allow");
 }
 
@@ -79,22 +79,6 @@ function unpackLevels(cursor: Cursor, max: number, out: Uint8Array, start: numbe
     if (level > max) throw tooHigh();
     out[start + i] = level;
     matches += Number(level === max);
-  }
-  return matches;
-}
-
-/** The deprecated BIT_PACKED encoding, whose bits run from the most significant. */
-export function decodeLegacyLevels(cursor: Cursor, max: number, out: Uint8Array): number {
-  const width = bitsFor(max);
-  const bytes = cursor.take(Math.ceil((out.length * width) / 8));
-  let matches = 0;
-  for (let i = 0, at = 0, shift = 0; i < out.length; i++) {
-    const level = (((bytes[at]! << 8) | (bytes[at + 1] ?? 0)) >>> (16 - shift - width)) & ((1 << width) - 1);
-    if (level > max) throw tooHigh();
-    out[i] = level;
-    matches += Number(level === max);
-    at += (shift + width) >> 3;
-    shift = (shift + width) & 7;
   }
   return matches;
 }

@@ -5,9 +5,8 @@ import { PAGE_HEADER, type PageHeader } from "../format/page.ts";
 import { bitsFor, maxDefinition, maxRepetition } from "../levels.ts";
 import { Output } from "../output.ts";
 import { encodeThrift } from "../thrift/encode.ts";
-import { buildBloomFilter } from "./bloom-filter.ts";
 import type { Dictionary } from "./dictionary.ts";
-import { ENCODING_TYPES, writeValues } from "./encodings.ts";
+import { ENCODING_TYPES, writePlain } from "./encodings.ts";
 import { writeHybrid, writeRepeatedRun } from "./hybrid.ts";
 import { joinLevels, type Levels, shred } from "./levels.ts";
 import { type PlannedPage, planPages } from "./page-plan.ts";
@@ -26,6 +25,10 @@ function reusedOutput(purpose: keyof typeof kept): Output {
   return output;
 }
 
+/** Loaded for the first chunk that needs each. */
+let bloomFilters: typeof import("./bloom-filter.ts") | undefined;
+let otherEncodings: typeof import("./other-encodings.ts") | undefined;
+
 /** Writes the pages of one chunk, end to end. */
 class PageWriter {
   readonly chunk = reusedOutput("chunk");
@@ -41,7 +44,7 @@ class PageWriter {
   }
 
   dictionaryPage({ values }: Dictionary): void {
-    writeValues(this.#body, this.#request.leaf, "PLAIN", values, 0, values.count);
+    writePlain(this.#body, this.#request.leaf, values, 0, values.count);
     this.#finish({ type: "DICTIONARY_PAGE", dictionaryPageHeader: { numValues: values.count, encoding: "PLAIN" } }, 0);
   }
 
@@ -50,14 +53,13 @@ class PageWriter {
     const { start, end, dictionary } = page;
     const repetitionBytes = this.#levels(page, levels.repetitions, maxRepetition(leaf), 0);
     const definitionBytes = this.#levels(page, levels.definitions, maxDefinition(leaf), maxDefinition(leaf));
-    if (dictionary === null) {
-      writeValues(this.#body, leaf, this.#request.encoding, values, start.value, end.value);
-    } else {
-      this.#body.byte(dictionary.idBits);
-      writeHybrid(this.#body, dictionary.ids, start.value, end.value, dictionary.idBits);
-    }
-    const numValues = end.entry - start.entry;
     const encoding = dictionary === null ? this.#request.encoding : "RLE_DICTIONARY";
+    if (encoding === "RLE_DICTIONARY") {
+      this.#body.byte(dictionary!.idBits);
+      writeHybrid(this.#body, dictionary!.ids, start.value, end.value, dictionary!.idBits);
+    } else if (encoding === "PLAIN") writePlain(this.#body, leaf, values, start.value, end.value);
+    else otherEncodings!.writeEncoded(this.#body, encoding, values, start.value, end.value);
+    const numValues = end.entry - start.entry;
     if (pageVersion === 1) {
       const levelEncodings = { definitionLevelEncoding: "RLE", repetitionLevelEncoding: "RLE" } as const;
       this.#finish({ type: "DATA_PAGE", dataPageHeader: { numValues, encoding, ...levelEncodings } }, 0);
@@ -161,7 +163,7 @@ function encodeWith(request: EncodeRequest, compress: CompressInto): EncodedChun
     bytes: writer.chunk.written().slice(),
     uncompressedBytes: writer.uncompressedBytes,
     pages,
-    bloomFilter: hasFilter ? buildBloomFilter(values, bloomFilterRate) : null,
+    bloomFilter: hasFilter ? bloomFilters!.buildBloomFilter(values, bloomFilterRate) : null,
   };
 }
 
@@ -174,5 +176,7 @@ export async function encodeChunk(request: EncodeRequest, plugIn?: Compress): Pr
       feature,
     });
   }
+  if (request.bloomFilterRate !== null) bloomFilters ??= await import("./bloom-filter.ts");
+  if (encoding !== "PLAIN") otherEncodings ??= await import("./other-encodings.ts");
   return encodeWith(request, await loadCompressor(request.codec, request.compressionLevel, plugIn));
 }

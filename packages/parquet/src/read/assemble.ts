@@ -7,12 +7,16 @@ import {
   nullColumn,
   type StructColumn,
   structOf,
-  unshredVariant,
 } from "@varve/columnar";
 import { corrupt } from "../errors.ts";
 import { type FileContext, inColumnSync } from "./context.ts";
-import { convertLegacyCalendar, usesLegacyCalendar } from "./legacy-calendar.ts";
+import { usesLegacyCalendar } from "./legacy-calendar.ts";
 import type { GroupNode, LeafNode, SchemaNode } from "./schema-tree.ts";
+
+export interface FileToRead extends FileContext {
+  /** Absent only if the file has no variant and no legacy calendar. */
+  readonly extras?: typeof import("./extras.ts") | undefined;
+}
 
 export interface LeafTask {
   readonly node: LeafNode;
@@ -41,11 +45,18 @@ function structColumn(type: DataType, buffers: NodeBuffers, children: readonly C
   return { layout: "struct", type, length, nullCount, validity, children: children.map((c) => checkLength(c, length)) };
 }
 
-function groupColumn(node: GroupNode, buffers: readonly NodeBuffers[], children: readonly Column[]): Column {
+function groupColumn(
+  file: FileToRead,
+  node: GroupNode,
+  buffers: readonly NodeBuffers[],
+  children: readonly Column[],
+): Column {
   const { type } = node.field;
   const own = buffers.at(-ancestorsAdded(node))!;
   if (type.kind === "variant") {
-    return unshredVariant(structColumn(structOf(node.children.map((child) => child.field)), own, children));
+    return file.extras!.unshredVariant(
+      structColumn(structOf(node.children.map((child) => child.field)), own, children),
+    );
   }
   if (type.kind !== "list" && type.kind !== "map") return structColumn(type, own, children);
   let child = children[0]!;
@@ -61,7 +72,7 @@ function groupColumn(node: GroupNode, buffers: readonly NodeBuffers[], children:
 
 /** Builds a node's column from its decoded leaves, and passes up the buffers of the groups above it. */
 export function assemble(
-  file: FileContext,
+  file: FileToRead,
   rowGroup: number,
   node: SchemaNode,
   chunks: ReadonlyMap<LeafNode, DecodedChunk>,
@@ -71,12 +82,16 @@ export function assemble(
       const { ancestors, leaf } = chunks.get(node)!;
       const column = fromLeafBuffers(node.field.type, leaf);
       const legacy = column.layout === "fixed" && usesLegacyCalendar(file.calendar, node);
-      return { column: legacy ? convertLegacyCalendar(column, file.calendar!) : column, above: ancestors };
+      return {
+        column: legacy ? file.extras!.convertLegacyCalendar(column, file.calendar!) : column,
+        above: ancestors,
+      };
     }
     const parts = node.children.map((child) => assemble(file, rowGroup, child, chunks));
     if (parts.length === 0) throw corrupt("a group has no fields");
     const buffers = parts[0]!.above;
     const column = groupColumn(
+      file,
       node,
       buffers,
       parts.map((part) => part.column),

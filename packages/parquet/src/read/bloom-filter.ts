@@ -19,9 +19,10 @@ import { BLOOM_FILTER_HEADER } from "../format/bloom-header.ts";
 import type { ColumnChunk } from "../format/footer.ts";
 import { decodeThrift } from "../thrift/decode.ts";
 import { floatAt } from "./bounds.ts";
-import { chunkOf, indexRange } from "./chunks.ts";
+import { chunkOf } from "./chunks.ts";
 import type { FileContext } from "./context.ts";
 import { usesLegacyCalendar } from "./legacy-calendar.ts";
+import { indexRange } from "./page-locations.ts";
 import type { LeafNode } from "./schema-tree.ts";
 import type { BloomFilter } from "./types.ts";
 

@@ -1,9 +1,8 @@
-import { concatBytes, copyBits, countBits, newBitmap, nextSetBit } from "@varve/columnar";
+import { concatBytes } from "@varve/columnar";
 import { pagesOf } from "../decode/pages.ts";
-import { corrupt, overLimit, unsupported } from "../errors.ts";
+import { unsupported } from "../errors.ts";
 import type { ColumnChunk } from "../format/footer.ts";
 import { PAGE_HEADER } from "../format/page.ts";
-import { OFFSET_INDEX, type PageLocation } from "../format/page-index.ts";
 import { decodeThrift } from "../thrift/decode.ts";
 import type { FileContext } from "./context.ts";
 import type { ByteRange } from "./ranges.ts";
@@ -51,71 +50,6 @@ export function joinPages(file: FileContext, chunk: ColumnChunk, parts: readonly
     if (values >= chunk.metaData!.numValues) return bytes.subarray(0, page.end);
   }
   return bytes;
-}
-
-/** Where a page index or a bloom filter lies, if the chunk has one. */
-export function indexRange(
-  file: FileContext,
-  offset: number | undefined,
-  length: number | undefined,
-): ByteRange | undefined {
-  if (!offset || !length) return undefined;
-  file.ranges.check({ offset, length });
-  if (length > file.limits.footerBytes) throw overLimit("an index", "footerBytes", file.limits.footerBytes);
-  return { offset, length };
-}
-
-/** Reads an offset index, and checks that its pages cover the chunk's rows and lie inside it, in order. */
-export function decodePageLocations(
-  file: FileContext,
-  rowGroup: number,
-  chunk: ColumnChunk,
-  bytes: Uint8Array,
-): readonly PageLocation[] {
-  const pages = decodeThrift(OFFSET_INDEX, bytes).value.pageLocations;
-  const { numRows } = file.metadata.rowGroups[rowGroup]!;
-  const range = chunkRange(file, chunk);
-  let at = range.offset;
-  let valid = numRows === 0 || pages[0]?.firstRowIndex === 0;
-  for (const [i, page] of pages.entries()) {
-    const nextRow = pages[i + 1]?.firstRowIndex ?? numRows;
-    valid &&= page.offset >= at && page.compressedPageSize > 0 && page.firstRowIndex <= nextRow;
-    at = page.offset + page.compressedPageSize;
-  }
-  if (!valid || at > range.offset + range.length) throw corrupt("its offset index does not match its pages");
-  file.pageLocations.set(chunk, pages);
-  return pages;
-}
-
-/** With an offset index at hand, leaves out the pages that hold no selected row. */
-export function planChunk(
-  file: FileContext,
-  chunk: ColumnChunk,
-  rowCount: number,
-  selection: Uint8Array | null,
-): ChunkPlan {
-  const whole = chunkRange(file, chunk);
-  const pages = file.pageLocations.get(chunk);
-  if (selection === null || pages === undefined) return { ranges: [whole], rowCount, selection };
-  const endOf = (page: number): number => pages[page + 1]?.firstRowIndex ?? rowCount;
-  const isUsed = pages.map(
-    ({ firstRowIndex }, page) => nextSetBit(selection, firstRowIndex, endOf(page)) < endOf(page),
-  );
-  if (!isUsed.includes(false)) return { ranges: [whole], rowCount, selection };
-  const ranges = [{ offset: whole.offset, length: pages[0]!.offset - whole.offset }];
-  const kept = newBitmap(rowCount);
-  let keptRows = 0;
-  for (const [page, { offset, compressedPageSize, firstRowIndex }] of pages.entries()) {
-    if (!isUsed[page]) continue;
-    const rows = endOf(page) - firstRowIndex;
-    copyBits(selection, firstRowIndex, kept, keptRows, rows);
-    keptRows += rows;
-    const last = ranges.at(-1)!;
-    if (last.offset + last.length === offset) last.length += compressedPageSize;
-    else ranges.push({ offset, length: compressedPageSize });
-  }
-  const bits = countBits(kept, keptRows) === keptRows ? null : kept.subarray(0, Math.ceil(keptRows / 8));
-  return { ranges: ranges.filter(({ length }) => length > 0), rowCount: keptRows, selection: bits };
 }
 
 /** Reads the header of the file's first page. A writer gives every page a checksum, or none. */

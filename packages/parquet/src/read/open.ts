@@ -2,10 +2,12 @@ import { checkOptions } from "@varve/base";
 import { type Batch, formatPath } from "@varve/columnar";
 import { locate } from "../errors.ts";
 import { isBytes } from "../scratch.ts";
+import type { FileToRead } from "./assemble.ts";
 import { bloomFilter } from "./bloom-filter.ts";
 import { pageBounds, rowGroupBounds } from "./bounds.ts";
 import { startsWithChecksum } from "./chunks.ts";
 import { inColumn, type JudgedFile } from "./context.ts";
+import * as extras from "./extras.ts";
 import { filterRowGroup } from "./filter.ts";
 import { openContext } from "./open-context.ts";
 import { checkReadOptions, checkRowGroup, demand } from "./options.ts";
@@ -13,6 +15,7 @@ import { project, resolve } from "./projection.ts";
 import { readRawField, storedFieldOf } from "./raw.ts";
 import { readRawRows } from "./raw-rows.ts";
 import { readBatches } from "./row-group.ts";
+import { numberRows } from "./row-numbers.ts";
 import { type LeafNode, leavesOf } from "./schema-tree.ts";
 import type { ParquetSource } from "./sources.ts";
 import { streamBatches } from "./stream.ts";
@@ -22,10 +25,10 @@ import { trustIn, UNPROVEN } from "./writers.ts";
 /** Reads a file's footer. Columns that come from bytes in memory never borrow them, but leave them unchanged while reading. */
 export async function openParquet(source: ParquetSource, options: OpenOptions = {}): Promise<ParquetFile> {
   const file = await openContext(source, options);
-  return fileOf({ ...file, trustOf: trustIn(file.metadata) });
+  return fileOf({ ...file, extras, trustOf: trustIn(file.metadata) });
 }
 
-function fileOf(file: JudgedFile): ParquetFile {
+function fileOf(file: JudgedFile & FileToRead): ParquetFile {
   const { metadata, tree, rowGroups, keyValueMetadata } = file;
   const storedFields = tree.roots.map((_, index) => storedFieldOf(file, index));
 
@@ -58,7 +61,9 @@ function fileOf(file: JudgedFile): ParquetFile {
     read(options = {}) {
       checkReadOptions(options, rowGroups.length);
       const nodes = project(tree.roots, options.columns);
-      return { [Symbol.asyncIterator]: () => streamBatches(file, nodes, options) };
+      return {
+        [Symbol.asyncIterator]: () => streamBatches(file, nodes, options, options.rowNumbers ? numberRows : undefined),
+      };
     },
     async readRowGroup(index, options = {}) {
       checkCall("readRowGroup", index, options, "columns", "selection");

@@ -34,17 +34,12 @@ export function isCount(value: unknown, most: number = Number.MAX_SAFE_INTEGER):
 
 export function limitsOf(given: Partial<ReadLimits> = {}): ReadLimits {
   checkOptions("limits", given, Object.keys(LIMITS));
-  const limit = (name: keyof ReadLimits): number => {
-    const [usual, most] = LIMITS[name];
-    demand(isCount(given[name] ?? usual, most), `limits.${name}`, `a whole number from 0 to ${most}`);
-    return given[name] ?? usual;
-  };
-  return {
-    footerBytes: limit("footerBytes"),
-    pageBytes: limit("pageBytes"),
-    decodedBytes: limit("decodedBytes"),
-    nestingDepth: limit("nestingDepth"),
-  };
+  const limits = Object.entries(LIMITS).map(([name, [usual, most]]) => {
+    const limit = given[name as keyof ReadLimits] ?? usual;
+    demand(isCount(limit, most), `limits.${name}`, `a whole number from 0 to ${most}`);
+    return [name, limit];
+  });
+  return Object.fromEntries(limits);
 }
 
 export function checkOpenOptions(options: OpenOptions): void {

@@ -70,13 +70,12 @@ export class RangeReader {
 
   /** Starts on all the ranges, near ones in one request. The caller must handle every promise. */
   readAll(ranges: readonly ByteRange[], signal: AbortSignal | undefined): Promise<Uint8Array>[] {
-    const tailStart = this.length - this.#tail.length;
     const requestOf = new Map<ByteRange, { offset: number; length: number; bytes?: Promise<Uint8Array> }>();
     let request: { offset: number; length: number } | undefined;
     for (const range of ranges.toSorted((a, b) => a.offset - b.offset)) {
       const { offset, length } = range;
       // What is held, empty or impossible needs no request, and `read` answers for it.
-      if (offset >= tailStart || offset < 0 || length <= 0 || offset + length > this.length) continue;
+      if (this.holds(range) || offset < 0 || length <= 0 || offset + length > this.length) continue;
       const near = request !== undefined && offset - request.offset - request.length <= this.#coalesceBytes;
       if (request !== undefined && near && offset + length - request.offset <= MAX_MERGED_BYTES) {
         request.length = Math.max(request.length, offset + length - request.offset);

@@ -5,9 +5,10 @@ import type { Statistics } from "../format/footer.ts";
 import type { RawChunk, RawField, StoredField } from "../raw-field.ts";
 import { readBloomBlocks } from "./bloom-filter.ts";
 import { decodeColumnIndex, hasTrustedOrder } from "./bounds.ts";
-import { chunkOf, chunkRange, decodePageLocations, indexRange, joinPages } from "./chunks.ts";
+import { chunkOf, chunkRange, joinPages } from "./chunks.ts";
 import { inColumn, type JudgedFile } from "./context.ts";
 import { usesLegacyCalendar } from "./legacy-calendar.ts";
+import { decodePageLocations, indexRange } from "./page-locations.ts";
 import type { ByteRange } from "./ranges.ts";
 import { type LeafNode, leavesOf } from "./schema-tree.ts";
 

@@ -23,9 +23,18 @@ export async function readParquet<Shape = Row>(
   const file = await openContext(source, open);
   const reading = { columns, rowGroups, rows, signal: open.signal };
   checkReadOptions(reading, file.rowGroups.length);
-  const all: Shape[] = [];
-  for await (const batch of streamBatches(file, project(file.tree.roots, columns), reading)) {
-    for (const row of rowsOf<Shape>(batch, convert)) all.push(row);
+  const isUsual = !rows && !file.calendar && !file.metadata.schema.some(({ logicalType }) => logicalType?.VARIANT);
+  const extras = isUsual ? undefined : await import("./extras-on-demand.ts");
+  const parts: Shape[][] = [];
+  for await (const batch of streamBatches({ ...file, extras }, project(file.tree.roots, columns), reading)) {
+    parts.push(rowsOf<Shape>(batch, convert, extras?.decodeVariant));
   }
+  return joined(parts);
+}
+
+/** `concat` copies many times faster than `flat` or a loop, but a call takes only so many arguments. */
+function joined<Item>(parts: Item[][]): Item[] {
+  let all: Item[] = [];
+  while (parts.length > 0) all = all.concat(...parts.splice(0, 10_000));
   return all;
 }

@@ -1,72 +1,12 @@
 import type { DecodedChunk, DecodeRequest } from "@varve/base";
 import { hasCode, settleAll } from "@varve/base";
-import {
-  type Batch,
-  type Bitmap,
-  bitsToIndices,
-  countBits,
-  newBitmap,
-  nextSetBit,
-  nullColumn,
-  setBit,
-} from "@varve/columnar";
+import { type Batch, type Bitmap, countBits, getBit, newBitmap, nullColumn, setBit } from "@varve/columnar";
 import { corrupt, unsupported } from "../errors.ts";
-import type { ColumnChunk, RowGroup } from "../format/footer.ts";
-import { assemble, type LeafTask, leafTasks } from "./assemble.ts";
-import {
-  type ChunkPlan,
-  chunkOf,
-  decodePageLocations,
-  indexRange,
-  joinPages,
-  planChunk,
-  understatesSizes,
-} from "./chunks.ts";
+import type { ColumnChunk } from "../format/footer.ts";
+import { assemble, type FileToRead, type LeafTask, leafTasks } from "./assemble.ts";
+import { type ChunkPlan, chunkOf, chunkRange, joinPages, understatesSizes } from "./chunks.ts";
 import { type FileContext, inColumn, inColumnSync } from "./context.ts";
 import type { LeafNode, SchemaNode } from "./schema-tree.ts";
-
-/** Writers end a page at about 1 MiB or 20,000 rows. A selection is judged in blocks of a fraction of that. */
-const BLOCK_BYTES = 128 << 10;
-const MIN_BLOCK_ROWS = 256;
-const MAX_BLOCK_ROWS = 2048;
-
-/** Whether enough whole blocks are unselected for an offset index to repay its request. */
-function isSparse(selection: Bitmap, { numRows, columns }: RowGroup): boolean {
-  const widest = columns.reduce((most, chunk) => Math.max(most, chunk.metaData!.totalUncompressedSize), 1);
-  const blockRows = Math.floor(Math.min(MAX_BLOCK_ROWS, Math.max(MIN_BLOCK_ROWS, (numRows * BLOCK_BYTES) / widest)));
-  let usedRows = 0;
-  for (let row = nextSetBit(selection, 0, numRows); row < numRows; usedRows += blockRows) {
-    row = nextSetBit(selection, row + blockRows - (row % blockRows), numRows);
-  }
-  return usedRows <= numRows * 0.75;
-}
-
-async function loadOffsetIndexes(
-  file: FileContext,
-  rowGroup: number,
-  tasks: readonly LeafTask[],
-  signal: AbortSignal | undefined,
-): Promise<void> {
-  const candidates = await settleAll(
-    tasks.map(({ node }) =>
-      inColumn(file, rowGroup, node, () => {
-        const chunk = chunkOf(file, rowGroup, node);
-        const range = indexRange(file, chunk.offsetIndexOffset, chunk.offsetIndexLength);
-        return range === undefined || file.pageLocations.has(chunk) ? [] : [{ node, chunk, range }];
-      }),
-    ),
-  );
-  const wanted = candidates.flat();
-  const reads = file.ranges.readAll(
-    wanted.map(({ range }) => range),
-    signal,
-  );
-  await settleAll(
-    wanted.map(({ node, chunk }, i) =>
-      inColumn(file, rowGroup, node, async () => decodePageLocations(file, rowGroup, chunk, await reads[i]!)),
-    ),
-  );
-}
 
 /** All that a kernel needs but the pages. */
 export function decodeSettings(
@@ -100,18 +40,22 @@ export interface ChunkJob {
 
 /** What to fetch of each leaf's chunk for some rows, and how to decode it. */
 export async function planJobs(
-  file: FileContext,
+  file: FileToRead,
   rowGroup: number,
   tasks: readonly LeafTask[],
   selection: Bitmap | null,
   signal: AbortSignal | undefined,
 ): Promise<ChunkJob[]> {
   const group = file.metadata.rowGroups[rowGroup]!;
-  if (selection !== null && isSparse(selection, group)) await loadOffsetIndexes(file, rowGroup, tasks, signal);
+  const { extras } = file;
+  if (selection !== null) await extras?.loadOffsetIndexes(file, rowGroup, tasks, selection, signal);
   return tasks.map((task) =>
     inColumnSync(file, rowGroup, task.node, () => {
       const chunk = chunkOf(file, rowGroup, task.node);
-      const plan = planChunk(file, chunk, group.numRows, selection);
+      const plan =
+        selection === null || extras === undefined
+          ? { ranges: [chunkRange(file, chunk)], rowCount: group.numRows, selection }
+          : extras.planSelectedPages(file, chunk, group.numRows, selection);
       return { node: task.node, chunk, ranges: plan.ranges, settings: decodeSettings(file, chunk, task, plan) };
     }),
   );
@@ -146,7 +90,7 @@ export function withPages<Result>(
 
 /** Hands each chunk to the kernels as soon as its bytes are in, without waiting for any other. */
 async function decodeLeaves(
-  file: FileContext,
+  file: FileToRead,
   rowGroup: number,
   tasks: readonly LeafTask[],
   selection: Bitmap | null,
@@ -173,16 +117,17 @@ async function decodeLeaves(
   return decoded;
 }
 
-function halves(selection: Bitmap, rowCount: number): [Bitmap, Bitmap] {
-  const rows = bitsToIndices(selection, rowCount);
+function halves(selection: Bitmap | null, rowCount: number, selected: number): [Bitmap, Bitmap] {
   const parts: [Bitmap, Bitmap] = [newBitmap(rowCount), newBitmap(rowCount)];
-  for (let i = 0; i < rows.length; i++) setBit(parts[i < rows.length / 2 ? 0 : 1], rows[i]!);
+  for (let row = 0, taken = 0; row < rowCount; row++) {
+    if (selection === null || getBit(selection, row)) setBit(parts[taken++ < selected / 2 ? 0 : 1], row);
+  }
   return parts;
 }
 
 /** Reads the selected rows as one batch, or in halves for as long as a column would pass 2 GB. */
 export async function* readBatches(
-  file: FileContext,
+  file: FileToRead,
   rowGroup: number,
   nodes: readonly SchemaNode[],
   selection: Bitmap | null,
@@ -206,7 +151,7 @@ export async function* readBatches(
   }
   if (batch !== undefined) yield batch;
   else {
-    for (const half of halves(selection ?? newBitmap(numRows, true), numRows)) {
+    for (const half of halves(selection, numRows, rowCount)) {
       yield* readBatches(file, rowGroup, nodes, half, signal);
     }
   }

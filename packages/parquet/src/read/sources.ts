@@ -1,20 +1,9 @@
-import { demand, isCount } from "./options.ts";
-import type { ByteSource } from "./types.ts";
-
-/** Anything with a length in bytes, and a way to cut some out. */
-export interface Sliceable {
-  readonly byteLength: number;
-  slice(start: number, end: number): ArrayBufferLike | ArrayBufferView | Promise<ArrayBufferLike | ArrayBufferView>;
-}
+import { bytesOf } from "../scratch.ts";
+import { isCount } from "./options.ts";
+import type { ByteSource, Sliceable } from "./types.ts";
 
 /** Text is an http or https URL, or on Node a path. A Request can carry headers. */
 export type ParquetSource = ByteSource | ArrayBufferView | ArrayBufferLike | Blob | Sliceable | string | URL | Request;
-
-function bytesOf(held: ArrayBufferLike | ArrayBufferView): Uint8Array {
-  return ArrayBuffer.isView(held)
-    ? new Uint8Array(held.buffer, held.byteOffset, held.byteLength)
-    : new Uint8Array(held);
-}
 
 function placeOf(source: ParquetSource): string | undefined {
   if (typeof source === "string" || source instanceof URL) return String(source);
@@ -32,22 +21,15 @@ export async function sourceOf(
 ): Promise<ByteSource | Uint8Array> {
   if (ArrayBuffer.isView(source) || /ArrayBuffer]$/.test(Object.prototype.toString.call(source)))
     return bytesOf(source as ArrayBuffer);
-  const place = placeOf(source);
-  if (place !== undefined) {
-    const { pathSource, urlSource } = await import("./named-sources.ts");
-    return /^https?:/i.test(place) ? urlSource(source as Request, nameOf(source), signal) : pathSource(place);
-  }
   if (source instanceof Blob)
     return {
       length: source.size,
       read: async (offset, length) => bytesOf(await source.slice(offset, offset + length).arrayBuffer()),
     };
-  const given = source as Partial<ByteSource & Sliceable> | undefined;
+  const given = source as Partial<ByteSource> | undefined;
   if (isCount(given?.length) && typeof given?.read === "function") return source as ByteSource;
-  const expected = "bytes, a Blob, a URL, a path, or an object with length and read, or with byteLength and slice";
-  demand(isCount(given?.byteLength) && typeof given?.slice === "function", "source", expected);
-  return {
-    length: given!.byteLength!,
-    read: async (offset, length) => bytesOf(await given!.slice!(offset, offset + length)),
-  };
+  const { pathSource, slicedSource, urlSource } = await import("./other-sources.ts");
+  const place = placeOf(source);
+  if (place === undefined) return slicedSource(source as Sliceable);
+  return /^https?:/i.test(place) ? urlSource(source as Request, nameOf(source), signal) : pathSource(place);
 }

@@ -1,5 +1,5 @@
-import { type Batch, type Bitmap, bitsToIndices, fillBits, newBitmap } from "@varve/columnar";
-import type { FileContext } from "./context.ts";
+import { type Batch, type Bitmap, fillBits, newBitmap } from "@varve/columnar";
+import type { FileToRead } from "./assemble.ts";
 import { readBatches } from "./row-group.ts";
 import type { SchemaNode } from "./schema-tree.ts";
 import type { ParquetBatch, ReadOptions, RowGroupInfo, RowRange } from "./types.ts";
@@ -27,39 +27,29 @@ function selectRows(group: RowGroupInfo, rows: readonly RowRange[] | undefined):
   return selection;
 }
 
-async function* drain({ group, selection, batches, first }: Pending, numbered: boolean): AsyncGenerator<ParquetBatch> {
-  const rows = numbered && selection !== null ? bitsToIndices(selection, group.rowCount) : undefined;
-  let done = 0;
-  for (let next = await first; !next.done; next = await batches.next()) {
-    if (!numbered) {
-      yield next.value;
-      continue;
-    }
-    const rowNumbers = new Float64Array(next.value.rowCount);
-    for (let i = 0; i < rowNumbers.length; i++, done++) {
-      rowNumbers[i] = group.firstRow + (rows === undefined ? done : rows[done]!);
-    }
-    yield { ...next.value, rowNumbers };
-  }
-}
+/** Gives what makes the result of each batch of a row group, in turn. */
+export type Finisher = (group: RowGroupInfo, selection: Bitmap | null) => (batch: Batch) => ParquetBatch;
 
 /** Yields row groups in order, with the next one under way. Leaving early stops that one and waits for it. */
 export async function* streamBatches(
-  file: FileContext,
+  file: FileToRead,
   nodes: readonly SchemaNode[],
   options: ReadOptions,
+  finisher?: Finisher,
 ): AsyncGenerator<ParquetBatch> {
   const groups = file.rowGroups;
-  const { signal, rowNumbers = false } = options;
+  const { signal } = options;
   signal?.throwIfAborted();
   const stop = new AbortController();
   const forward = (): void => stop.abort(signal?.reason);
   signal?.addEventListener("abort", forward);
   const queue: Pending[] = [];
   const advance = async function* (): AsyncGenerator<ParquetBatch> {
-    for await (const batch of drain(queue[0]!, rowNumbers)) {
+    const { group, selection, batches, first } = queue[0]!;
+    const finish = finisher?.(group, selection);
+    for (let next = await first; !next.done; next = await batches.next()) {
       signal?.throwIfAborted();
-      yield batch;
+      yield finish?.(next.value) ?? next.value;
     }
     queue.shift();
   };

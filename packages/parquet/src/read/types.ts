@@ -156,3 +156,9 @@ export interface ParquetFile {
   /** For a writer's `recode`. Undefined where the footer does not bound the memory that the rows take. */
   readRawRows(rowGroup: number, options?: Abortable): Promise<RawRows | undefined>;
 }
+
+/** Anything with a length in bytes, and a way to cut some out. */
+export interface Sliceable {
+  readonly byteLength: number;
+  slice(start: number, end: number): ArrayBufferLike | ArrayBufferView | Promise<ArrayBufferLike | ArrayBufferView>;
+}

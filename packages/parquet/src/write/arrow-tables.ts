@@ -3,5 +3,5 @@ import type { Batch } from "@varve/columnar";
 
 /** The code that reads them loads on first use. */
 export async function batchesOfArrow(table: ArrowTable): Promise<Batch[]> {
-  return (await import("@varve/columnar/arrow-tables")).batchesOfArrow(table);
+  return (await import("./arrow-reader.ts")).batchesOfArrow(table);
 }

@@ -1,18 +1,16 @@
 import { type ArrowTable, checkOptions, isArrowTable, isArrowVector, VarveError } from "@varve/base";
 import {
   type Batch,
-  batchFromRows,
   concatBytes,
   copyBatch,
   copyOptions,
-  inferSchema,
   isBatch,
   isCollection,
   isFresh,
-  parseSchema,
   type Schema,
   ValueCopier,
 } from "@varve/columnar";
+import { loadRowReader, rowReader } from "#write-rows";
 import { batchesOfArrow } from "./arrow-tables.ts";
 import { flag, WRITER_OPTIONS, type WriterOptions } from "./options.ts";
 import { ParquetWriter } from "./writer.ts";
@@ -64,12 +62,16 @@ export async function writeParquet(input: Input, options: WriteParquetOptions = 
   const copies = !flag("borrow", borrow) && !isFresh(items);
   const parts: Uint8Array[] = [];
   const sink = { write: (bytes: Uint8Array): void => void parts.push(bytes) };
-  let schema = typeof given === "string" ? parseSchema(given) : copyOptions(given);
-  let writer = schema && new ParquetWriter(sink, schema, writerOptions);
+  let schema = typeof given === "string" ? undefined : copyOptions(given);
+  let writer: ParquetWriter | undefined;
+  const start = (): void => {
+    if (typeof given === "string") schema = rowReader!.parseSchema(given);
+    writer = schema && new ParquetWriter(sink, schema, writerOptions);
+  };
   const batchOf = (run: Run): Batch | ArrowTable => {
     if (isArrowTable(run)) return run;
-    schema ??= Array.isArray(run) ? inferSchema(run, undefined, { keepEmpty: true }) : run.schema;
-    if (Array.isArray(run)) return batchFromRows(run, schema);
+    schema ??= Array.isArray(run) ? rowReader!.inferSchema(run, undefined, { keepEmpty: true }) : run.schema;
+    if (Array.isArray(run)) return rowReader!.batchFromRows(run, schema);
     return copies ? copyBatch(run) : run;
   };
   const write = async (given: Batch | ArrowTable): Promise<void> => {
@@ -80,13 +82,23 @@ export async function writeParquet(input: Input, options: WriteParquetOptions = 
     }
   };
   try {
-    if (isCollection(items)) {
-      // All of it is taken before the first `await`, after which the caller may change it.
-      const runs: Run[] = [];
-      for (const item of items) addToRuns(runs, item);
-      for (const batch of runs.map(batchOf)) await write(batch);
-    } else {
-      for await (const run of pullRuns(items)) await write(batchOf(run));
+    // All of a collection is taken before the first `await`, after which the caller may change it.
+    let runs: Run[] = [];
+    if (isCollection(items)) for (const item of items) addToRuns(runs, item);
+    if (rowReader === undefined && (typeof given === "string" || runs.some(Array.isArray))) {
+      const copier = new ValueCopier();
+      runs = runs.map((run) =>
+        Array.isArray(run) ? run.map((row) => copier.copy(row)) : copies && isBatch(run) ? copyBatch(run) : run,
+      );
+      await loadRowReader();
+    }
+    start();
+    for (const batch of runs.map(batchOf)) await write(batch);
+    if (!isCollection(items)) {
+      for await (const run of pullRuns(items)) {
+        if (Array.isArray(run)) await loadRowReader();
+        await write(batchOf(run));
+      }
     }
     if (writer === undefined) {
       throw new VarveError("INVALID_SCHEMA", "There are no rows to infer a schema from. Pass the option schema.");

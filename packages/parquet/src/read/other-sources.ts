@@ -1,5 +1,7 @@
 import { hasCode, VarveError } from "@varve/base";
-import type { ByteSource } from "./types.ts";
+import { bytesOf } from "../scratch.ts";
+import { demand, isCount } from "./options.ts";
+import type { ByteSource, Sliceable } from "./types.ts";
 
 /** Reads a URL by ranges. From a server that ignores them, it takes the whole file once. */
 export async function urlSource(
@@ -83,5 +85,14 @@ export async function pathSource(place: string): Promise<ByteSource> {
         await handle.close();
       }
     },
+  };
+}
+
+export function slicedSource(given: Sliceable | undefined): ByteSource {
+  const expected = "bytes, a Blob, a URL, a path, or an object with length and read, or with byteLength and slice";
+  demand(isCount(given?.byteLength) && typeof given?.slice === "function", "source", expected);
+  return {
+    length: given!.byteLength,
+    read: async (offset, length) => bytesOf(await given!.slice(offset, offset + length)),
   };
 }

@@ -1,0 +1,1 @@
+export { batchesOfArrow } from "@varve/columnar";

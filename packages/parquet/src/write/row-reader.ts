@@ -1,0 +1,1 @@
+export { batchFromRows, inferSchema, parseSchema } from "@varve/columnar";
