@@ -10,7 +10,7 @@ import { JsonNumber } from "./json-number.ts";
 import { checkNulls } from "./not-null.ts";
 import { describeValue, entryPlace, errorAt, fieldPlace, isRecord, type Place, topPlace } from "./place.ts";
 import { plainColumn } from "./plain-values.ts";
-import { entryType, findField, structOf } from "./schema.ts";
+import { entryType, findField, interned, structOf } from "./schema.ts";
 import { formatType } from "./type-text.ts";
 import type { DataType, Field, ListType, MapType, Schema } from "./types.ts";
 import { encodeVariant } from "./variant/index.ts";
@@ -130,8 +130,7 @@ function buildStruct(source: Source, fields: readonly Field[]): Column {
   const { type, values, place } = source;
   const members = fields.map((): unknown[] => new Array(values.length).fill(undefined));
   const positions = new Map<string, number>();
-  // As keys they are interned, and so compare at once.
-  const names = fields.map(({ name }) => Object.keys({ [name]: 0 })[0]);
+  const names = fields.map(({ name }) => interned(name));
   const positionOf = (name: string): number => {
     const position = findField(fields, name);
     if (position < 0) throw unknownColumn([...place.path, name], fields);

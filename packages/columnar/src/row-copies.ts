@@ -5,6 +5,9 @@ import { batchFromRows, type FromValuesOptions } from "./from-values.ts";
 import type { Schema } from "./types.ts";
 import { ValueCopies } from "./value-copies.ts";
 
+/** Fewer rows are copied sooner than code is compiled for them. Where more are expected, a few show their shape. */
+const [MIN_COMPILED_ROWS, SAMPLE_ROWS] = [1000, 50];
+
 /** Copies of rows. Plain objects are kept by column, which spares making an object for each and taking it apart again. */
 export class RowCopies {
   length = 0;
@@ -42,6 +45,8 @@ export class RowCopies {
       if (names[place] !== name) place = this.#placeOf(name);
       columns[place++]!.set(at, (row as Record<string, unknown>)[name]);
     }
+    if (at === (this.#expectedRows < MIN_COMPILED_ROWS ? MIN_COMPILED_ROWS : SAMPLE_ROWS))
+      for (const column of columns) column.specialize();
   }
 
   /** The rows as objects. A name that a row lacked is undefined in it. */

@@ -1,31 +1,18 @@
+import { runCompiled } from "./compile.ts";
 import { interned } from "./schema.ts";
 
 type Reader = (row: number) => unknown;
 type RowMaker = (row: number) => Record<string, unknown>;
-type Compiled = (...readers: Reader[]) => RowMaker;
 
 /** Fewer rows are made sooner than code is compiled for them. */
 const MIN_COMPILED_ROWS = 1000;
 const MAX_COMPILED_FIELDS = 500;
-const MAX_REMEMBERED = 64;
-
-/** By their source. Undefined once the runtime has refused to compile, as under a content security policy. */
-let compiled: Map<string, Compiled> | undefined = /* @__PURE__ */ new Map();
 
 /** V8 makes the objects of a literal at their full size, and learns to put them straight among the long-lived ones. */
-function compile(names: readonly string[]): Compiled | undefined {
-  // A name is only ever a quoted key. Unless it is computed, `__proto__` would set the prototype.
+function fromLiteral(names: readonly string[], readers: readonly Reader[]): RowMaker | undefined {
+  // Unless it is computed, `__proto__` would set the prototype.
   const keys = names.map((name) => (name === "__proto__" ? '["__proto__"]' : JSON.stringify(name)));
-  const source = `return row => ({${keys.map((key, at) => `${key}: r${at}(row)`)}})`;
-  if (compiled?.has(source) === false) {
-    if (compiled.size === MAX_REMEMBERED) compiled.clear();
-    try {
-      compiled.set(source, Reflect.construct(Function, [...names.map((_, at) => `r${at}`), source]) as Compiled);
-    } catch {
-      compiled = undefined;
-    }
-  }
-  return compiled?.get(source);
+  return runCompiled(`return row => ({${keys.map((key, at) => `${key}: $${at}(row)`)}})`, readers);
 }
 
 /** V8 remembers one name and one callee at each place in the code, so a place for each field beats a loop over them. */
@@ -61,5 +48,5 @@ function fromTemplate(given: readonly string[], readers: readonly Reader[]): Row
 /** Makes a row's object from the readers of its fields, whose names are distinct. */
 export function rowMaker(names: readonly string[], readers: readonly Reader[], rowCount: number): RowMaker {
   const pays = rowCount >= MIN_COMPILED_ROWS && names.length <= MAX_COMPILED_FIELDS;
-  return (pays ? compile(names) : undefined)?.(...readers) ?? fromTemplate(names, readers);
+  return (pays ? fromLiteral(names, readers) : undefined) ?? fromTemplate(names, readers);
 }

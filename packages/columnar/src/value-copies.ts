@@ -1,7 +1,6 @@
+import { ARRAY, type Copies, compiledCopy, DATE, MAP, OBJECT, type SetValue } from "./compiled-copy.ts";
 import { VALUE_BYTES, type ValueCopier } from "./copy-value.ts";
 
-/** Stand in a slot for a value whose parts are held apart. */
-const [OBJECT, ARRAY, MAP, DATE] = [Symbol("object"), Symbol("array"), Symbol("map"), Symbol("date")];
 const MAX_DEPTH = 16;
 /** An object with more keys is likely a map, whose neighbours have others. */
 const MAX_MEMBERS = 256;
@@ -17,24 +16,26 @@ function emptySlots(count: number): unknown[] {
 }
 
 /** Copies of the values of one column. Arrays, Maps, and objects shaped like the first, are held as columns in turn. */
-export class ValueCopies {
+export class ValueCopies implements Copies {
   /** A row that was never set is undefined, or lies past the end. */
   readonly slots: unknown[];
   /** How many of them are not null. */
   present = 0;
   readonly #copier: ValueCopier;
   readonly #depth: number;
-  #names: string[] | undefined;
-  #members: ValueCopies[] = [];
-  #objectCount = 0;
+  names: string[] | undefined;
+  memberCopies: ValueCopies[] = [];
+  objectCount = 0;
   /** The elements of arrays; or the values of Maps, and then their keys. */
-  readonly #entries: ValueCopies[] = [];
+  readonly entryCopies: ValueCopies[] = [];
   /** For each array and Map in turn, where its entries end. */
-  readonly #ends: number[] = [];
-  #listKind: symbol | undefined;
-  #entryCount = 0;
+  readonly ends: number[] = [];
+  listKind: symbol | undefined;
+  entryCount = 0;
   /** Of each Date in turn. Making a Date costs more than all else that is done with it. */
-  readonly #times: number[] = [];
+  readonly dateTimes: number[] = [];
+
+  #quickSet: SetValue | undefined;
 
   constructor(copier: ValueCopier, expectedRows = 0, depth = 0) {
     this.slots = emptySlots(expectedRows);
@@ -44,6 +45,16 @@ export class ValueCopies {
 
   /** Rows are set in rising order. */
   set(row: number, value: unknown): void {
+    if (this.#quickSet === undefined || typeof value !== "object") this.setAny(row, value);
+    else this.#quickSet(row, value);
+  }
+
+  /** Goes on by code for the shape that the values have had so far, if they have parts. */
+  specialize(): void {
+    if (this.names !== undefined || this.listKind !== undefined) this.#quickSet = compiledCopy(this, this.#copier);
+  }
+
+  setAny(row: number, value: unknown): void {
     this.#copier.bytes += typeof value === "string" ? VALUE_BYTES + value.length : VALUE_BYTES;
     if (value !== null && value !== undefined) this.present++;
     this.slots[row] = typeof value === "object" && value !== null ? this.#takeApart(row, value) : value;
@@ -52,42 +63,42 @@ export class ValueCopies {
   /** The first `length` values, whole. */
   toArray(length: number): unknown[] {
     this.slots.length = length;
-    if (this.#names === undefined && this.#listKind === undefined && this.#times.length === 0) return this.slots;
-    const members = this.#members.map((member) => member.toArray(length));
-    const [values, keys] = this.#entries.map((entries) => entries.toArray(this.#entryCount));
+    if (this.names === undefined && this.listKind === undefined && this.dateTimes.length === 0) return this.slots;
+    const members = this.memberCopies.map((member) => member.toArray(length));
+    const [values, keys] = this.entryCopies.map((entries) => entries.toArray(this.entryCount));
     let [list, date] = [0, 0];
     return Array.from(this.slots, (slot, row) => {
-      if (slot === OBJECT) return Object.fromEntries(this.#names!.map((name, at) => [name, members[at]![row]]));
-      if (slot === DATE) return new Date(this.#times[date++]!);
+      if (slot === OBJECT) return Object.fromEntries(this.names!.map((name, at) => [name, members[at]![row]]));
+      if (slot === DATE) return new Date(this.dateTimes[date++]!);
       if (slot !== ARRAY && slot !== MAP) return slot;
-      const start = this.#ends[list - 1] ?? 0;
-      const own = values!.slice(start, this.#ends[list++]);
+      const start = this.ends[list - 1] ?? 0;
+      const own = values!.slice(start, this.ends[list++]);
       return slot === ARRAY ? own : new Map(own.map((value, at) => [keys![start + at], value]));
     });
   }
 
   /** Each key with its values, if every value is null or an object that was taken apart. */
   members(): Map<string, ValueCopies> | undefined {
-    const names = this.#objectCount === this.present ? this.#names : undefined;
-    return names && new Map(names.map((name, at) => [name, this.#members[at]!]));
+    const names = this.objectCount === this.present ? this.names : undefined;
+    return names && new Map(names.map((name, at) => [name, this.memberCopies[at]!]));
   }
 
   /** The offsets and the entries, if every value is null or of that kind, and was taken apart. */
   entries(kind: "list" | "map", length: number): { offsets: Int32Array; parts: ValueCopies[] } | undefined {
-    if (this.#listKind !== (kind === "list" ? ARRAY : MAP) || this.#ends.length < this.present) return undefined;
+    if (this.listKind !== (kind === "list" ? ARRAY : MAP) || this.ends.length < this.present) return undefined;
     const offsets = new Int32Array(length + 1);
     for (let row = 0, list = 0; row < length; row++)
-      offsets[row + 1] = this.slots[row] === this.#listKind ? this.#ends[list++]! : offsets[row]!;
-    return { offsets, parts: this.#entries.toReversed() };
+      offsets[row + 1] = this.slots[row] === this.listKind ? this.ends[list++]! : offsets[row]!;
+    return { offsets, parts: this.entryCopies.toReversed() };
   }
 
   /** The epoch milliseconds of the values that are not null, if each of those is a Date. */
   times(): readonly number[] | undefined {
-    return this.#times.length > 0 && this.#times.length === this.present ? this.#times : undefined;
+    return this.dateTimes.length > 0 && this.dateTimes.length === this.present ? this.dateTimes : undefined;
   }
 
   #child(): ValueCopies {
-    return new ValueCopies(this.#copier, this.#depth === 0 ? this.slots.length : 0, this.#depth + 1);
+    return new ValueCopies(this.#copier, this.slots.length, this.#depth + 1);
   }
 
   #takeApart(row: number, value: object): unknown {
@@ -96,49 +107,49 @@ export class ValueCopies {
     // The constructor is several times as quick to ask for as the prototype.
     const made = this.#depth < MAX_DEPTH && value.constructor;
     if (made === Object && this.#isShapedAlike(value)) {
-      const members = this.#members;
+      const members = this.memberCopies;
       let at = 0;
-      for (const name in value) members[at++]!.set(row, (value as Record<string, unknown>)[name]);
-      this.#objectCount++;
+      for (const name in value) members[at++]!.setAny(row, (value as Record<string, unknown>)[name]);
+      this.objectCount++;
       return OBJECT;
     }
     if (made && Array.isArray(value) && this.#isListOf(ARRAY)) {
-      const values = this.#entries[0]!;
-      for (let at = 0; at < value.length; at++) values.set(this.#entryCount++, value[at]);
-      this.#ends.push(this.#entryCount);
+      const values = this.entryCopies[0]!;
+      for (let at = 0; at < value.length; at++) values.setAny(this.entryCount++, value[at]);
+      this.ends.push(this.entryCount);
       return ARRAY;
     }
     if (made === Map && value instanceof Map && this.#isListOf(MAP)) {
       value.forEach(this.#addEntry, this);
-      this.#ends.push(this.#entryCount);
+      this.ends.push(this.entryCount);
       return MAP;
     }
     if (!(value instanceof Date)) return copier.copy(value);
-    this.#times.push(value.getTime());
+    this.dateTimes.push(value.getTime());
     return DATE;
   }
 
   #addEntry(value: unknown, key: unknown): void {
-    this.#entries[1]!.set(this.#entryCount, key);
-    this.#entries[0]!.set(this.#entryCount++, value);
+    this.entryCopies[1]!.setAny(this.entryCount, key);
+    this.entryCopies[0]!.setAny(this.entryCount++, value);
   }
 
   #isListOf(kind: symbol): boolean {
-    if (this.#listKind === undefined) {
-      this.#listKind = kind;
-      this.#entries.push(this.#child(), ...(kind === MAP ? [this.#child()] : []));
+    if (this.listKind === undefined) {
+      this.listKind = kind;
+      this.entryCopies.push(this.#child(), ...(kind === MAP ? [this.#child()] : []));
     }
-    return this.#listKind === kind;
+    return this.listKind === kind;
   }
 
   #isShapedAlike(value: object): boolean {
-    if (this.#names === undefined) {
+    if (this.names === undefined) {
       const names = Object.keys(value);
       if (names.length > MAX_MEMBERS || Object.getPrototypeOf(value) !== Object.prototype) return false;
-      this.#names = names;
-      this.#members = names.map(() => this.#child());
+      this.names = names;
+      this.memberCopies = names.map(() => this.#child());
     }
-    const names = this.#names;
+    const names = this.names;
     let at = 0;
     for (const name in value) if (names[at++] !== name || !isOwn.call(value, name)) return false;
     return at === names.length;

@@ -1,5 +1,6 @@
 // Quick tests of single values, for those who must know before a batch is built whether it will take them.
 import { newValues } from "./build.ts";
+import { type Check, compiledTest, type ValueTest } from "./compiled-test.ts";
 import { scalarWriter } from "./from-scalars.ts";
 import { type FromValuesOptions, holdsNothing } from "./from-values.ts";
 import { plainMicros } from "./plain-values.ts";
@@ -7,25 +8,13 @@ import { findField, interned } from "./schema.ts";
 import type { DataType, Field, MapType } from "./types.ts";
 import { encodeVariant } from "./variant/index.ts";
 
-export type ValueTest = (value: unknown) => boolean;
+export type { ValueTest };
+
+/** Fewer values are tested sooner than code is compiled for them. */
+const MIN_COMPILED_TESTS = 1000;
 
 /** Several times as quick as asking for the prototype. It is wrong only for an object that inherits from a plain one. */
 const isPlain = (value: unknown): value is Record<string, unknown> => (value as object).constructor === Object;
-
-/** The commonest forms are told by a switch, since a call through a closure costs more than the test. */
-interface Check {
-  readonly form: "text" | "double" | "integer" | "instant" | "struct" | "list" | "other";
-  readonly nullable: boolean;
-  /** Decides what the form's quick test does not. */
-  readonly test: ValueTest;
-  /** A struct's fields, or a list's element. */
-  readonly children: readonly Check[];
-  readonly fields: readonly Field[];
-  readonly names: readonly string[];
-  readonly positions: ReadonlyMap<string, number>;
-  readonly requiredCount: number;
-  readonly ignoresEmpty: boolean;
-}
 
 function formOf(type: DataType): Check["form"] {
   if (type.kind === "struct" || type.kind === "list") return type.kind;
@@ -104,7 +93,13 @@ function membersPass(check: Check, value: Record<string, unknown>): boolean {
 /** True means that a column of this field takes the value, unless it inherits fields. False means only that it may not. */
 export function valueTest(field: Pick<Field, "type" | "nullable">, options: FromValuesOptions = {}): ValueTest {
   const check = checkOf(field, options);
-  return (value) => passes(check, value);
+  let tests = 0;
+  let quick: ValueTest | undefined;
+  return (value) => {
+    if (quick) return quick(value);
+    if (++tests === MIN_COMPILED_TESTS && check.children.length > 0) quick = compiledTest(check, passes);
+    return passes(check, value);
+  };
 }
 
 function mapTest(type: MapType, options: FromValuesOptions): ValueTest {

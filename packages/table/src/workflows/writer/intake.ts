@@ -12,7 +12,8 @@ import { Landing } from "./landing.ts";
 import { Load } from "./load.ts";
 import type { Claim, Offsets } from "./offsets.ts";
 import type { Position, WriterOptions } from "./options.ts";
-import { refusalOf, type Step, stepsOf } from "./steps.ts";
+import { refusalOf, type Step, stepOf } from "./steps.ts";
+import { reasonIn } from "./verdict.ts";
 
 const DONE = Promise.resolve();
 /** A loop that awaits only resolved promises lets no timer or I/O run, so it is sometimes made to wait. */
@@ -123,8 +124,8 @@ export class Intake {
       (event, index) => refusals?.[index] ?? this.#judge(event, isDelete, isChange, refusals !== undefined),
     );
     for (const [index, verdict] of verdicts.entries()) {
-      if (Array.isArray(verdict)) {
-        for (const step of verdict) this.#load.addStep(step, events[index], position);
+      if (!(verdict instanceof CodedError)) {
+        if (verdict) this.#load.addStep(verdict, events[index], position);
         continue;
       }
       const copier = new ValueCopier();
@@ -134,16 +135,15 @@ export class Intake {
   }
 
   /** With no handler, it throws the reason. */
-  #judge(event: unknown, isDelete: boolean, isChange: boolean, isVetted: boolean): Step[] | VarveError {
-    if (this.#options.onBadRow === undefined) return stepsOf(this.#admission, event, isDelete, isChange, isVetted);
+  #judge(event: unknown, isDelete: boolean, isChange: boolean, isVetted: boolean): Step | VarveError | undefined {
+    if (this.#options.onBadRow === undefined) return stepOf(this.#admission, event, isDelete, isChange, isVetted);
     // A handler has no use for a stack, and taking one costs as much as ten events do.
     const { stackTraceLimit } = Error;
     Reflect.set(Error, "stackTraceLimit", 0);
     try {
-      return stepsOf(this.#admission, event, isDelete, isChange, isVetted);
+      return stepOf(this.#admission, event, isDelete, isChange, isVetted);
     } catch (error) {
-      if (error instanceof CodedError) return error as VarveError;
-      throw error;
+      return reasonIn(error);
     } finally {
       Reflect.set(Error, "stackTraceLimit", stackTraceLimit);
     }

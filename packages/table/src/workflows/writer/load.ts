@@ -1,4 +1,3 @@
-import { CodedError, type VarveError } from "@varve/base";
 import { batchToRows, findField, RowCopies, ValueCopier } from "@varve/columnar";
 import type { TableConfig } from "@varve/delta-protocol";
 import { pacer } from "../../support/streams.ts";
@@ -6,7 +5,8 @@ import type { Admission, BadRow, Events, Placed } from "./admission.ts";
 import type { Position } from "./options.ts";
 import { type Admitted, PendingAppends, type PendingRows, PendingUpserts } from "./pending-rows.ts";
 import { Places } from "./places.ts";
-import { refusalOf, type Step, stepsOf } from "./steps.ts";
+import { refusalOf, type Step, stepOf } from "./steps.ts";
+import { reasonIn } from "./verdict.ts";
 
 /** Turning this many events into columns takes a few milliseconds. */
 const EVENTS_PER_CHUNK = 4096;
@@ -14,7 +14,10 @@ const BYTES_PER_CHUNK = 2 << 20;
 /** About what it takes to remember an event's key, and a bad row with its error. */
 const [KEY_BYTES, BAD_ROW_BYTES] = [150, 1000];
 
-const newEvents = (expectedRows: number): Events => ({ rows: new RowCopies(expectedRows), places: new Places() });
+const newEvents = (expectedRows: number): Events => ({
+  rows: new RowCopies(expectedRows),
+  places: new Places(expectedRows),
+});
 
 /** The events of one commit. They become columns a chunk at a time, as they come. */
 export class Load {
@@ -128,11 +131,10 @@ export class Load {
 
   #retake(placed: Placed, isChange: boolean): void {
     try {
-      for (const step of stepsOf(this.#admission, placed.row, placed.isDelete, isChange, true))
-        this.addStep(step, placed.row, placed.position, placed.order);
+      const step = stepOf(this.#admission, placed.row, placed.isDelete, isChange, true);
+      if (step) this.addStep(step, placed.row, placed.position, placed.order);
     } catch (error) {
-      if (!(error instanceof CodedError)) throw error;
-      this.#refuse({ ...placed, isChange, reason: error as VarveError });
+      this.#refuse({ ...placed, isChange, reason: reasonIn(error) });
     }
   }
 

@@ -8,14 +8,21 @@ export interface Place {
 
 /** The places of many events, with no object for each. */
 export class Places {
-  readonly orders: number[] = [];
-  readonly #offsets: Position["offset"][] = [];
+  readonly orders: number[];
+  readonly #offsets: Position["offset"][];
   readonly #partitions: Position["partition"][] = [];
+  #count = 0;
+
+  constructor(expected: number) {
+    this.orders = new Array(expected);
+    this.#offsets = new Array(expected);
+  }
 
   add(order: number, { offset, partition }: Position): void {
-    this.orders.push(order);
-    if (partition !== undefined) this.#partitions[this.#offsets.length] = partition;
-    this.#offsets.push(offset);
+    const at = this.#count++;
+    this.orders[at] = order;
+    this.#offsets[at] = offset;
+    if (partition !== undefined) this.#partitions[at] = partition;
   }
 
   at(index: number): Place {

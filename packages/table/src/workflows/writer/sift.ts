@@ -1,7 +1,8 @@
 // Finds the rows that break a table's rules, which are checked a batch at a time and stop at the first such row.
-import { CodedError, type VarveError } from "@varve/base";
+import type { VarveError } from "@varve/base";
 import type { Batch, RowCopies } from "@varve/columnar";
 import { sliceRows } from "../../write/admit.ts";
+import { reasonIn } from "./verdict.ts";
 
 /** Past a failure, rows are tried this many at a time, so that each further bad row costs little. */
 const ROWS_PER_RETRY = 128;
@@ -19,9 +20,9 @@ export async function sift(rows: RowCopies, admit: (rows: RowCopies) => Promise<
     try {
       sifted.good.push({ start, batch: await admit(sliceRows(rows, start, end)) });
     } catch (error) {
-      if (!(error instanceof CodedError)) throw error;
+      const reason = reasonIn(error);
       const { row = (end - start) >>> 1 } = error as { row?: number };
-      if (end - start === 1) sifted.bad.push({ index: start, reason: error as VarveError });
+      if (end - start === 1) sifted.bad.push({ index: start, reason });
       else if (end - start > ROWS_PER_RETRY)
         for (let at = start; at < end; at += ROWS_PER_RETRY) await tryRange(at, Math.min(end, at + ROWS_PER_RETRY));
       else

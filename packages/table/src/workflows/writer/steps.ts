@@ -1,7 +1,8 @@
-import { CodedError, type VarveError } from "@varve/base";
+import type { VarveError } from "@varve/base";
 import { isRecord } from "@varve/columnar";
 import type { Admission } from "./admission.ts";
 import { readChange } from "./debezium.ts";
+import { reasonIn } from "./verdict.ts";
 
 /** A row to write, or a key to delete. */
 export interface Step {
@@ -17,21 +18,21 @@ function changesKey(admission: Admission, before: unknown, after: unknown): bool
   return stated.length >= admission.key!.length && !admission.haveOneKey(before, after);
 }
 
-/** What an event asks of the table. It throws if the values do not fit. `isChange` marks one of Debezium's. */
-export function stepsOf(
+/** What an event asks of the table, if anything. It throws if the values do not fit. `isChange` marks one of Debezium's. */
+export function stepOf(
   admission: Admission,
   event: unknown,
   isDelete: boolean,
   isChange: boolean,
   isVetted: boolean,
-): Step[] {
-  if (!isChange) return [{ row: isDelete ? admission.keyIn(event) : admission.shape(event, isVetted), isDelete }];
+): Step | undefined {
+  if (!isChange) return { row: isDelete ? admission.keyIn(event) : admission.shape(event, isVetted), isDelete };
   const change = readChange(event, admission.config.schema, admission.key!);
-  if (change === undefined) return [];
+  if (change === undefined) return undefined;
   const { before, after } = change;
-  if (after === undefined) return [{ row: admission.keyIn(before), isDelete: true }];
+  if (after === undefined) return { row: admission.keyIn(before), isDelete: true };
   const oldKey = changesKey(admission, before, after) ? admission.keyIn(before) : undefined;
-  return [{ row: admission.shape(after, isVetted), isDelete: false, oldKey }];
+  return { row: admission.shape(after, isVetted), isDelete: false, oldKey };
 }
 
 /** Why an event may not add the columns that it has, if so. */
@@ -45,7 +46,6 @@ export async function refusalOf(
     if (row !== undefined) await admission.vet(row);
     return undefined;
   } catch (error) {
-    if (error instanceof CodedError) return error as VarveError;
-    throw error;
+    return reasonIn(error);
   }
 }

@@ -1,0 +1,94 @@
+// Code that is compiled after many values of one shape must treat the odd ones that follow as the general code does.
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { batchFromRows, batchToRows, field, parseSchema, RowCopies, structOf, valueTest } from "../src/index.ts";
+import { typedValues } from "./arbitraries.ts";
+
+const ODD_NAME = '"]; throw 1; //\u2028';
+const { fields } = parseSchema(
+  "id long not null, at timestamp, tags array<struct<k: string, n: int not null>>, m map<string, array<double>>",
+);
+const schema = {
+  fields: [
+    field("outer", structOf([...fields, field(ODD_NAME, { kind: "string" }), field("toString", { kind: "int32" })])),
+  ],
+};
+const usual = () => ({
+  id: 1,
+  at: new Date(5),
+  tags: [{ k: "a", n: 2 }],
+  m: new Map([["x", [1.5]]]),
+  [ODD_NAME]: "z",
+  toString: 3,
+});
+const inheriting = Object.assign(Object.create({ toString: 4 }), { id: 1 });
+const ODD = [
+  ...[
+    null,
+    undefined,
+    7,
+    "text",
+    [],
+    { id: 2n },
+    { ID: 3 },
+    { id: 1, ID: 2 },
+    {},
+    { id: null },
+    { id: 1, more: undefined },
+  ],
+  ...[
+    { id: 1.5 },
+    { id: 2 ** 40 },
+    { at: new Date(Number.NaN) },
+    { at: "2026-01-01T00:00:00Z" },
+    { more: 1 },
+    { [ODD_NAME]: "\ud800" },
+  ]
+    .concat(
+      [null, [], [null], [{ n: 1, k: null }], [{ k: "a" }], [{ k: "a", n: null }], [{ k: "a", n: 1, z: 1 }], "no"].map(
+        (tags) => ({ tags }),
+      ),
+    )
+    .concat([null, {}, { y: [] }, new Map([["x", [null, "no"]]]), new Map([[1, []]]), new Map()].map((m) => ({ m })))
+    .map((change) => ({ ...usual(), ...change })),
+  Object.fromEntries(Object.entries(usual()).reverse()),
+];
+
+function outcome(make) {
+  try {
+    return batchToRows(make()).slice(-3);
+  } catch (error) {
+    return error.message;
+  }
+}
+
+test("copies give the rows or the error that the originals do", () => {
+  for (const odd of [...ODD, inheriting]) {
+    const rows = [...Array.from({ length: 60 }, usual), odd, usual()].map((outer) => ({ outer }));
+    const expected = outcome(() => batchFromRows(rows, schema));
+    const copies = new RowCopies(1000);
+    for (const row of rows) copies.add(row);
+    rows.at(-1).outer.tags[0].n = 9;
+    rows.at(-1).outer.m.get("x").pop();
+    expect(outcome(() => copies.toBatch(schema))).toEqual(expected);
+  }
+});
+
+test("a test passes no value that a column refuses, and says the same once it is compiled", () => {
+  const tests = [valueTest(schema.fields[0]), valueTest(schema.fields[0])];
+  for (let count = 0; count < 2000; count++) expect(tests[1](usual())).toBe(true);
+  for (const outer of ODD) {
+    expect(tests[1](outer)).toBe(tests[0](outer));
+    if (tests[1](outer)) expect(outcome(() => batchFromRows([{ outer }], schema))).toHaveLength(1);
+  }
+});
+
+test("values of any type come back from their copies", () => {
+  const property = fc.property(typedValues, ({ type, values }) => {
+    const rows = Array.from({ length: values.length * 8 }, (_, at) => ({ v: values[at % values.length] }));
+    const copies = new RowCopies(1000);
+    for (const row of rows) copies.add(row);
+    expect(batchToRows(copies.toBatch({ fields: [field("v", type)] }))).toEqual(rows);
+  });
+  fc.assert(property, { seed: 5, numRuns: 150 });
+});
