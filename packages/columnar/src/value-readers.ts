@@ -1,5 +1,5 @@
 import { VarveError } from "@varve/base";
-import { batchAsStruct, bytesAt, isValid } from "./access.ts";
+import { batchAsStruct, bytesAt } from "./access.ts";
 import { getBit } from "./bitmap.ts";
 import { floorDiv, formatTime, TICKS_PER_SECOND } from "./calendar.ts";
 import type { Batch, BytesColumn, Column, FixedColumn, ListColumn, StructColumn } from "./column.ts";
@@ -143,14 +143,16 @@ function presentReader(column: Column, reading: Reading): Reader {
       if (column.layout === "bytes") return textReader(column, reading);
       if (column.dictionary.length > reading.end - reading.start) return (row) => decodeUtf8(bytesAt(column, row));
       const entries = readValues(column.dictionary, convert, undefined);
-      return (row) => entries[column.indices[row]!];
+      const { indices } = column;
+      return (row) => entries[indices[row]!];
     }
   }
 }
 
 function reader(column: Column, reading: Reading): Reader {
   const read = presentReader(column, reading);
-  return column.validity === null ? read : (row) => (isValid(column, row) ? read(row) : null);
+  const { validity } = column;
+  return validity === null ? read : (row) => (getBit(validity, row) ? read(row) : null);
 }
 
 export function readValues(column: Column, convert: Convert, variants: DecodeVariant): unknown[] {

@@ -131,11 +131,11 @@ function readBucket(reader: Reader, bucket: number, chunks: Chunks): void {
   };
   const before = chunks.length;
   for (let i = 0; i < count; i = chunks.length - before) {
+    checkEntry(view, directory, i, reader.position);
     if (holdsArray(reader, directory, i)) {
       readArrays(reader, directory, i, chunks);
       continue;
     }
-    checkEntry(view, directory, i, reader.position);
     const cardinality = view.getUint16(headers + i * 4 + 2, true) + 1;
     const container = (holdsRuns(bytes, directory, i) ? readRuns : readBitset)(reader, cardinality);
     chunks.insert(chunks.length, directory.firstKey + view.getUint16(headers + i * 4, true), container);
@@ -176,7 +176,7 @@ function holdsArray({ bytes, view }: Reader, directory: Directory, index: number
   return isSmall && !holdsRuns(bytes, directory, index);
 }
 
-/** Adds the array containers from `first` on, unchecked, and counts those that begin with a descent. */
+/** Lists the array containers from `first` on, for as long as their entries are sound, and counts those that begin with a descent. */
 function listArrays(
   reader: Reader,
   directory: Directory,
@@ -184,19 +184,34 @@ function listArrays(
   { data, origin }: Values,
   chunks: Chunks,
 ): number {
-  const { view } = reader;
-  const { count, headers, firstKey } = directory;
-  const isShared = chunks.values === data;
+  const { bytes, view } = reader;
+  const { start: bucketStart, count, headers, offsets, firstKey } = directory;
+  const { keys, starts, cardinalities } = chunks;
+  const shift = chunks.length - first;
+  let start = (reader.position - origin) >> 1;
   let descents = 0;
-  for (let index = first; index < count && holdsArray(reader, directory, index); index++) {
-    checkEntry(view, directory, index, reader.position);
-    const header = view.getInt32(headers + index * 4, true);
-    const key = firstKey + (header & 0xffff);
+  for (let index = first, previous = -1; index < count; index++) {
+    const header = view.getInt32((headers + index * 4) | 0, true);
+    const key = header & 0xffff;
     const cardinality = (header >>> 16) + 1;
-    const start = (reader.take(cardinality * 2) - origin) >> 1;
-    if (index > first) descents += descent(data[start - 1]!, data[start]!);
-    if (isShared) chunks.pushArray(key, start, cardinality);
-    else chunks.insert(chunks.length, key, { kind: "array", cardinality, data, start });
+    const end = (start + cardinality) | 0;
+    if (
+      key <= previous ||
+      cardinality > MAX_ARRAY_CARDINALITY ||
+      end > data.length ||
+      holdsRuns(bytes, directory, index)
+    )
+      break;
+    if (offsets >= 0 && view.getInt32((offsets + index * 4) | 0, true) !== ((origin + 2 * start - bucketStart) | 0))
+      break;
+    if (index > first) descents = (descents + descent(data[start - 1]!, data[start]!)) | 0;
+    const at = (index + shift) | 0;
+    keys[at] = firstKey + key;
+    starts[at] = start;
+    cardinalities[at] = cardinality;
+    chunks.length = at + 1;
+    previous = key;
+    start = end;
   }
   return descents;
 }
@@ -207,11 +222,18 @@ function listArrays(
  */
 function readArrays(reader: Reader, directory: Directory, first: number, chunks: Chunks): void {
   const values = reader.values();
-  const start = (reader.position - values.origin) >> 1;
-  if (chunks.values.length === 0) chunks.values = values.data;
+  const { data, origin } = values;
+  const listed = chunks.length;
   const allowed = listArrays(reader, directory, first, values, chunks);
-  if (countDescents(values.data, start, (reader.position - values.origin) >> 1) !== allowed)
-    throw damaged("an array is out of order");
+  if (chunks.length === listed) throw damaged("it is cut short");
+  const start = (reader.position - origin) >> 1;
+  const end = chunks.starts[chunks.length - 1]! + chunks.cardinalities[chunks.length - 1]!;
+  reader.take(2 * (end - start));
+  if (countDescents(data, start, end) !== allowed) throw damaged("an array is out of order");
+  if (chunks.values.length === 0) chunks.values = data;
+  if (chunks.values === data) return;
+  for (let at = listed; at < chunks.length; at++)
+    chunks.replace(at, { kind: "array", cardinality: chunks.cardinalities[at]!, data, start: chunks.starts[at]! });
 }
 
 function readBitset(reader: Reader, cardinality: number): Container {
