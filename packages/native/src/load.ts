@@ -19,7 +19,7 @@ interface Addon extends Omit<Kernels, "encodeChunk" | "recodeChunk" | "decodeCac
 }
 
 /** Rises, with its twin in the addon, whenever a request or a result changes shape. */
-const CONTRACT_VERSION = 6;
+const CONTRACT_VERSION = 7;
 
 let cached: NativeStatus | undefined;
 
@@ -96,6 +96,7 @@ function checkAddon(found: Addon, path: string): NativeStatus {
       gather: async (request) => addon().gather(request),
       numberRows: async (columns) => addon().numberRows(columns),
       sortKeys: async (keys) => addon().sortKeys(keys),
+      numberOutlines: async (files) => addon().numberOutlines(files),
       allocate: (byteLength) => addon().allocate(byteLength),
       fingerprint: (parts) => addon().fingerprint(parts),
     },

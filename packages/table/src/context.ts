@@ -232,6 +232,11 @@ export async function locate(context: TableContext, loggedPath: string, base = c
   throw new VarveError("PATH_OUTSIDE_TABLE", message, { path: loggedPath });
 }
 
+/** Where others may read a file for themselves. A store of the caller's may wrap a local one, and must see every read. */
+export function localPathOf(context: TableContext, { store, key }: OpenedStore): string | undefined {
+  return store === context.store && !context.isCallersStore ? store.pathOf?.(key) : undefined;
+}
+
 export function byteSource({ store, key }: OpenedStore, length: number): ByteSource {
   return { length, read: (offset, size, options) => store.getRange(key, offset, size, options) };
 }

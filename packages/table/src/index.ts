@@ -25,7 +25,7 @@ export { type Expression, type ExpressionInput, sql } from "@varve/expressions";
 export { type DropTableOptions, dropTable, listTables, type RegisterOptions, registerTable } from "./api/names.ts";
 export type { OpenOptions } from "./api/open.ts";
 export { convertToDelta, createTable, openSnapshot, openTable } from "./api/open.ts";
-export type { OpenedFile } from "./api/opened-file.ts";
+export type { AlikeFile, FileGroup, OpenedFile } from "./api/opened-file.ts";
 export type { Page, Scan } from "./api/scan.ts";
 export type { FileStream, FilterOptions, Snapshot } from "./api/snapshot.ts";
 export type { Table } from "./api/table.ts";

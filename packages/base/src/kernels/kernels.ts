@@ -46,6 +46,11 @@ export interface Kernels extends Required<ParquetKernels>, ProgramKernels {
   numberRows(columns: readonly KeyColumn[]): Promise<NumberedRows | null>;
   /** As `sortKeys` of `@varve/zorder`. */
   sortKeys(keys: readonly Uint32Array[]): Promise<Int32Array | null>;
+  /**
+   * Numbers local Parquet files. Two share a number only if their footers differ in nothing but counts, sizes, places and
+   * the values of bounds, and their first pages agree on having a checksum. It is -1 for a file that it cannot tell at once.
+   */
+  numberOutlines(files: readonly { readonly path: string; readonly length: number }[]): Promise<Int32Array>;
 }
 
 const KERNEL_NAMES: readonly (keyof Kernels)[] = [
@@ -61,6 +66,7 @@ const KERNEL_NAMES: readonly (keyof Kernels)[] = [
   "gather",
   "numberRows",
   "sortKeys",
+  "numberOutlines",
 ];
 
 /** Checks the option `kernels`, and gives its functions in a plain object, each safe to call on its own. */

@@ -1,6 +1,6 @@
 import { type Batch, type Field, fixedColumn, isNested, parseSchema, sameType } from "@varve/columnar";
 import type { Expression } from "@varve/expressions";
-import type { AddFile, OpenedFile, Snapshot } from "@varve/table";
+import type { AddFile, FileGroup, OpenedFile, Snapshot } from "@varve/table";
 import type { Engine } from "../duckdb/engine.ts";
 import type { Relation } from "../duckdb/feed.ts";
 import { literalSql } from "../duckdb/literals.ts";
@@ -14,7 +14,7 @@ import { readsAlike } from "./vet-file.ts";
 const LEAST_MEAN_BYTES = 128 << 10;
 const MOST_FILES = 10_000;
 const MOST_FORMS = 16;
-const FOOTERS_AT_ONCE = 32;
+const VETTED_AT_ONCE = 32;
 const DELETED_SCHEMA = parseSchema("place long");
 /** A deleted row's place is its file's number, times this, plus its position. */
 const ROWS_PER_FILE = 2 ** 32;
@@ -43,12 +43,12 @@ async function listFiles(
   return bytes / files.length >= LEAST_MEAN_BYTES ? files : undefined;
 }
 
-async function vet(snapshot: Snapshot, add: AddFile, { fields, signal }: DirectRead): Promise<VettedFile | undefined> {
-  const { parquet, localPath, deleted, storedPath, partitionValue } = await snapshot.openFile(add, { signal });
+async function vet({ first, alike }: FileGroup, { fields, signal }: DirectRead): Promise<VettedFile[] | undefined> {
+  const { parquet, localPath, deleted, storedPath } = first;
   const storedNames: string[] = [];
   const values = fields.map(({ name, type }) => {
-    const partition = partitionValue(name);
-    if (partition) return literalSql(partition);
+    // Each file has its own partition values.
+    if (first.partitionValue(name)) return "";
     const [storedName] = storedPath([name]) ?? [];
     const stored = parquet.schema.fields.find((field) => field.name === storedName);
     if (stored === undefined) return "NULL";
@@ -63,7 +63,13 @@ async function vet(snapshot: Snapshot, add: AddFile, { fields, signal }: DirectR
   )
     return undefined;
   const form = JSON.stringify([parquet.metadata.schema.slice(1), deleted === undefined]);
-  return { path: localPath, form, values: values as string[], deleted };
+  const files = [first, ...alike].map((file) => ({
+    path: file.localPath!,
+    form,
+    values: values.map((value, at) => value || literalSql(file.partitionValue(fields[at]!.name)!)),
+    deleted,
+  }));
+  return files.some((file) => file.values.includes(undefined)) ? undefined : (files as VettedFile[]);
 }
 
 async function vetAll(
@@ -71,21 +77,27 @@ async function vetAll(
   files: readonly AddFile[],
   read: DirectRead,
 ): Promise<VettedFile[][] | undefined> {
+  const { signal } = read;
+  const vetting: Promise<VettedFile[] | undefined>[] = [];
   const forms = new Map<string, VettedFile[]>();
-  for (let at = 0; at < files.length; at += FOOTERS_AT_ONCE) {
-    const outcomes = await Promise.allSettled(
-      files.slice(at, at + FOOTERS_AT_ONCE).map((add) => vet(snapshot, add, read)),
-    );
-    read.signal?.throwIfAborted();
-    for (const outcome of outcomes) {
-      // A scan meets the same failure, and says what it means for the table.
-      if (outcome.status === "rejected" || outcome.value === undefined) return undefined;
-      const { form } = outcome.value;
-      if (!forms.has(form) && forms.set(form, []).size > MOST_FORMS) return undefined;
-      forms.get(form)!.push(outcome.value);
+  const isSound = async (): Promise<boolean> => {
+    for (const vetted of await Promise.all(vetting.splice(0))) {
+      if (vetted === undefined) return false;
+      const { form } = vetted[0]!;
+      if (!forms.has(form) && forms.set(form, []).size > MOST_FORMS) return false;
+      forms.get(form)!.push(...vetted);
     }
+    return true;
+  };
+  try {
+    for await (const group of snapshot.openFileGroups(files, { signal }))
+      if (vetting.push(vet(group, read).catch(() => undefined)) === VETTED_AT_ONCE && !(await isSound()))
+        return undefined;
+    return (await isSound()) ? [...forms.values()] : undefined;
+  } catch {
+    // A scan meets the same failure, and says what it means for the table.
+    return undefined;
   }
-  return [...forms.values()];
 }
 
 function deletedRows(files: readonly VettedFile[]): Relation {
@@ -163,6 +175,7 @@ export async function directReadSql(
   const files = await listFiles(snapshot, where, read.signal);
   if (read.conditionsMayFail && files?.some((add) => add.deletionVector)) return undefined;
   const forms = files && (await vetAll(snapshot, files, read));
+  read.signal?.throwIfAborted();
   const parts = await Promise.all((forms ?? []).map((alike) => formSql(snapshot, alike, read)));
   return forms && !parts.includes(undefined) ? parts.join(" UNION ALL ") : undefined;
 }

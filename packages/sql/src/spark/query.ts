@@ -1,4 +1,4 @@
-import { hasCode } from "@varve/base";
+import { hasCode, settleAll } from "@varve/base";
 import { type Batch, type DataType, type Field, field, mapChildFields, parseSchema } from "@varve/columnar";
 import type { Context } from "../context.ts";
 import type { Engine } from "../duckdb/engine.ts";
@@ -133,8 +133,9 @@ export class SparkQueries {
       isHeavy: uses.size > 1 || /\b(GROUP|ORDER|PARTITION) BY\b|\bDISTINCT\b/.test(body),
       conditionsMayFail: terms.conditionsMayFail,
     };
-    const definitions: string[] = [];
-    for (const [use, source] of uses) definitions.push(await defineUse(use, source, sources, terms, hints));
+    const definitions = await settleAll(
+      [...uses].map(([use, source]) => defineUse(use, source, sources, terms, hints)),
+    );
     const values = columns.map(({ sql, type }) => terms.typed(sql, type).sql).join(", ") || "NULL";
     const sql = `${prefix} ${definitions.length > 0 ? `WITH ${definitions.join(", ")}` : ""} SELECT ${values} FROM (${body})`;
     const request = { sql, relations: sources.relations, callbacks: terms.callbacks, signal: this.#context.signal };

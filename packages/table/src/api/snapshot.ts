@@ -13,7 +13,7 @@ import { type Abortable, invalidOption, optionalWhere, takeOptions } from "../su
 import { collect } from "../support/streams.ts";
 import type { ScanRow } from "../typed/rows.ts";
 import type { Columns } from "../typed/schema-text.ts";
-import { type OpenedFile, openFile } from "./opened-file.ts";
+import { type FileGroup, type OpenedFile, openFile, openFileGroups } from "./opened-file.ts";
 import { Scan, type TypedScanOptions } from "./scan.ts";
 
 export interface FilterOptions extends Abortable {
@@ -88,6 +88,12 @@ export class Snapshot<Known extends Columns = Columns> {
   async openFile(add: AddFile, options: Abortable = {}): Promise<OpenedFile> {
     checkOptions("openFile", options, ["signal"]);
     return openFile(this.#state, add, options.signal);
+  }
+
+  /** As `openFile` for many. Of local files that are stored alike, the addon lets it read only the first's footer. */
+  openFileGroups(adds: readonly AddFile[], options: Abortable = {}): AsyncIterable<FileGroup> {
+    checkOptions("openFileGroups", options, ["signal"]);
+    return openFileGroups(this.#state, [...adds], options.signal);
   }
 
   /** What `writeFiles` needs, in any process, to write files that `table.commitFiles` then appends in one commit. */

@@ -15,7 +15,7 @@ import type { Roaring64 } from "@varve/deletion-vectors";
 import { type AddFile, FileReading } from "@varve/delta-protocol";
 import type { CompiledFilter } from "@varve/expressions";
 import { type ByteSource, type FilteredRows, type FilterOptions, openParquet, type ParquetFile } from "@varve/parquet";
-import { cachedSource, locate, type ReadScope } from "../context.ts";
+import { cachedSource, localPathOf, locate, type ReadScope } from "../context.ts";
 import { explainFileError, readDeletedRows } from "./deleted-rows.ts";
 import { wrongLoggedSize } from "./logged-size.ts";
 import { ROW_COMMIT_VERSION, ROW_ID, storedExtraField, withRowDefaults } from "./row-ids.ts";
@@ -30,8 +30,7 @@ async function openFooter({ context }: ReadScope, add: AddFile, signal: AbortSig
   const whole = cachedSource(context, place, add.size, add.modificationTime);
   const source: ByteSource = {
     length: whole.length,
-    // A store of the caller's may wrap a local one, and must see every read.
-    path: place.store === context.store && !context.isCallersStore ? place.store.pathOf?.(place.key) : undefined,
+    path: localPathOf(context, place),
     read: (...range) =>
       whole.read(...range).catch((error) => Promise.reject(explainFileError(error, context, add.path))),
   };

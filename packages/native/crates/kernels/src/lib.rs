@@ -34,7 +34,7 @@ pub use encode::{EncodeRequest, EncodedChunk, EncodedPage, NodeSlices, Piece, St
 pub use error::{Error, ErrorCode, Result, catch_panic};
 pub use fingerprint::fingerprint;
 pub use gather::{Layout, Part, gather};
-pub use header::Encoding;
+pub use header::{Encoding, outline};
 pub use keys::{Numbered, number_rows};
 pub use leaf::{Ancestor, Conversion, Leaf, PhysicalType};
 pub use memory::{Buffer, idle_bytes};

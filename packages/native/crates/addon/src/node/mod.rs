@@ -3,6 +3,7 @@
 mod account;
 mod cached;
 mod jobs;
+mod outlines;
 mod values;
 
 use crate::{programs, requests, results, text};
@@ -18,7 +19,7 @@ pub fn read_cached(path: &str, ranges: &[requests::ByteRange]) -> varve_kernels:
 /// Rises, with its twin in `load.ts`, whenever a request or a result changes shape.
 #[napi]
 pub fn contract_version() -> u32 {
-    6
+    7
 }
 
 #[napi]
@@ -42,6 +43,11 @@ pub fn decode_cached_chunks(env: &Env, requests: Vec<requests::DecodeRequest>) -
         };
         requests.iter().map(decode).collect::<varve_kernels::Result<Vec<_>>>()
     })
+}
+
+#[napi(catch_unwind)]
+pub fn number_outlines(env: &Env, files: Vec<outlines::LocalFile>) -> napi::Result<Object<'_>> {
+    jobs::spawn(env, files, |files| outlines::number_outlines(files))
 }
 
 #[napi(catch_unwind)]

@@ -1,5 +1,6 @@
 //! Page headers, in Thrift's compact protocol.
 
+pub mod outline;
 mod read;
 mod write;
 

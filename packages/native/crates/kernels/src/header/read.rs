@@ -88,7 +88,7 @@ fn read_struct(input: &mut Cursor, inner: &mut [Fields], depth: usize) -> Result
 }
 
 /// Every value takes at least a byte here, so a false count soon runs out of input.
-fn skip(input: &mut Cursor, kind: u8, depth: usize) -> Result<()> {
+pub(super) fn skip(input: &mut Cursor, kind: u8, depth: usize) -> Result<()> {
     ensure!(depth < MAX_DEPTH, CorruptData, "A page header is nested too deeply.");
     match kind {
         wire::TRUE | wire::FALSE | wire::BYTE => _ = input.byte()?,
