@@ -1,7 +1,6 @@
 import type { Column } from "./column.ts";
 import type { Convert } from "./convert.ts";
-import { sliceColumn } from "./select.ts";
-import { readValues } from "./value-readers.ts";
+import { readValue, readValues } from "./value-readers.ts";
 import { decodeVariant } from "./variant/index.ts";
 
 export function valuesOf(column: Column, convert: Convert = "exact"): unknown[] {
@@ -9,5 +8,7 @@ export function valuesOf(column: Column, convert: Convert = "exact"): unknown[] 
 }
 
 export function valueAt(column: Column, row: number, convert: Convert = "exact"): unknown {
-  return valuesOf(sliceColumn(column, row, row + 1), convert)[0];
+  if (!(row >= 0 && row < column.length))
+    throw new RangeError(`Row ${row} is not within a column of ${column.length}.`);
+  return readValue(column, row, convert, decodeVariant);
 }

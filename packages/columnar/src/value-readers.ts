@@ -155,6 +155,10 @@ function reader(column: Column, reading: Reading): Reader {
   return validity === null ? read : (row) => (getBit(validity, row) ? read(row) : null);
 }
 
+export function readValue(column: Column, row: number, convert: Convert, variants: DecodeVariant): unknown {
+  return reader(column, { convert: checkConvert(convert), variants, start: row, end: row + 1 })(row);
+}
+
 export function readValues(column: Column, convert: Convert, variants: DecodeVariant): unknown[] {
   checkConvert(convert);
   const read = reader(column, { convert, variants, start: 0, end: column.length });

@@ -1,5 +1,6 @@
 import type { DecodedChunk, Kernels } from "@varve/base";
 import { batched } from "./batched.ts";
+import { type PackedRequests, packRequests } from "./encode-requests.ts";
 import { type PackedChunks, unpackChunks } from "./encoded-chunks.ts";
 import { platformName } from "./platform.ts";
 import { firstLine, isTurnedOff, nativeVariable, TURNED_OFF } from "./switch.ts";
@@ -12,7 +13,7 @@ type RecodeRequest = Parameters<Kernels["recodeChunk"]>[0];
 type CachedRequest = Parameters<Kernels["decodeCachedChunk"]>[0];
 
 interface Addon extends Omit<Kernels, "encodeChunk" | "recodeChunk" | "decodeCachedChunk"> {
-  encodeChunks(requests: RecodeRequest[]): Promise<PackedChunks>;
+  encodeChunks(requests: PackedRequests): Promise<PackedChunks>;
   decodeCachedChunks(requests: CachedRequest[]): Promise<(DecodedChunk | null)[]>;
   noteHeap(bytes: number): void;
   contractVersion?(): number;
@@ -76,7 +77,7 @@ function checkAddon(found: Addon, path: string): NativeStatus {
   }
   const addon = heapWatcher(found);
   const encodeChunk = batched(
-    async (requests: RecodeRequest[]) => unpackChunks(await addon().encodeChunks(requests)),
+    async (requests: RecodeRequest[]) => unpackChunks(await addon().encodeChunks(packRequests(requests))),
     ({ pieces }) => pieces.reduce((sum, piece) => sum + ("pages" in piece ? piece.pages : piece.leaf.values).length, 0),
   );
   const decodeCachedChunk = batched(

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { writeParquet } from "@varve/parquet";
 import { convertToDelta, createTable } from "@varve/table";
 import { expect, test } from "vitest";
@@ -60,6 +60,15 @@ test.each([
   await convertToDelta(at("t"), { fsync: false });
   expect(/read.parquet/i.test((await run("EXPLAIN FROM t"))[0].explain_value)).toBe(isDirect);
   expect(await column("SELECT s FROM t WHERE s = 'é'")).toEqual(["é"]);
+
+  // Among files that are sound, only one of which is checked.
+  mkdirSync(at("many"));
+  for (const name of ["a", "b", "d"]) writeFileSync(at(`many/${name}.parquet`), await writeParquet(ROWS, OPTIONS));
+  copyFileSync(at("t/a.parquet"), at("many/c.parquet"));
+  await convertToDelta(at("many"), { fsync: false });
+  const many = `delta.\`${at("many")}\``;
+  expect(/read.parquet/i.test((await run(`EXPLAIN FROM ${many}`))[0].explain_value)).toBe(isDirect);
+  expect(await column(`SELECT s FROM ${many} WHERE s = 'é'`)).toEqual(["é", "é", "é", "é"]);
 });
 
 const PARTITIONS = {

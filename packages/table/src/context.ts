@@ -97,6 +97,8 @@ export interface TableContext extends LogFolder {
   readonly hadoopUrl: string;
   /** Whether the caller gave the store, so that a location that is no URL is a key in it. */
   readonly isCallersStore: boolean;
+  /** Whether ending a file waits for a disk or a server. */
+  readonly waitsForWrites: boolean;
   readonly kernels: Partial<Kernels>;
   readonly timeZone: string;
   readonly isolation: IsolationLevel | undefined;
@@ -186,6 +188,7 @@ export async function contextAt(place: string | CatalogEntry, options: TableOpti
     hadoopUrl: hadoopUrl(store.url, text),
     isCallersStore: given === options.storage,
     retries: retriesOption(options.retries),
+    waitsForWrites: folder.isRemote || options.fsync !== false,
     cache: cacheBytes > 0 && folder.isRemote ? new RangeCache(cacheBytes) : undefined,
     tracer,
     kernels,

@@ -21,9 +21,11 @@ class CompactWriter {
   }
 
   varint(value: number): void {
+    this.reserve(8);
     let rest = value;
-    for (; rest >= 128; rest = Math.floor(rest / 128)) this.byte((rest % 128) | 128);
-    this.byte(rest);
+    // The low bits survive the conversion to 32, and a remainder of doubles is slow.
+    for (; rest >= 128; rest = Math.floor(rest / 128)) this.bytes[this.at++] = rest | 128;
+    this.bytes[this.at++] = rest;
   }
 
   zigzag(value: number): void {

@@ -1,8 +1,7 @@
 import {
   type Bounds,
-  BytesBuilder,
   booleanColumn,
-  bytesOf,
+  bytesColumn,
   byteWidth,
   type Column,
   type ColumnPath,
@@ -10,9 +9,9 @@ import {
   isFloat,
   isValidUtf8,
   newBitmap,
-  newValues,
   nullColumn,
   setBit,
+  viewValues,
 } from "@varve/columnar";
 import { readDecimal, storedWidth } from "../decode/convert.ts";
 import { compareBounds } from "../encode/statistics.ts";
@@ -39,6 +38,8 @@ export interface RowGroupSummary {
   readonly statistics: readonly Statistics[];
 }
 
+const ROOM_BYTES = 2048;
+
 type Bound = Uint8Array | undefined;
 
 function isValue({ leaf, type }: LeafPlan, bound: Bound): bound is Uint8Array {
@@ -61,16 +62,37 @@ function credible(
   return sound ? { minValue, maxValue, ...counts } : counts;
 }
 
-function fixedBounds({ leaf, type }: LeafPlan, bounds: readonly Bound[], validity: Uint8Array): Column {
+/** Gives out parts of shared buffers, since making a buffer costs more than all else that is done for a bound. */
+class Room {
+  #buffer = new ArrayBuffer(0);
+  #used = 0;
+
+  take(length: number): Uint8Array {
+    if (this.#used + length > this.#buffer.byteLength)
+      [this.#buffer, this.#used] = [new ArrayBuffer(Math.max(length, ROOM_BYTES)), 0];
+    const bytes = new Uint8Array(this.#buffer, this.#used, length);
+    this.#used += (length + 7) & -8;
+    return bytes;
+  }
+}
+
+function fixedBounds({ leaf, type }: LeafPlan, bounds: readonly Bound[], validity: Uint8Array, room: Room): Column {
   const width = byteWidth(type);
-  const values = newValues(type, bounds.length);
-  const bytes = bytesOf(values);
+  const bytes = room.take(width * bounds.length);
   for (const [row, bound] of bounds.entries()) {
     if (bound === undefined) continue;
     if (type.kind !== "decimal") copyBytes(bound, 0, width, bytes, row * width);
     else readDecimal(leaf.typeLength > 0 ? bound : bound.toReversed(), 0, bound.length, bytes, row * width, width);
   }
-  return fixedColumn(type, values, validity);
+  return fixedColumn(type, viewValues(type, bytes), validity);
+}
+
+function byteBounds({ type }: LeafPlan, bounds: readonly Bound[], validity: Uint8Array, room: Room): Column {
+  const offsets = new Int32Array(bounds.length + 1);
+  for (const [row, bound] of bounds.entries()) offsets[row + 1] = offsets[row]! + (bound?.length ?? 0);
+  const data = room.take(offsets.at(-1)!);
+  for (const [row, bound] of bounds.entries()) if (bound) data.set(bound, offsets[row]);
+  return bytesColumn(type, offsets, data, validity);
 }
 
 function bitsWhere<T>(items: readonly T[], test: (item: T) => boolean): Uint8Array {
@@ -79,20 +101,13 @@ function bitsWhere<T>(items: readonly T[], test: (item: T) => boolean): Uint8Arr
   return bits;
 }
 
-function boundColumn(plan: LeafPlan, bounds: readonly Bound[]): Column {
+function boundColumn(plan: LeafPlan, bounds: readonly Bound[], room: Room): Column {
   const { kind } = plan.type;
   if (plan.inVariant) return nullColumn({ kind: "variant" }, bounds.length);
   if (kind === "null" || kind === "interval") return nullColumn(plan.type, bounds.length);
-  if (kind === "string" || kind === "binary") {
-    const builder = new BytesBuilder(plan.type, bounds.length, 64);
-    for (const bound of bounds) {
-      if (bound === undefined) builder.appendNull();
-      else builder.append(bound);
-    }
-    return builder.finish();
-  }
   const validity = bitsWhere(bounds, (bound) => bound !== undefined);
-  if (kind !== "boolean") return fixedBounds(plan, bounds, validity);
+  if (kind === "string" || kind === "binary") return byteBounds(plan, bounds, validity, room);
+  if (kind !== "boolean") return fixedBounds(plan, bounds, validity, room);
   return booleanColumn(
     bitsWhere(bounds, (bound) => bound?.[0] === 1),
     bounds.length,
@@ -101,6 +116,7 @@ function boundColumn(plan: LeafPlan, bounds: readonly Bound[]): Column {
 }
 
 export function summarize(leaves: readonly LeafPlan[], rowGroups: readonly RowGroupSummary[]): WrittenColumn[] {
+  const room = new Room();
   return leaves.flatMap((plan, index) => {
     if (plan.leaf.ancestors.some(({ kind }) => kind === "list")) return [];
     if (plan.inVariant && plan.route.at(-1) !== 0) return [];
@@ -110,10 +126,12 @@ export function summarize(leaves: readonly LeafPlan[], rowGroups: readonly RowGr
       min: boundColumn(
         plan,
         statistics.map(({ minValue }) => minValue),
+        room,
       ),
       max: boundColumn(
         plan,
         statistics.map(({ maxValue }) => maxValue),
+        room,
       ),
       nullCounts: new Float64Array(statistics.map(({ nullCount }) => nullCount ?? Number.NaN)),
       rowCounts: new Float64Array(rowGroups.map(({ rowCount }) => rowCount)),

@@ -25,6 +25,8 @@ export function isMissing(error: unknown): boolean {
 export class Disk {
   readonly fs: typeof Fs;
   readonly path: typeof Path;
+  /** Whether the last file needed a new folder, as each of a partitioned write does. A failed `open` is costly. */
+  expectsNewFolder = false;
   readonly #windows: boolean;
   /** Folders whose own entries, and those of all their ancestors, are on disk. */
   readonly #durable = new Set<string>();
@@ -64,8 +66,9 @@ export class Disk {
   }
 
   makeFolder(folder: string): void {
+    this.expectsNewFolder = this.fs.mkdirSync(folder, { recursive: true }) !== undefined;
     // A folder that was removed and made again is not durable under its old name.
-    if (this.fs.mkdirSync(folder, { recursive: true }) !== undefined) this.#durable.clear();
+    if (this.expectsNewFolder) this.#durable.clear();
   }
 
   sync(fd: number): Promise<void> {

@@ -114,6 +114,7 @@ export class StagedFile {
     // Without O_CREAT, a file that has been removed meanwhile fails rather than start again from the middle.
     if (this.#staged !== undefined) return fs.openSync(this.#staged, fs.constants.O_WRONLY | fs.constants.O_APPEND);
     const staged = `${this.#folder}${path.sep}.varve-${crypto.randomUUID()}.tmp`;
+    if (this.#disk.expectsNewFolder) this.#disk.makeFolder(this.#folder);
     let fd: number;
     try {
       fd = fs.openSync(staged, "wx");

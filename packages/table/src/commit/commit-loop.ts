@@ -154,12 +154,12 @@ async function completeActions(
 const ACTIONS_PER_STEP = 500;
 
 /** The JSON of many thousands of files would hold the event loop, were it made at once. */
-async function serializeInSteps(actions: readonly Action[], signal: AbortSignal | undefined): Promise<Uint8Array> {
+async function serializeInSteps(actions: readonly Action[], pace: () => Promise<void>): Promise<Uint8Array> {
   if (actions.length <= ACTIONS_PER_STEP) return serializeActions(actions);
-  const [parts, pace] = [[] as Uint8Array[], pacer(signal)];
+  const parts: Uint8Array[] = [];
   for (let at = 0; at < actions.length; at += ACTIONS_PER_STEP) {
-    parts.push(serializeActions(actions.slice(at, at + ACTIONS_PER_STEP)));
     await pace();
+    parts.push(serializeActions(actions.slice(at, at + ACTIONS_PER_STEP)));
   }
   return concatBytes(parts);
 }
@@ -167,6 +167,7 @@ async function serializeInSteps(actions: readonly Action[], signal: AbortSignal 
 /** Commits a draft, again and again for as long as it loses races that it does not conflict with. */
 export function commit({ log, turns, hooks }: Handle, draft: Draft, description: Description): Promise<Landed> {
   const { context, signal } = draft;
+  const pace = pacer(signal);
   let transaction: StagedTransaction = { ...draft.staged(), isolation: isolationOf(draft) };
   const commitInfo = commitInfoOf(draft, transaction, description);
   const txnId = context.environment.uuid();
@@ -181,6 +182,7 @@ export function commit({ log, turns, hooks }: Handle, draft: Draft, description:
         base = latest;
       }
       const version = (base?.version ?? -1) + 1;
+      if (transaction.actions.length > ACTIONS_PER_STEP) await pace();
       const { actions, config } = await completeActions(draft, base, transaction.actions, txnId, commitInfo);
       let iceberg: IcebergPointer | undefined;
       for (const { prepare } of config.hasUniForm ? hooks : [])
@@ -188,7 +190,7 @@ export function commit({ log, turns, hooks }: Handle, draft: Draft, description:
           TableState.after(context, base, { version, actions }, Promise.resolve(undefined)),
           signal,
         );
-      const bytes = await serializeInSteps(actions, signal);
+      const bytes = await serializeInSteps(actions, pace);
       await description.beforeAttempt?.();
       signal?.throwIfAborted();
       if (

@@ -150,7 +150,6 @@ impl DecodeRequest {
     }
 }
 
-#[cfg_attr(not(target_family = "wasm"), napi_derive::napi(object, object_to_js = false, use_nullable = true))]
 #[cfg_attr(target_family = "wasm", derive(serde::Deserialize), serde(rename_all = "camelCase"))]
 pub struct NodeBuffers {
     pub length: f64,
@@ -175,7 +174,6 @@ pub struct LeafBuffers {
     pub dictionary: Option<Dictionary>,
 }
 
-#[cfg_attr(not(target_family = "wasm"), napi_derive::napi(object, object_to_js = false))]
 #[cfg_attr(target_family = "wasm", derive(serde::Deserialize), serde(rename_all = "camelCase"))]
 pub struct ChunkPiece {
     pub ancestors: Vec<NodeBuffers>,
@@ -199,7 +197,6 @@ impl ChunkPiece {
     }
 }
 
-#[cfg_attr(not(target_family = "wasm"), napi_derive::napi(object, object_to_js = false))]
 #[cfg_attr(target_family = "wasm", derive(serde::Deserialize), serde(rename_all = "camelCase"))]
 pub struct StoredPiece {
     pub codec: String,
@@ -225,7 +222,6 @@ impl StoredPiece {
     }
 }
 
-#[cfg_attr(not(target_family = "wasm"), napi_derive::napi(object, object_to_js = false, use_nullable = true))]
 #[cfg_attr(target_family = "wasm", derive(serde::Deserialize), serde(rename_all = "camelCase"))]
 pub struct EncodeRequest {
     pub leaf: Leaf,

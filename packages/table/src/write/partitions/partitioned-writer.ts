@@ -13,6 +13,8 @@ import { PartitionIndex } from "./partition-index.ts";
 const MAX_OPEN_FILES = 16;
 /** A local file holds less, so there may be one for this much of the memory budget. */
 const BUDGET_PER_LOCAL_FILE = 2 << 20;
+/** With nothing to wait for, more files at once only give the collector more to copy. */
+const ENDED_AT_ONCE = 4;
 /** Spilled rows go to this many buckets. One that is too large to hold is spilled again, by the next digit. */
 const FAN_OUT = 64;
 const PARTITION = field("partition", { kind: "int32" });
@@ -142,7 +144,12 @@ export class PartitionedWriter {
       }
     }
     const weigh = ({ rowCount }: { rowCount: number }): number => rowCount * held.rowBytes;
-    const ahead = { width: MAX_OPEN_FILES, budget: context.memoryBudget / 8, weigh, signal };
+    const ahead = {
+      width: context.waitsForWrites ? MAX_OPEN_FILES : ENDED_AT_ONCE,
+      budget: context.memoryBudget / 8,
+      weigh,
+      signal,
+    };
     const settle = ({ series, ends }: Filled): Promise<AddFile[]> =>
       ends ? series.finish() : series.flush().then(() => []);
     for await (const added of mapAhead(filled(), ahead, settle)) this.#added.push(added);

@@ -4,6 +4,7 @@ mod account;
 mod cached;
 mod jobs;
 mod outlines;
+mod packed;
 mod values;
 
 use crate::{programs, requests, results, text};
@@ -51,8 +52,8 @@ pub fn number_outlines(env: &Env, files: Vec<outlines::LocalFile>) -> napi::Resu
 }
 
 #[napi(catch_unwind)]
-pub fn encode_chunks(env: &Env, requests: Vec<requests::EncodeRequest>) -> napi::Result<Object<'_>> {
-    jobs::spawn(env, requests, |requests| requests::EncodeRequest::run_all(requests))
+pub fn encode_chunks(env: &Env, requests: packed::PackedRequests) -> napi::Result<Object<'_>> {
+    jobs::spawn(env, requests.unpack()?, |requests| requests::EncodeRequest::run_all(requests))
 }
 
 #[napi(catch_unwind)]
