@@ -15,17 +15,29 @@ const SPARE_BYTES: usize = 384 << 20;
 const UNANNOUNCED_BYTES: usize = 32 << 20;
 /// About what jobs take from the pool while a collection runs.
 const RESERVE_BYTES: usize = 64 << 20;
+/// A stream holds less than this, so more is what a caller keeps.
+const STREAMED_BYTES: usize = 320 << 20;
 
 thread_local! {
     // A JavaScript thread has one collector, whatever the number of environments on it.
     static ANNOUNCED: Cell<usize> = const { Cell::new(0) };
     static UNANNOUNCED: Cell<usize> = const { Cell::new(0) };
+    static UNCOLLECTED: Cell<usize> = const { Cell::new(0) };
     static STEP: Cell<usize> = const { Cell::new(LEAST_STEP_BYTES) };
 }
 
 /// A collection takes as long as the heap is large, so steps grow with it, and collections stay a fixed share of the work.
 pub fn note_heap(bytes: usize) {
     STEP.set(LEAST_STEP_BYTES.max(bytes / 2));
+}
+
+pub fn collected(len: usize) {
+    UNCOLLECTED.set(UNCOLLECTED.get().saturating_sub(len));
+}
+
+/// Collections find nothing while a caller keeps every buffer, so steps grow with what it keeps, too.
+fn step() -> usize {
+    STEP.get().max(UNCOLLECTED.get().saturating_sub(STREAMED_BYTES) / 2)
 }
 
 /// # Safety
@@ -43,11 +55,12 @@ unsafe fn announce(env: sys::napi_env, bytes: usize) {
 /// # Safety
 /// As for `announce`.
 pub unsafe fn handed_over(env: sys::napi_env, len: usize) {
+    UNCOLLECTED.set(UNCOLLECTED.get() + len);
     let unannounced = UNANNOUNCED.get() + len.saturating_sub(ANNOUNCED.get());
     let left = ANNOUNCED.get().saturating_sub(len);
     let has_stepped = left > 0 && left <= SPARE_BYTES;
     let is_due = unannounced >= UNANNOUNCED_BYTES || (has_stepped && varve_kernels::idle_bytes() < RESERVE_BYTES);
     UNANNOUNCED.set(if is_due { 0 } else { unannounced });
     // SAFETY: the caller gives the current environment.
-    unsafe { announce(env, if is_due { STEP.get() + SPARE_BYTES } else { left }) };
+    unsafe { announce(env, if is_due { step() + SPARE_BYTES } else { left }) };
 }

@@ -13,7 +13,7 @@ const HANDED_OVER_FROM: usize = 32 << 10;
 
 unsafe extern "C" fn finalize(_env: sys::napi_env, _data: *mut c_void, owner: *mut c_void) {
     // SAFETY: `array_buffer` leaked this box to the engine, which finalizes it once.
-    drop(unsafe { Box::from_raw(owner.cast::<Buffer>()) });
+    account::collected(unsafe { Box::from_raw(owner.cast::<Buffer>()) }.len());
 }
 
 /// # Safety
