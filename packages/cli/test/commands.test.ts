@@ -197,6 +197,7 @@ test("--version says which path is in use, and why", async () => {
   expect((await varve(["--version"], { env: { VARVE_NATIVE: "0" } })).out).toMatch(
     /^varve \d+\.\d+\.\d+\n.*TypeScript.*VARVE_NATIVE=0/,
   );
+  expect((await varve(["--version"], { env: { VARVE_NATIVE: "off" } })).err).toMatch(/VARVE_NATIVE is "off"/);
 });
 
 test("a failure after the commit that creates a table is a warning", async () => {

@@ -5,18 +5,22 @@ import { wasmKernels } from "./wasm/kernels.ts";
 
 export type NativeMode = "auto" | "require" | "wasm" | "off";
 
+/** The mode that a value of VARVE_NATIVE asks for. It refuses one that means nothing. */
+export function modeOfVariable(value: string | undefined): "off" | "wasm" | "auto" {
+  if (!value || value === "1") return "auto";
+  if (value === "0" || value === "wasm") return value === "0" ? "off" : value;
+  const message = `VARVE_NATIVE is "${value}". Set it to 0 for TypeScript or to wasm for WebAssembly, or unset it.`;
+  throw new VarveError("INVALID_OPTION", message, { option: "VARVE_NATIVE" });
+}
+
 /** The kernels that a mode asks for. With none, all the work is TypeScript's. */
 export function kernelsFor(mode: NativeMode = "auto"): Partial<Kernels> {
   const unavailable = (what: string, reason: string): VarveError =>
     new VarveError("NATIVE_UNAVAILABLE", `${what} is required, but ${reason}.`, { reason });
-  const variable = nativeVariable();
-  if (variable && !["0", "1", "wasm"].includes(variable)) {
-    const message = `VARVE_NATIVE is "${variable}". Set it to 0 for TypeScript or to wasm for WebAssembly, or unset it.`;
-    throw new VarveError("INVALID_OPTION", message, { option: "VARVE_NATIVE" });
-  }
+  const asked = modeOfVariable(nativeVariable());
   if (mode === "off" || (mode === "auto" && isTurnedOff())) return {};
   if (mode === "wasm" && isTurnedOff()) throw unavailable("WebAssembly", TURNED_OFF);
-  if (mode === "wasm" || (mode === "auto" && variable === "wasm")) return wasmKernels({ required: true });
+  if (mode === "wasm" || (mode === "auto" && asked === "wasm")) return wasmKernels({ required: true });
   const { kernels, reason } = loadNative();
   if (kernels === undefined && mode === "require") throw unavailable("The native addon", reason);
   return kernels ?? wasmKernels();

@@ -68,3 +68,22 @@ test("a decimal that may be base64 needs a schema", async () => {
   expect(await rows()).toEqual([2, 3].map((id) => ({ id, d: "1234.00" })));
   expect(bad.map(({ message }) => message)).toEqual(Array(2).fill(expect.stringContaining("schemas.enable")));
 });
+
+test("a reason names what is wrong with the event, and no row number", async () => {
+  const { writer, bad } = await setUp({ schema: "id int, v string" }, DEBEZIUM);
+  for (const event of ["{", { op: "c", after: { v: "a" } }, { op: "d", before: {} }, { op: "c", after: { id: "x" } }])
+    await writer.write(event);
+  await writer.close();
+  expect(bad.map(({ message }) => message)).toEqual([
+    expect.stringMatching(/^The event cannot be read/),
+    expect.stringMatching(/^Column id: The column is in the writer's key/),
+    expect.stringMatching(/^Column id: The column is in the writer's key/),
+    expect.stringMatching(/^Column id: "x" is not a valid int/),
+  ]);
+});
+
+test("a positionOf that gives a bare offset is named", async () => {
+  const { writer } = await setUp({ schema: "id int" }, { appId: "a", positionOf: ({ id }) => id });
+  await expect(writer.write({ id: 1 })).rejects.toMatchObject({ code: "INVALID_OPTION", option: "positionOf" });
+  await writer.close();
+});

@@ -1,4 +1,5 @@
 import { type Expression, parseExpression } from "@varve/expressions";
+import { modeOfVariable } from "@varve/native";
 import { isCatalogName } from "@varve/storage";
 import {
   type AppTransaction,
@@ -32,7 +33,7 @@ export interface CommitFlags extends TableFlags {
 
 /** The library looks at the process's environment, which need not be the one that `run` was given. */
 export function nativeMode({ io }: Terminal): "off" | "wasm" | "auto" {
-  return io.env.VARVE_NATIVE === "0" ? "off" : io.env.VARVE_NATIVE === "wasm" ? "wasm" : "auto";
+  return modeOfVariable(io.env.VARVE_NATIVE);
 }
 
 export async function tableOptions(

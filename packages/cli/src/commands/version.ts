@@ -1,4 +1,4 @@
-import { kernelsFor, loadNative, loadWasm } from "@varve/native";
+import { loadNative, loadWasm } from "@varve/native";
 import { VERSION } from "@varve/table";
 import type { Terminal } from "../output/terminal.ts";
 import { nativeMode } from "./open.ts";
@@ -13,7 +13,5 @@ async function pathInUse(mode: ReturnType<typeof nativeMode>): Promise<string> {
 }
 
 export async function version(terminal: Terminal): Promise<void> {
-  // It refuses a value of VARVE_NATIVE that other commands would refuse.
-  kernelsFor();
   return terminal.say(`varve ${VERSION}`, `path: ${await pathInUse(nativeMode(terminal))}`);
 }

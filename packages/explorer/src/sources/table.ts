@@ -8,6 +8,8 @@ const MAX_COMMITS = 200;
 
 async function changesOf(table: Table, version: number, signal: AbortSignal): Promise<Changes> {
   const { version: latest } = await table.snapshot({ signal });
+  // It refuses a version that the table lacks.
+  if (!(version <= latest)) await table.snapshot({ version, signal });
   const entry = (await table.history({ limit: Math.max(1, latest - version + 50), signal })).find(
     (each) => each.version === version,
   );

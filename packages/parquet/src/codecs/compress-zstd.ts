@@ -27,7 +27,7 @@ function* chunksOf(input: Uint8Array): Iterable<Uint8Array> {
 
 function compressWith(zstd: ZstdStreaming, input: Uint8Array, level: number): Uint8Array {
   if (level > MAX_WASM_LEVEL) {
-    const message = `This runtime writes zstd up to level ${MAX_WASM_LEVEL}. Lower compressionLevel, or use the addon.`;
+    const message = `This runtime writes zstd up to level ${MAX_WASM_LEVEL}. Lower compressionLevel, or use the addon or the WebAssembly kernels.`;
     throw new VarveError("UNSUPPORTED_FEATURE", message, { feature: `zstd level ${level}` });
   }
   let cause: unknown;

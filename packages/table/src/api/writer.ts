@@ -1,6 +1,7 @@
 import { VarveError } from "@varve/base";
 import { ValueCopier } from "@varve/columnar";
 import type { Handle } from "../commit/handle.ts";
+import { invalidOption } from "../support/options.ts";
 import { Turns } from "../support/streams.ts";
 import { Intake } from "../workflows/writer/intake.ts";
 import { Offsets } from "../workflows/writer/offsets.ts";
@@ -100,7 +101,7 @@ export class TableWriter<Event = object> {
     try {
       if (this.#failure) throw this.#failure.error;
       if (this.#ending) throw new VarveError("WRITER_CLOSED", "The writer is closed. Open another.");
-      const position = given ?? this.#options.positionOf?.(event as Event) ?? NOWHERE;
+      const position = given ?? this.#positionOf(event as Event);
       try {
         if (this.#intake && this.#waiting === 0) return this.#intake.take(event, isDelete, position);
       } catch {
@@ -114,6 +115,13 @@ export class TableWriter<Event = object> {
     } catch (error) {
       return Promise.reject(error);
     }
+  }
+
+  #positionOf(event: Event): Position {
+    const position = this.#options.positionOf?.(event) ?? NOWHERE;
+    if (typeof position !== "object")
+      throw invalidOption("positionOf", "a function that gives { offset } or { offset, partition }");
+    return position;
   }
 
   async #takeInTurn(event: unknown, isDelete: boolean, position: Position): Promise<{ room: Promise<void> }> {

@@ -17,7 +17,7 @@ export function vectorPath(descriptor: DeletionVectorDescriptor | undefined): st
 export function missingFile(context: TableContext, path: string, cause?: unknown): VarveError {
   const message =
     `The file ${decodePath(path)} of the table at ${context.location} is missing. ` +
-    "If this is an old version, VACUUM may have removed it; otherwise put the file back from a backup, or give up its rows with repair.";
+    "If this is an old version, VACUUM or erase may have removed it; otherwise put the file back from a backup, or give up its rows with repair.";
   return new VarveError("FILE_NOT_FOUND", message, { path, cause });
 }
 

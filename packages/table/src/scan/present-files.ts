@@ -54,7 +54,7 @@ export async function missingFiles(
 export function filesGone(version: number, purpose: string, missing: readonly string[], remedy?: string): VarveError {
   const what =
     missing.length === 1 ? `its file ${missing[0]} is` : `${missing.length} of its files, such as ${missing[0]}, are`;
-  const message = `Version ${version} cannot be ${purpose}, as ${what} missing. ${remedy ?? "VACUUM may have been run since; choose a later version"}.`;
+  const message = `Version ${version} cannot be ${purpose}, as ${what} missing. ${remedy ?? "VACUUM or erase may have been run since; choose a later version"}.`;
   return new VarveError("FILE_NOT_FOUND", message, {
     version,
     path: missing[0],

@@ -1,5 +1,5 @@
 // From single events to columns that the table will take.
-import { VarveError } from "@varve/base";
+import { hasCode, restate, VarveError } from "@varve/base";
 import {
   type Batch,
   batchFromRows,
@@ -73,6 +73,17 @@ function keyColumns({ schema, identityColumns }: TableConfig, names: readonly st
   });
 }
 
+/** A key's column may well be nullable, so its error must not say that it is NOT NULL. */
+function needingKey(check: () => unknown): void {
+  try {
+    check();
+  } catch (error) {
+    if (!hasCode(error, "NOT_NULL_VIOLATION")) throw error;
+    const reason = "The column is in the writer's key, but the value is null or missing.";
+    throw restate(error, `Column ${error.column}: ${reason}`, { reason });
+  }
+}
+
 /** Thrown for a row that would add a column, and has not been through `vet`. */
 const NOT_VETTED = Symbol("not vetted");
 
@@ -133,7 +144,7 @@ export class Admission {
     const schema = this.#keySchema(this.config);
     const entries = Object.entries(isRecord(row) ? row : {}).filter(([name]) => findField(schema.fields, name) >= 0);
     const key = Object.fromEntries(entries);
-    batchFromRows([isRecord(row) ? key : row], schema, { timeZone: this.#state.context.timeZone });
+    needingKey(() => batchFromRows([isRecord(row) ? key : row], schema, { timeZone: this.#state.context.timeZone }));
     return key;
   }
 
@@ -206,11 +217,8 @@ export class Admission {
     const batch = await admitChunk(chunk, rules, this.#state.context.timeZone, this.#options.mergeSchema === true);
     if (key) {
       const { fields } = batch.schema;
-      checkNotNull({
-        ...batch,
-        schema: this.#keySchema(config),
-        columns: key.map((name) => batch.columns[findField(fields, name)]!),
-      });
+      const columns = key.map((name) => batch.columns[findField(fields, name)]!);
+      needingKey(() => checkNotNull({ ...batch, schema: this.#keySchema(config), columns }));
     }
     // Identity values are given out by the commit. Rows that differ in whether they need one are sifted apart.
     const generated = config.identityColumns.flatMap(({ column }) => {

@@ -1,5 +1,5 @@
 // Debezium's change events, in the JSON of Kafka Connect, with or without their schemas.
-import { VarveError } from "@varve/base";
+import { hasCode, VarveError } from "@varve/base";
 import {
   type DataType,
   decodeUtf8,
@@ -115,10 +115,18 @@ function decodeRow(row: Record<string, unknown>, stated: ConnectSchema | undefin
   );
 }
 
+function parsed(event: unknown): unknown {
+  try {
+    const text = event instanceof Uint8Array ? decodeUtf8(event) : event;
+    return typeof text === "string" ? parseJson(text) : text;
+  } catch (error) {
+    throw hasCode(error, "CORRUPT_DATA") ? badEvent(`The event cannot be read. ${error.message}`) : error;
+  }
+}
+
 /** Undefined for an event that changes no row, such as the tombstone after a delete. */
 export function readChange(event: unknown, { fields }: Schema, key: readonly string[]): Change | undefined {
-  const text = event instanceof Uint8Array ? decodeUtf8(event) : event;
-  const message = typeof text === "string" ? parseJson(text) : text;
+  const message = parsed(event);
   const isWrapped = isRecord(message) && "payload" in message;
   const payload = isWrapped ? message.payload : message;
   if (payload === null) return undefined;

@@ -13,7 +13,7 @@ import { Load } from "./load.ts";
 import type { Claim, Offsets } from "./offsets.ts";
 import type { Position, WriterOptions } from "./options.ts";
 import { refusalOf, type Step, stepOf } from "./steps.ts";
-import { reasonIn } from "./verdict.ts";
+import { reasonIn, withoutRowNumber } from "./verdict.ts";
 
 const DONE = Promise.resolve();
 /** A loop that awaits only resolved promises lets no timer or I/O run, so it is sometimes made to wait. */
@@ -190,7 +190,9 @@ export class Intake {
     if (this.#isStopped) return;
     const { onBadRow, onCommit } = this.#options;
     const report = ({ row, reason, position }: BadRow): unknown =>
-      onBadRow ? this.#callBack(() => onBadRow(row, reason, position)) : Promise.reject(reason);
+      onBadRow
+        ? this.#callBack(() => onBadRow(row, withoutRowNumber(reason), position))
+        : Promise.reject(withoutRowNumber(reason));
     const work = (): Promise<CommitResult> => this.#landing.commit(load, claims, report);
     const result = await inSpan(this.#handle.log.context.tracer, "writer.commit", {}, work, resultAttributes);
     this.offsets.confirm(claims);
