@@ -95,7 +95,38 @@ function chunkOf(held: HeldChunk): ArrowChunk {
   };
 }
 
+function heldChunks(vector: ArrowVector): readonly HeldChunk[] {
+  return (vector as { readonly data?: readonly HeldChunk[] }).data ?? [vector as unknown as HeldChunk];
+}
+
 export function arrowChunks(vector: ArrowVector): ArrowChunk[] {
-  const { data } = vector as { readonly data?: readonly HeldChunk[] };
-  return (data ?? [vector as unknown as HeldChunk]).map(chunkOf);
+  return heldChunks(vector).map(chunkOf);
+}
+
+const BUFFERS = ["nullBitmap", "validity", "values", "valueOffsets", "offsets", "sizes"] as const;
+
+/** A copy of a table's buffers, in a shape that is read as the table is. */
+export function copyArrowTable(table: ArrowTable): ArrowTable {
+  const copies = new Map<ArrowVector, ArrowVector>();
+  const copyBytes = (view: ArrayBufferView | null | undefined): Uint8Array => bytesOf(view).slice();
+  const copyChunk = (held: HeldChunk): HeldChunk =>
+    held.source
+      ? copyChunk(held.source)
+      : {
+          ...Object.fromEntries(BUFFERS.map((name) => [name, held[name] && copyBytes(held[name])])),
+          length: held.length,
+          nullCount: held.nullCount,
+          offset: held.offset ?? 0,
+          data: (held.variadicBuffers ?? held.data ?? []).map(copyBytes),
+          children: (held.children ?? []).map(copyChunk),
+          ...(held.dictionary && { dictionary: copyVector(held.dictionary) }),
+        };
+  const copyVector = (vector: ArrowVector): ArrowVector => {
+    const { type, length } = vector;
+    if (!copies.has(vector))
+      copies.set(vector, Object.assign({ type, length }, { data: heldChunks(vector).map(copyChunk) }));
+    return copies.get(vector)!;
+  };
+  const vectors = table.schema.fields.map((_, at) => copyVector(table.getChildAt(at)!));
+  return { schema: table.schema, numRows: table.numRows, getChildAt: (at) => vectors[at]! };
 }

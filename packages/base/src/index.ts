@@ -4,6 +4,7 @@ export {
   type ArrowType,
   type ArrowVector,
   arrowChunks,
+  copyArrowTable,
   isArrowTable,
   isArrowVector,
 } from "./arrow-shapes.ts";

@@ -42,13 +42,15 @@ function structBody(own: string, { children, requiredCount }: Check, members: re
   );
   return `if (v.constructor !== Object) return false;
     const { names, positions } = ${own};
-    let at = 0, given = 0;
+    let at = 0, given = 0, seen = 0;
     for (const k in v) {
       const x = v[k];
+      if (!Object.prototype.hasOwnProperty.call(v, k)) return false;
+      seen++;
       if (at >= names.length || names[at] !== k) at = positions.get(k) ?? -1;
       switch (at++) { ${cases.join("\n")} default: return $0(${own}, v); }
     }
-    return given === ${requiredCount};`;
+    return given === ${requiredCount} && (seen === ${children.length} || Object.getPrototypeOf(v) === Object.prototype);`;
 }
 
 export function compiledTest(root: Check, general: (check: Check, value: unknown) => boolean): ValueTest | undefined {

@@ -38,6 +38,7 @@ export function errorAt(place: Place, index: number, code: ErrorCode, reason: st
 export function describeValue(value: unknown): string {
   if (typeof value === "string") return JSON.stringify(value.length > 60 ? `${value.slice(0, 60)}...` : value);
   if (Array.isArray(value)) return "an array";
+  if (value instanceof Date && Number.isNaN(value.getTime())) return "an invalid Date";
   if (typeof value === "function") return "a function";
   if (typeof value !== "object" || value === null || value instanceof JsonNumber) return String(value);
   const name: unknown = Object.getPrototypeOf(value)?.constructor?.name;

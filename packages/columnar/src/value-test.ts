@@ -13,7 +13,7 @@ export type { ValueTest };
 /** Fewer values are tested sooner than code is compiled for them. */
 const MIN_COMPILED_TESTS = 1000;
 
-/** Several times as quick as asking for the prototype. It is wrong only for an object that inherits from a plain one. */
+/** Several times as quick as asking for the prototype. It holds too for an object that inherits from a plain one. */
 const isPlain = (value: unknown): value is Record<string, unknown> => (value as object).constructor === Object;
 
 function formOf(type: DataType): Check["form"] {
@@ -72,8 +72,10 @@ function membersPass(check: Check, value: Record<string, unknown>): boolean {
   const { names, children } = check;
   let position = -1;
   let given = 0;
+  let seen = 0;
   for (const name in value) {
     const member = value[name];
+    if (!Object.hasOwn(value, name)) return false;
     if (member === undefined) continue;
     if (position + 1 < names.length && names[position + 1] === name) position++;
     else {
@@ -82,15 +84,17 @@ function membersPass(check: Check, value: Record<string, unknown>): boolean {
       if (found < 0 || (names[found] !== name && hasTwin(value, name))) return false;
       position = found;
     }
+    seen++;
     if (member === null) continue;
     const child = children[position]!;
     if (!passes(child, member)) return false;
     if (!child.nullable) given++;
   }
-  return given === check.requiredCount;
+  // A field that it lacks could be one that it inherits.
+  return given === check.requiredCount && (seen === names.length || Object.getPrototypeOf(value) === Object.prototype);
 }
 
-/** True means that a column of this field takes the value, unless it inherits fields. False means only that it may not. */
+/** True means that a column of this field takes the value. False means only that it may not. */
 export function valueTest(field: Pick<Field, "type" | "nullable">, options: FromValuesOptions = {}): ValueTest {
   const check = checkOf(field, options);
   let tests = 0;

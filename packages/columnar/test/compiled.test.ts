@@ -21,8 +21,10 @@ const usual = () => ({
   [ODD_NAME]: "z",
   toString: 3,
 });
-const inheriting = Object.assign(Object.create({ toString: 4 }), { id: 1 });
+const heirOf = (prototype) => Object.assign(Object.create(prototype), { id: 1 });
 const ODD = [
+  heirOf({ toString: 4 }),
+  heirOf(Object.defineProperty({}, "at", { get: () => new Date(0) })),
   ...[
     null,
     undefined,
@@ -63,7 +65,7 @@ function outcome(make) {
 }
 
 test("copies give the rows or the error that the originals do", () => {
-  for (const odd of [...ODD, inheriting]) {
+  for (const odd of ODD) {
     const rows = [...Array.from({ length: 60 }, usual), odd, usual()].map((outer) => ({ outer }));
     const expected = outcome(() => batchFromRows(rows, schema));
     const copies = new RowCopies(1000);

@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
@@ -102,4 +103,27 @@ test.each([
   mkdirSync(join(folder, "node_modules"));
   symlinkSync(realpathSync(join(root, "node_modules/zstd-codec")), join(folder, "node_modules/zstd-codec"), "junction");
   expect(run()).toBe("round trip");
+});
+
+test.each(["browser", "node"])("on %s, an Arrow table is taken as it is at the call", async (platform) => {
+  const outdir = scratchFolder();
+  const arrow = createRequire(join(root, "../columnar/")).resolve("@uwdata/flechette");
+  const program = `
+    import { int32, tableFromArrays } from ${JSON.stringify(arrow)};
+    import { parseSchema } from "@varve/columnar";
+    import { ParquetWriter, readParquet, writeParquet } from "./index.js";
+    const a = Int32Array.of(1, 2);
+    const table = () => tableFromArrays({ a }, { types: { a: int32() } });
+    function* refilled() {
+      for (const value of [5, 6]) yield (a.fill(value), table());
+    }
+    const parts = [];
+    const writer = new ParquetWriter({ write: (bytes) => void parts.push(bytes) }, parseSchema("a int"));
+    const [whole, written] = [writeParquet(table()), writer.write(table())];
+    a.fill(9);
+    await written.then(() => writer.close());
+    const files = [await whole, new Blob(parts), await writeParquet(refilled())];
+    for (const file of files) console.log((await readParquet(file)).map((row) => row.a).join());`;
+  await bundle(program, { platform, format: "esm", splitting: true, outdir, outExtension: { ".js": ".mjs" } });
+  expect(execFileSync(process.execPath, [join(outdir, "stdin.mjs")], { encoding: "utf8" })).toBe("1,2\n1,2\n5,5,6,6\n");
 });

@@ -87,3 +87,14 @@ test("a positionOf that gives a bare offset is named", async () => {
   await expect(writer.write({ id: 1 })).rejects.toMatchObject({ code: "INVALID_OPTION", option: "positionOf" });
   await writer.close();
 });
+
+test.each([3, 3000])(
+  "with no handler, an inherited value rejects only its own write, after %i events",
+  async (count) => {
+    const { writer, rows } = await setUp({ schema: "id int, s struct<x: int>" }, { onBadRow: undefined });
+    for (let id = 0; id < count; id++) await writer.write({ id, s: { x: id } });
+    await expect(writer.write({ id: -1, s: Object.create({ x: 1 }) })).rejects.toThrow(/inherited/);
+    await writer.close();
+    expect(await rows()).toHaveLength(count);
+  },
+);

@@ -12,7 +12,7 @@ export function refuseNanos(ints: Int32Array): void {
   for (let at = 0; at < ints.length; at += 3) {
     // 2^32 is 296 more than a multiple of 1,000.
     if ((ints[at + 1]! * 296 + (ints[at]! >>> 0)) % 1000 === 0) continue;
-    const nextStep = "Round it first; a SQL query on the file rounds it down, as Spark does.";
+    const nextStep = 'Round it first, as int96: "micro", a SQL query on the file and Spark do.';
     throw new VarveError("INVALID_VALUE", "an INT96 timestamp has digits below a microsecond", { nextStep });
   }
 }

@@ -1,4 +1,5 @@
 import { hasCode, VarveError } from "@varve/base";
+import { notBytes } from "../errors.ts";
 import { bytesOf } from "../scratch.ts";
 import { demand, isCount } from "./options.ts";
 import type { ByteSource, Sliceable } from "./types.ts";
@@ -88,11 +89,16 @@ export async function pathSource(place: string): Promise<ByteSource> {
   };
 }
 
+function bytesIn(slice: ArrayBufferLike | ArrayBufferView): Uint8Array {
+  if (typeof slice?.byteLength !== "number") throw notBytes("source", "The source's slice");
+  return bytesOf(slice);
+}
+
 export function slicedSource(given: Sliceable | undefined): ByteSource {
   const expected = "bytes, a Blob, a URL, a path, or an object with length and read, or with byteLength and slice";
   demand(isCount(given?.byteLength) && typeof given?.slice === "function", "source", expected);
   return {
     length: given!.byteLength,
-    read: async (offset, length) => bytesOf(await given!.slice(offset, offset + length)),
+    read: async (offset, length) => bytesIn(await given!.slice(offset, offset + length)),
   };
 }

@@ -1,4 +1,4 @@
-import { type ArrowTable, checkOptions, isArrowTable, isArrowVector, VarveError } from "@varve/base";
+import { type ArrowTable, checkOptions, copyArrowTable, isArrowTable, isArrowVector, VarveError } from "@varve/base";
 import {
   type Batch,
   concatBytes,
@@ -10,8 +10,7 @@ import {
   type Schema,
   ValueCopier,
 } from "@varve/columnar";
-import { loadRowReader, rowReader } from "#write-rows";
-import { batchesOfArrow } from "./arrow-tables.ts";
+import { arrowReader, loadArrowReader, loadRowReader, rowReader } from "#input-readers";
 import { flag, WRITER_OPTIONS, type WriterOptions } from "./options.ts";
 import { ParquetWriter } from "./writer.ts";
 
@@ -52,6 +51,21 @@ async function* pullRuns(items: Iterable<object> | AsyncIterable<object>): Async
   yield* runs;
 }
 
+/** Undefined if all that is needed is there. */
+function loadReaders(runs: readonly Run[], hasText: boolean): Promise<unknown> | undefined {
+  const lacksRows = rowReader === undefined && (hasText || runs.some(Array.isArray));
+  const lacksArrow = arrowReader === undefined && runs.some(isArrowTable);
+  return lacksRows || lacksArrow
+    ? Promise.all([lacksRows && loadRowReader(), lacksArrow && loadArrowReader()])
+    : undefined;
+}
+
+function copyRun(run: Run): Run {
+  if (!Array.isArray(run)) return isArrowTable(run) ? copyArrowTable(run) : copyBatch(run);
+  const copier = new ValueCopier();
+  return run.map((row) => copier.copy(row));
+}
+
 /** Makes a whole file in memory from rows or batches. `ParquetWriter` streams one instead. */
 export async function writeParquet(input: Input, options: WriteParquetOptions = {}): Promise<Uint8Array<ArrayBuffer>> {
   checkOptions("writeParquet", options, ["schema", ...WRITER_OPTIONS]);
@@ -64,20 +78,18 @@ export async function writeParquet(input: Input, options: WriteParquetOptions = 
   const sink = { write: (bytes: Uint8Array): void => void parts.push(bytes) };
   let schema = typeof given === "string" ? undefined : copyOptions(given);
   let writer: ParquetWriter | undefined;
-  const start = (): void => {
-    if (typeof given === "string") schema = rowReader!.parseSchema(given);
-    writer = schema && new ParquetWriter(sink, schema, writerOptions);
+  const batchesOf = (run: Run): Batch[] => {
+    if (Array.isArray(run)) {
+      schema ??= rowReader!.inferSchema(run, undefined, { keepEmpty: true });
+      return [rowReader!.batchFromRows(run, schema)];
+    }
+    const batches = isArrowTable(run) ? arrowReader!.batchesOfArrow(run) : [run];
+    schema ??= batches[0]!.schema;
+    return copies ? batches.map((batch) => copyBatch(batch)) : batches;
   };
-  const batchOf = (run: Run): Batch | ArrowTable => {
-    if (isArrowTable(run)) return run;
-    schema ??= Array.isArray(run) ? rowReader!.inferSchema(run, undefined, { keepEmpty: true }) : run.schema;
-    if (Array.isArray(run)) return rowReader!.batchFromRows(run, schema);
-    return copies ? copyBatch(run) : run;
-  };
-  const write = async (given: Batch | ArrowTable): Promise<void> => {
-    for (const batch of isArrowTable(given) ? await batchesOfArrow(given) : [given]) {
-      schema ??= batch.schema;
-      writer ??= new ParquetWriter(sink, schema, writerOptions);
+  const write = async (runs: readonly Run[]): Promise<void> => {
+    for (const batch of runs.flatMap(batchesOf)) {
+      writer ??= new ParquetWriter(sink, schema!, writerOptions);
       await writer.write(batch);
     }
   };
@@ -85,19 +97,18 @@ export async function writeParquet(input: Input, options: WriteParquetOptions = 
     // All of a collection is taken before the first `await`, after which the caller may change it.
     let runs: Run[] = [];
     if (isCollection(items)) for (const item of items) addToRuns(runs, item);
-    if (rowReader === undefined && (typeof given === "string" || runs.some(Array.isArray))) {
-      const copier = new ValueCopier();
-      runs = runs.map((run) =>
-        Array.isArray(run) ? run.map((row) => copier.copy(row)) : copies && isBatch(run) ? copyBatch(run) : run,
-      );
-      await loadRowReader();
+    const loading = loadReaders(runs, typeof given === "string");
+    if (loading) {
+      runs = runs.map((run) => (copies || Array.isArray(run) ? copyRun(run) : run));
+      await loading;
     }
-    start();
-    for (const batch of runs.map(batchOf)) await write(batch);
+    if (typeof given === "string") schema = rowReader!.parseSchema(given);
+    writer = schema && new ParquetWriter(sink, schema, writerOptions);
+    await write(runs);
     if (!isCollection(items)) {
       for await (const run of pullRuns(items)) {
-        if (Array.isArray(run)) await loadRowReader();
-        await write(batchOf(run));
+        await loadReaders([run], false);
+        await write([run]);
       }
     }
     if (writer === undefined) {

@@ -1,4 +1,4 @@
-import { type ArrowTable, checkOptions, isArrowTable, VarveError } from "@varve/base";
+import { type ArrowTable, checkOptions, copyArrowTable, isArrowTable, VarveError } from "@varve/base";
 import {
   type Batch,
   type Column,
@@ -10,8 +10,8 @@ import {
   type Schema,
   spelledOutBytes,
 } from "@varve/columnar";
+import { arrowReader, loadArrowReader } from "#input-readers";
 import type { RawField, RawRows, StoredField } from "../raw-field.ts";
-import { batchesOfArrow } from "./arrow-tables.ts";
 import { describeCopied, type ReadyChunk } from "./chunk-metadata.ts";
 import { encodeLeaf } from "./encode-leaf.ts";
 import { type ByteSink, FileLayout } from "./file-layout.ts";
@@ -72,6 +72,8 @@ export class ParquetWriter {
   #stepBefore: Promise<void> = Promise.resolve();
   #failure: { readonly error: unknown } | undefined;
   #closed = false;
+  /** A call that came meanwhile would pass the table that waits. */
+  #isLoading = false;
   #hasEnded = false;
   #rowCount = 0;
   #encodedFrom = 0;
@@ -118,10 +120,7 @@ export class ParquetWriter {
   /** Adds rows. Awaiting it is the backpressure. */
   async write(batch: Batch | ArrowTable): Promise<void> {
     this.#throwUnlessOpen();
-    if (isArrowTable(batch)) {
-      await Promise.all((await batchesOfArrow(batch)).map((own) => this.write(own)));
-      return;
-    }
+    if (isArrowTable(batch)) return this.#writeArrow(batch);
     this.#checkBatch(batch);
     const { rowGroupRows, rowGroupBytes } = this.#settings;
     const columns = batch.columns.map((column) => this.#keep(column));
@@ -225,6 +224,17 @@ export class ParquetWriter {
     if (!this.#hasEnded) await Promise.allSettled([this.#destination.abort?.()]);
   }
 
+  async #writeArrow(given: ArrowTable): Promise<void> {
+    const table = arrowReader || this.#settings.borrow ? given : copyArrowTable(given);
+    if (arrowReader === undefined) {
+      this.#isLoading = true;
+      await loadArrowReader().finally(() => {
+        this.#isLoading = false;
+      });
+    }
+    await Promise.all(arrowReader!.batchesOfArrow(table).map((batch) => this.write(batch)));
+  }
+
   #keep(column: Column): Column {
     return this.#settings.borrow ? column : copyColumn(column);
   }
@@ -242,6 +252,8 @@ export class ParquetWriter {
   #throwUnlessOpen(): void {
     this.#throwIfFailed();
     if (this.#closed) throw new VarveError("WRITER_CLOSED", "This Parquet writer is closed. Start a new one.");
+    if (this.#isLoading)
+      throw new VarveError("INVALID_VALUE", "Await the first write of an Arrow table before the next call.");
   }
 
   #checkFieldCount(count: number): void {
