@@ -299,6 +299,9 @@ importers:
         specifier: ^25.9.23
         version: 25.9.23
     devDependencies:
+      '@uwdata/flechette':
+        specifier: ^2.2.0
+        version: 2.8.1
       apache-arrow:
         specifier: ^21.2.0
         version: 21.2.0

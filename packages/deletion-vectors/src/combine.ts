@@ -31,6 +31,13 @@ function arrayValuesIn(chunks: Chunks): number {
   return count;
 }
 
+function mostKeysIn(left: Chunks, right: Chunks): number {
+  if (left.length === 0 || right.length === 0) return left.length + right.length;
+  const span =
+    Math.max(left.keys[left.length - 1]!, right.keys[right.length - 1]!) - Math.min(left.keys[0]!, right.keys[0]!);
+  return Math.min(left.length + right.length, span + 1);
+}
+
 /** Combines two bitmaps, and puts the small containers of the result side by side in one array. */
 class Combination {
   readonly result: Chunks;
@@ -47,7 +54,7 @@ class Combination {
     this.operation = operation;
     this.left = left;
     this.right = right;
-    this.result = new Chunks(left.length + (keepsRight ? right.length : 0));
+    this.result = new Chunks(keepsRight ? mostKeysIn(left, right) : left.length);
     const room = arrayValuesIn(left) + (keepsRight ? arrayValuesIn(right) : 0);
     this.result.values = new Uint16Array(Math.min(MOST_SHARED_VALUES, room));
   }
