@@ -1,7 +1,6 @@
 // Makes each module that loads on demand stand alone. Were it to share a file with the rest, esbuild would put all that
 // it uses of that file, and of any index that leads to it, in what a page loads first.
 import { readdirSync, readFileSync } from "node:fs";
-
 import { dirname, join } from "node:path";
 import { build } from "esbuild";
 

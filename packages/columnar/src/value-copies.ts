@@ -23,6 +23,8 @@ export class ValueCopies implements Copies {
   present = 0;
   readonly #copier: ValueCopier;
   readonly #depth: number;
+  /** How many columns there would be at its depth, were all its ancestors as wide as its own. */
+  readonly #breadth: number;
   names: string[] | undefined;
   memberCopies: ValueCopies[] = [];
   objectCount = 0;
@@ -34,13 +36,13 @@ export class ValueCopies implements Copies {
   entryCount = 0;
   /** Of each Date in turn. Making a Date costs more than all else that is done with it. */
   readonly dateTimes: number[] = [];
-
   #quickSet: SetValue | undefined;
 
-  constructor(copier: ValueCopier, expectedRows = 0, depth = 0) {
+  constructor(copier: ValueCopier, expectedRows = 0, depth = 0, breadth = 1) {
     this.slots = emptySlots(expectedRows);
     this.#copier = copier;
     this.#depth = depth;
+    this.#breadth = breadth;
   }
 
   /** Rows are set in rising order. */
@@ -97,8 +99,10 @@ export class ValueCopies implements Copies {
     return this.dateTimes.length > 0 && this.dateTimes.length === this.present ? this.dateTimes : undefined;
   }
 
-  #child(): ValueCopies {
-    return new ValueCopies(this.#copier, this.slots.length, this.#depth + 1);
+  /** One value can have any number of parts, so only so many get room for every row. */
+  #child(siblings: number): ValueCopies {
+    const breadth = this.#breadth * siblings;
+    return new ValueCopies(this.#copier, breadth <= MAX_MEMBERS ? this.slots.length : 0, this.#depth + 1, breadth);
   }
 
   #takeApart(row: number, value: object): unknown {
@@ -137,7 +141,7 @@ export class ValueCopies implements Copies {
   #isListOf(kind: symbol): boolean {
     if (this.listKind === undefined) {
       this.listKind = kind;
-      this.entryCopies.push(this.#child(), ...(kind === MAP ? [this.#child()] : []));
+      this.entryCopies.push(...(kind === MAP ? [this.#child(2), this.#child(2)] : [this.#child(1)]));
     }
     return this.listKind === kind;
   }
@@ -147,7 +151,7 @@ export class ValueCopies implements Copies {
       const names = Object.keys(value);
       if (names.length > MAX_MEMBERS || Object.getPrototypeOf(value) !== Object.prototype) return false;
       this.names = names;
-      this.memberCopies = names.map(() => this.#child());
+      this.memberCopies = names.map(() => this.#child(names.length));
     }
     const names = this.names;
     let at = 0;

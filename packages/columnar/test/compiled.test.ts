@@ -94,3 +94,11 @@ test("values of any type come back from their copies", () => {
   });
   fc.assert(property, { seed: 5, numRuns: 150 });
 });
+
+test("one value of very many parts does not take room for every row in each", () => {
+  const wide = (part) => Object.fromEntries(Array.from({ length: 100 }, (_, at) => [`k${at}`, part]));
+  const [copies, before] = [new RowCopies(8192), process.memoryUsage().heapUsed];
+  copies.add({ v: wide(wide(1)) });
+  expect(process.memoryUsage().heapUsed - before).toBeLessThan(100 << 20);
+  expect(copies.toArray()).toEqual([{ v: wide(wide(1)) }]);
+});
