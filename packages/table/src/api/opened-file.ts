@@ -1,4 +1,3 @@
-import { settleAll } from "@varve/base";
 import type { Column, ColumnPath } from "@varve/columnar";
 import type { Roaring64 } from "@varve/deletion-vectors";
 import { type AddFile, FileReading } from "@varve/delta-protocol";
@@ -6,6 +5,7 @@ import type { ParquetFile } from "@varve/parquet";
 import { localPathOf, locate } from "../context.ts";
 import type { TableState } from "../log/state.ts";
 import { DataFile } from "../scan/data-file.ts";
+import { mapAhead } from "../support/streams.ts";
 
 /** What another engine needs to read one data file as the table sees it. */
 export interface OpenedFile {
@@ -72,15 +72,12 @@ export async function* openFileGroups(
 ): AsyncGenerator<FileGroup> {
   const { config, context } = state;
   const groups = await sortByOutline(state, adds);
-  for (let at = 0; at < groups.length; at += OPENED_AT_ONCE) {
-    const opening = groups.slice(at, at + OPENED_AT_ONCE).map(async ([head, ...rest]): Promise<FileGroup> => {
-      const first = await openFile(state, head!.add, signal);
-      const alike = rest.map(({ add, path }): AlikeFile => {
-        const reading = new FileReading(config, add, first.parquet.schema, { timeZone: context.timeZone });
-        return { localPath: path!, partitionValue: (name) => reading.partitionValue(name) };
-      });
-      return { first, alike };
+  yield* mapAhead(groups, { width: OPENED_AT_ONCE, signal }, async ([head, ...rest], stop): Promise<FileGroup> => {
+    const first = await openFile(state, head!.add, stop);
+    const alike = rest.map(({ add, path }): AlikeFile => {
+      const reading = new FileReading(config, add, first.parquet.schema, { timeZone: context.timeZone });
+      return { localPath: path!, partitionValue: (name) => reading.partitionValue(name) };
     });
-    yield* await settleAll(opening);
-  }
+    return { first, alike };
+  });
 }
