@@ -2,6 +2,7 @@
 import { cp, readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { sizesOf } from "../../../packages/parquet/test/bundle-sizes.ts";
 import { exec, install, project, repository, runModule, tool } from "./projects.ts";
 
 /** Installs a package as the README says. */
@@ -25,6 +26,8 @@ test("one piece installs with what it needs and no more, and its types serve a b
   await exec(app, tool("tsc"), ["--noEmit", ...options]);
   await exec(app, join(app, "node_modules", ".bin", "tsc"), options);
   expect(await runModule(app, 'await import("./typed.js");')).toBe("8n");
+  for (const [name, most] of Object.entries({ readParquet: 25, writeParquet: 28 }))
+    expect((await sizesOf(`export { ${name} } from "@varve/parquet";`, app)).first).toBeLessThanOrEqual(most);
 });
 
 test("npm pack in a package says what to run instead", async () => {

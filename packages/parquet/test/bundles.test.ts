@@ -3,9 +3,9 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 import { expect, onTestFinished, test } from "vitest";
+import { sizesOf } from "./bundle-sizes.ts";
 
 const root = join(import.meta.dirname, "..");
 
@@ -21,25 +21,7 @@ function scratchFolder() {
   return folder;
 }
 
-/** The gzipped kilobytes that a page loads at first, and a way to ask for those of a part that it loads later. */
-async function browserSizes(names) {
-  const options = { format: "esm", splitting: true, outdir: "out", absWorkingDir: root, write: false, metafile: true };
-  const { outputFiles, metafile } = await bundle(`export ${names} from "./index.js";`, options);
-  const sizeOf = (path) => gzipSync(outputFiles.find((file) => file.path === join(root, path)).contents).length / 1000;
-  const needs = (entry) => {
-    const paths = new Set([
-      Object.keys(metafile.outputs).find((at) => metafile.outputs[at].entryPoint?.endsWith(entry)),
-    ]);
-    for (const path of paths) {
-      for (const { kind, path: next } of metafile.outputs[path].imports)
-        if (kind === "import-statement") paths.add(next);
-    }
-    return [...paths];
-  };
-  const total = (paths) => paths.reduce((sum, path) => sum + sizeOf(path), 0);
-  const eager = needs("<stdin>");
-  return { first: total(eager), later: (entry) => total(needs(entry).filter((path) => !eager.includes(path))) };
-}
+const browserSizes = (names) => sizesOf(`export ${names} from "./dist/index.js";`, root);
 
 test("a page loads at most 25 KB before it reads, and 28 KB before it writes", async () => {
   expect((await browserSizes("{ readParquet }")).first).toBeLessThanOrEqual(25);
