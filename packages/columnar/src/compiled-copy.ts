@@ -1,77 +1,86 @@
-// The copying of nested values, as code for the shape that a column has had. Any other value goes to the general code.
+// The copying of rows, as code for the shape that they have had. Any other value goes to the general code.
 import { runCompiled } from "./compile.ts";
-import { VALUE_BYTES, type ValueCopier } from "./copy-value.ts";
+import { VALUE_BYTES } from "./copy-value.ts";
+import { ARRAY, HELD, MAP, NUMBER, OBJECT } from "./slots.ts";
+import type { ValueCopies } from "./value-copies.ts";
 
-/** Stand in a slot for a value whose parts are held apart. */
-export const OBJECT: unique symbol = Symbol("object");
-export const ARRAY: unique symbol = Symbol("array");
-export const MAP: unique symbol = Symbol("map");
-export const DATE: unique symbol = Symbol("date");
-
-const MAX_COLUMNS = 500;
+/** V8 does not optimize a function that is much longer. */
+const MAX_COMPILED_COLUMNS = 300;
 
 export type SetValue = (row: number, value: unknown) => void;
 
-/** What the code uses of `ValueCopies`. */
-export interface Copies {
-  readonly slots: unknown[];
-  present: number;
-  readonly names: readonly string[] | undefined;
-  readonly memberCopies: readonly Copies[];
-  objectCount: number;
-  readonly listKind: symbol | undefined;
-  readonly entryCopies: readonly Copies[];
-  entryCount: number;
-  readonly ends: number[];
-  setAny: SetValue;
+function leafSetting(own: string, row: string): string {
+  return `if (typeof x === "string" && ${row} < ${own}.held.length && ${row} < ${own}.tags.length) {
+      ${own}.held[${row}] = x; ${own}.tags[${row}] = ${HELD}; bytes += ${VALUE_BYTES} + x.length;
+    } else if (typeof x === "number" && ${row} < ${own}.numbers.length) {
+      ${own}.numbers[${row}] = x; ${own}.tags[${row}] = ${NUMBER}; bytes += ${VALUE_BYTES};
+    } else ${own}.set(${row}, x);`;
 }
 
-export function compiledCopy(root: Copies, copier: ValueCopier): SetValue | undefined {
-  const given: unknown[] = [copier, OBJECT, ARRAY, MAP];
+/**
+ * Within `for … in`, V8 reads a member at once, however many shapes the objects have. A case falls through to the next,
+ * which passes over a key that is left out. Once it has asked for the constructor, V8 knows the prototype for free.
+ */
+function objectBody(own: string, cases: readonly string[]): string {
+  return `if (v.constructor !== ${own}.maker || Object.getPrototypeOf(v) !== ${own}.prototype || row >= ${own}.tags.length)
+      return ${own}.set(row, v);
+    let next = 0, isInOrder = true;
+    for (const k in v) {
+      if (!Object.prototype.hasOwnProperty.call(v, k)) continue;
+      const x = v[k];
+      switch (next) { ${cases.join("\n")} }
+      const place = ${own}.placeOf(k, v);
+      if (place < 0) return ${own}.setWhole(row, v);
+      ${own}.members[place].set(row, x);
+      if (place < next) isInOrder = false;
+      next = place + 1;
+    }
+    if (isInOrder) ${own}.tags[row] = ${OBJECT}; else ${own}.endObject(row, v, false);`;
+}
+
+function listBody(own: string, tag: number, isAlike: string, loop: string): string {
+  return `if (!(${isAlike}) || row >= ${own}.numbers.length) return ${own}.set(row, v);
+    ${loop}
+    ${own}.numbers[row] = ${own}.entryCount; ${own}.tags[row] = ${tag};`;
+}
+
+export function compiledCopy(root: ValueCopies): SetValue | undefined {
+  const given: unknown[] = [root.copying];
   const functions: string[] = [];
 
-  const objectBody = (own: string, { names, memberCopies }: Copies): string => {
-    const members = names!.map((name, at) => `x = v[${JSON.stringify(name)}]; ${setting(memberCopies[at]!, "row")}`);
-    return `let at = 0;
-      if (v.constructor === Object) for (const k in v) if ($${given.push(names) - 1}[at++] !== k || !Object.prototype.hasOwnProperty.call(v, k)) { at = -1; break; }
-      if (at !== ${names!.length || -2}) return ${own}.setAny(row, v);
-      ${members.join("\n")}
-      ${own}.objectCount++; ${own}.slots[row] = $1;`;
-  };
-
-  const listBody = (own: string, { listKind, entryCopies: [values, keys] }: Copies): string => {
-    const [isAlike, each] =
-      listKind === ARRAY
-        ? ["v.constructor && Array.isArray(v)", "for (let i = 0; i < v.length; i++) { x = v[i];"]
-        : [
-            "v.constructor === Map && v instanceof Map",
-            `for (const entry of v) { x = entry[0]; ${setting(keys!, "end")} x = entry[1];`,
-          ];
-    return `if (!(${isAlike})) return ${own}.setAny(row, v);
-      let end = ${own}.entryCount;
-      ${each} ${setting(values!, "end")} end++; }
-      ${own}.entryCount = end; ${own}.ends.push(end); ${own}.slots[row] = ${listKind === ARRAY ? "$2" : "$3"};`;
+  const bodyOf = (at: number, { names, members, entries: [values, keys] }: ValueCopies): string => {
+    const own = `$${at}`;
+    if (values === undefined) {
+      const caseOf = (name: string, place: number): string =>
+        `case ${place}: if (k === ${JSON.stringify(name)}) { ${setting(members[place]!, "row")} next = ${place + 1}; continue; }`;
+      return objectBody(own, names.slice(0, MAX_COMPILED_COLUMNS).map(caseOf));
+    }
+    const advance = `const end = ${own}.entryCount++;`;
+    if (keys === undefined) {
+      const loop = `for (let i = 0; i < v.length; i++) { const x = v[i]; ${advance} ${setting(values, "end")} }`;
+      return listBody(own, ARRAY, "v.constructor && Array.isArray(v)", loop);
+    }
+    // Unlike an iterator, `forEach` makes no object for each entry.
+    const steps = `${advance} ${setting(keys, "end")} x = value; ${setting(values, "end")}`;
+    functions.push(`function entry${at}(value, x) { let bytes = 0; ${steps} $0.bytes += bytes; }`);
+    return listBody(own, MAP, "v.constructor === Map && v instanceof Map", `if (v.size > 0) v.forEach(entry${at});`);
   };
 
   /** Statements that put `x` in a column at `row`, and add its size to `bytes`. */
-  const setting = (column: Copies, row: string): string => {
+  const setting = (column: ValueCopies, row: string): string => {
     const at = given.push(column) - 1;
-    const own = `$${at}`;
-    if (at > MAX_COLUMNS || (column.names === undefined && column.listKind === undefined)) {
-      return `if (typeof x === "object" || x === undefined) ${own}.setAny(${row}, x);
-        else { ${own}.slots[${row}] = x; ${own}.present++; bytes += typeof x === "string" ? ${VALUE_BYTES} + x.length : ${VALUE_BYTES}; }`;
-    }
-    const body = (column.names ? objectBody : listBody)(own, column);
+    const hasParts = column.entries.length > 0 || (column.names.length > 0 && !column.hasManyNames);
+    if (!hasParts || at > MAX_COMPILED_COLUMNS) return leafSetting(`$${at}`, row);
+    const body = bodyOf(at, column);
     functions.push(`function set${at}(row, v) {
-      if (typeof v !== "object" || v === null || $0.hasMetCycle) return ${own}.setAny(row, v);
-      let x, bytes = ${VALUE_BYTES};
+      if (typeof v !== "object" || v === null || $0.hasMetCycle) return $${at}.set(row, v);
+      let bytes = ${VALUE_BYTES};
       ${body}
-      ${own}.present++; $0.bytes += bytes;
+      $0.bytes += bytes;
     }`);
     return `set${at}(${row}, x);`;
   };
 
-  const first = `return set${given.length};`;
   setting(root, "row");
-  return runCompiled([...functions, first].join("\n"), given);
+  return functions.length > 0 ? runCompiled([...functions, "return set1;"].join("\n"), given) : undefined;
 }

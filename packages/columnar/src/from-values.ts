@@ -109,7 +109,7 @@ function buildVariant(source: Source): Column {
 }
 
 /** The names of fields that objects with this prototype inherit, as from a getter of their class. */
-function inheritedFields(prototype: object | null, fields: readonly Field[]): string[] {
+export function inheritedFields(prototype: object | null, fields: readonly Field[]): string[] {
   if (prototype === null || Object.hasOwn(prototype, "isPrototypeOf")) return [];
   const names = Object.entries(Object.getOwnPropertyDescriptors(prototype))
     .filter(

@@ -1,161 +1,138 @@
-import { ARRAY, type Copies, compiledCopy, DATE, MAP, OBJECT, type SetValue } from "./compiled-copy.ts";
-import { VALUE_BYTES, type ValueCopier } from "./copy-value.ts";
+import { VALUE_BYTES, ValueCopier } from "./copy-value.ts";
+import { JsonNumber } from "./json-number.ts";
+import { isRecord } from "./place.ts";
+import { ARRAY, DATE, HELD, MAP, NULL, NUMBER, OBJECT, Slots, UNDEFINED } from "./slots.ts";
 
 const MAX_DEPTH = 16;
-/** An object with more keys is likely a map, whose neighbours have others. */
-const MAX_MEMBERS = 256;
+/** One value can have any number of parts, and each that is held apart takes room for every row. */
+export const MAX_COLUMNS = 1024;
+/** Objects with this many names between them, beyond twice the keys of one, are likely maps. */
+const SPARE_MEMBERS = 16;
 /** Within `for … in`, V8 makes this call free, as it does not `Object.hasOwn`. */
 const isOwn = Object.prototype.hasOwnProperty;
 
-let blank: unknown[] = [undefined];
-
-/** A slice is a copy of memory, where `fill` goes a slot at a time. Both give the kind of array that holds any value. */
-function emptySlots(count: number): unknown[] {
-  while (blank.length < count) blank = blank.concat(blank);
-  return blank.slice(0, count);
+/** What the columns of some rows share. */
+export class Copying extends ValueCopier {
+  columnCount = 0;
 }
 
-/** Copies of the values of one column. Arrays, Maps, and objects shaped like the first, are held as columns in turn. */
-export class ValueCopies implements Copies {
-  /** A row that was never set is undefined, or lies past the end. */
-  readonly slots: unknown[];
-  /** How many of them are not null. */
-  present = 0;
-  readonly #copier: ValueCopier;
-  readonly #depth: number;
-  /** How many columns there would be at its depth, were all its ancestors as wide as its own. */
-  readonly #breadth: number;
-  names: string[] | undefined;
-  memberCopies: ValueCopies[] = [];
-  objectCount = 0;
+/** Copies of the values of one column. The parts of objects, arrays and Maps are held as columns in turn. */
+export class ValueCopies extends Slots {
+  readonly copying: Copying;
+  /** At 0 the values are rows, which may have any number of keys, and whose order means nothing. */
+  readonly depth: number;
+  /** In the order in which they were met. */
+  readonly names: string[] = [];
+  readonly members: ValueCopies[] = [];
+  readonly #places = new Map<string, number>();
+  /** That of the first object. Those of another class are copied whole. */
+  prototype: object | null | undefined;
+  maker: unknown;
+  hasManyNames = false;
   /** The elements of arrays; or the values of Maps, and then their keys. */
-  readonly entryCopies: ValueCopies[] = [];
-  /** For each array and Map in turn, where its entries end. */
-  readonly ends: number[] = [];
-  listKind: symbol | undefined;
+  readonly entries: ValueCopies[] = [];
   entryCount = 0;
-  /** Of each Date in turn. Making a Date costs more than all else that is done with it. */
-  readonly dateTimes: number[] = [];
-  #quickSet: SetValue | undefined;
 
-  constructor(copier: ValueCopier, expectedRows = 0, depth = 0, breadth = 1) {
-    this.slots = emptySlots(expectedRows);
-    this.#copier = copier;
-    this.#depth = depth;
-    this.#breadth = breadth;
+  constructor(copying: Copying, expectedRows: number, depth: number) {
+    super(expectedRows);
+    this.copying = copying;
+    this.depth = depth;
+    copying.columnCount++;
+  }
+
+  /** An empty column with the same parts, so that the code compiled for this one serves it too. */
+  alike(copying: Copying, expectedRows: number): ValueCopies {
+    const next = new ValueCopies(copying, expectedRows, this.depth);
+    next.hasManyNames = this.hasManyNames;
+    if (!this.hasManyNames)
+      for (const [at, name] of this.names.entries())
+        next.#addMember(name, this.members[at]!.alike(copying, expectedRows));
+    const expectedEntries = this.entryCount + (this.entryCount >>> 3);
+    for (const part of this.entries) next.entries.push(part.alike(copying, expectedEntries));
+    return next;
   }
 
   /** Rows are set in rising order. */
   set(row: number, value: unknown): void {
-    if (this.#quickSet === undefined || typeof value !== "object") this.setAny(row, value);
-    else this.#quickSet(row, value);
+    this.copying.bytes += typeof value === "string" ? VALUE_BYTES + value.length : VALUE_BYTES;
+    if (typeof value === "number") this.setNumber(row, NUMBER, value);
+    else if (value === undefined || value === null) this.setTag(row, value === null ? NULL : UNDEFINED);
+    else if (typeof value !== "object" || this.copying.hasMetCycle) this.hold(row, HELD, value);
+    else if (value instanceof Date) this.setNumber(row, DATE, value.getTime());
+    else if (this.depth === MAX_DEPTH || !this.#takeApart(row, value)) this.setWhole(row, value);
   }
 
-  /** Goes on by code for the shape that the values have had so far, if they have parts. */
-  specialize(): void {
-    if (this.names !== undefined || this.listKind !== undefined) this.#quickSet = compiledCopy(this, this.#copier);
+  setWhole(row: number, value: object): void {
+    this.hold(row, HELD, this.copying.copy(value));
   }
 
-  setAny(row: number, value: unknown): void {
-    this.#copier.bytes += typeof value === "string" ? VALUE_BYTES + value.length : VALUE_BYTES;
-    if (value !== null && value !== undefined) this.present++;
-    this.slots[row] = typeof value === "object" && value !== null ? this.#takeApart(row, value) : value;
+  /** The place of a key of `owner` among the members, or -1 if there may be no more of them. */
+  placeOf(name: string, owner: object): number {
+    const place = this.#places.get(name);
+    if (place !== undefined) return place;
+    this.hasManyNames ||=
+      this.depth > 0 &&
+      (this.copying.columnCount >= MAX_COLUMNS || this.names.length >= SPARE_MEMBERS + 2 * Object.keys(owner).length);
+    if (this.hasManyNames) return -1;
+    // Rows that each bring new names must not set aside room without end.
+    this.copying.bytes += this.expectedRows;
+    return this.#addMember(name, this.#part());
   }
 
-  /** The first `length` values, whole. */
-  toArray(length: number): unknown[] {
-    this.slots.length = length;
-    if (this.names === undefined && this.listKind === undefined && this.dateTimes.length === 0) return this.slots;
-    const members = this.memberCopies.map((member) => member.toArray(length));
-    const [values, keys] = this.entryCopies.map((entries) => entries.toArray(this.entryCount));
-    let [list, date] = [0, 0];
-    return Array.from(this.slots, (slot, row) => {
-      if (slot === OBJECT) return Object.fromEntries(this.names!.map((name, at) => [name, members[at]![row]]));
-      if (slot === DATE) return new Date(this.dateTimes[date++]!);
-      if (slot !== ARRAY && slot !== MAP) return slot;
-      const start = this.ends[list - 1] ?? 0;
-      const own = values!.slice(start, this.ends[list++]);
-      return slot === ARRAY ? own : new Map(own.map((value, at) => [keys![start + at], value]));
-    });
+  /** Ends an object whose members are set. Where it stands for a map, the order of its keys counts. */
+  endObject(row: number, value: object, isInOrder: boolean): void {
+    if (isInOrder || this.depth === 0) this.setTag(row, OBJECT);
+    else this.hold(row, OBJECT, Object.keys(value));
   }
 
-  /** Each key with its values, if every value is null or an object that was taken apart. */
-  members(): Map<string, ValueCopies> | undefined {
-    const names = this.objectCount === this.present ? this.names : undefined;
-    return names && new Map(names.map((name, at) => [name, this.memberCopies[at]!]));
+  #part(): ValueCopies {
+    return new ValueCopies(this.copying, this.expectedRows, this.depth + 1);
   }
 
-  /** The offsets and the entries, if every value is null or of that kind, and was taken apart. */
-  entries(kind: "list" | "map", length: number): { offsets: Int32Array; parts: ValueCopies[] } | undefined {
-    if (this.listKind !== (kind === "list" ? ARRAY : MAP) || this.ends.length < this.present) return undefined;
-    const offsets = new Int32Array(length + 1);
-    for (let row = 0, list = 0; row < length; row++)
-      offsets[row + 1] = this.slots[row] === this.listKind ? this.ends[list++]! : offsets[row]!;
-    return { offsets, parts: this.entryCopies.toReversed() };
+  #addMember(name: string, copies: ValueCopies): number {
+    this.#places.set(name, this.names.length);
+    this.members.push(copies);
+    return this.names.push(name) - 1;
   }
 
-  /** The epoch milliseconds of the values that are not null, if each of those is a Date. */
-  times(): readonly number[] | undefined {
-    return this.dateTimes.length > 0 && this.dateTimes.length === this.present ? this.dateTimes : undefined;
-  }
-
-  /** One value can have any number of parts, so only so many get room for every row. */
-  #child(siblings: number): ValueCopies {
-    const breadth = this.#breadth * siblings;
-    return new ValueCopies(this.#copier, breadth <= MAX_MEMBERS ? this.slots.length : 0, this.#depth + 1, breadth);
-  }
-
-  #takeApart(row: number, value: object): unknown {
-    const copier = this.#copier;
-    if (copier.hasMetCycle) return value;
-    // The constructor is several times as quick to ask for as the prototype.
-    const made = this.#depth < MAX_DEPTH && value.constructor;
-    if (made === Object && this.#isShapedAlike(value)) {
-      const members = this.memberCopies;
-      let at = 0;
-      for (const name in value) members[at++]!.setAny(row, (value as Record<string, unknown>)[name]);
-      this.objectCount++;
-      return OBJECT;
-    }
-    if (made && Array.isArray(value) && this.#isListOf(ARRAY)) {
-      const values = this.entryCopies[0]!;
-      for (let at = 0; at < value.length; at++) values.setAny(this.entryCount++, value[at]);
-      this.ends.push(this.entryCount);
-      return ARRAY;
-    }
-    if (made === Map && value instanceof Map && this.#isListOf(MAP)) {
-      value.forEach(this.#addEntry, this);
-      this.ends.push(this.entryCount);
-      return MAP;
-    }
-    if (!(value instanceof Date)) return copier.copy(value);
-    this.dateTimes.push(value.getTime());
-    return DATE;
+  #takeApart(row: number, value: object): boolean {
+    const isArray = Array.isArray(value);
+    if (!isArray && !(value instanceof Map)) return this.#takeMembers(row, value as Record<string, unknown>);
+    const { entries } = this;
+    const partCount = isArray ? 1 : 2;
+    if (entries.length === 0 && this.copying.columnCount < MAX_COLUMNS)
+      while (entries.length < partCount) entries.push(this.#part());
+    if (entries.length !== partCount) return false;
+    if (isArray) for (let at = 0; at < value.length; at++) entries[0]!.set(this.entryCount++, value[at]);
+    else value.forEach(this.#addEntry, this);
+    this.setNumber(row, isArray ? ARRAY : MAP, this.entryCount);
+    return true;
   }
 
   #addEntry(value: unknown, key: unknown): void {
-    this.entryCopies[1]!.setAny(this.entryCount, key);
-    this.entryCopies[0]!.setAny(this.entryCount++, value);
+    this.entries[1]!.set(this.entryCount, key);
+    this.entries[0]!.set(this.entryCount++, value);
   }
 
-  #isListOf(kind: symbol): boolean {
-    if (this.listKind === undefined) {
-      this.listKind = kind;
-      this.entryCopies.push(...(kind === MAP ? [this.#child(2), this.#child(2)] : [this.#child(1)]));
+  #takeMembers(row: number, value: Record<string, unknown>): boolean {
+    const prototype: object | null = Object.getPrototypeOf(value);
+    if (this.prototype === undefined && isRecord(value) && !(value instanceof JsonNumber)) {
+      this.prototype = prototype;
+      this.maker = prototype?.constructor;
     }
-    return this.listKind === kind;
-  }
-
-  #isShapedAlike(value: object): boolean {
-    if (this.names === undefined) {
-      const names = Object.keys(value);
-      if (names.length > MAX_MEMBERS || Object.getPrototypeOf(value) !== Object.prototype) return false;
-      this.names = names;
-      this.memberCopies = names.map(() => this.#child(names.length));
+    if (prototype !== this.prototype || this.hasManyNames) return false;
+    const { names, members } = this;
+    let next = 0;
+    let isInOrder = true;
+    for (const name in value) {
+      if (!isOwn.call(value, name)) continue;
+      const place = next < names.length && names[next] === name ? next : this.placeOf(name, value);
+      if (place < 0) return false;
+      members[place]!.set(row, value[name]);
+      isInOrder &&= place >= next;
+      next = place + 1;
     }
-    const names = this.names;
-    let at = 0;
-    for (const name in value) if (names[at++] !== name || !isOwn.call(value, name)) return false;
-    return at === names.length;
+    this.endObject(row, value, isInOrder);
+    return true;
   }
 }

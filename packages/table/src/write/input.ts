@@ -40,8 +40,9 @@ class PartList {
   }
 
   endRows(): void {
-    if (this.#rows.length > 0) this.parts.push({ rows: this.#rows });
-    this.#rows = new RowCopies(this.#rows.length);
+    if (this.#rows.length === 0) return;
+    this.parts.push({ rows: this.#rows });
+    this.#rows = this.#rows.next();
   }
 
   #addOne(item: unknown): void {

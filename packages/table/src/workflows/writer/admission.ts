@@ -190,7 +190,7 @@ export class Admission {
       good: good.map(({ start, batch }) => ({ batch, isDelete, places, start, events })),
       bad: bad.map(({ index, reason }) => ({
         ...places.at(index),
-        row: withoutAbsent(rows.toArray()[index]),
+        row: rows.toArray()[index],
         isDelete,
         isChange: false,
         reason,
@@ -231,9 +231,4 @@ export class Admission {
     });
     return generated.length === 0 ? batch : withColumns(batch, (name) => !generated.includes(name));
   }
-}
-
-/** A copy has every name that its neighbours had. */
-function withoutAbsent(row: unknown): unknown {
-  return isRecord(row) ? Object.fromEntries(Object.entries(row).filter(([, value]) => value !== undefined)) : row;
 }

@@ -14,9 +14,9 @@ const BYTES_PER_CHUNK = 2 << 20;
 /** About what it takes to remember an event's key, and a bad row with its error. */
 const [KEY_BYTES, BAD_ROW_BYTES] = [150, 1000];
 
-const newEvents = (expectedRows: number): Events => ({
-  rows: new RowCopies(expectedRows),
-  places: new Places(expectedRows),
+const newEvents = (before?: Events): Events => ({
+  rows: before?.rows.next() ?? new RowCopies(),
+  places: new Places(before?.rows.length ?? 1),
 });
 
 /** The events of one commit. They become columns a chunk at a time, as they come. */
@@ -31,8 +31,8 @@ export class Load {
   #admitted: Admitted[] = [];
   /** That of the admission when its first event came. */
   #epoch: number | undefined;
-  #upserts = newEvents(1);
-  #deletes = newEvents(1);
+  #upserts = newEvents();
+  #deletes = newEvents();
   #taken = 0;
   #otherBytes = 0;
   #work: Promise<void> = Promise.resolve();
@@ -83,8 +83,8 @@ export class Load {
     const { config } = this.#admission;
     const [upserts, deletes] = [this.#upserts, this.#deletes];
     this.#otherBytes += upserts.rows.bytes + deletes.rows.bytes;
-    this.#upserts = newEvents(upserts.rows.length);
-    this.#deletes = newEvents(deletes.rows.length);
+    this.#upserts = newEvents(upserts);
+    this.#deletes = newEvents(deletes);
     this.#work = this.#work.then(async () => {
       await this.#admit(upserts, false, config);
       await this.#admit(deletes, true, config);
@@ -156,7 +156,7 @@ export class Load {
 
   /** These deletes follow from the rows, so they are not kept for judging again. */
   async #deleteOldKeys(admitted: readonly Admitted[], config: TableConfig): Promise<void> {
-    const keys = newEvents(1);
+    const keys = newEvents();
     for (const { batch, places, start } of admitted) {
       for (let index = start; index < start + batch.rowCount; index++) {
         const { order, position } = places.at(index);
