@@ -148,7 +148,11 @@ describe.each(implementations)("text in kernels (%#)", (kernels) => {
     for (let seed = 1; seed <= count; seed++) {
       const { path, options } = sample(seed);
       const expected = await outcome(path, options);
-      const { rows, ...rest } = await outcome(path, { ...options, kernels: { readText } });
+      const { rows, ...rest } = await outcome(path, {
+        ...options,
+        kernels: { readText },
+        memoryBudget: [undefined, undefined, 0, 2.7e6][(seed >> 1) % 4],
+      });
       expect({ ...rest, rows: expected.rows }, `seed ${seed}`).toEqual({ rows: undefined, ...expected });
       const lines = expected.rows?.split("\n");
       const at = rows?.split("\n").findIndex((row, index) => row !== lines[index]);
@@ -158,6 +162,33 @@ describe.each(implementations)("text in kernels (%#)", (kernels) => {
     expect(rowsRead).toBeGreaterThan(count / 3);
     expect(refusals).toBeGreaterThan(count / 20);
   }, 300_000);
+
+  test.each([
+    ["clean", "7,x", undefined, 1],
+    ["over the budget", "7,x", 1 << 20, 2],
+    ["with a late fraction", "7.5,x", undefined, 2],
+    ["with a late word for null", "NA,NA", undefined, 2],
+  ])(
+    "a file that is %s gives its rows, and is read again only if it must be",
+    async (_, last, memoryBudget, passes) => {
+      const lines = [...Array.from({ length: 200_000 }, (_, id) => `${id},name ${id % 977}`), last];
+      const bytes = Buffer.from(`id,name\n${lines.join("\n")}\n`);
+      let endsRead = 0;
+      const read = async (offset, size) => {
+        endsRead += offset + size === bytes.length ? 1 : 0;
+        return bytes.subarray(offset, offset + size);
+      };
+      const input = { name: "rows.csv", length: bytes.length, readSize: 1 << 20, read, close: async () => {} };
+      const imported = await importFiles([input], { kernels, memoryBudget, notice: () => {} });
+      const readRows = async () => {
+        const rows = [];
+        for await (const batch of imported)
+          for (const { id, name } of batchToRows(batch)) rows.push(`${id ?? "NA"},${name ?? "NA"}`);
+        return rows.join("\n") === lines.join("\n");
+      };
+      expect([await readRows(), endsRead, await readRows()]).toEqual([true, passes, true]);
+    },
+  );
 
   test("names the line of a bad cell, past quoted line breaks and blank lines", async () => {
     const rows = Array.from({ length: 150_000 }, (_, id) => `${id === 140_000 ? "oops" : id},"a\nb"\n\n`);

@@ -1,19 +1,22 @@
 import type { TextColumn } from "@varve/base";
 import { type Column, type Field, findField, readNumber } from "@varve/columnar";
-import { cleanColumn, lineOfRow, oddCells, taskFor } from "./clean-columns.ts";
+import { cleanColumn, lineOfRow, oddCells } from "./clean-columns.ts";
 import { Conventions } from "./conventions.ts";
 import { findLayout, isBlank, isDecoration, type Layout } from "./csv-layout.ts";
+import { type ColumnPlan, planColumns, plannedCells, plannedTasks, type WantedColumn } from "./csv-plans.ts";
 import { type CsvRecord, isSpacedOut, RecordReader, recordOfCell } from "./csv-records.ts";
 import { textOf } from "./encoding.ts";
+import { likelyField } from "./infer.ts";
 import { inputError, quoteValue } from "./input-error.ts";
 import type { InputFile, Pass } from "./input-file.ts";
+import type { Room } from "./kept-blocks.ts";
 import { type ImportOptions, MAX_RECORD_LENGTH } from "./options.ts";
 import { plainColumn } from "./plain-cells.ts";
 import { Profile } from "./profile.ts";
 import type { FileReader, ReadBatch } from "./reader.ts";
 import { type CleanBlock, type FastPath, type TextReader, textReader } from "./text-blocks.ts";
 import { ValueReader } from "./values.ts";
-import { LIKELY_NULLS, matchField, SURE_NULLS, TYPED_NULLS } from "./words.ts";
+import { matchField, TYPED_NULLS } from "./words.ts";
 
 const HEAD_LENGTH = 1 << 16;
 const TOTAL = /^((grand |sub ?-?)?totals?|sum|summe|gesamt|totaal|totale|合计|合計|итого):?$/i;
@@ -29,7 +32,6 @@ class CsvFile implements FileReader {
   readonly #columns: Profile[];
   readonly #typedNulls: ReadonlySet<string>;
   #hasBareEmpty = false;
-  /** Whether the file puts a space after every separator, so that spaces around text are no part of it. */
   #isSpacedOut = false;
 
   constructor(name: string, text: TextReader, layout: Layout, options: ImportOptions) {
@@ -57,7 +59,7 @@ class CsvFile implements FileReader {
   async *#records(
     pass: Pass,
     tasks: () => TextColumn[],
-    accepts: FastPath["accepts"] = () => true,
+    { accepts = () => true, guess }: Partial<FastPath> = {},
   ): AsyncGenerator<CsvRecord[] | CleanBlock> {
     const { dialect, headerLine, names } = this.#layout;
     const reader = new RecordReader(this.name, dialect);
@@ -98,6 +100,7 @@ class CsvFile implements FileReader {
     const fast: FastPath = {
       request: () => (isOrdinary ? { csv, columns: tasks() } : undefined),
       accepts: (block) => block.firstLine > headerLine && accepts(block),
+      guess,
     };
     for await (const part of this.#text(reader, fast, pass)) yield Array.isArray(part) ? part.filter(isData) : part;
   }
@@ -112,7 +115,7 @@ class CsvFile implements FileReader {
     const tasks = (): TextColumn[] =>
       this.#columns.map((profile) => ({ task: "survey", words, plain: profile.plainKinds(false) }));
     const accepts = (block: CleanBlock): boolean => first !== undefined && !(allSpacedOut && block.hasBareCells);
-    for await (const records of this.#records(pass, tasks, accepts)) {
+    for await (const records of this.#records(pass, tasks, { accepts, guess: () => this.#likelyTasks() })) {
       if (!Array.isArray(records)) {
         last = this.#lastRecordOf(records);
         for (const index of this.#columns.keys())
@@ -214,83 +217,45 @@ class CsvFile implements FileReader {
     }
   }
 
-  /** In text, a word is null only where the file shows that it writes null that way. */
-  #textNulls(profile: Profile, typedWords: ReadonlySet<string>): ReadonlySet<string> {
-    if (this.#options.null) return this.#typedNulls;
-    const nulls = new Set<string>();
-    for (const word of profile.nullWords) {
-      if (!LIKELY_NULLS.has(word)) continue;
-      const isNull = word === "\\N" || (!this.#hasBareEmpty && (SURE_NULLS.has(word) || typedWords.has(word)));
-      if (isNull) nulls.add(word);
-      const decision = isNull
-        ? "is read as null. To keep it as text, give --null ''"
-        : `is kept as text. If it means no value, give --null '${word}'`;
-      this.#options.notice(`${this.name}, column ${profile.name}: ${word} ${decision}.`);
-    }
-    return nulls;
+  #plan(wanted: readonly WantedColumn[], options: ImportOptions): { plans: ColumnPlan[]; tasks: TextColumn[] } {
+    const habits = {
+      name: this.name,
+      layout: this.#layout,
+      typedNulls: this.#typedNulls,
+      hasBareEmpty: this.#hasBareEmpty,
+      isSpacedOut: this.#isSpacedOut,
+    };
+    const plans = planColumns(habits, wanted, options);
+    return { plans, tasks: plannedTasks(plans, this.#columns.length, (options.timeZone ?? "UTC") === "UTC") };
   }
 
-  async *read(wanted: readonly Field[], pass: Pass): AsyncGenerator<ReadBatch> {
-    const { timeZone = "UTC", null: statedNulls } = this.#options;
-    const present = this.profiles.flatMap((profile) => {
-      const field = wanted[findField(wanted, profile.name)];
+  #likelyTasks(): TextColumn[] {
+    const wanted = this.#columns.map((profile, index) => ({ field: likelyField(profile), profile, index }));
+    return this.#plan(wanted, { ...this.#options, notice: () => {} }).tasks;
+  }
+
+  async *read(fields: readonly Field[], pass: Pass): AsyncGenerator<ReadBatch> {
+    const { timeZone = "UTC" } = this.#options;
+    const wanted = this.profiles.flatMap((profile) => {
+      const field = fields[findField(fields, profile.name)];
       return field ? [{ field, profile, index: this.#columns.indexOf(profile) }] : [];
     });
-    const typedWords = new Set(
-      present.flatMap(({ field, profile }) => (field.type.kind === "string" ? [] : [...profile.nullWords])),
-    );
-    // A program that quotes everything, and so never leaves a cell bare, has only "" for null.
-    const quotesNulls =
-      this.#layout.names.length === 1 || (this.#layout.isHeaderQuoted && !this.#hasBareEmpty && typedWords.size === 0);
-    const plans = present.map((column) => {
-      const isText = column.field.type.kind === "string";
-      const nulls = isText
-        ? this.#textNulls(column.profile, typedWords)
-        : column.field.type.kind === "variant"
-          ? SURE_NULLS
-          : this.#typedNulls;
-      const hasNullWords = column.profile.nullWords.size > 0 || statedNulls !== undefined;
-      return {
-        ...column,
-        nulls: hasNullWords ? nulls : undefined,
-        nullsInQuotes:
-          !(isText || ["binary", "variant"].includes(column.field.type.kind)) ||
-          (statedNulls !== undefined && quotesNulls),
-        keepsSpaces: isText && !this.#isSpacedOut,
-        emptyIsNull: quotesNulls || !(isText || column.field.type.kind === "binary"),
-      };
-    });
+    const { plans, tasks } = this.#plan(wanted, this.#options);
     const values = new ValueReader(this.name, this.#typedNulls, timeZone);
     const schema = { fields: plans.map(({ field }) => field) };
     const columnOf = (
-      plan: (typeof plans)[number],
+      plan: ColumnPlan,
       records: readonly CsvRecord[],
       place: number,
       lines: readonly number[],
     ): Column => {
-      const { field, profile, nulls, nullsInQuotes, keepsSpaces, emptyIsNull } = plan;
-      const texts = records.map(({ cells, quoted, spaced }) => {
-        const cell = (keepsSpaces ? spaced?.[place] : undefined) ?? cells[place] ?? null;
-        if (cell === "" && emptyIsNull) return null;
-        return cell !== null && nulls?.has(cell) && (nullsInQuotes || !quoted?.[place]) ? null : cell;
-      });
+      const { field, profile } = plan;
+      const texts = plannedCells(plan, records, place);
       return (
         plainColumn(field.type, texts, profile.mark, timeZone === "UTC") ??
         values.column(field, profile, texts, lines, true)
       );
     };
-    const tasks = this.#columns.map((): TextColumn => ({ task: "skip" }));
-    for (const { field, profile, index, nulls, nullsInQuotes, keepsSpaces, emptyIsNull } of plans) {
-      tasks[index] =
-        field.type.kind === "string" && !keepsSpaces
-          ? { task: "spell" }
-          : {
-              plain: emptyIsNull ? [] : ["empty"],
-              ...taskFor(field.type, profile.mark, timeZone === "UTC"),
-              words: [...(nulls ?? [])],
-              wordsInQuotes: nullsInQuotes,
-            };
-    }
     for await (const part of this.#records(pass, () => tasks)) {
       if (!Array.isArray(part)) {
         const columns = plans.map((plan) =>
@@ -315,6 +280,7 @@ export async function surveyCsv(
   prefersTabs: boolean,
   pass: Pass,
   options: ImportOptions,
+  room: Room,
 ): Promise<FileReader> {
   let start = "";
   let isWhole = true;
@@ -324,7 +290,7 @@ export async function surveyCsv(
     if (!isWhole) break;
   }
   const layout = findLayout(file.name, start, isWhole, prefersTabs, options);
-  const csv = new CsvFile(file.name, textReader(file, head, options), layout, options);
+  const csv = new CsvFile(file.name, textReader(file, head, options, room), layout, options);
   await csv.survey(pass);
   return csv;
 }

@@ -15,6 +15,7 @@ import { inferFields } from "./infer.ts";
 import { describePosition, inputError, type Position } from "./input-error.ts";
 import { compressionOf, contentOf, type InputFile, openInput, type Pass, spool } from "./input-file.ts";
 import { surveyJson } from "./json.ts";
+import type { Room } from "./kept-blocks.ts";
 import type { ImportOptions } from "./options.ts";
 import type { FileReader, ReadBatch } from "./reader.ts";
 import { arrowReader, parquetReader } from "./typed-files.ts";
@@ -31,16 +32,17 @@ export interface ImportedRows extends AsyncIterable<Batch> {
 
 /** How many batches back an error's row can still be placed. */
 const REMEMBERED_BATCHES = 8;
+const DEFAULT_MEMORY_BUDGET = 256 << 20;
 
-async function survey(file: InputFile, opened: InputFile[], options: ImportOptions): Promise<FileReader> {
+async function survey(file: InputFile, opened: InputFile[], options: ImportOptions, room: Room): Promise<FileReader> {
   const { signal, onProgress } = options;
   const head = await headOf(file);
   if (head.length === 0) throw inputError("CORRUPT_DATA", { file: file.name }, "the file is empty.");
   const format = options.inputFormat ?? detectFormat(file.name, head, options.encoding);
   const pass: Pass = { signal, onProgress: (fraction) => onProgress?.(`Checking ${file.name}`, fraction) };
   if (format === "arrow") return arrowReader(file, options);
-  if (format === "json" || format === "ndjson") return surveyJson(file, head, pass, options);
-  if (format !== "parquet") return surveyCsv(file, head, format === "tsv", pass, options);
+  if (format === "json" || format === "ndjson") return surveyJson(file, head, pass, options, room);
+  if (format !== "parquet") return surveyCsv(file, head, format === "tsv", pass, options, room);
   if (!(await compressionOf(file))) return parquetReader(file, options);
   const inflated = await spool(file.name, contentOf(file, pass), signal);
   opened.push(inflated);
@@ -139,8 +141,8 @@ function rowsOf(readers: readonly FileReader[], close: () => Promise<void>, opti
 }
 
 /**
- * Opens files for import. Text is read twice: once here, so that the last value counts as much as the first in
- * deciding types and spellings, and again when the rows are iterated.
+ * Opens files for import. Text is read whole here, so that the last value counts as much as the first in deciding
+ * types and spellings. What could not be kept is read again when the rows are iterated.
  */
 export async function importFiles(files: readonly (string | InputFile)[], given: ImportOptions): Promise<ImportedRows> {
   const told = new Set<string>();
@@ -155,10 +157,11 @@ export async function importFiles(files: readonly (string | InputFile)[], given:
   };
   try {
     const readers: FileReader[] = [];
+    const room = { bytes: options.memoryBudget ?? DEFAULT_MEMORY_BUDGET };
     for (const entry of files) {
       const file = typeof entry === "string" ? await openInput(entry, options) : entry;
       opened.push(file);
-      const reader = await survey(file, opened, options);
+      const reader = await survey(file, opened, options, room);
       checkColumns(reader, options);
       checkTypes(reader, options);
       readers.push(reader);

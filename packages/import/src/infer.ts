@@ -121,3 +121,11 @@ function inferType(sightings: readonly Sighting[], notice: (message: string) => 
       return STRING;
   }
 }
+
+/** The field that a column would be, were there no more to see of it. */
+export function likelyField(profile: Profile): Field {
+  return field(
+    profile.name,
+    inferType([{ file: "", profile, keptAsText: new Set() }], () => {}),
+  );
+}

@@ -2,9 +2,11 @@ import { hasCode, type TextColumn } from "@varve/base";
 import { type Field, findField, type JsonValue, parseJson, structOf } from "@varve/columnar";
 import { cleanColumn, lineOfRow, oddCells, taskFor } from "./clean-columns.ts";
 import { Conventions } from "./conventions.ts";
+import { likelyField } from "./infer.ts";
 import { inputError, quoteValue } from "./input-error.ts";
 import type { InputFile, Pass } from "./input-file.ts";
 import { type JsonRecord, JsonSplitter } from "./json-records.ts";
+import type { Room } from "./kept-blocks.ts";
 import type { ImportOptions } from "./options.ts";
 import { Profile } from "./profile.ts";
 import type { FileReader, ReadBatch } from "./reader.ts";
@@ -43,16 +45,21 @@ export async function surveyJson(
   head: Uint8Array,
   pass: Pass,
   options: ImportOptions,
+  room: Room,
 ): Promise<FileReader> {
   const { name } = file;
   const skipped = new Set(options.skipLines);
-  const text = textReader(file, head, options);
+  const text = textReader(file, head, options, room);
   async function* recordsOf(
     each: Pass,
     tasks: () => TextColumn[],
-    accepts: FastPath["accepts"],
+    { accepts = () => true, guess }: Partial<FastPath> = {},
   ): AsyncGenerator<JsonRecord[] | CleanBlock> {
-    for await (const part of text(new JsonSplitter(name), { request: () => ({ columns: tasks() }), accepts }, each))
+    for await (const part of text(
+      new JsonSplitter(name),
+      { request: () => ({ columns: tasks() }), accepts, guess },
+      each,
+    ))
       yield Array.isArray(part) ? part.filter(({ line }) => !skipped.has(line)) : part;
   }
 
@@ -61,7 +68,18 @@ export async function surveyJson(
     root
       .keysOfFields()
       .map((keys, index) => ({ task: "survey", keys, words: NON_FINITE, plain: root.fields[index]!.plainKinds(true) }));
-  for await (const part of recordsOf(pass, surveyTasks, (block) => surveyBlock(block, root.fields))) {
+  const readTasks = (fieldOf: (profile: Profile) => Field | undefined): TextColumn[] => {
+    const isUtc = (options.timeZone ?? "UTC") === "UTC";
+    const words = options.null?.filter(Boolean);
+    return root.keysOfFields().map((keys, index): TextColumn => {
+      const type = fieldOf(root.fields[index]!)?.type;
+      return type
+        ? { plain: ["empty"], ...taskFor(type, ".", isUtc), keys, words, wordsInQuotes: true }
+        : { task: "skip", keys };
+    });
+  };
+  const accepts = (block: CleanBlock): boolean => surveyBlock(block, root.fields);
+  for await (const part of recordsOf(pass, surveyTasks, { accepts, guess: () => readTasks(likelyField) })) {
     if (Array.isArray(part)) for (const { value, line } of part) root.addJson(value, line);
     else root.counts.object += part.lines.length;
   }
@@ -81,19 +99,8 @@ export async function surveyJson(
   async function* read(wanted: readonly Field[], each: Pass): AsyncGenerator<ReadBatch> {
     const profiles = root.fields.filter((profile) => findField(wanted, profile.name) >= 0);
     const fields = profiles.map((profile) => wanted[findField(wanted, profile.name)]!);
-    const isUtc = (options.timeZone ?? "UTC") === "UTC";
-    const words = options.null?.filter(Boolean);
-    const tasks = root.keysOfFields().map((keys, index): TextColumn => {
-      const type = fields[profiles.indexOf(root.fields[index]!)]?.type;
-      return type
-        ? { plain: ["empty"], ...taskFor(type, ".", isUtc), keys, words, wordsInQuotes: true }
-        : { task: "skip", keys };
-    });
-    for await (const records of recordsOf(
-      each,
-      () => tasks,
-      () => true,
-    )) {
+    const tasks = readTasks((profile) => fields[profiles.indexOf(profile)]);
+    for await (const records of recordsOf(each, () => tasks)) {
       if (!Array.isArray(records)) {
         const columns = profiles.map((profile, at) =>
           cleanColumn(records, root.fields.indexOf(profile), fields[at]!.type, (cells, lines) => {

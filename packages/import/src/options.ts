@@ -33,6 +33,8 @@ export interface ImportOptions extends Spelling {
   /** Types for some of the columns that would be inferred. */
   readonly types?: Schema | undefined;
   readonly kernels?: Partial<Kernels> | undefined;
+  /** About how many bytes of columns may be kept from the survey, so as not to parse them again. 256 MiB by default. */
+  readonly memoryBudget?: number | undefined;
   readonly stdin?: AsyncIterable<Uint8Array> | Iterable<Uint8Array> | undefined;
   readonly storageFor?: ((location: string) => Promise<StorageSettings>) | undefined;
   readonly signal?: AbortSignal | undefined;

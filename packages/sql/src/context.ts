@@ -12,6 +12,7 @@ export interface Context {
   readonly txn: AppTransaction | readonly AppTransaction[] | undefined;
   readonly timeZone: string;
   readonly kernels: () => Partial<Kernels>;
+  readonly memoryBudget: number | undefined;
   readonly signal: AbortSignal | undefined;
   readonly onProgress: ((progress: Progress) => void) | undefined;
 }

@@ -89,6 +89,7 @@ export class Session {
       txn,
       timeZone,
       kernels: () => chooseKernels(this.#options),
+      memoryBudget: this.#options.memoryBudget,
       signal,
       onProgress,
     });

@@ -41,6 +41,8 @@ export interface TextRequest {
     readonly headerName?: string;
   };
   readonly columns: readonly TextColumn[];
+  /** For surveyed columns in turn, a task to do as well. It may give `values`, and never spells. */
+  readonly guesses?: readonly TextColumn[];
 }
 
 /** The plain cells of a surveyed column. */

@@ -102,6 +102,7 @@ async function load(
     target,
     allowNewColumns: mergeSchema,
     kernels: context.kernels(),
+    memoryBudget: context.memoryBudget,
     signal,
     notice: warn,
   };

@@ -56,6 +56,7 @@ pub struct TextRequest {
     pub parts: Vec<Uint8Array>,
     pub csv: Option<CsvFormat>,
     pub columns: Vec<TextColumn>,
+    pub guesses: Option<Vec<TextColumn>>,
 }
 
 #[cfg_attr(not(target_family = "wasm"), napi_derive::napi(object, object_from_js = false))]
@@ -140,7 +141,8 @@ impl TextRequest {
     pub fn run(&self) -> Result<Option<TextBlock>> {
         let parts: Vec<_> = self.parts.iter().map(|part| &**part).collect();
         let columns = self.columns.iter().map(TextColumn::parse).collect::<Result<Vec<_>>>()?;
-        Ok(text::read(&parts, &self.format(), &columns)?.map(|block| TextBlock {
+        let guesses = self.guesses.iter().flatten().map(TextColumn::parse).collect::<Result<Vec<_>>>()?;
+        Ok(text::read(&parts, &self.format(), &columns, &guesses)?.map(|block| TextBlock {
             lines: block.lines.into(),
             line_count: block.line_count as f64,
             last_record: block.last_record.into(),

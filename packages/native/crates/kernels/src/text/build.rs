@@ -1,6 +1,6 @@
 //! Builds a column of a type, if every cell is null or spelled plainly.
 
-use super::plain::{self, SHORT_NUMBER, Words};
+use super::plain::{self, Number, SHORT_NUMBER, Words};
 use super::{Cells, Span, Syntax};
 use crate::byte_arrays::{ByteArrays, OVERCOPY};
 use crate::decode::{DecodedChunk, DecodedLeaf, DecodedNode};
@@ -64,7 +64,7 @@ fn is_null(cells: &Cells, cell: &[u8], is_quoted: bool, words: &Words) -> bool {
 
 /// In JSON, a number in quotes is not plain: it may have a decimal comma.
 #[inline(always)]
-fn fixed<T: Pod>(cells: &Cells, words: &Words, parse: impl Fn(&[u8]) -> Option<T>) -> Option<DecodedChunk> {
+pub fn fixed<T: Pod>(cells: &Cells, words: &Words, mut parse: impl FnMut(&[u8]) -> Option<T>) -> Option<DecodedChunk> {
     let mut nulls = Nulls::new(cells.spans.len());
     let mut values = Buffer::filled(cells.spans.len(), T::zeroed());
     for (row, (&span, value)) in cells.spans.iter().zip(values.iter_mut()).enumerate() {
@@ -111,14 +111,14 @@ fn strings(cells: &Cells, words: &Words, empty_is_null: bool) -> Option<DecodedC
 }
 
 #[inline(always)]
-fn whole(cell: &[u8]) -> Option<i64> {
-    plain::number(cell).filter(|number| number.scale == 0).map(|number| number.unscaled)
+pub fn whole(number: Option<Number>) -> Option<i64> {
+    number.filter(|number| number.scale == 0).map(|number| number.unscaled)
 }
 
 #[inline(always)]
-fn double(cell: &[u8]) -> Option<f64> {
+pub fn double(cell: &[u8], number: Option<Number>) -> Option<f64> {
     const POWERS: [f64; 14] = [1., 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13];
-    match plain::number(cell) {
+    match number {
         // Both sides are exact, so the quotient is the nearest double.
         Some(number) if number.length <= SHORT_NUMBER => Some(number.unscaled as f64 / POWERS[number.scale]),
         _ => plain::printed_double(cell),
@@ -128,9 +128,9 @@ fn double(cell: &[u8]) -> Option<f64> {
 pub fn column(cells: &Cells, target: &Target, words: &Words) -> Option<DecodedChunk> {
     match *target {
         Target::String { empty_is_null } => strings(cells, words, empty_is_null),
-        Target::Int32 => fixed(cells, words, |cell| i32::try_from(whole(cell)?).ok()),
-        Target::Int64 => fixed(cells, words, whole),
-        Target::Float64 => fixed(cells, words, double),
+        Target::Int32 => fixed(cells, words, |cell| i32::try_from(whole(plain::number(cell))?).ok()),
+        Target::Int64 => fixed(cells, words, |cell| whole(plain::number(cell))),
+        Target::Float64 => fixed(cells, words, |cell| double(cell, plain::number(cell))),
         Target::Decimal { precision, scale } => {
             let limit = 10i128.checked_pow(precision)?;
             fixed(cells, words, |cell| {

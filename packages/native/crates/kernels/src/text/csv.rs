@@ -11,6 +11,12 @@ pub struct Dialect<'a> {
     pub header: Option<(usize, &'a str)>,
 }
 
+/// In a record's few bytes, this is several times as quick as `memchr`'s count.
+fn count(byte: u8, text: &[u8]) -> usize {
+    let in_chunk = |chunk: &[u8]| chunk.iter().fold(0u8, |count, &other| count + u8::from(other == byte));
+    text.chunks(240).map(|chunk| usize::from(in_chunk(chunk))).sum()
+}
+
 fn is_well_quoted(cell: &[u8]) -> bool {
     let [b'"', inner @ .., b'"'] = cell else { return memchr(b'"', cell).is_none() };
     let mut quotes = memchr_iter(b'"', inner);
@@ -45,6 +51,8 @@ pub fn split(text: &[u8], dialect: &Dialect, width: usize) -> Option<Split> {
     let mut reader =
         builder.delimiter(dialect.delimiter).quote(quote).flexible(true).has_headers(false).from_reader(text);
     let mut split = Split::new(width);
+    let quote_from = |start: usize| memchr(quote, &text[start..]).map_or(text.len(), |at| start + at);
+    let mut next_quote = quote_from(0);
     while let Some(record) = reader.read_byte_record().ok()? {
         while let Some(length) = line_break(&text[split.end..]) {
             split.end += length;
@@ -53,10 +61,12 @@ pub fn split(text: &[u8], dialect: &Dialect, width: usize) -> Option<Split> {
         // The parser passes over some things in silence, so each record must be found where the last one ended.
         let (written, start) = (record.as_slice(), split.end);
         let after = text[start..].strip_prefix(written)?;
-        let quotes = memchr_iter(quote, written).count();
-        let has_quotes = quotes > 0;
+        let has_quotes = next_quote < start + written.len();
+        if has_quotes {
+            next_quote = quote_from(start + written.len());
+        }
         let outer_quotes = || 2 * record.iter().filter(|cell| matches!(cell, [b'"', .., b'"'])).count();
-        if has_quotes && quotes != outer_quotes() && !record.iter().all(is_well_quoted) {
+        if has_quotes && count(quote, written) != outer_quotes() && !record.iter().all(is_well_quoted) {
             // The block may end inside a quoted cell.
             return matches!(after, [] | [b'\n'] | [b'\r', b'\n']).then_some(split);
         }
@@ -76,7 +86,7 @@ pub fn split(text: &[u8], dialect: &Dialect, width: usize) -> Option<Split> {
             at = end + 1;
         }
         split.lines.push(split.line_count as u32);
-        split.line_count += 1 + if has_quotes { memchr_iter(b'\n', written).count() } else { 0 };
+        split.line_count += 1 + if has_quotes { count(b'\n', written) } else { 0 };
         split.end = start + written.len() + line_break(after)?;
         split.last_record = start..split.end;
     }

@@ -11,6 +11,7 @@ use crate::error::{Result, ensure};
 use crate::interner::Interner;
 use crate::memory::Buffer;
 use std::ops::Range;
+use survey::Survey;
 
 pub use build::Target;
 pub use csv::Dialect;
@@ -135,7 +136,7 @@ impl<'a> Cells<'a> {
         }
     }
 
-    fn read(&self, Column { task, words }: &Column) -> ReadColumn {
+    fn read(&self, Column { task, words }: &Column, guess: Option<&Column>) -> ReadColumn {
         let spelled = || ReadColumn { spellings: Some(self.spell(0..self.spans.len())), ..ReadColumn::default() };
         match task {
             Task::Skip => ReadColumn::default(),
@@ -143,9 +144,9 @@ impl<'a> Cells<'a> {
             Task::Build(target) => build::column(self, target, words)
                 .map_or_else(spelled, |values| ReadColumn { values: Some(values), ..ReadColumn::default() }),
             Task::Survey(expected) => {
-                let (tally, others) = survey::column(self, expected, words);
+                let (Survey { tally, others, .. }, values) = survey::column(self, expected, words, guess);
                 let spellings = (!others.is_empty()).then(|| self.spell(others.into_iter()));
-                ReadColumn { values: None, tally: Some(tally), spellings }
+                ReadColumn { values, tally: Some(tally), spellings }
             }
         }
     }
@@ -157,8 +158,9 @@ fn copy_of(bytes: &[u8]) -> Buffer {
     buffer
 }
 
-/// Reads text that starts with a record. It gives nothing unless there are records, and all are clean.
-pub fn read(parts: &[&[u8]], format: &Format, columns: &[Column]) -> Result<Option<Block>> {
+/// Reads text that starts with a record. It gives nothing unless there are records, and all are clean. A survey
+/// also builds its column as `guesses` says, where it can.
+pub fn read(parts: &[&[u8]], format: &Format, columns: &[Column], guesses: &[Column]) -> Result<Option<Block>> {
     let length = parts.iter().map(|part| part.len()).sum();
     ensure!(length < 1 << 30, InvalidValue, "A block of text must be under 1 GiB.");
     let mut joined = Buffer::with_capacity(length);
@@ -176,7 +178,12 @@ pub fn read(parts: &[&[u8]], format: &Format, columns: &[Column]) -> Result<Opti
     let has_bare = |cells: &Cells| cells.spans.iter().any(|&span| matches!(cells.inner(span), ([_, ..], false)));
     Ok(Some(Block {
         has_bare_cells: cells.iter().skip(1).any(has_bare),
-        columns: cells.iter().zip(columns).map(|(cells, column)| cells.read(column)).collect(),
+        columns: cells
+            .iter()
+            .zip(columns)
+            .enumerate()
+            .map(|(at, (cells, column))| cells.read(column, guesses.get(at)))
+            .collect(),
         line_count: split.line_count,
         last_record: copy_of(&joined[split.last_record]),
         rest: copy_of(&joined[split.end..]),

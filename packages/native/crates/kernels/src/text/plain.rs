@@ -40,6 +40,7 @@ pub fn trim(mut cell: &[u8]) -> &[u8] {
 }
 
 /// Such as -12.50: its digits fit 64 bits, with no leading zero, and it is not a negative zero.
+#[derive(Clone, Copy)]
 pub struct Number {
     pub unscaled: i64,
     pub scale: usize,

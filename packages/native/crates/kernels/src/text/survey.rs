@@ -1,7 +1,9 @@
 //! Counts the cells of a column that are plain and of a kind that it is known to hold.
 
-use super::plain::{self, SHORT_NUMBER, Words};
-use super::{Cells, Syntax};
+use super::build::{self, Target};
+use super::plain::{self, Number, SHORT_NUMBER, Words};
+use super::{Cells, Column, Syntax, Task};
+use crate::decode::DecodedChunk;
 
 #[derive(Clone, Copy)]
 pub struct Expected {
@@ -27,8 +29,8 @@ pub struct Tally {
 
 impl Tally {
     #[inline(always)]
-    fn add_number(&mut self, cell: &[u8], expected: &Expected) -> bool {
-        let (whole_digits, scale) = match plain::number(cell) {
+    fn add_number(&mut self, cell: &[u8], number: Option<Number>, expected: &Expected) -> bool {
+        let (whole_digits, scale) = match number {
             Some(number) if number.scale == 0 => {
                 let is_short = number.length <= SHORT_NUMBER;
                 if !if is_short { expected.wholes } else { expected.longs } {
@@ -60,33 +62,90 @@ impl Tally {
     }
 }
 
-/// Also gives the rows of all other cells.
-pub fn column(cells: &Cells, expected: &Expected, words: &Words) -> (Tally, Vec<usize>) {
-    let (mut tally, mut others) = (Tally::default(), Vec::new());
-    let is_json = cells.syntax == Syntax::Json;
-    for (row, &span) in cells.spans.iter().enumerate() {
-        let (cell, is_quoted) = cells.inner(span);
-        let is_plain = if is_json && !is_quoted {
-            matches!(cell, b"" | b"null") || tally.add_number(cell, expected)
-        } else if words.has(cell) {
-            false
-        } else if expected.text {
-            let is_text = if is_json {
-                !cell.contains(&b'\\')
-                    || serde_json::from_slice::<String>(&cells.text[span.range()])
-                        .is_ok_and(|text| !words.has(text.as_bytes()))
+pub struct Survey<'a> {
+    cells: &'a Cells<'a>,
+    expected: &'a Expected,
+    words: &'a Words<'a>,
+    pub tally: Tally,
+    /// The rows of the cells that the tally leaves out.
+    pub others: Vec<usize>,
+}
+
+impl Survey<'_> {
+    fn add_rows(&mut self, rows: impl Iterator<Item = usize>) {
+        let Self { cells, expected, words, tally, others } = self;
+        let is_json = cells.syntax == Syntax::Json;
+        for row in rows {
+            let span = cells.spans[row];
+            let (cell, is_quoted) = cells.inner(span);
+            let is_plain = if is_json && !is_quoted {
+                matches!(cell, b"" | b"null") || tally.add_number(cell, plain::number(cell), expected)
+            } else if words.has(cell) {
+                false
+            } else if expected.text {
+                let is_text = if is_json {
+                    !cell.contains(&b'\\')
+                        || serde_json::from_slice::<String>(&cells.text[span.range()])
+                            .is_ok_and(|text| !words.has(text.as_bytes()))
+                } else {
+                    let trimmed = plain::trim(cell);
+                    !trimmed.is_empty() && !words.has(trimmed)
+                };
+                tally.texts += usize::from(is_text);
+                is_text
             } else {
-                let trimmed = plain::trim(cell);
-                !trimmed.is_empty() && !words.has(trimmed)
+                (expected.times && tally.add_time(cell))
+                    || (!is_json && tally.add_number(cell, plain::number(cell), expected))
             };
-            tally.texts += usize::from(is_text);
-            is_text
-        } else {
-            (expected.times && tally.add_time(cell)) || (!is_json && tally.add_number(cell, expected))
-        };
-        if !is_plain {
-            others.push(row);
+            if !is_plain {
+                others.push(row);
+            }
         }
     }
-    (tally, others)
+
+    /// Builds a column of the commonest types and surveys it, with one parse of each cell. Unless it does both, it does neither.
+    fn add_while_building(&mut self, target: &Target, nulls: &Words) -> Option<DecodedChunk> {
+        let Self { cells, expected, words, .. } = *self;
+        if cells.syntax == Syntax::Json || expected.text {
+            return None;
+        }
+        let mut tally = Tally::default();
+        let values = match target {
+            Target::Int64 => build::fixed(cells, nulls, |cell| {
+                let number = plain::number(cell);
+                build::whole(number).filter(|_| !words.has(cell) && tally.add_number(cell, number, expected))
+            }),
+            Target::Float64 => build::fixed(cells, nulls, |cell| {
+                let number = plain::number(cell);
+                build::double(cell, number).filter(|_| !words.has(cell) && tally.add_number(cell, number, expected))
+            }),
+            Target::Date if expected.times => build::fixed(cells, nulls, |cell| {
+                tally.times += 1;
+                plain::date(cell).filter(|_| !words.has(cell)).map(|days| days as i32)
+            }),
+            _ => None,
+        }?;
+        self.tally = tally;
+        if let Some(validity) = &values.nodes[0].validity {
+            self.add_rows((0..cells.spans.len()).filter(|row| validity[row / 8] >> (row % 8) & 1 == 0));
+        }
+        Some(values)
+    }
+}
+
+/// Also gives the column that `guess` asks for, if it can be built.
+pub fn column<'a>(
+    cells: &'a Cells,
+    expected: &'a Expected,
+    words: &'a Words,
+    guess: Option<&Column>,
+) -> (Survey<'a>, Option<DecodedChunk>) {
+    let mut survey = Survey { cells, expected, words, tally: Tally::default(), others: Vec::new() };
+    let guess = guess
+        .and_then(|Column { task, words }| if let Task::Build(target) = task { Some((target, words)) } else { None });
+    let values = guess.and_then(|(target, nulls)| survey.add_while_building(target, nulls)).or_else(|| {
+        survey.add_rows(0..cells.spans.len());
+        guess.and_then(|(target, nulls)| build::column(cells, target, nulls))
+    });
+    (survey, values)
 }
