@@ -8,6 +8,7 @@ import { invalidArgument, unsupported } from "./errors.ts";
 import type { CallExpression, Expression, ExpressionInput, IntervalExpression, LiteralValue } from "./expression.ts";
 import { findFunction, takesLambdas } from "./functions/index.ts";
 import { member } from "./functions/nested.ts";
+import { listItems } from "./literal-runs.ts";
 import { toExpression } from "./parse.ts";
 import { type Context, columnNode, columnsOf, constant, type Node, nodesOf } from "./plan.ts";
 import { refuseQuotedNames, settleQuotes } from "./quoted-names.ts";
@@ -91,15 +92,18 @@ function callNode(expression: CallExpression, schema: Schema, context: Context):
     throw invalidArgument(name, `it takes ${range} arguments, not ${count}`);
   }
   const looksAtValues = name !== "isnull" && name !== "isnotnull";
-  const args = expression.args.map((arg, at) => {
+  const bindArgument = (at: number): Node => {
+    const arg = expression.args[at]!;
     if (arg.kind === "call" && arg.name === "->") {
       if (at > 0 && takesLambdas(name)) return lambdaNode(arg, schema, context);
       throw invalidArgument(name, `argument ${at + 1} cannot be a lambda`);
     }
     const node = compile(arg, schema, context);
     return looksAtValues ? cast(node, sparkType(node.type), context) : node;
-  });
-  return bind(args, context);
+  };
+  if (name !== "in") return bind(Array.from(expression.args.keys(), bindArgument), context);
+  const operand = bindArgument(0);
+  return bind([operand, ...listItems(operand, expression.args.slice(1), (at) => bindArgument(at + 1))], context);
 }
 
 function compile(expression: Expression, schema: Schema, context: Context): Node {

@@ -21,6 +21,7 @@ function decimalLiteral(digits: string, exponent: number): LiteralExpression | u
 
 /** Types a number as Spark does, by its suffix, point and size. Undefined when it does not fit its type. */
 export function numberLiteral(text: string): LiteralExpression | undefined {
+  if (/^-?\d{1,9}$/.test(text)) return literal(Number(text) | 0);
   const [, digits = "", exponent, suffix = ""] = /^(-?[\d.]+)(?:e([+-]?\d+))?([a-z]*)$/.exec(text.toLowerCase())!;
   if (suffix === "d" || suffix === "f" || (exponent && !suffix)) {
     const number = `${digits}e${exponent ?? 0}`;
@@ -34,7 +35,6 @@ export function numberLiteral(text: string): LiteralExpression | undefined {
   const isWhole = !digits.includes(".") && !exponent;
   if (suffix === "bd" || (!isWhole && !suffix)) return decimalLiteral(digits, Number(exponent ?? 0));
   if (!isWhole) return undefined;
-  if (!suffix && digits.length < 10) return literal(Number(digits) | 0);
   const value = BigInt(digits);
   const [kind, bits] = INTEGER_SUFFIXES.get(suffix) ?? [];
   if (kind && bits) {

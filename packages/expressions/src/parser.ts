@@ -187,7 +187,8 @@ export class Parser extends TokenCursor {
     const item = (): readonly Expression[] => {
       // A list may hold thousands of constants, which need not go through every level of the grammar.
       const { kind } = this.peek();
-      if ((kind === "number" || kind === "string") && this.keyword(1) === ",") return [this.#primary()];
+      if ((kind === "number" || kind === "string") && this.keyword(1) === ",")
+        return [kind === "number" ? this.#number() : this.#primary()];
       const spread = atParameter();
       const value = this.#inner();
       return spread && value.kind === "call" && value.name === "array" ? value.args : [value];
@@ -283,10 +284,7 @@ export class Parser extends TokenCursor {
       const isDoubleQuoted = this.isDoubleQuoted(token) && this.peek(1).kind !== "string";
       return { ...literal(this.string()), ...(isDoubleQuoted && { doubleQuoted: true }) };
     }
-    if (token.kind === "number" || this.at("-")) {
-      const text = (this.accept("-") ? "-" : "") + this.next().text;
-      return numberLiteral(text) ?? this.fail("The number does not fit its type", token);
-    }
+    if (token.kind === "number" || this.at("-")) return this.#number();
     if (this.at("?") || this.at(":")) return this.#parameter();
     if (this.accept("(")) {
       const items = this.#list();
@@ -301,6 +299,12 @@ export class Parser extends TokenCursor {
     if (this.#variables.includes(token.text.toLowerCase())) return call("lambda_variable", literal(token.text));
     this.position--;
     return { kind: "column", path: this.path() };
+  }
+
+  #number(): Expression {
+    const token = this.next();
+    const text = token.kind === "number" ? token.text : `-${this.next().text}`;
+    return numberLiteral(text) ?? this.fail("The number does not fit its type", token);
   }
 
   /** What a keyword starts, or undefined when it is only a name. */

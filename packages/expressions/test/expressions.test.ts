@@ -241,3 +241,28 @@ test.each([
   );
   expect(values(condition(amounts[1]), batch)).toEqual([false, true]);
 });
+
+test("a long IN list gives what its items give one by one", () => {
+  const schema = "i int, l long, s string, c char(3), d decimal(5,1)";
+  const rows = Array.from({ length: 30 }, (_, n) => ({
+    i: n,
+    l: 2 ** 31 - 15 + n,
+    s: `${n}`,
+    c: `${n}`.padEnd(3),
+    d: n / 2,
+  }));
+  const batch = table(schema, [...rows, {}]);
+  const run = (from, spell) => Array.from({ length: 11 }, (_, at) => spell(from + 2 * at));
+  const [numbers, texts] = [run(3, String), run(2, (n) => `'${n}'`)];
+  for (const [column, items] of [
+    ["i", numbers],
+    ["i", [...numbers, "NULL", "l", ...run(-20, String)]],
+    ["l", [...run(2 ** 31 - 20, String), ...run(2 ** 31 + 3, (n) => `${n}L`)]],
+    ["s", texts],
+    ["c", texts],
+    ["d", [...numbers, "0.5"]],
+  ]) {
+    const each = items.map((item) => `${column} = ${item}`).join(" OR ");
+    expect(values(`${column} IN (${items})`, batch), column).toEqual(values(each, batch));
+  }
+});
