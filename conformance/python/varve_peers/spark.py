@@ -42,12 +42,18 @@ SETTINGS = {
     "spark.python.sql.dataFrameDebugging.enabled": "false",
 }
 JAVA_OPTIONS = [
+    "-XX:+IgnoreUnrecognizedVMOptions",
     "-Duser.timezone=UTC",
     "-Ddelta.log.cacheSize=32",
     "-XX:+UseSerialGC",
-    "-XX:TieredStopAtLevel=1",
+    # The optimizing compiler pays only for the very hottest code.
+    "-XX:Tier4InvocationThreshold=50000",
+    "-XX:Tier4MinInvocationThreshold=6000",
+    "-XX:Tier4CompileThreshold=150000",
+    "-XX:+UseTransparentHugePages",
     "-XX:ReservedCodeCacheSize=256m",
     "-Xms1g",
+    "-Xmn512m",
 ]
 
 
