@@ -13,7 +13,7 @@ import { plainColumn } from "./plain-values.ts";
 import { entryType, findField, interned, structOf } from "./schema.ts";
 import { formatType } from "./type-text.ts";
 import type { DataType, Field, ListType, MapType, Schema } from "./types.ts";
-import { encodeVariant } from "./variant/index.ts";
+import { variantEncoder } from "./variant/encode.ts";
 
 export interface FromValuesOptions {
   /** The zone of timestamp text that states none. UTC by default. */
@@ -92,11 +92,12 @@ function buildVariant(source: Source): Column {
     parts[1].append(value);
     return true;
   };
+  const encode = variantEncoder();
   const empty = { metadata: new Uint8Array(0), value: new Uint8Array(0) };
   const validity = visit(
     source,
     "any value",
-    (value) => append(encodeVariant(value)),
+    (value) => append(encode(value)),
     () => append(empty),
   );
   return {

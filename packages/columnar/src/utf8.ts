@@ -3,7 +3,7 @@ import { VarveError } from "@varve/base";
 let encoder: TextEncoder | undefined;
 let decoder: TextDecoder | undefined;
 
-/** Writes `text` at `offset`, where there must be three bytes for each of its units, and returns where it ends. */
+/** Writes `text` at `offset`, where there must be room for it (three bytes a unit at most), and returns where it ends. */
 export function writeUtf8(text: string, out: Uint8Array, offset: number): number {
   if (text.length <= 64) {
     let all = 0;

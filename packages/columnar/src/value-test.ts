@@ -6,7 +6,7 @@ import { type FromValuesOptions, holdsNothing } from "./from-values.ts";
 import { plainMicros } from "./plain-values.ts";
 import { findField, interned } from "./schema.ts";
 import type { DataType, Field, MapType } from "./types.ts";
-import { encodeVariant } from "./variant/index.ts";
+import { variantEncoder } from "./variant/encode.ts";
 
 export type { ValueTest };
 
@@ -118,13 +118,16 @@ function mapTest(type: MapType, options: FromValuesOptions): ValueTest {
   };
 }
 
-function isVariant(value: unknown): boolean {
-  try {
-    encodeVariant(value);
-    return true;
-  } catch {
-    return false;
-  }
+function variantTest(): ValueTest {
+  const encode = variantEncoder();
+  return (value) => {
+    try {
+      encode(value);
+      return true;
+    } catch {
+      return false;
+    }
+  };
 }
 
 function otherTest(type: DataType, options: FromValuesOptions): ValueTest {
@@ -139,7 +142,7 @@ function otherTest(type: DataType, options: FromValuesOptions): ValueTest {
     case "binary":
       return (value) => value instanceof Uint8Array;
     case "variant":
-      return isVariant;
+      return variantTest();
     case "map":
       return mapTest(type, options);
     default:

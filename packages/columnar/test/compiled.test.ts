@@ -102,3 +102,57 @@ test("one value of very many parts does not take room for every row in each", ()
   expect(process.memoryUsage().heapUsed - before).toBeLessThan(100 << 20);
   expect(copies.toArray()).toEqual([{ v: wide(wide(1)) }]);
 });
+
+test("objects with keys left out, in any order and of any class come back as they were, chunk after chunk", () => {
+  class Point {}
+  const leaf = fc.oneof(
+    fc.double(),
+    fc.string({ unit: "grapheme", maxLength: 70 }),
+    fc.date(),
+    fc.bigInt(),
+    fc.constantFrom(null, undefined, true),
+  );
+  const keys = fc.oneof(
+    { weight: 9, arbitrary: fc.constantFrom("a", "b", "é", "constructor", "__proto__") },
+    fc.string(),
+  );
+  const { value } = fc.letrec((tie) => ({
+    object: fc
+      .tuple(fc.array(fc.tuple(keys, tie("value")), { maxLength: 4 }), fc.nat(9))
+      .map(([entries, draw]) =>
+        Object.setPrototypeOf(Object.fromEntries(entries), draw ? Object.prototype : Point.prototype),
+      ),
+    value: fc.oneof({ maxDepth: 3 }, leaf, tie("object"), tie("object"), fc.array(tie("value"), { maxLength: 3 })),
+  }));
+  const spell = (v) =>
+    Array.isArray(v)
+      ? v.map(spell)
+      : v?.[Symbol.toPrimitive] || Object(v) !== v
+        ? v
+        : [Object.getPrototypeOf(v) === Point.prototype, Object.entries(v).map(spell)];
+  let copies = new RowCopies(1000);
+  for (let seed = 0; seed < 12; seed++, copies = copies.next()) {
+    const rows = fc.sample(value, { seed, numRuns: 200 }).map((v) => ({ v }));
+    for (const row of rows) copies.add(row);
+    expect(copies.toArray().map(spell)).toEqual(rows.map(spell));
+  }
+});
+
+test("a column of variants gives back each value, whatever its neighbours' names and lengths", () => {
+  const texts = [62, 63, 64].flatMap((size) => [
+    "x".repeat(size),
+    "é".repeat(size >> 1),
+    "東".repeat(size / 3),
+    "é".repeat(size),
+  ]);
+  const values = [
+    ...texts,
+    ...texts.map((text) => ({ [text.repeat(7)]: text })),
+    { a: 1, b: 2 },
+    { b: 1, a: 2 },
+    { b: { é: 1 } },
+    3,
+  ];
+  const rows = values.map((v) => ({ v }));
+  expect(batchToRows(batchFromRows(rows, parseSchema("v variant")))).toEqual(rows);
+});

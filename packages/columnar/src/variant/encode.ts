@@ -2,7 +2,6 @@ import { VarveError } from "@varve/base";
 import { parseDecimal, rescaleDecimal } from "../decimal.ts";
 import { JsonNumber } from "../json-number.ts";
 import { describeValue, isRecord } from "../place.ts";
-import { encodeUtf8 } from "../utf8.ts";
 import { MAX_DECIMAL_DIGITS, MAX_DEPTH } from "./format.ts";
 import { encodeVariantMetadata } from "./metadata.ts";
 import { VariantWriter, type WrittenField } from "./writer.ts";
@@ -68,7 +67,7 @@ function write(writer: VariantWriter, value: unknown, ids: Map<string, number>, 
   else if (typeof value === "boolean") writer.writeBoolean(value);
   else if (typeof value === "number") writer.writeNumber(value);
   else if (typeof value === "bigint") writeInteger(writer, value);
-  else if (typeof value === "string") writer.writeString(encodeUtf8(value));
+  else if (typeof value === "string") writer.writeText(value);
   else if (value instanceof JsonNumber) writeJsonNumber(writer, value.text);
   else if (value instanceof Uint8Array) writer.writeBinary(value);
   else if (value instanceof Date && !Number.isNaN(value.getTime()))
@@ -88,13 +87,28 @@ function write(writer: VariantWriter, value: unknown, ids: Map<string, number>, 
   }
 }
 
+/** Encodes many values in turn, as `encodeVariant` does. What it gives holds only until its next call. */
+export function variantEncoder(): (value: unknown) => { metadata: Uint8Array; value: Uint8Array } {
+  const writer = new VariantWriter();
+  let names: string[] = [];
+  let metadata = encodeVariantMetadata(names);
+  return (value) => {
+    const ids = new Map<string, number>();
+    // A value that was refused has left its start behind.
+    if (writer.length > 0) writer.finish();
+    write(writer, value, ids, 0);
+    if (ids.size !== names.length || names.some((name, id) => ids.get(name) !== id)) {
+      metadata = encodeVariantMetadata([...ids.keys()]);
+      names = [...ids.keys()];
+    }
+    return { metadata, value: writer.finish() };
+  };
+}
+
 /**
  * Encodes JSON values, and also bigint, JsonNumber, Uint8Array, Date (a timestamp) and Map (an object).
  * A `number` past 32 bits is a double, so that it reads back as a `number`. Undefined properties are left out.
  */
 export function encodeVariant(value: unknown): { metadata: Uint8Array; value: Uint8Array } {
-  const writer = new VariantWriter();
-  const ids = new Map<string, number>();
-  write(writer, value, ids, 0);
-  return { metadata: encodeVariantMetadata([...ids.keys()]), value: writer.finish() };
+  return variantEncoder()(value);
 }

@@ -1,8 +1,10 @@
 import { VarveError } from "@varve/base";
-import { decodeUtf8, encodeUtf8 } from "../utf8.ts";
+import { decodeUtf8, encodeUtf8, writeUtf8 } from "../utf8.ts";
 import { damaged, readUnsigned, unsignedSize, writeUnsigned } from "./format.ts";
 
 const VERSION = 1;
+/** Short names are encoded here, which spares a buffer for each. */
+const SCRATCH = /* @__PURE__ */ new Uint8Array(1024);
 
 /** A variant's dictionary of field names, which are decoded as they are needed. It borrows `bytes`. */
 export class VariantMetadata {
@@ -52,20 +54,22 @@ export class VariantMetadata {
   }
 }
 
+function byteLengthOf(name: string): number {
+  return 3 * name.length <= SCRATCH.length ? writeUtf8(name, SCRATCH, 0) : encodeUtf8(name).length;
+}
+
 /** The metadata in which each name's id is its position. */
 export function encodeVariantMetadata(names: readonly string[]): Uint8Array {
-  const encoded = names.map(encodeUtf8);
-  const total = encoded.reduce((sum, name) => sum + name.length, 0);
+  const total = names.reduce((sum, name) => sum + byteLengthOf(name), 0);
   const offsetSize = unsignedSize(Math.max(total, names.length));
   const namesStart = 1 + (names.length + 2) * offsetSize;
   const bytes = new Uint8Array(namesStart + total);
   bytes[0] = VERSION | ((offsetSize - 1) << 6);
   let at = writeUnsigned(bytes, 1, offsetSize, names.length) + offsetSize;
-  let end = 0;
-  for (const name of encoded) {
-    bytes.set(name, namesStart + end);
-    end += name.length;
-    at = writeUnsigned(bytes, at, offsetSize, end);
+  let end = namesStart;
+  for (const name of names) {
+    end = writeUtf8(name, bytes, end);
+    at = writeUnsigned(bytes, at, offsetSize, end - namesStart);
   }
   return bytes;
 }

@@ -7,6 +7,7 @@ import { formatDecimal, getDecimal } from "../decimal.ts";
 import { compareText } from "../order.ts";
 import { formatType } from "../type-text.ts";
 import type { DataType } from "../types.ts";
+import { encodeUtf8, writeUtf8 } from "../utf8.ts";
 import {
   BASIC_TYPE,
   MAX_DECIMAL_DIGITS,
@@ -125,6 +126,18 @@ export class VariantWriter {
     const at = this.#grow(1);
     this.#bytes[at] = (utf8.length << 2) | BASIC_TYPE.shortString;
     this.writeEncoded(utf8);
+  }
+
+  /** As `writeString`, with no buffer for a short text. */
+  writeText(text: string): void {
+    if (text.length <= MAX_SHORT_STRING) {
+      const at = this.#grow(1 + 3 * text.length);
+      const size = writeUtf8(text, this.#bytes, at + 1) - at - 1;
+      this.#bytes[at] = (size << 2) | BASIC_TYPE.shortString;
+      this.#length = size <= MAX_SHORT_STRING ? at + 1 + size : at;
+      if (size <= MAX_SHORT_STRING) return;
+    }
+    this.writeString(encodeUtf8(text));
   }
 
   writeBinary(bytes: Uint8Array): void {
