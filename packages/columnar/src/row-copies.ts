@@ -3,6 +3,7 @@ import { compiledCopy, type SetValue } from "./compiled-copy.ts";
 import { batchFromCopies } from "./from-copies.ts";
 import type { FromValuesOptions } from "./from-values.ts";
 import { restoreValues } from "./restore-copies.ts";
+import type { Allocate } from "./slots.ts";
 import type { Schema } from "./types.ts";
 import { Copying, MAX_COLUMNS, ValueCopies } from "./value-copies.ts";
 
@@ -17,8 +18,8 @@ export class RowCopies {
   #quickSet: SetValue | undefined;
   #rows: unknown[] | undefined;
 
-  constructor(expectedRows = 1) {
-    this.#copies = new ValueCopies(new Copying(), expectedRows, 0);
+  constructor(expectedRows = 1, allocate: Allocate = (byteLength) => new Uint8Array(byteLength)) {
+    this.#copies = new ValueCopies(new Copying(allocate), expectedRows, 0);
     this.#compilesAt = expectedRows < MIN_COMPILED_ROWS ? MIN_COMPILED_ROWS : SAMPLE_ROWS;
   }
 
@@ -29,9 +30,10 @@ export class RowCopies {
 
   /** An empty one, for as many rows again of the same kind. */
   next(): RowCopies {
-    const next = new RowCopies(this.length);
-    if (this.#copies.copying.columnCount >= MAX_COLUMNS) return next;
-    next.#copies = this.#copies.alike(new Copying(), this.length);
+    const { allocate, columnCount } = this.#copies.copying;
+    const next = new RowCopies(this.length, allocate);
+    if (columnCount >= MAX_COLUMNS) return next;
+    next.#copies = this.#copies.alike(new Copying(allocate), this.length);
     next.#compilesAt = this.#quickSet ? 0 : Math.max(0, this.#compilesAt - this.length);
     return next;
   }

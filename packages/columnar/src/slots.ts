@@ -25,6 +25,9 @@ function emptySlots(count: number): unknown[] {
   return blank.slice(0, count);
 }
 
+/** Gives that many zeros, aligned for any typed array. */
+export type Allocate = (byteLength: number) => Uint8Array;
+
 /** One value for each row. As much as can be lies in typed arrays, which the collector neither moves nor reads. */
 export class Slots {
   /** Each is made when a row first needs it. */
@@ -33,14 +36,16 @@ export class Slots {
   numbers: Float64Array = NO_NUMBERS;
   held: unknown[] = emptySlots(0);
   readonly expectedRows: number;
+  readonly #allocate: Allocate;
 
-  constructor(expectedRows: number) {
+  constructor(expectedRows: number, allocate: Allocate) {
     this.expectedRows = expectedRows;
+    this.#allocate = allocate;
   }
 
   setTag(row: number, tag: number): void {
     if (row >= this.tags.length) {
-      const tags = new Uint8Array(Math.max(this.expectedRows, row * 2, 8));
+      const tags = this.#allocate(Math.max(this.expectedRows, row * 2, 8));
       tags.set(this.tags);
       this.tags = tags;
     }
@@ -50,7 +55,8 @@ export class Slots {
   setNumber(row: number, tag: number, value: number): void {
     this.setTag(row, tag);
     if (row >= this.numbers.length) {
-      const numbers = new Float64Array(this.tags.length);
+      const { buffer, byteOffset } = this.#allocate(8 * this.tags.length);
+      const numbers = new Float64Array(buffer, byteOffset, this.tags.length);
       numbers.set(this.numbers);
       this.numbers = numbers;
     }

@@ -1,7 +1,7 @@
 import { VALUE_BYTES, ValueCopier } from "./copy-value.ts";
 import { JsonNumber } from "./json-number.ts";
 import { isRecord } from "./place.ts";
-import { ARRAY, DATE, HELD, MAP, NULL, NUMBER, OBJECT, Slots, UNDEFINED } from "./slots.ts";
+import { type Allocate, ARRAY, DATE, HELD, MAP, NULL, NUMBER, OBJECT, Slots, UNDEFINED } from "./slots.ts";
 
 const MAX_DEPTH = 16;
 /** One value can have any number of parts, and each that is held apart takes room for every row. */
@@ -14,6 +14,12 @@ const isOwn = Object.prototype.hasOwnProperty;
 /** What the columns of some rows share. */
 export class Copying extends ValueCopier {
   columnCount = 0;
+  readonly allocate: Allocate;
+
+  constructor(allocate: Allocate) {
+    super();
+    this.allocate = allocate;
+  }
 }
 
 /** Copies of the values of one column. The parts of objects, arrays and Maps are held as columns in turn. */
@@ -34,7 +40,7 @@ export class ValueCopies extends Slots {
   entryCount = 0;
 
   constructor(copying: Copying, expectedRows: number, depth: number) {
-    super(expectedRows);
+    super(expectedRows, copying.allocate);
     this.copying = copying;
     this.depth = depth;
     copying.columnCount++;

@@ -45,6 +45,7 @@ export class RowShaper {
   readonly #hints: Schema | undefined;
   readonly #overflow: string | undefined;
   #config!: TableConfig;
+  #demanded!: Schema;
   #fits!: ValueTest;
   #columnTests!: ReadonlyMap<string, ValueTest>;
 
@@ -92,7 +93,7 @@ export class RowShaper {
   trial(row: unknown, firstRow = 0): { shaped: unknown; config: TableConfig } {
     if (this.fits(row)) return { shaped: row, config: this.#config };
     const config = this.#grows && isRecord(row) ? this.#grownBy(row) : this.#config;
-    const schema = demandedBy(config);
+    const schema = config === this.#config ? this.#demanded : demandedBy(config);
     const shaped =
       this.#overflow !== undefined && isRecord(row) ? this.#withOverflow(row, schema, this.#overflow) : row;
     const [doubted, columns] = config === this.#config ? this.#doubtedPart(shaped, schema) : [shaped, schema];
@@ -108,7 +109,8 @@ export class RowShaper {
 
   #adopt(config: TableConfig): void {
     this.#config = config;
-    const { fields } = demandedBy(config);
+    this.#demanded = demandedBy(config);
+    const { fields } = this.#demanded;
     this.#fits = valueTest({ type: structOf(fields), nullable: false }, this.#conversion);
     this.#columnTests = new Map(fields.map((field) => [field.name, valueTest(field, this.#conversion)]));
   }

@@ -1,5 +1,4 @@
-import type { Kernels } from "@varve/base";
-import { type Batch, copyBatch, type Schema } from "@varve/columnar";
+import type { Batch, Schema } from "@varve/columnar";
 import type { AddFile, ChangeContext, Dependents } from "@varve/delta-protocol";
 import { flag, type LongOptions } from "../support/options.ts";
 import { Steps } from "../support/steps.ts";
@@ -10,6 +9,7 @@ import { type DataWriter, openDataWriter } from "./data-writer.ts";
 import type { WriteScope } from "./file-writer.ts";
 import { type Chunk, chunksOf, type WriteInput } from "./input.ts";
 import { fileOptionsOf, typeHintsOf, type WriteMetrics, type WriteOptions, writeMetrics } from "./options.ts";
+import { inPool, UNPOOLED_ROW_BYTES } from "./pooling.ts";
 import { RowShaper } from "./row-shaper.ts";
 import { RowRules, type RulesScope } from "./rules.ts";
 import { ShapedInput } from "./shaped-input.ts";
@@ -31,24 +31,6 @@ export interface RowWriteOptions extends WriteOptions {
 export interface Written {
   readonly files: AddFile[];
   readonly metrics: WriteMetrics;
-}
-
-/** Rows of this size in all set off a collection or two at most, which costs less than the copy. */
-const UNPOOLED_BYTES = 128 << 20;
-const MIN_POOLED_BYTES = 32 << 10;
-
-/**
- * Moves a batch's large buffers to the addon's pool. Left where they were made, each 64 MiB of them would have V8 mark
- * the whole heap, which is large when the caller holds many rows.
- */
-function inPool({ allocate }: Partial<Kernels>, batch: Batch): Batch {
-  if (allocate === undefined) return batch;
-  return copyBatch(batch, (bytes) => {
-    if (bytes.length < MIN_POOLED_BYTES) return bytes;
-    const pooled = allocate(bytes.length);
-    pooled.set(bytes);
-    return pooled;
-  });
 }
 
 /** Writes input to new data files: chunk by chunk, through the table's rules, into a writer. It commits nothing. */
@@ -88,7 +70,7 @@ export async function writeRows(
     }
     const { rules, writer } = stage;
     const admit = (part: Chunk): Promise<Batch> => admitChunk(part, rules, context.timeZone, ignoreEmpty);
-    const pools = "rows" in chunk && (chunk.allRowBytes ?? Infinity) > UNPOOLED_BYTES;
+    const pools = "rows" in chunk && (chunk.allRowBytes ?? Infinity) > UNPOOLED_ROW_BYTES;
     // A generated column can make rows of any size.
     for await (const batch of scope.config.generatedColumns.length > 0
       ? inSteps(chunk, steps, admit)
