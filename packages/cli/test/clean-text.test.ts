@@ -190,6 +190,15 @@ describe.each(implementations)("text in kernels (%#)", (kernels) => {
     },
   );
 
+  test.each([
+    ['"7"', null],
+    ["7", ""],
+  ])("a late %s settles whether a file quotes everything", async (late, empty) => {
+    const path = file("rows.csv", `"id","text"\n${'"1",""\n'.repeat(9000)}${late},"x"\n`);
+    for (const options of [{}, { kernels }])
+      expect(JSON.parse((await outcome(path, options)).rows.split("\n")[0]).text).toBe(empty);
+  });
+
   test("names the line of a bad cell, past quoted line breaks and blank lines", async () => {
     const rows = Array.from({ length: 150_000 }, (_, id) => `${id === 140_000 ? "oops" : id},"a\nb"\n\n`);
     const path = file("rows.csv", `id,text\n${rows.join("")}`);

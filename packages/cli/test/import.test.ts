@@ -144,6 +144,8 @@ test.each([
   ['"NA" in quotes is text', 'id,c\nNA,"NA"\n1,x\n', [], "NA"],
   ["--null names the word", "id,c\n1,?\n", ["--null", "?"], null],
   ['"" is the empty string', 'id,c\n1,""\n', [], ""],
+  ['"" is the empty string where only text is quoted', '"id","c"\n1,""\n2,"x"\n', [], ""],
+  ['"" is null where it stands for a number too', '"id","c"\n1,""\n"","x"\n', [], null],
   ['"" is null where everything is quoted', '"id","c"\n"1",""\n', [], null],
   ["spaces in quotes stay", 'id,c\n1," a "\n', [], " a "],
   ["text keeps its spaces", "id,c\n1,  a \r\n", [], "  a "],

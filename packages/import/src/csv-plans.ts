@@ -14,6 +14,7 @@ export interface Habits {
   readonly layout: Layout;
   readonly typedNulls: ReadonlySet<string>;
   readonly hasBareEmpty: boolean;
+  readonly hasBareValue: boolean;
   /** Whether the file puts a space after every separator, so that spaces around text are no part of it. */
   readonly isSpacedOut: boolean;
 }
@@ -32,13 +33,19 @@ export interface ColumnPlan extends WantedColumn {
   readonly emptyIsNull: boolean;
 }
 
+const canBeEmpty = ({ type }: Field): boolean => type.kind === "string" || type.kind === "binary";
+
 export function planColumns(habits: Habits, wanted: readonly WantedColumn[], options: ImportOptions): ColumnPlan[] {
-  const { name, layout, typedNulls, hasBareEmpty, isSpacedOut } = habits;
+  const { name, layout, typedNulls, hasBareEmpty, hasBareValue, isSpacedOut } = habits;
   const typedWords = new Set(
     wanted.flatMap(({ field, profile }) => (field.type.kind === "string" ? [] : [...profile.nullWords])),
   );
-  // A program that quotes everything, and so never leaves a cell bare, has only "" for null.
   const quotesNulls = layout.names.length === 1 || (layout.isHeaderQuoted && !hasBareEmpty && typedWords.size === 0);
+  // A program that quotes everything has only "" for null. One that leaves numbers bare shows it by "" among them.
+  const writesNullAsEmpty =
+    layout.names.length === 1 ||
+    (quotesNulls &&
+      (!hasBareValue || wanted.some(({ field, profile }) => profile.hasQuotedEmpty && !canBeEmpty(field))));
 
   /** In text, a word is null only where the file shows that it writes null that way. */
   const textNulls = (profile: Profile): ReadonlySet<string> => {
@@ -66,7 +73,7 @@ export function planColumns(habits: Habits, wanted: readonly WantedColumn[], opt
       nullsInQuotes:
         !(isText || kind === "binary" || kind === "variant") || (options.null !== undefined && quotesNulls),
       keepsSpaces: isText && !isSpacedOut,
-      emptyIsNull: quotesNulls || !(isText || kind === "binary"),
+      emptyIsNull: writesNullAsEmpty || !canBeEmpty(column.field),
     };
   });
 }

@@ -32,6 +32,7 @@ class CsvFile implements FileReader {
   readonly #columns: Profile[];
   readonly #typedNulls: ReadonlySet<string>;
   #hasBareEmpty = false;
+  #hasBareValue = false;
   #isSpacedOut = false;
 
   constructor(name: string, text: TextReader, layout: Layout, options: ImportOptions) {
@@ -114,16 +115,18 @@ class CsvFile implements FileReader {
     const words = [...this.#typedNulls];
     const tasks = (): TextColumn[] =>
       this.#columns.map((profile) => ({ task: "survey", words, plain: profile.plainKinds(false) }));
-    const accepts = (block: CleanBlock): boolean => first !== undefined && !(allSpacedOut && block.hasBareCells);
+    const accepts = (block: CleanBlock): boolean => first !== undefined && !(allSpacedOut && block.lastBareColumn > 0);
     for await (const records of this.#records(pass, tasks, { accepts, guess: () => this.#likelyTasks() })) {
       if (!Array.isArray(records)) {
         last = this.#lastRecordOf(records);
+        this.#hasBareValue ||= records.lastBareColumn >= 0;
         for (const index of this.#columns.keys())
           hasValue[index] = this.#surveyBlock(records, index) || hasValue[index]!;
         continue;
       }
       first ??= records[0];
       last = records.at(-1) ?? last;
+      this.#hasBareValue ||= records.some(({ cells, quoted }) => cells.some((cell, at) => cell && !quoted?.[at]));
       allSpacedOut &&= records.every(isSpacedOut);
       hasSpaces ||= allSpacedOut && records.some(({ spaced }) => spaced?.some((cell, index) => cell && index > 0));
       for (const index of this.#columns.keys()) {
@@ -182,6 +185,7 @@ class CsvFile implements FileReader {
         this.#hasBareEmpty ||= isNamed;
         continue;
       }
+      profile.hasQuotedEmpty ||= cell === "";
       const text = isText ? cell : cell.trim();
       if (text.length <= longestNull && nulls.has(text)) {
         if (!quoted?.[place]) profile.nullWords.add(text);
@@ -223,6 +227,7 @@ class CsvFile implements FileReader {
       layout: this.#layout,
       typedNulls: this.#typedNulls,
       hasBareEmpty: this.#hasBareEmpty,
+      hasBareValue: this.#hasBareValue,
       isSpacedOut: this.#isSpacedOut,
     };
     const plans = planColumns(habits, wanted, options);

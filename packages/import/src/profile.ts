@@ -54,6 +54,7 @@ export class Profile {
   shortYear: Sample | undefined;
   /** The first number that is like a code, such as 007. */
   code: Sample | undefined;
+  hasQuotedEmpty = false;
   hasTime = false;
   hasNanos = false;
   readonly booleanWords = new Set<string>();

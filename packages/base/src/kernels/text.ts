@@ -74,8 +74,8 @@ export interface TextBlock {
   readonly lastRecord: Uint8Array;
   /** What follows those lines: a record that the block ends in the middle of. */
   readonly rest: Uint8Array;
-  /** Whether some cell past the first column is filled and has no quotes. */
-  readonly hasBareCells: boolean;
+  /** The last column in which some cell is filled and has no quotes, or -1. */
+  readonly lastBareColumn: number;
   /** A survey spells the cells that its tally leaves out. */
   readonly columns: readonly {
     readonly values?: LeafBuffers;

@@ -123,7 +123,7 @@ pub struct TextBlock {
     pub line_count: f64,
     pub last_record: Bytes,
     pub rest: Bytes,
-    pub has_bare_cells: bool,
+    pub last_bare_column: f64,
     pub columns: Vec<ReadColumn>,
 }
 
@@ -147,7 +147,7 @@ impl TextRequest {
             line_count: block.line_count as f64,
             last_record: block.last_record.into(),
             rest: block.rest.into(),
-            has_bare_cells: block.has_bare_cells,
+            last_bare_column: block.last_bare_column.map_or(-1.0, |at| at as f64),
             columns: block.columns.into_iter().map(ReadColumn::from).collect(),
         }))
     }

@@ -59,7 +59,7 @@ pub struct Block {
     pub line_count: usize,
     pub last_record: Buffer,
     pub rest: Buffer,
-    pub has_bare_cells: bool,
+    pub last_bare_column: Option<usize>,
     pub columns: Vec<ReadColumn>,
 }
 
@@ -177,7 +177,7 @@ pub fn read(parts: &[&[u8]], format: &Format, columns: &[Column], guesses: &[Col
     let cells: Vec<_> = split.columns.iter().map(|spans| Cells { text: &joined, spans, syntax }).collect();
     let has_bare = |cells: &Cells| cells.spans.iter().any(|&span| matches!(cells.inner(span), ([_, ..], false)));
     Ok(Some(Block {
-        has_bare_cells: cells.iter().skip(1).any(has_bare),
+        last_bare_column: cells.iter().rposition(has_bare),
         columns: cells
             .iter()
             .zip(columns)

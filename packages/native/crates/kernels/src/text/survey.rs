@@ -106,7 +106,8 @@ impl Survey<'_> {
     /// Builds a column of the commonest types and surveys it, with one parse of each cell. Unless it does both, it does neither.
     fn add_while_building(&mut self, target: &Target, nulls: &Words) -> Option<DecodedChunk> {
         let Self { cells, expected, words, .. } = *self;
-        if cells.syntax == Syntax::Json || expected.text {
+        // WebAssembly is spared the code, since pages must download it.
+        if cfg!(target_family = "wasm") || cells.syntax == Syntax::Json || expected.text {
             return None;
         }
         let mut tally = Tally::default();
