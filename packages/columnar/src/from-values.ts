@@ -49,6 +49,7 @@ function visit(
       else break;
     }
   } catch (error) {
+    if (hasCode(error, "LIMIT_EXCEEDED")) throw errorAt(place, row, error.code, error.message, { limit: error.limit });
     if (!hasCode(error, "INVALID_VALUE", "UNKNOWN_COLUMN")) throw error;
     throw Object.assign(errorAt(place, row, error.code, error.message), error.column ? { column: error.column } : {});
   }

@@ -11,6 +11,12 @@ const SPARE_MEMBERS = 16;
 /** Within `for … in`, V8 makes this call free, as it does not `Object.hasOwn`. */
 const isOwn = Object.prototype.hasOwnProperty;
 
+/** A value that holds itself, in the place of one like it. */
+function endless(like: object): object {
+  const value: object = Array.isArray(like) ? [] : {};
+  return Object.assign(value, { [Object.keys(like)[0] ?? 0]: value });
+}
+
 /** What the columns of some rows share. */
 export class Copying extends ValueCopier {
   columnCount = 0;
@@ -69,7 +75,9 @@ export class ValueCopies extends Slots {
   }
 
   setWhole(row: number, value: object): void {
-    this.hold(row, HELD, this.copying.copy(value));
+    const copy = this.copying.copy(value);
+    // The caller could yet undo its own cycle, and the rows would then be stored as they never were.
+    this.hold(row, HELD, this.copying.hasMetCycle ? endless(value) : copy);
   }
 
   /** The place of a key of `owner` among the members, or -1 if there may be no more of them. */

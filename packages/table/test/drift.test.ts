@@ -107,3 +107,24 @@ test("openTable with a schema says all that differs", async () => {
     }),
   );
 });
+
+test("a getter that names a column is refused in a row that overflows too", async () => {
+  class Reading {
+    extra = 1;
+    get a() {
+      return 1;
+    }
+  }
+  const { table } = await memoryTable({ schema: "a int, s struct<a: int>, rest variant" });
+  for (const row of [new Reading(), { s: new Reading() }])
+    await expect(table.append([row], { overflowColumn: "rest" })).rejects.toThrow("a is a getter");
+});
+
+test("a value that held itself at the call is refused, with its place", async () => {
+  const { table } = await memoryTable({ schema: "v variant" });
+  const v = {};
+  v.a = v;
+  const appended = table.append([{ v: 1 }, { v }]);
+  v.a = 1;
+  await expect(appended).rejects.toMatchObject({ code: "LIMIT_EXCEEDED", column: "v", row: 1 });
+});

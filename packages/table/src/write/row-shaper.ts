@@ -31,6 +31,11 @@ function attempt<Result>(work: () => Result): Result | undefined {
   }
 }
 
+/** The class stays, since a getter of it that names a column must still be refused. */
+function ofSameClass(model: object, members: Members): Members {
+  return Object.setPrototypeOf(members, Object.getPrototypeOf(model));
+}
+
 /** The columns as a row must give them: NOT NULL, unless the table fills them in. */
 function demandedBy(config: TableConfig): Schema {
   const filled = [...config.defaultColumns, ...config.generatedColumns, ...config.identityColumns];
@@ -143,9 +148,9 @@ export class RowShaper {
     const [kept, rest] = this.#split(row, fields);
     if (rest === undefined) return row;
     const key = Object.keys(kept).find((name) => fields[findField(fields, name)]?.name === column) ?? column;
-    const given = kept[key] ?? {};
+    const given = (Object.hasOwn(kept, key) ? kept[key] : undefined) ?? {};
     if (isRecord(given) && !Object.keys(rest).some((name) => Object.hasOwn(given, name)))
-      return { ...kept, [key]: { ...given, ...rest } };
+      return ofSameClass(row, { ...kept, [key]: { ...given, ...rest } });
     const reason = `The row has fields that do not fit, and a value of its own for ${column} that cannot be joined with them.`;
     throw new VarveError("INVALID_VALUE", reason, { column, reason });
   }
@@ -168,6 +173,6 @@ export class RowShaper {
         : this.#grows && holdsNothing(value);
       (stays ? kept : rest).push([name, value]);
     }
-    return [Object.fromEntries(kept), rest.length > 0 ? Object.fromEntries(rest) : undefined];
+    return [ofSameClass(members, Object.fromEntries(kept)), rest.length > 0 ? Object.fromEntries(rest) : undefined];
   }
 }
