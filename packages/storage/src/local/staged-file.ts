@@ -58,7 +58,8 @@ export class StagedFile {
   async replace(signal: AbortSignal | undefined): Promise<void> {
     const staged = await this.#seal();
     signal?.throwIfAborted();
-    this.#disk.fs.renameSync(staged, this.#target);
+    // A rename that replaces a file waits for the disk, which a busy one can stretch to a quarter of a second.
+    await this.#disk.fs.promises.rename(staged, this.#target);
     this.#staged = undefined;
     if (this.#fsync) await this.#disk.syncFolder(this.#folder);
   }

@@ -95,7 +95,8 @@ export class Turns {
   }
 }
 
-const MAX_BUSY_MILLISECONDS = 10;
+/** Loops that run side by side, such as a writer's intake, commit and compaction, each take this in one turn. */
+const MAX_BUSY_MILLISECONDS = 4;
 
 /**
  * Returns a function to await between steps of long work. It lets timers and I/O run now and then, which a chain of
