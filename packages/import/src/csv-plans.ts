@@ -70,8 +70,7 @@ export function planColumns(habits: Habits, wanted: readonly WantedColumn[], opt
     return {
       ...column,
       nulls: column.profile.nullWords.size > 0 || options.null !== undefined ? nulls : undefined,
-      nullsInQuotes:
-        !(isText || kind === "binary" || kind === "variant") || (options.null !== undefined && quotesNulls),
+      nullsInQuotes: !(canBeEmpty(column.field) || kind === "variant") || (options.null !== undefined && quotesNulls),
       keepsSpaces: isText && !isSpacedOut,
       emptyIsNull: writesNullAsEmpty || !canBeEmpty(column.field),
     };

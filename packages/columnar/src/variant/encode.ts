@@ -98,8 +98,9 @@ export function variantEncoder(): (value: unknown) => { metadata: Uint8Array; va
     if (writer.length > 0) writer.finish();
     write(writer, value, ids, 0);
     if (ids.size !== names.length || names.some((name, id) => ids.get(name) !== id)) {
-      metadata = encodeVariantMetadata([...ids.keys()]);
-      names = [...ids.keys()];
+      const own = [...ids.keys()];
+      metadata = encodeVariantMetadata(own);
+      names = own;
     }
     return { metadata, value: writer.finish() };
   };
