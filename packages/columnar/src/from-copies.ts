@@ -3,12 +3,13 @@
 import { newBitmap, setBit } from "./bitmap.ts";
 import { fixedColumn, nullColumn, nulls, setLong, wordsOf } from "./build.ts";
 import type { Batch, Bitmap, Column, FixedValues, ListColumn, StructColumn } from "./column.ts";
-import { batchFromRows, buildColumn, type FromValuesOptions, inheritedFields } from "./from-values.ts";
+import { batchFromRows, buildColumn, type FromValuesOptions, holdsNothing, inheritedFields } from "./from-values.ts";
 import { checkNulls } from "./not-null.ts";
 import { entryPlace, fieldPlace, type Place, topPlace } from "./place.ts";
-import { restoreValues } from "./restore-copies.ts";
+import { restorer, restoreValues } from "./restore-copies.ts";
 import { entryType, findField, structOf } from "./schema.ts";
 import { ARRAY, DATE, HELD, MAP, NULL, NUMBER, OBJECT } from "./slots.ts";
+import { tellingRows } from "./survey-copies.ts";
 import type { DataType, Field, ListType, MapType, Schema } from "./types.ts";
 import type { ValueCopies } from "./value-copies.ts";
 
@@ -62,12 +63,13 @@ function fixedValues(type: DataType, { copies, length }: Source): FixedValues | 
 
 /** Undefined unless the values are objects, each of whose names is that of a field of its own. */
 function buildFields(fields: readonly Field[], source: Source): Column[] | undefined {
-  const { copies, length, place } = source;
+  const { copies, length, place, options } = source;
   if (!copies.areAll(OBJECT, length) || inheritedFields(copies.prototype ?? null, fields).length > 0) return undefined;
   const members = fields.map((): ValueCopies | undefined => undefined);
   for (const [at, member] of copies.members.entries()) {
     if (member.tags.length === 0) continue;
     const position = findField(fields, copies.names[at]!);
+    if (position < 0 && options.ignoreEmpty && tellingRows(member).map(restorer(member)).every(holdsNothing)) continue;
     if (position < 0 || members[position]) return undefined;
     members[position] = member;
   }

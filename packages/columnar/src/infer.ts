@@ -14,9 +14,12 @@ interface Shape {
   /** Types for the children that it has yet to meet. */
   hint?: Shape | undefined;
   readonly children: Map<string, { readonly name: string; readonly shape: Shape }>;
+  /** The children again, by each spelling that was met. */
+  readonly spelled: Map<string, { readonly shape: Shape; readonly place: Place }>;
 }
 
 const MAX_DEPTH = 100;
+const VOID: DataType = { kind: "null" };
 
 function newShape(type?: DataType): Shape {
   const names = type?.kind === "list" ? ["element"] : type?.kind === "map" ? ["key", "value"] : [];
@@ -24,44 +27,55 @@ function newShape(type?: DataType): Shape {
     const name = names[index] ?? child.name;
     return [name.toLowerCase(), { name, shape: newShape(child.type) }] as const;
   });
-  return { type, given: type !== undefined && type.kind !== "null", children: new Map(children) };
+  return { type, given: type !== undefined && type.kind !== "null", children: new Map(children), spelled: new Map() };
 }
 
-function outerType(value: unknown): DataType | undefined {
-  if (typeof value === "number" || value instanceof JsonNumber) return { kind: "float64" };
-  if (typeof value === "bigint") return { kind: "int64" };
-  if (typeof value === "string") return { kind: "string" };
-  if (typeof value === "boolean") return { kind: "boolean" };
-  if (value instanceof Date) return { kind: "timestamp", unit: "micro", utc: true };
-  if (value instanceof Uint8Array) return { kind: "binary" };
-  if (value instanceof Map) return mapOf({ kind: "null" }, { kind: "null" });
-  if (Array.isArray(value) || (ArrayBuffer.isView(value) && !(value instanceof DataView)))
-    return listOf({ kind: "null" });
-  return isRecord(value) ? structOf([]) : undefined;
+type OuterKind = "float64" | "int64" | "string" | "boolean" | "timestamp" | "binary" | "map" | "list" | "struct";
+
+function outerKind(value: unknown): OuterKind | undefined {
+  if (typeof value === "string") return "string";
+  if (typeof value === "number" || value instanceof JsonNumber) return "float64";
+  if (typeof value === "bigint") return "int64";
+  if (typeof value === "boolean") return "boolean";
+  if (value instanceof Date) return "timestamp";
+  if (value instanceof Uint8Array) return "binary";
+  if (value instanceof Map) return "map";
+  if (Array.isArray(value) || (ArrayBuffer.isView(value) && !(value instanceof DataView))) return "list";
+  return isRecord(value) ? "struct" : undefined;
+}
+
+function outerType(kind: OuterKind): DataType {
+  if (kind === "timestamp") return { kind, unit: "micro", utc: true };
+  if (kind === "map") return mapOf(VOID, VOID);
+  if (kind === "list") return listOf(VOID);
+  return kind === "struct" ? structOf([]) : { kind };
 }
 
 function observeChild(parent: Shape, name: string, value: unknown, place: Place): void {
-  const key = name.toLowerCase();
-  const hint = parent.hint?.children.get(key)?.shape;
-  if (!parent.children.has(key)) {
-    if (value === undefined) return;
-    parent.children.set(key, { name, shape: newShape(hint?.type) });
+  if (value === undefined) return;
+  let child = parent.spelled.get(name);
+  if (child === undefined) {
+    const key = name.toLowerCase();
+    const hint = parent.hint?.children.get(key)?.shape;
+    if (!parent.children.has(key)) parent.children.set(key, { name, shape: newShape(hint?.type) });
+    child = { shape: parent.children.get(key)!.shape, place: fieldPlace(place, name) };
+    child.shape.hint = hint;
+    parent.spelled.set(name, child);
   }
-  const { shape } = parent.children.get(key)!;
-  shape.hint = hint;
-  observe(shape, value, fieldPlace(place, name));
+  observe(child.shape, value, child.place);
 }
 
 function observeType(shape: Shape, value: unknown, place: Place): void {
-  const type = outerType(value);
-  if (type === undefined) throw errorAt(place, 0, "INVALID_VALUE", `No column type holds ${describeValue(value)}.`);
-  if (shape.type !== undefined && shape.type.kind !== "null" && shape.type.kind !== type.kind) {
+  const kind = outerKind(value);
+  if (kind === undefined) throw errorAt(place, 0, "INVALID_VALUE", `No column type holds ${describeValue(value)}.`);
+  if (kind === shape.type?.kind) return;
+  if (shape.type !== undefined && shape.type.kind !== "null") {
     const earlier = formatType(shape.type).replace(/<.*/, "");
-    const mixesNumbers = [shape.type.kind, type.kind].sort().join() === "float64,int64";
+    const mixesNumbers = [shape.type.kind, kind].sort().join() === "float64,int64";
     const advice = mixesNumbers ? "Write all as bigints, such as 5n, or give a schema." : "Give a schema.";
     throw errorAt(place, 0, "SCHEMA_MISMATCH", `${describeValue(value)} follows values of type ${earlier}. ${advice}`);
   }
-  shape.type = type;
+  shape.type = outerType(kind);
 }
 
 function observe(shape: Shape, value: unknown, place: Place): void {
@@ -71,7 +85,7 @@ function observe(shape: Shape, value: unknown, place: Place): void {
     throw errorAt(place, 0, "LIMIT_EXCEEDED", `The value is nested more than ${MAX_DEPTH} deep.`);
   if (!shape.given) observeType(shape, value, place);
   const kind = shape.type?.kind;
-  if (kind === "list" && outerType(value)?.kind === "list") {
+  if (kind === "list" && outerKind(value) === "list") {
     for (const element of value as Iterable<unknown>) observeChild(shape, "element", element, place);
   } else if (kind === "map" && (value instanceof Map || isRecord(value))) {
     for (const [key, entry] of value instanceof Map ? value : Object.entries(value)) {
@@ -79,11 +93,9 @@ function observe(shape: Shape, value: unknown, place: Place): void {
       observeChild(shape, "value", entry, place);
     }
   } else if (kind === "struct" && isRecord(value)) {
-    for (const [name, member] of Object.entries(value)) observeChild(shape, name, member, place);
+    for (const name of Object.keys(value)) observeChild(shape, name, value[name], place);
   }
 }
-
-const VOID: DataType = { kind: "null" };
 
 function fieldsOf(shape: Shape, keepsEmpty: boolean): Field[] {
   return [...shape.children.values()].flatMap(({ name, shape: child }) => {
@@ -109,27 +121,42 @@ function typeOf(shape: Shape, keepsEmpty: boolean): DataType | undefined {
   }
 }
 
+interface InferOptions {
+  readonly keepEmpty?: boolean | undefined;
+  readonly hints?: Schema | undefined;
+}
+
+/** As `inferSchema`, for rows that come with the numbers that errors give them. */
+export function schemaOfNumberedRows(
+  rows: Iterable<readonly [number, unknown]>,
+  known: Schema | undefined,
+  options: InferOptions,
+): Schema {
+  const shape = newShape(known && structOf(known.fields));
+  shape.hint = options.hints && newShape(structOf(options.hints.fields));
+  let current = 0;
+  const place: Place = { path: [], rowOf: () => current };
+  for (const [row, value] of rows) {
+    current = row;
+    if (!isRecord(value))
+      throw errorAt(place, 0, "INVALID_VALUE", `${describeValue(value)} is not a row. Expected an object.`);
+    observe(shape, value, place);
+  }
+  return { fields: fieldsOf(shape, options.keepEmpty === true) };
+}
+
+function* numbered(rows: Iterable<unknown>): Generator<[number, unknown]> {
+  let row = 0;
+  for (const value of rows) yield [row++, value];
+}
+
 /**
  * A schema for some rows: `number` is a double, `bigint` a long, `Date` a timestamp, `Map` a map and an object a
  * struct. Every field is nullable, and one that holds only null or `[]` is left out, or with `keepEmpty` is a `void`.
  * The fields of `known` come first and keep their types, at every depth; only a `void` takes the type of its values.
  * Those of `hints` keep their types too, but are there only if a row names them.
  */
-export function inferSchema(
-  rows: Iterable<unknown>,
-  known?: Schema,
-  options: { readonly keepEmpty?: boolean | undefined; readonly hints?: Schema | undefined } = {},
-): Schema {
+export function inferSchema(rows: Iterable<unknown>, known?: Schema, options: InferOptions = {}): Schema {
   checkOptions("inferSchema", options, ["keepEmpty", "hints"]);
-  const shape = newShape(known && structOf(known.fields));
-  shape.hint = options.hints && newShape(structOf(options.hints.fields));
-  let row = 0;
-  const place: Place = { path: [], rowOf: () => row };
-  for (const value of rows) {
-    if (!isRecord(value))
-      throw errorAt(place, 0, "INVALID_VALUE", `${describeValue(value)} is not a row. Expected an object.`);
-    observe(shape, value, place);
-    row++;
-  }
-  return { fields: fieldsOf(shape, options.keepEmpty === true) };
+  return schemaOfNumberedRows(numbered(rows), known, options);
 }

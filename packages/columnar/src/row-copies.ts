@@ -1,9 +1,12 @@
-import type { Batch } from "./column.ts";
+import type { Batch, Bitmap } from "./column.ts";
 import { compiledCopy, type SetValue } from "./compiled-copy.ts";
 import { batchFromCopies } from "./from-copies.ts";
 import type { FromValuesOptions } from "./from-values.ts";
-import { restoreValues } from "./restore-copies.ts";
+import { schemaOfNumberedRows } from "./infer.ts";
+import { isRecord } from "./place.ts";
+import { restorer, restoreValues } from "./restore-copies.ts";
 import type { Allocate } from "./slots.ts";
+import { rowsGiving, tellingRows } from "./survey-copies.ts";
 import type { Schema } from "./types.ts";
 import { Copying, MAX_COLUMNS, ValueCopies } from "./value-copies.ts";
 
@@ -21,6 +24,22 @@ export class RowCopies {
   constructor(expectedRows = 1, allocate: Allocate = (byteLength) => new Uint8Array(byteLength)) {
     this.#copies = new ValueCopies(new Copying(allocate), expectedRows, 0);
     this.#compilesAt = expectedRows < MIN_COMPILED_ROWS ? MIN_COMPILED_ROWS : SAMPLE_ROWS;
+  }
+
+  /** As `inferSchema`, for the rows of all of `parts`. Errors count rows from `firstRow`. */
+  static inferSchema(
+    parts: readonly RowCopies[],
+    known?: Schema,
+    { hints, firstRow = 0 }: { readonly hints?: Schema | undefined; readonly firstRow?: number } = {},
+  ): Schema {
+    function* telling(): Generator<[number, unknown]> {
+      for (const part of parts) {
+        const restore = restorer(part.#copies);
+        for (const row of tellingRows(part.#copies)) yield [firstRow + row, restore(row)];
+        firstRow += part.length;
+      }
+    }
+    return schemaOfNumberedRows(telling(), known, { hints });
   }
 
   /** About how much memory the rows take as columns. */
@@ -50,6 +69,17 @@ export class RowCopies {
   toArray(): readonly unknown[] {
     this.#rows ??= restoreValues(this.#copies, this.length);
     return this.#rows;
+  }
+
+  /** The names to which a row gives a value or null, in the order in which they first do. */
+  names(): Set<string> {
+    const rows = tellingRows(this.#copies).map(restorer(this.#copies)).filter(isRecord);
+    return new Set(rows.flatMap((row) => Object.keys(row).filter((name) => row[name] !== undefined)));
+  }
+
+  /** The rows that give a name, in any case, a value or null. */
+  rowsGiving(name: string): Bitmap {
+    return rowsGiving(this.#copies, this.length, name);
   }
 
   /** As `batchFromRows`. */

@@ -4,12 +4,10 @@ import {
   type Bitmap,
   conformBatch,
   findField,
-  inferSchema,
-  isRecord,
   newBitmap,
+  notBits,
   RowCopies,
   type Schema,
-  setBit,
   sliceBatch,
 } from "@varve/columnar";
 import type { Steps } from "../support/steps.ts";
@@ -17,19 +15,14 @@ import type { Chunk } from "./input.ts";
 import type { RowRules } from "./rules.ts";
 
 export function schemaOfChunk(chunk: Chunk, known: Schema | undefined, hints: Schema | undefined): Schema {
-  return "batch" in chunk ? chunk.batch.schema : inferSchema(chunk.rows.toArray(), known, { hints });
+  if ("batch" in chunk) return chunk.batch.schema;
+  return RowCopies.inferSchema([chunk.rows], known, { hints, firstRow: chunk.firstRow });
 }
 
 /** The rows that say nothing of a column, as opposed to giving it null. */
 export function rowsOmitting(chunk: Chunk, name: string): Bitmap {
   if ("batch" in chunk) return newBitmap(chunk.batch.rowCount, findField(chunk.batch.schema.fields, name) < 0);
-  const folded = name.toLowerCase();
-  const omitted = newBitmap(chunk.rows.length);
-  for (const [index, row] of chunk.rows.toArray().entries()) {
-    if (isRecord(row) && !Object.keys(row).some((key) => row[key] !== undefined && key.toLowerCase() === folded))
-      setBit(omitted, index);
-  }
-  return omitted;
+  return notBits(chunk.rows.rowsGiving(name), chunk.rows.length);
 }
 
 /** Converts input to the table's types, fills the columns that it omits, and checks the table's rules. */

@@ -86,11 +86,9 @@ export class TakenInput implements Iterable<Part> {
   }
 
   /** Every row, if there are some and no batches. */
-  get rows(): unknown[] | undefined {
+  get rows(): RowCopies[] | undefined {
     const parts = this.#parts;
-    return parts.length > 0 && parts.every((part) => "rows" in part)
-      ? parts.flatMap(({ rows }) => rows.toArray())
-      : undefined;
+    return parts.length > 0 && parts.every((part) => "rows" in part) ? parts.map(({ rows }) => rows) : undefined;
   }
 
   /** About how much memory the rows take as columns. */

@@ -1,5 +1,5 @@
 import { VarveError } from "@varve/base";
-import { inferSchema, type JsonValue, type Schema } from "@varve/columnar";
+import { type JsonValue, RowCopies, type Schema } from "@varve/columnar";
 import { FIELD_KEYS } from "@varve/delta-protocol";
 import { schemaOfChunk } from "./admit.ts";
 import { schemaOption } from "./definition.ts";
@@ -54,7 +54,7 @@ export async function shapeInput(
   const stated = await statedSchema(data);
   if (stated) return new ShapedInput(withoutDeltaMetadata(stated), "stated", rest);
   const rows = data instanceof TakenInput ? data.rows : undefined;
-  if (rows) return new ShapedInput(inferSchema(rows, undefined, { hints }), "all rows", rest);
+  if (rows) return new ShapedInput(RowCopies.inferSchema(rows, undefined, { hints }), "all rows", rest);
   const { done, value: first } = await rest.next();
   if (done) return new ShapedInput(undefined, "stated", rest);
   try {

@@ -4,10 +4,8 @@ import {
   type Bitmap,
   type BooleanColumn,
   batchAsStruct,
-  batchFromRows,
   booleanColumn,
   childColumn,
-  clearBit,
   concatBatches,
   conformBatch,
   copyBatch,
@@ -15,13 +13,11 @@ import {
   type Field,
   field,
   findField,
-  inferSchema,
-  isRecord,
-  isValid,
   newBitmap,
   notBits,
   nullColumn,
   plainBytes,
+  RowCopies,
   type Schema,
   type StructColumn,
   structOf,
@@ -48,13 +44,6 @@ export function omittedRows(source: Batch, column: string): Bitmap | undefined {
 
 function withGiven({ fields }: Schema): Schema {
   return { fields: [...fields, field(GIVEN, structOf(fields.map(({ name }) => field(name, { kind: "boolean" }))))] };
-}
-
-function namesIn(rows: readonly unknown[]): Set<string> {
-  const names = new Set<string>();
-  for (const row of rows)
-    if (isRecord(row)) for (const name of Object.keys(row)) if (row[name] !== undefined) names.add(name);
-  return names;
 }
 
 /** `known`, then the fields of `incoming` that it lacks. Where both have a name, `prefer` says which to keep. */
@@ -169,7 +158,7 @@ export class Source {
     const batch =
       "batch" in chunk
         ? conformBatch(chunk.batch, this.#declared ?? chunk.batch.schema, chunk.firstRow)
-        : this.#fromRows(chunk.rows.toArray(), chunk.firstRow);
+        : this.#fromRows(chunk.rows, chunk.firstRow);
     const { schema, rowCount } = batch;
     const isStated = "batch" in chunk || this.#declared !== undefined;
     for (const [index, { name }] of schema.fields.entries())
@@ -192,17 +181,14 @@ export class Source {
     };
   }
 
-  #fromRows(rows: readonly unknown[], firstRow: number): Batch {
+  #fromRows(rows: RowCopies, firstRow: number): Batch {
     const { timeZone } = this.#draft.context;
-    if (this.#declared) return batchFromRows(rows, this.#declared, { firstRow, timeZone });
+    if (this.#declared) return rows.toBatch(this.#declared, { firstRow, timeZone });
     const target = this.#draft.config.schema.fields;
-    const named = [...namesIn(rows)].map((name) => target[findField(target, name)] ?? field(name, { kind: "null" }));
+    const named = [...rows.names()].map((name) => target[findField(target, name)] ?? field(name, { kind: "null" }));
     const known = union(this.#schema?.fields ?? [], named, firstTyped);
-    const typed = batchFromRows(rows, inferSchema(rows, { fields: known.filter(isTyped) }, { hints: this.#hints }), {
-      firstRow,
-      timeZone,
-      ignoreEmpty: true,
-    });
+    const inferred = RowCopies.inferSchema([rows], { fields: known.filter(isTyped) }, { hints: this.#hints, firstRow });
+    const typed = rows.toBatch(inferred, { firstRow, timeZone, ignoreEmpty: true });
     const fields = union(known, typed.schema.fields, (_, next) => next);
     const columns = fields.map(
       ({ name, type }) => typed.columns[findField(typed.schema.fields, name)] ?? nullColumn(type, rows.length),
@@ -211,18 +197,10 @@ export class Source {
   }
 
   #givenRows(chunk: Chunk, batch: Batch, index: number): Bitmap {
-    const given = newBitmap(batch.rowCount, true);
-    const column = batch.columns[index]!;
-    if ("batch" in chunk || this.#declared || column.nullCount === 0) return given;
-    const { name } = batch.schema.fields[index]!;
-    const folded = name.toLowerCase();
-    for (let at = 0; at < batch.rowCount; at++) {
-      const row = chunk.rows.toArray()[at] as Record<string, unknown>;
-      if (isValid(column, at) || row[name] === null) continue;
-      if (Object.keys(row).some((key) => row[key] !== undefined && key.toLowerCase() === folded)) continue;
-      clearBit(given, at);
-      this.#hasOmissions = true;
-    }
+    const { rowCount, columns, schema } = batch;
+    if ("batch" in chunk || this.#declared || columns[index]!.nullCount === 0) return newBitmap(rowCount, true);
+    const given = chunk.rows.rowsGiving(schema.fields[index]!.name);
+    this.#hasOmissions ||= countBits(given, rowCount) < rowCount;
     return given;
   }
 }
