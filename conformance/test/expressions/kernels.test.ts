@@ -1,10 +1,12 @@
 // The TypeScript evaluator is checked against Spark. Here the addon's programs are checked against it.
 import {
+  batchFromRows,
   columnToValues,
   concatColumns,
   decodeDictionary,
   field,
   filterColumn,
+  parseSchema,
   parseType,
   takeBatch,
 } from "@varve/columnar";
@@ -168,5 +170,37 @@ test.each(implementations)("every character changes case as it does in JavaScrip
       const [given] = columnToValues(one);
       expect(columnToValues(result.dictionary)[0]).toBe(name === "upper" ? given.toUpperCase() : given.toLowerCase());
     }
+  }
+});
+
+test.each(implementations)("kernels round, truncate, search and parse as the evaluator does (%#)", async (kernels) => {
+  const random = new Random(9);
+  const word = () => random.list(random.below(6), () => random.pick(["a", "ab", "/", "//", "é", "😀"])).join("");
+  const row = () => ({
+    x: random.chance(0.02)
+      ? random.pick([Number.NaN, -0, Infinity])
+      : (random.below(2e6) - 1e6) / random.pick([8, 1000, 7]),
+    y: random.chance(0.3) ? null : (random.below(2e6) - 1e6) / 1000,
+    d: ((random.below(2e6) - 1e6) / 1000).toFixed(3),
+    n: BigInt.asIntN(64, BigInt(random.below(2 ** 31)) ** BigInt(random.between(0, 3))),
+    k: random.pick([-3, -1, 1, 2, 4]),
+    at: new Date((random.below(2e9) - 1e9) * 40_001),
+    s: word().repeat(random.chance(0.05) ? 99 : 1),
+    t: word().slice(0, 1).toWellFormed(),
+  });
+  const types = parseSchema("x double, y double, d decimal(9,3), n long, k int, at timestamp, s string, t string");
+  const batch = batchFromRows(random.list(ROWS, row), types);
+  const units = "year quarter month week day hour minute second millisecond".split(" ");
+  const texts =
+    `round(x); round(x, 2); round(float(y), 1); round(d, 2); round(d); round(n, 1); floor(x); ceil(x); floor(d);
+    ceil(d); sqrt(x); greatest(x, y, 0); least(y, x); least(s, t); greatest(d, k); CAST(y AS decimal(10, 2)); string(n);
+    bigint(string(n)); double(concat(string(k), '.25e2')); instr(s, t); locate('/a', s); split_part(s, t, k);
+    split_part(s, '//', -1); replace(s, t, 'é')`.split(";");
+  for (const text of [...texts, ...units.map((unit) => `date_trunc('${unit}', at)`)]) {
+    const expression = bindExpression(text, types, { timeZone: "-03:30" });
+    let answer = null;
+    const watched = { evaluate: async (request) => (answer = await kernels.evaluate(request)) };
+    expect(shown(await evaluateOn(watched, expression, batch)), text).toBe(shown(evaluate(expression, batch)));
+    expect(answer, text).not.toBeNull();
   }
 });

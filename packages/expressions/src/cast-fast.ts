@@ -1,4 +1,5 @@
 import { type Column, type DataType, type FixedColumn, fixedColumn, newValues } from "@varve/columnar";
+import { EXACT_POWERS } from "./decimals.ts";
 import { asDecimal, integerBits, isExact, isFloating, isIntegral } from "./sql-types.ts";
 import { columnWords, float64sOf, int32sOf, isLive, type Rows, storeLong, TWO_32 } from "./vectors.ts";
 
@@ -53,8 +54,6 @@ function intsToLongs(values: Int32Array): BigInt64Array {
   return new BigInt64Array(words.buffer);
 }
 
-/** The largest power of ten that a double holds exactly. */
-const EXACT_POWER = 22;
 export const tenTo = (exponent: number): number => Number(`1e${exponent}`);
 
 /** Common numeric casts on typed arrays. Undefined when some live value needs the general path. */
@@ -68,7 +67,7 @@ export function fastCast(column: Column, to: DataType, rows: Rows): Column | und
   }
   if (!isExact(from)) return undefined;
   const { scale } = asDecimal(from);
-  if (to.kind === "float64" && scale <= EXACT_POWER) {
+  if (to.kind === "float64" && scale < EXACT_POWERS.length) {
     const doubles = exactDoubles(column);
     const divisor = tenTo(scale);
     for (let row = 0; row < doubles.length; row++) {

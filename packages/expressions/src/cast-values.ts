@@ -1,5 +1,5 @@
 import { type DataType, decodeUtf8, floorDiv, formatDate, formatDecimal, isValidUtf8, UTC } from "@varve/columnar";
-import { decimalAtScale, fitsPrecision, magnitude, rescale } from "./decimals.ts";
+import { decimalAtScale, fitsPrecision, magnitude, rescale, shortAtScale } from "./decimals.ts";
 import { overflow } from "./errors.ts";
 import { nearestFloat } from "./nearest-float.ts";
 import type { Context } from "./plan.ts";
@@ -63,7 +63,11 @@ function betweenNumbers(from: DataType, to: DataType): Converter {
     return (value: number | bigint) => fitExact(rescale(BigInt(value), source, scale, rounding), to);
   }
   if (to.kind === "decimal") {
-    return (value: number) => (Number.isFinite(value) ? fitExact(decimalAtScale(String(value), scale)!, to) : null);
+    return (value: number) => {
+      if (!Number.isFinite(value)) return null;
+      const short = shortAtScale(value, scale, "halfUp");
+      return fitExact(Number.isNaN(short) ? decimalAtScale(String(value), scale)! : BigInt(short), to);
+    };
   }
   return (value: number) => (Number.isFinite(value) ? fitExact(truncateToLong(value), to) : undefined);
 }

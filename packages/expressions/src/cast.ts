@@ -255,8 +255,9 @@ function keepsOrder(from: DataType, to: DataType, { zone }: Context): boolean {
 function castInstruction(from: DataType, to: DataType, lossless: boolean, { zone }: Context): Traits {
   if (from.kind === "date" && to.kind === "timestamp") return inZone("toMicros", to.utc ? zone : UTC, true);
   if (from.kind === "timestamp" && to.kind === "date") return inZone("toDays", from.utc ? zone : UTC);
-  // A double becomes a decimal by way of its shortest text.
-  if (!isNumeric(from) || !isNumeric(to) || (isFloating(from) && to.kind === "decimal")) return {};
+  if (isIntegral(from) && to.kind === "string") return runsAs("cast");
+  if (from.kind === "string" && (isIntegral(to) || to.kind === "float64")) return runsAs("cast", { mayFail: true });
+  if (!isNumeric(from) || !isNumeric(to)) return {};
   return runsAs("cast", { mayFail: !lossless && !isFloating(to) });
 }
 

@@ -40,3 +40,19 @@ export function decimalAtScale(text: string, scale: number, rounding: Rounding =
   const bounded = Math.max(-digits.length - 1, Math.min(shift, LONGEST_SHIFT));
   return rescale(sign === "-" ? -BigInt(digits) : BigInt(digits), 0, bounded, rounding);
 }
+
+/** Each is exact as a double. */
+export const EXACT_POWERS: readonly number[] = Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
+
+/**
+ * As `decimalAtScale` of a double's shortest text; but NaN beyond 14 digits. Up to there a tie has at most 15, so it is
+ * the shortest text of its double, and the two doubles compare as their texts do.
+ */
+export function shortAtScale(value: number, scale: number, rounding: "halfUp" | "halfEven"): number {
+  const [size, power] = [Math.abs(value), EXACT_POWERS[scale] ?? Number.NaN];
+  const below = Math.floor(size * power);
+  if (!(below < 1e14)) return Number.NaN;
+  const tie = (below + 0.5) / power;
+  const rounded = size > tie || (size === tie && (rounding === "halfUp" || below % 2 === 1)) ? below + 1 : below;
+  return value < 0 ? 0 - rounded : rounded;
+}

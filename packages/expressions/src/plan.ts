@@ -241,9 +241,10 @@ export function byValue(type: DataType, compute: Compute): ColumnFunction {
   const apply = compute as (...values: Value[]) => Value | null;
   return (args, rows) => {
     const readers = args.map(reader);
-    const [first, second] = readers;
+    const [first, second, third] = readers;
     if (readers.length === 1) return build(type, rows, (row) => apply(first!(row)));
     if (readers.length === 2) return build(type, rows, (row) => apply(first!(row), second!(row)));
+    if (readers.length === 3) return build(type, rows, (row) => apply(first!(row), second!(row), third!(row)));
     return build(type, rows, (row) => apply(...readers.map((read) => read(row))));
   };
 }

@@ -1,16 +1,17 @@
-import { type DataType, daysFromCivil, daysInMonth, findTimeZone, formatDate, UTC } from "@varve/columnar";
+import { type DataType, daysFromCivil, daysInMonth, findTimeZone, formatDate, plainDays, UTC } from "@varve/columnar";
 import type { Context } from "./plan.ts";
 import { daysOf, MICROS_PER_DAY, toInstant, toLocal } from "./zone.ts";
 
 // How Spark reads and prints values in casts from and to strings. A parser gives undefined for malformed text.
 
+const isBlank = (unit: number): boolean => unit <= 32 || unit === 127;
+
 /** Drops spaces and ASCII control characters from both ends. */
 export function trimAll(text: string): string {
-  const isBlank = (at: number): boolean => text.charCodeAt(at) <= 32 || text.charCodeAt(at) === 127;
   let start = 0;
   let end = text.length;
-  while (start < end && isBlank(start)) start++;
-  while (end > start && isBlank(end - 1)) end--;
+  while (start < end && isBlank(text.charCodeAt(start))) start++;
+  while (end > start && isBlank(text.charCodeAt(end - 1))) end--;
   return text.slice(start, end);
 }
 
@@ -40,6 +41,8 @@ export function readDouble(text: string): number | undefined {
 export function printFloat(value: number, single: boolean): string {
   if (!Number.isFinite(value)) return String(value);
   if (value === 0) return Object.is(value, -0) ? "-0.0" : "0.0";
+  if (!single && Math.abs(value) >= 1e-3 && Math.abs(value) < 1e7)
+    return Number.isInteger(value) ? `${value}.0` : String(value);
   let text = value.toExponential(1);
   if (!single && Number(text) !== value) text = value.toExponential();
   for (let digits = 2; single && Math.fround(Number(text)) !== value; digits++) text = value.toExponential(digits);
@@ -56,6 +59,8 @@ export function validDays(year: number, month: number, day: number): number | un
 }
 
 export function readDate(text: string): number | undefined {
+  const plain = text.length === 10 ? plainDays(text) : Number.NaN;
+  if (!Number.isNaN(plain)) return plain;
   const [, year, month = 1, day = 1] = /^([+-]?\d{4,7})(?:-(\d\d?)(?:-(\d\d?)(?:[ T].*)?)?)?$/s.exec(text) ?? [];
   return year === undefined ? undefined : validDays(Number(year), Number(month), Number(day));
 }
@@ -112,8 +117,9 @@ export function printTimestamp(local: bigint): string {
   const days = daysOf(local);
   const micros = Number(local - BigInt(days) * MICROS_PER_DAY);
   const seconds = Math.floor(micros / 1e6);
-  const clock = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60, seconds % 60].map((part) => pad(part, 2));
-  return `${formatDate(days)} ${clock.join(":")}${`.${pad(micros % 1e6, 6)}`.replace(/\.?0*$/, "")}`;
+  const clock = `${pad(Math.floor(seconds / 3600), 2)}:${pad(Math.floor(seconds / 60) % 60, 2)}:${pad(seconds % 60, 2)}`;
+  const fraction = micros % 1e6 === 0 ? "" : `.${pad(micros % 1e6, 6)}`.replace(/0+$/, "");
+  return `${formatDate(days)} ${clock}${fraction}`;
 }
 
 export function base64Of(bytes: Uint8Array): string {

@@ -9,7 +9,6 @@ import {
   type Column,
   type DataType,
   decodeDictionary,
-  decodeUtf8,
   type FixedColumn,
   fixedColumn,
   getBit,
@@ -23,6 +22,7 @@ import {
   toLeafBuffers,
   wordsOf,
 } from "@varve/columnar";
+import { textReader } from "./text-reader.ts";
 
 // Inside the evaluator a column of one row stands for that value in every row.
 
@@ -119,9 +119,7 @@ export function reader(column: Column): (row: number) => Value {
   if (column.layout === "bytes") {
     const { data, offsets } = column;
     read =
-      column.type.kind === "string"
-        ? (row) => decodeUtf8(data, offsets[row]!, offsets[row + 1]!)
-        : (row) => data.subarray(offsets[row]!, offsets[row + 1]!);
+      column.type.kind === "string" ? textReader(column) : (row) => data.subarray(offsets[row]!, offsets[row + 1]!);
   } else {
     const fixed = column as FixedColumn;
     read = column.type.kind === "decimal" ? (row) => getDecimal(fixed, row) : (row) => fixed.values[row]!;

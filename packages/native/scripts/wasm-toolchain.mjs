@@ -23,6 +23,8 @@ const LINKER_FLAGS = [
   "--unresolved-symbols=ignore-all",
   "--compress-relocations",
   ...UNUSED.map((name) => `--wrap=ZSTD_compressBlock_${name}`),
+  // Only zstd's training of dictionaries sorts.
+  "--wrap=rust_zstd_wasm_shim_qsort",
 ];
 const RUST_FLAGS = ["target-feature=+simd128", ...LINKER_FLAGS.map((flag) => `link-arg=${flag}`)];
 

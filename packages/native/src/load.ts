@@ -20,7 +20,7 @@ interface Addon extends Omit<Kernels, "encodeChunk" | "recodeChunk" | "decodeCac
 }
 
 /** Rises, with its twin in the addon, whenever a request or a result changes shape. */
-const CONTRACT_VERSION = 8;
+const CONTRACT_VERSION = 9;
 
 let cached: NativeStatus | undefined;
 

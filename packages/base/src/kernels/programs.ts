@@ -14,15 +14,18 @@ export type ValueKind =
  * - `in`: the members in order, and 1 if the list also holds NULL.
  * - `like`: 16-bit steps, each a byte, -1 for `%` or -2 for `_`.
  * - `length`: 1 to count bytes. `trim`: bit 0 for the start, and bit 1 for the end.
- * - `hour`, `minute`, `second`, `toDays` and `toMicros`: the zone's offset in seconds.
+ * - `round`, of a float: the places. `extreme` is the greatest or the least, by the bit of `compare` that wins.
+ * - `hour`, `minute`, `second`, `toDays`, `toMicros` and `truncate`: the zone's offset in seconds.
+ * - `truncate` takes a time and a span: microseconds, or 0 for a week, or -1, -3 or -12 for that many months.
  * - `case` takes its conditions, then their values, then perhaps a default.
  */
 export type Operation =
   | ("column" | "constant" | "and" | "or" | "not" | "isnull" | "isnotnull" | "case" | "coalesce")
   | ("compare" | "in" | "like" | "+" | "-" | "*" | "/" | "%" | "div" | "pmod" | "negative" | "abs" | "cast")
-  | ("lower" | "upper" | "length" | "substring" | "concat" | "trim" | "replace")
+  | ("round" | "floor" | "ceil" | "sqrt" | "extreme")
+  | ("lower" | "upper" | "length" | "substring" | "concat" | "trim" | "replace" | "instr" | "split_part")
   | ("year" | "quarter" | "month" | "day" | "dayofyear" | "dayofweek" | "weekday")
-  | ("hour" | "minute" | "second" | "toDays" | "toMicros");
+  | ("hour" | "minute" | "second" | "toDays" | "toMicros" | "truncate");
 
 export interface Step {
   readonly operation: Operation;

@@ -17,6 +17,7 @@ import { coerce, unify } from "../coerce.ts";
 import { compareColumns, GREATER, LESS } from "../compare-kernels.ts";
 import { mismatch } from "../errors.ts";
 import {
+  type ColumnFunction,
   type Context,
   constant,
   type Definitions,
@@ -107,7 +108,7 @@ function extreme(name: string, beats: number, nodes: Node[], context: Context): 
   const innermost = (own: DataType): string => (own.kind === "list" ? innermost(own.element.type) : own.kind);
   const mixesText = innermost(type) !== "string" && nodes.some((node) => innermost(node.type) === "string");
   if (!isOrderable(type) || mixesText) throw mismatch(name, nodes);
-  return eager(name, type, args, (columns, { length }) =>
+  const kernel: ColumnFunction = (columns, { length }) =>
     columns.reduce((best, next) => {
       const [hasBest, hasNext] = [best, next].map((column) => validBits(column, length) ?? newBitmap(length, true));
       const live = andBits(hasBest!, hasNext!, length);
@@ -117,8 +118,8 @@ function extreme(name: string, beats: number, nodes: Node[], context: Context): 
         [next, wins],
         [best, notBits(wins, length)],
       ]);
-    }),
-  );
+    });
+  return eager(name, type, args, kernel, runsAs("extreme", { setting: beats }));
 }
 
 function isNan(operand: Node, context: Context): Node {

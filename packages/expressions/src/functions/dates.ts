@@ -166,16 +166,13 @@ function datePart([unit, source]: Node[], context: Context): Node {
   });
 }
 
+/** A week is 0. */
+const MONTHS_IN = new Map(Object.entries({ week: 0, month: 1, mon: 1, mm: 1, quarter: 3, year: 12, yyyy: 12, yy: 12 }));
+
 function dateTruncation(unit: string): ((days: number) => number) | undefined {
-  if (/^week$/i.test(unit)) return (days) => days - weekdayOf(days);
-  const months = /^(year|yyyy|yy)$/i.test(unit)
-    ? 12
-    : /^quarter$/i.test(unit)
-      ? 3
-      : /^(month|mon|mm)$/i.test(unit)
-        ? 1
-        : 0;
-  if (months === 0) return undefined;
+  const months = MONTHS_IN.get(unit.toLowerCase());
+  if (months === undefined) return undefined;
+  if (months === 0) return (days) => days - weekdayOf(days);
   return (days) => {
     const [year, month] = civilFromDays(days);
     return daysFromCivil(year, month - ((month - 1) % months), 1);
@@ -209,12 +206,15 @@ function trunc([date, unit]: Node[], context: Context): Node {
 function dateTrunc([unit, timestamp]: Node[], context: Context): Node {
   const args = [coerce("date_trunc", unit!, STRING, context), coerce("date_trunc", timestamp!, TIMESTAMP, context)];
   const truncation = lastCompiled((name) => timestampTruncation(name, context.zone));
-  const monotone = context.zone.isFixed && Boolean(truncation(String(constantValue(args[0]!))));
+  const known = String(constantValue(args[0]!)).toLowerCase();
   const compute = (name: string, instant: bigint): number | bigint | null => {
     const result = truncation(name)?.(instant);
     return result === undefined ? null : checked("date_trunc", result, TIMESTAMP);
   };
-  return scalar("date_trunc", TIMESTAMP, args, compute, { monotone });
+  if (!context.zone.isFixed || !truncation(known)) return scalar("date_trunc", TIMESTAMP, args, compute);
+  const span = constant(LONG, TIME_UNITS.get(known) ?? BigInt(-MONTHS_IN.get(known)!));
+  const traits = { ...inZone("truncate", context.zone, true), monotone: true };
+  return scalar("date_trunc", TIMESTAMP, [args[1]!, span], (instant: bigint) => compute(known, instant), traits);
 }
 
 /** Compiles a constant pattern now, so that a bad one is refused before any row is read. */

@@ -1,7 +1,7 @@
 import { cast } from "../cast.ts";
 import { checked } from "../cast-values.ts";
 import { coerce, numeric } from "../coerce.ts";
-import { decimalAtScale, type Rounding, rescale } from "../decimals.ts";
+import { decimalAtScale, EXACT_POWERS, type Rounding, rescale, shortAtScale } from "../decimals.ts";
 import { mismatch } from "../errors.ts";
 import {
   type Context,
@@ -10,6 +10,7 @@ import {
   type Definition,
   type Definitions,
   type Node,
+  runsAs,
   scalar,
 } from "../plan.ts";
 import {
@@ -23,7 +24,7 @@ import {
   LONG,
   MAX_PRECISION,
 } from "../sql-types.ts";
-import { simple } from "./define.ts";
+import { simple, withInstruction } from "./define.ts";
 
 /** No double has a digit further than this from the point. */
 const FURTHEST_PLACE = 400;
@@ -40,19 +41,24 @@ function roundTo(
   const { type } = operand;
   if (given === null) return constant(roundTo(name, operand, undefined, rounding, context).type, null);
   const places = Math.max(-FURTHEST_PLACE, Math.min(given as number, FURTHEST_PLACE));
+  const isPlain = rounding === "halfUp" && places >= 0 && places < EXACT_POWERS.length;
   if (isFloating(type)) {
-    return scalar(name, type, [operand], (value: number) =>
-      Number.isFinite(value) ? Number(`${decimalAtScale(String(value), places, rounding)}e${-places}`) : value,
-    );
+    const compute = (value: number): number => {
+      const short = shortAtScale(value, places, rounding === "halfEven" ? rounding : "halfUp");
+      if (!Number.isNaN(short)) return short / EXACT_POWERS[places]!;
+      return Number.isFinite(value) ? Number(`${decimalAtScale(String(value), places, rounding)}e${-places}`) : value;
+    };
+    return scalar(name, type, [operand], compute, isPlain ? runsAs("round", { setting: places }) : {});
   }
   const { precision, scale } = asDecimal(type);
   const newScale = Math.max(0, Math.min(scale, places));
   const digits = Math.max(precision - scale + 1 + newScale, 1 - places);
   const result = isIntegral(type) ? type : decimal(Math.min(digits, MAX_PRECISION), newScale);
   const kept = Math.min(scale, places);
-  return scalar(name, result, [operand], (value: number | bigint) =>
-    checked(name, rescale(rescale(BigInt(value), scale, kept, rounding), kept, newScale), result),
-  );
+  const compute = (value: number | bigint): number | bigint =>
+    checked(name, rescale(rescale(BigInt(value), scale, kept, rounding), kept, newScale), result);
+  const traits = isPlain ? runsAs("cast", { mayFail: digits > MAX_PRECISION }) : {};
+  return scalar(name, result, [operand], compute, traits);
 }
 
 function round(name: string, rounding: Rounding): Definition {
@@ -75,10 +81,11 @@ function toWhole(name: string, rounding: "floor" | "ceiling"): Definition {
       return roundTo(name, cast(operand, exact, context), places, rounding, context);
     }
     if (isIntegral(type)) return cast(operand, LONG, context);
+    const traits = runsAs(rounding === "floor" ? "floor" : "ceil");
     if (type.kind === "decimal")
-      return type.scale === 0 ? operand : roundTo(name, operand, undefined, rounding, context);
+      return type.scale === 0 ? operand : { ...roundTo(name, operand, undefined, rounding, context), ...traits };
     const whole = rounding === "floor" ? Math.floor : Math.ceil;
-    return scalar(name, LONG, [operand], (number: number) => saturatedLong(whole(number)));
+    return scalar(name, LONG, [operand], (number: number) => saturatedLong(whole(number)), traits);
   };
   return [1, 2, bind];
 }
@@ -93,7 +100,6 @@ const above = (limit: number, log: (value: number) => number) => (value: number)
   value <= limit ? null : log(value);
 
 const UNARY: Readonly<Record<string, (value: number) => number | null>> = {
-  sqrt: Math.sqrt,
   cbrt: Math.cbrt,
   exp: Math.exp,
   expm1: Math.expm1,
@@ -124,6 +130,7 @@ function logarithm(first: number, second?: number): number | null {
 
 export const MATH_FUNCTIONS: Definitions = {
   ...Object.assign({}, ...Object.entries(UNARY).map(([name, compute]) => simple(name, [DOUBLE], DOUBLE, compute))),
+  ...withInstruction("sqrt", simple("sqrt", [DOUBLE], DOUBLE, Math.sqrt)),
   ...simple("log", [DOUBLE, DOUBLE], DOUBLE, logarithm, 1),
   ...simple("pow", [DOUBLE, DOUBLE], DOUBLE, Math.pow),
   ...simple("power", [DOUBLE, DOUBLE], DOUBLE, Math.pow),

@@ -26,6 +26,22 @@ function operands(name: string, nodes: readonly Node[], context: Context): [Node
   return [args, regex];
 }
 
+/** As `matchAll`, which would copy the pattern for every text. */
+function matchesIn(text: string, regex: RegExp): RegExpExecArray[] {
+  const matches: RegExpExecArray[] = [];
+  regex.lastIndex = 0;
+  for (let match = regex.exec(text); match; match = regex.exec(text)) {
+    matches.push(match);
+    if (match[0] === "") regex.lastIndex += (text.codePointAt(regex.lastIndex) ?? 0) > 0xffff ? 2 : 1;
+  }
+  return matches;
+}
+
+function firstMatch(text: string, regex: RegExp): RegExpExecArray | null {
+  regex.lastIndex = 0;
+  return regex.exec(text);
+}
+
 function rlike(nodes: Node[], context: Context): Node {
   const [args, regex] = operands("rlike", nodes, context);
   return scalar("rlike", BOOLEAN, args, (text: string, pattern: string) => text.search(regex(pattern)) >= 0);
@@ -41,7 +57,7 @@ function extract([value, pattern, index]: Node[], context: Context): Node {
   const [args, regex] = operands(name, [value!, pattern!], context);
   args.push(coerce(name, index ?? constant(INT, 1), INT, context));
   return scalar(name, STRING, args, (text: string, source: string, at: number) => {
-    const match = text.matchAll(regex(source)).next().value;
+    const match = firstMatch(text, regex(source));
     return match ? group(name, match, at) : "";
   });
 }
@@ -51,7 +67,7 @@ function extractAll([value, pattern, index]: Node[], context: Context): Node {
   const [args, regex] = operands(name, [value!, pattern!], context);
   args.push(coerce(name, index ?? constant(INT, 1), INT, context));
   return onData(name, listOf(STRING), args, (text: string, source: string, at: number) =>
-    Array.from(text.matchAll(regex(source)), (match) => group(name, match, at)),
+    matchesIn(text, regex(source)).map((match) => group(name, match, at)),
   );
 }
 
@@ -76,8 +92,9 @@ function replace(nodes: Node[], context: Context): Node {
   return scalar(name, STRING, args, (text: string, pattern: string, template: string) => {
     let result = "";
     let done = 0;
-    for (const match of text.matchAll(regex(pattern))) {
-      result += text.slice(done, match.index) + fill(template, match);
+    const isLiteral = !template.includes("$") && !template.includes("\\");
+    for (const match of matchesIn(text, regex(pattern))) {
+      result += text.slice(done, match.index) + (isLiteral ? template : fill(template, match));
       done = match.index + match[0].length;
     }
     return result + text.slice(done);
@@ -87,7 +104,7 @@ function replace(nodes: Node[], context: Context): Node {
 export function splitText(text: string, regex: RegExp, limit: number, pieces: string[] = []): string[] {
   const most = limit > 0 ? pieces.length + limit - 1 : Infinity;
   let done = 0;
-  for (const match of text.matchAll(regex)) {
+  for (const match of matchesIn(text, regex)) {
     if (pieces.length >= most) break;
     const isEmpty = match[0] === "";
     if (isEmpty && (match.index === 0 || (match.index === text.length && regex.source === "(?:)"))) continue;

@@ -3,7 +3,18 @@ import { type Column, isValid, listOf } from "@varve/columnar";
 import { cast } from "../cast.ts";
 import { coerce } from "../coerce.ts";
 import { invalidArgument, unsupported } from "../errors.ts";
-import { type Compute, type Context, constant, type Definitions, eager, type Node, scalar, shared } from "../plan.ts";
+import {
+  type Compute,
+  type Context,
+  constant,
+  constantValue,
+  type Definitions,
+  eager,
+  type Node,
+  runsAs,
+  scalar,
+  shared,
+} from "../plan.ts";
 import { BINARY, INT, isNumeric, LONG, STRING } from "../sql-types.ts";
 import { build, reader, rowMask } from "../vectors.ts";
 import { reverseArray } from "./arrays.ts";
@@ -13,6 +24,8 @@ import { simple, withInstruction } from "./define.ts";
 
 /** A few bytes of SQL could otherwise ask for gigabytes. */
 const LONGEST_TEXT = 2 ** 24;
+
+const SURROGATE = /[\ud800-\udfff]/;
 
 function repeat(text: string, times: number): string {
   if (text.length * times <= LONGEST_TEXT) return text.repeat(Math.max(times, 0));
@@ -44,6 +57,8 @@ function trimmer(name: string, start: boolean, end: boolean): Definitions {
 
 function padder(name: "lpad" | "rpad"): Definitions {
   const compute = (text: string, width: number, filler = " "): string => {
+    if (filler.length === 1 && width >= text.length && width <= LONGEST_TEXT && !SURROGATE.test(text))
+      return name === "lpad" ? text.padStart(width, filler) : text.padEnd(width, filler);
     const [characters, fill] = [[...text], [...filler]];
     const missing = width - characters.length;
     if (missing <= 0 || fill.length === 0) return characters.slice(0, Math.max(width, 0)).join("");
@@ -66,12 +81,14 @@ function locate(needle: string, text: string, from = 1): number {
   return at < 0 ? 0 : [...text.slice(0, at)].length + 1;
 }
 
+const position = (text: string, needle: string): number => locate(needle, text);
+
 /** A NULL start gives 0, whatever the other arguments are. */
 function locateFrom([needle, text, from]: Node[], context: Context): Node {
-  const start = shared(coerce("locate", from ?? constant(INT, 1), INT, context));
+  const start = from && shared(coerce("locate", from, INT, context));
   const texts = [needle!, text!].map((node) => coerce("locate", node, STRING, context));
-  const found = scalar("locate", INT, [...texts, start], locate);
-  return from ? caseWhen([isNull(start, true), constant(INT, 0), found], context) : found;
+  if (!start) return scalar("locate", INT, texts.toReversed(), position, { ...runsAs("instr"), rightFirst: true });
+  return caseWhen([isNull(start, true), constant(INT, 0), scalar("locate", INT, [...texts, start], locate)], context);
 }
 
 function substringIndex(text: string, delimiter: string, count: number): string {
@@ -89,25 +106,33 @@ function splitPart(text: string, delimiter: string, part: number): string {
   return (delimiter === "" ? [text] : text.split(delimiter)).at(part > 0 ? part - 1 : part) ?? "";
 }
 
-function translate(text: string, from: string, to: string): string {
-  const [sources, targets] = [[...from], [...to]];
-  const change = (character: string): string =>
-    sources.includes(character) ? (targets[sources.indexOf(character)] ?? "") : character;
-  return Array.from(text, change).join("");
+function bindSplitPart(nodes: Node[], context: Context): Node {
+  const args = nodes.map((node, at) => coerce("split_part", node, at < 2 ? STRING : INT, context));
+  return scalar("split_part", STRING, args, splitPart, runsAs("split_part", { mayFail: !constantValue(args[2]!) }));
 }
 
-/** Reads a row as no string, one, or those of a list. */
-function textsOf(column: Column): (row: number) => string[] {
-  if (column.nullCount === column.length) return () => [];
+function translate(text: string, from: string, to: string): string {
+  const [sources, targets] = [[...from], [...to]];
+  let result = "";
+  for (const character of text) {
+    const at = sources.indexOf(character);
+    result += at < 0 ? character : (targets[at] ?? "");
+  }
+  return result;
+}
+
+/** Adds a row to `texts`: no string, one, or those of a list. */
+function textsOf(column: Column): (row: number, texts: string[]) => void {
+  if (column.nullCount === column.length) return () => {};
   const mask = rowMask(column);
   if (column.layout !== "list") {
     const read = reader(column);
-    return (row) => (isValid(column, row & mask) ? [read(row) as string] : []);
+    return (row, texts) => isValid(column, row & mask) && texts.push(read(row) as string);
   }
-  const items = textsOf(column.child);
-  return (row) => {
-    const [start, end] = [column.offsets[row & mask]!, column.offsets[(row & mask) + 1]!];
-    return isValid(column, row & mask) ? Array.from({ length: end - start }, (_, at) => items(start + at)).flat() : [];
+  const addItem = textsOf(column.child);
+  return (row, texts) => {
+    if (!isValid(column, row & mask)) return;
+    for (let at = column.offsets[row & mask]!; at < column.offsets[(row & mask) + 1]!; at++) addItem(at, texts);
   };
 }
 
@@ -120,8 +145,12 @@ function concatWithSeparator(nodes: Node[], context: Context): Node {
   return eager("concat_ws", STRING, args, (columns, rows) => {
     const [separator, ...parts] = columns.map(textsOf);
     return build(STRING, rows, (row) => {
-      const [between] = separator!(row);
-      return between === undefined ? null : parts.flatMap((part) => part(row)).join(between);
+      const texts: string[] = [];
+      separator!(row, texts);
+      const between = texts.pop();
+      if (between === undefined) return null;
+      for (const add of parts) add(row, texts);
+      return texts.join(between);
     });
   });
 }
@@ -158,6 +187,7 @@ const replace = (text: string, from: string, to = ""): string => (from === "" ? 
 const TITLE_FORMS = "\u01c5\u01c8\u01cb\u01f2";
 
 function titled(word: string): string {
+  if (word.charCodeAt(0) < 0x80) return upper(word[0]!) + lower(word).slice(1);
   const [first = ""] = word;
   const title =
     [...TITLE_FORMS].find((form) => lower(form) === lower(first)) ?? upper(first).replace(/(?<=^.).+/u, lower);
@@ -195,9 +225,9 @@ export const STRING_FUNCTIONS: Definitions = {
   ...simple("translate", [STRING, STRING, STRING], STRING, translate),
   locate: [2, 3, locateFrom],
   position: [2, 3, locateFrom],
-  ...simple("instr", [STRING, STRING], INT, (text: string, needle: string) => locate(needle, text)),
+  ...withInstruction("instr", simple("instr", [STRING, STRING], INT, position)),
   ...simple("substring_index", [STRING, STRING, INT], STRING, substringIndex),
-  ...simple("split_part", [STRING, STRING, INT], STRING, splitPart),
+  split_part: [3, 3, bindSplitPart],
   ...simple("ascii", [STRING], INT, (text: string) => text.codePointAt(0) ?? 0),
   ...simple("chr", [LONG], STRING, character),
   ...simple("char", [LONG], STRING, character),

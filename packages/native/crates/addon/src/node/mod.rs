@@ -20,7 +20,7 @@ pub fn read_cached(path: &str, ranges: &[requests::ByteRange]) -> varve_kernels:
 /// Rises, with its twin in `load.ts`, whenever a request or a result changes shape.
 #[napi]
 pub fn contract_version() -> u32 {
-    8
+    9
 }
 
 #[napi]

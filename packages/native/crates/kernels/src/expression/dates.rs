@@ -27,6 +27,30 @@ fn month(days: i64) -> i64 {
     i64::from(((5 * from_march(days).1 + 2) / 153 + 2) % 12 + 1)
 }
 
+/// The first day of the week, for a span of 0; or of the month, the quarter or the year, for one of 1, 3 or 12 months.
+fn start_of(days: i64, months: i64) -> i64 {
+    if months == 0 {
+        return days - (days + 3).rem_euclid(7);
+    }
+    let first = |days: i64| days - i64::from((5 * from_march(days).1 + 2) % 153 / 5);
+    (0..(month(days) - 1) % months).fold(first(days), |days, _| first(days - 1))
+}
+
+/// The second argument is a span: microseconds if it is positive, and else the negated months of `start_of`.
+pub fn truncate<'a>(call: &Call) -> Option<Values<'a>> {
+    const MICROS_PER_DAY: i64 = SECONDS_PER_DAY * MICROS_PER_SECOND;
+    let (values, &[span]) = (call.args[0].ints()?, call.args[1].ints()?) else { return None };
+    let offset = call.step.setting * MICROS_PER_SECOND;
+    Values::exact(call.live, |row| {
+        let local = values[row].checked_add(offset)?;
+        let start = match span {
+            1.. => local.checked_sub(local.rem_euclid(span)),
+            _ => start_of(local.div_euclid(MICROS_PER_DAY), -span).checked_mul(MICROS_PER_DAY),
+        };
+        start?.checked_sub(offset).map(i128::from)
+    })
+}
+
 pub fn compute<'a>(call: &Call) -> Option<Values<'a>> {
     let (values, offset) = (call.args[0].ints()?, call.step.setting);
     let seconds = |micros: i64| micros.div_euclid(MICROS_PER_SECOND) + offset;

@@ -2,8 +2,8 @@
 
 use super::buffers::{Input, Slices, load, load_values, store, store_coded};
 use super::mask::Mask;
-use super::vector::{Values, Vector, merge};
-use super::{Kind, Operation, Step, arithmetic, cast, compare, dates, inputs_of, like, text};
+use super::vector::{Values, Vector, map, merge};
+use super::{Kind, Operation, Step, arithmetic, cast, compare, dates, inputs_of, like, rounding, text};
 use crate::decode::DecodedChunk;
 
 /// How much more text than twice its input a program may make at once.
@@ -81,6 +81,7 @@ impl<'a> Frame<'a> {
             },
             Operation::And | Operation::Or => self.junction(step, live),
             Operation::Case | Operation::Coalesce => self.choice(step, live),
+            Operation::Extreme => self.extreme(step, live),
             Operation::IsNull | Operation::IsNotNull => {
                 let valid = self.run(step.args[0], live)?.valid_over(self.len);
                 Some(Values::Bool(if step.operation == Operation::IsNull { valid.not() } else { valid }).into())
@@ -128,6 +129,18 @@ impl<'a> Frame<'a> {
         merge(&choices, self.max_bytes)
     }
 
+    /// The greatest or the least of the values that are not NULL. The first wins a tie.
+    fn extreme(&self, step: &Step, live: &Mask) -> Option<Vector<'_>> {
+        let mut best = self.run(step.args[0], live)?;
+        for &arg in &step.args[1..] {
+            let next = self.run(arg, live)?;
+            let better = compare::compare(&next.values, &best.values, step.setting as u8)?.over(self.len);
+            let wins = next.valid_over(self.len).and(&better.or(&best.valid_over(self.len).not()));
+            best = merge(&[(best, wins.not()), (next, wins)], self.max_bytes)?;
+        }
+        Some(best)
+    }
+
     fn strict(&self, step: &Step, live: &Mask) -> Option<Vector<'_>> {
         let vectors = step.args.iter().map(|&arg| self.run(arg, live)).collect::<Option<Vec<_>>>()?;
         let len = vectors.iter().map(Vector::len).max()?;
@@ -153,7 +166,11 @@ impl<'a> Frame<'a> {
             Add | Subtract | Multiply | Divide | Remainder | Quotient | Modulus => arithmetic::binary(call)?,
             Negative | Abs => arithmetic::signed(call)?,
             Cast => cast::cast(call)?,
-            Lower | Upper | Length | Substring | Concat | Trim | Replace => text::compute(call)?,
+            Round => rounding::round(call)?,
+            Floor | Ceil => rounding::to_whole(call)?,
+            Sqrt => Values::Float(map(args[0].floats()?, f64::sqrt)),
+            Truncate => dates::truncate(call)?,
+            Lower | Upper | Length | Substring | Concat | Trim | Replace | Position | SplitPart => text::compute(call)?,
             _ => dates::compute(call)?,
         };
         Some(Vector { values, valid })

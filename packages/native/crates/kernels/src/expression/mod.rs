@@ -12,6 +12,7 @@ mod filter;
 mod frame;
 mod like;
 mod mask;
+mod rounding;
 mod text;
 mod vector;
 
@@ -78,9 +79,11 @@ operations! {
     "compare" Compare "in" In "like" Like
     "+" Add "-" Subtract "*" Multiply "/" Divide "%" Remainder "div" Quotient "pmod" Modulus
     "negative" Negative "abs" Abs "cast" Cast
+    "round" Round "floor" Floor "ceil" Ceil "sqrt" Sqrt "extreme" Extreme
     "lower" Lower "upper" Upper "length" Length "substring" Substring "concat" Concat "trim" Trim "replace" Replace
+    "instr" Position "split_part" SplitPart
     "year" Year "quarter" Quarter "month" Month "day" Day "dayofyear" DayOfYear "dayofweek" DayOfWeek "weekday" Weekday
-    "hour" Hour "minute" Minute "second" Second "toDays" ToDays "toMicros" ToMicros
+    "hour" Hour "minute" Minute "second" Second "toDays" ToDays "toMicros" ToMicros "truncate" Truncate
 }
 
 pub struct Step<'a> {

@@ -4,7 +4,6 @@ use super::frame::Call;
 use super::vector::{Slice, Texts, Values, at, map};
 use super::{Kind, Operation};
 use crate::memory::Buffer;
-use memchr::memmem::find_iter;
 
 const TRIM_START: i64 = 1;
 const TRIM_END: i64 = 2;
@@ -72,6 +71,26 @@ fn trimmed(mut text: &[u8], ends: i64) -> &[u8] {
     text
 }
 
+fn find(text: &[u8], needle: &[u8]) -> Option<usize> {
+    // Setting up a searcher costs more than looking through a short text.
+    let (Some(&first), ..256) = (needle.first(), text.len()) else { return memchr::memmem::find(text, needle) };
+    memchr::memchr_iter(first, text).find(|&at| text[at..].starts_with(needle))
+}
+
+/// Parts count from 1, or back from -1. One that is not there is empty.
+fn split_part<'a>(text: &'a [u8], delimiter: &[u8], part: i64) -> Option<&'a [u8]> {
+    let mut parts = {
+        let mut rest = Some(text);
+        std::iter::from_fn(move || {
+            let (text, end) = (rest?, find(rest?, delimiter).filter(|_| !delimiter.is_empty()));
+            rest = end.map(|end| &text[end + delimiter.len()..]);
+            Some(&text[..end.unwrap_or(text.len())])
+        })
+    };
+    let before = if part < 0 { parts.clone().count() as i64 + part } else { part - 1 };
+    (part != 0).then(|| usize::try_from(before).ok().and_then(|before| parts.nth(before)).unwrap_or_default())
+}
+
 pub fn compute<'a>(call: &Call) -> Option<Values<'a>> {
     let Call { step, args, live, max_bytes, .. } = *call;
     let texts = args[0].texts()?;
@@ -86,6 +105,19 @@ pub fn compute<'a>(call: &Call) -> Option<Values<'a>> {
                 *slot = (if in_bytes { texts.get(row).len() } else { count_characters(texts.get(row)) }) as i64;
             }
             return Some(Values::Int(Slice::Owned(out)));
+        }
+        Operation::Position => {
+            let needles = args[1].texts()?;
+            return Values::exact(live, |row| {
+                let text = texts.get(row);
+                Some(find(text, needles.get(row)).map_or(0, |at| count_characters(&text[..at]) + 1) as i128)
+            });
+        }
+        Operation::SplitPart => {
+            let (delimiters, parts) = (args[1].texts()?, args[2].ints()?);
+            Texts::build(live, max_bytes, |row, out| {
+                split_part(texts.get(row), delimiters.get(row), at(parts, row)).map(|part| out.append(part))
+            })?
         }
         Operation::Lower | Operation::Upper => change_case(call, texts)?,
         Operation::Substring => {
@@ -112,7 +144,7 @@ pub fn compute<'a>(call: &Call) -> Option<Values<'a>> {
                 let (text, old, new) =
                     (texts.get(row), parts[1].get(row), parts.get(2).map_or(&[][..], |part| part.get(row)));
                 let mut from = 0;
-                for hit in find_iter(text, old).take_while(|_| !old.is_empty()) {
+                while let Some(hit) = find(&text[from..], old).filter(|_| !old.is_empty()).map(|at| from + at) {
                     out.append(&text[from..hit]);
                     out.append(new);
                     from = (out.len() <= max_bytes).then_some(hit + old.len())?;
