@@ -41,6 +41,9 @@ export const QUERIES = {
     SELECT dayofweek(hired), concat(name, NULL), CAST(7.6 AS INT), 5 ^ 3, log(8), split('a.b', '[.]'), 7 / 2, 7 div 2, -7 % 3 FROM emp
     SELECT pay / 3, pay * pay, pay + 0.001, pay * score, round(pay / 7, 1) FROM emp
     SELECT struct(*), hash(*) FROM dept
+    SELECT date_trunc('hour', seen), date_trunc('week', seen), date_trunc('MM', hired), date_trunc('quarter', seen), date_trunc('year', seen) FROM emp
+    SELECT instr(name, 'm'), instr(name, ''), instr('', name), locate('n', name), string(dept), round(pay, 3) FROM emp
+    SELECT name, st, attrs, id AS n FROM emp e WHERE e.pay > 100 AND tags IS NOT NULL
     SELECT hired + INTERVAL 1 MONTH, seen - INTERVAL 1 HOUR, hired - DATE '2020-01-01' > INTERVAL 5 DAYS FROM emp
     SELECT 'a' 'b', "text"
     SELECT id FROM emp WHERE name RLIKE '^[0-9]' AND CAST(name AS INT) > 3

@@ -58,8 +58,8 @@ test.each([
   mkdirSync(at("t"));
   writeFileSync(at("t/a.parquet"), withFooter(await writeParquet(ROWS, { ...OPTIONS, ...options }), change));
   await convertToDelta(at("t"), { fsync: false });
-  expect(/read.parquet/i.test((await run("EXPLAIN FROM t"))[0].explain_value)).toBe(isDirect);
-  expect(await column("SELECT s FROM t WHERE s = 'é'")).toEqual(["é"]);
+  expect(/read.parquet/i.test((await run("EXPLAIN FROM t ORDER BY 1"))[0].explain_value)).toBe(isDirect);
+  expect(await column("SELECT s FROM t WHERE s = 'é' ORDER BY s")).toEqual(["é"]);
 
   // Among files that are sound, only one of which is checked.
   mkdirSync(at("many"));
@@ -67,8 +67,8 @@ test.each([
   copyFileSync(at("t/a.parquet"), at("many/c.parquet"));
   await convertToDelta(at("many"), { fsync: false });
   const many = `delta.\`${at("many")}\``;
-  expect(/read.parquet/i.test((await run(`EXPLAIN FROM ${many}`))[0].explain_value)).toBe(isDirect);
-  expect(await column(`SELECT s FROM ${many} WHERE s = 'é'`)).toEqual(["é", "é", "é", "é"]);
+  expect(/read.parquet/i.test((await run(`EXPLAIN FROM ${many} ORDER BY 1`))[0].explain_value)).toBe(isDirect);
+  expect(await column(`SELECT s FROM ${many} WHERE s = 'é' ORDER BY s`)).toEqual(["é", "é", "é", "é"]);
 });
 
 const PARTITIONS = {
@@ -100,7 +100,7 @@ test.each(Object.keys(PARTITIONS).flatMap((type, at) => [[type, ["none", "name",
     await run("DELETE FROM t WHERE id IN (0, 4, 57)");
     await run("ALTER TABLE t ADD COLUMN place INT");
     await table.append(Array.from({ length: 30 }, (_, id) => ({ ...rowOf(id + 60), place: id })));
-    expect((await run("EXPLAIN FROM t"))[0].explain_value).toMatch(/read.parquet/i);
+    expect((await run("EXPLAIN FROM t ORDER BY 1"))[0].explain_value).toMatch(/read.parquet/i);
 
     const kept = Array.from({ length: 90 }, (_, id) => id).filter((id) => ![0, 4, 57].includes(id));
     const scanned = await table.scan({ columns: ["id", "p"] }).toArray();
@@ -112,3 +112,44 @@ test.each(Object.keys(PARTITIONS).flatMap((type, at) => [[type, ["none", "name",
     expect(await column("SELECT count(*) FROM t WHERE coalesce(p::STRING, 'none') = 'none'")).toEqual([30n]);
   },
 );
+
+test("DuckDB reads structs itself, unless column mapping has moved their fields", async () => {
+  const { run, at } = sessionWith();
+  const structOf = (id) =>
+    id === 0 ? null : { a: id === 1 ? null : id, b: -id, inner: id === 2 ? null : { x: id % 2 ? Number.NaN : 1 } };
+  const data = Array.from({ length: 6 }, (_, id) => ({ id, v: structOf(id), padding: randomBytes(40_000) }));
+  const schema = "id int, v struct<a: int, b: int, inner: struct<x: double>>, padding binary";
+  await createTable(at("t"), { schema, data, fsync: false });
+  const isDirect = async () =>
+    /read.parquet/i.test((await run("EXPLAIN SELECT v FROM t ORDER BY id"))[0].explain_value);
+  expect(await isDirect()).toBe(true);
+  expect(await run("SELECT id, v FROM t ORDER BY id")).toEqual(data.map(({ id, v }) => ({ id, v })));
+  expect(await run("SELECT sum(v.a) AS a FROM t WHERE v.inner.x > 5")).toEqual([{ a: 8n }]);
+
+  await run("ALTER TABLE t SET TBLPROPERTIES ('delta.columnMapping.mode' = 'name')");
+  await run("ALTER TABLE t DROP COLUMN v.b");
+  await run("ALTER TABLE t ADD COLUMN v.b INT AFTER a");
+  expect(await isDirect()).toBe(false);
+  expect(await run("SELECT count(v.b) AS b, count(v.a) AS a FROM t")).toEqual([{ b: 0n, a: 4n }]);
+});
+
+test("a query that only picks rows and columns is a scan", async () => {
+  const { session, run, at } = sessionWith();
+  const data = Array.from({ length: 20 }, (_, id) => ({ id, s: id % 3 ? `s${id}` : null, m: new Map([["k", [id]]]) }));
+  await createTable(at("t"), { schema: "id int not null, s string, m map<string, array<int>>", data, fsync: false });
+  const query = "SELECT x.m, id AS n, ID FROM t x WHERE s IS NOT NULL AND 12 / id < 3 LIMIT 4 OFFSET 1";
+  expect((await run(`EXPLAIN ${query}`))[0].explain_value).toMatch(/^Varve scans m, id where/);
+  expect(await run(query)).toEqual([7, 8, 10, 11].map((id) => ({ m: data[id].m, n: id, ID: id })));
+  expect(await run("FROM t LIMIT 0")).toEqual([]);
+  for (const other of [
+    "SELECT DISTINCT s FROM t",
+    "SELECT id + 1 FROM t",
+    "SELECT a.id FROM t a, t b",
+    "FROM t WHERE id IN (SELECT 1)",
+  ])
+    expect((await run(`EXPLAIN ${other}`))[0].explain_value).not.toMatch(/^Varve/);
+
+  const unread = await session.execute("FROM t");
+  await session.close();
+  await expect(unread.toArray()).rejects.toMatchObject({ code: "SESSION_CLOSED" });
+});

@@ -193,9 +193,9 @@ describe.each(["spark", "duckdb"])("in the dialect %s", (dialect) => {
     }));
     const properties = { "delta.enableDeletionVectors": "true" };
     await createTable(at("t"), { schema: "id int, d double, noise binary", data, properties, fsync: false });
-    const isDirect = async () => /read.parquet/i.test((await run("EXPLAIN FROM t"))[0].explain_value);
+    const isDirect = async () => /read.parquet/i.test((await run("EXPLAIN FROM t ORDER BY 1"))[0].explain_value);
     expect(await isDirect()).toBe(true);
-    expect(await column("SELECT id FROM t WHERE d > 5")).toEqual([7]);
+    expect(await column("SELECT id FROM t WHERE d > 5 ORDER BY id")).toEqual([7]);
     expect(await column("SELECT max(d) FROM t")).toEqual([Number.NaN]);
     await run("DELETE FROM t WHERE id = 7");
     expect([await isDirect(), await column("SELECT max(d) FROM t")]).toEqual([true, [1]]);

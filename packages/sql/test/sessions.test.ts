@@ -82,7 +82,7 @@ test("nor can a row that an inner query has left out", async () => {
     padding: crypto.getRandomValues(new Uint8Array(30)),
   }));
   await createTable(at("t"), { schema: "id int, s string, n int, padding binary", data, fsync: false });
-  expect((await run("EXPLAIN FROM t"))[0].explain_value).toMatch(/read.parquet/i);
+  expect((await run("EXPLAIN FROM t ORDER BY 1"))[0].explain_value).toMatch(/read.parquet/i);
   for (const guard of ["s RLIKE '^[0-9]'", "id % 3 = 0", "md5(s) = md5('7')", "n > 0 OR id < 0", "s NOT LIKE '%a%'"]) {
     for (const test of ["CAST(s AS INT) > 1", "id div n >= 0", "id / n >= 0", "2147483647 - n + 1 > 0"])
       expect(await column(`SELECT count(*) FROM (SELECT * FROM t WHERE ${guard}) WHERE ${test}`), guard + test).toEqual(
@@ -132,4 +132,20 @@ test("a table with a name in two parts is qualified by the last, in every statem
   await run("CREATE TABLE s.t AS SELECT int(id) AS id FROM range(3)");
   await run("DELETE FROM s.t WHERE t.id = 1");
   expect(await column("SELECT t.id FROM s.t ORDER BY 1")).toEqual([0, 2]);
+});
+
+test.each(["UTC", "-03:00", "+09:00"])("a query truncates times in %s as an update does", async (timeZone) => {
+  const { run, at } = sessionWith(undefined, { timeZone });
+  const data = Array.from({ length: 400 }, (_, id) => ({ id, at: new Date((id - 200) ** 5 * 601 + 7) }));
+  const table = await createTable(at("t"), {
+    schema: "id int, at timestamp, cut timestamp",
+    data,
+    timeZone,
+    fsync: false,
+  });
+  for (const unit of ["second", "hour", "day", "week", "month", "quarter", "year"]) {
+    await table.update({ where: "true", set: { cut: `date_trunc('${unit}', at)` } });
+    const rows = await run(`SELECT cut, date_trunc('${unit}', at) AS found FROM t`);
+    expect(rows.map(({ found }) => found)).toEqual(rows.map(({ cut }) => cut));
+  }
 });

@@ -177,6 +177,15 @@ export class Engine {
     }
   }
 
+  /** Batches that come from elsewhere, and end when the engine closes, as those of its own queries do. */
+  async *whileOpen(batches: AsyncIterable<Batch>): AsyncGenerator<Batch> {
+    this.#stop.signal.throwIfAborted();
+    for await (const batch of batches) {
+      this.#stop.signal.throwIfAborted();
+      yield batch;
+    }
+  }
+
   /** Ends the queries that are running, and frees all but the caller's connection. */
   async close(): Promise<void> {
     this.#stop.abort(new VarveError("SESSION_CLOSED", "The session is closed. Open another."));

@@ -1,4 +1,13 @@
-import { type Batch, type Field, fixedColumn, isNested, parseSchema, sameType } from "@varve/columnar";
+import {
+  type Batch,
+  childFields,
+  type DataType,
+  type Field,
+  fixedColumn,
+  isNested,
+  parseSchema,
+  sameType,
+} from "@varve/columnar";
 import type { Expression } from "@varve/expressions";
 import type { AddFile, FileGroup, OpenedFile, Snapshot } from "@varve/table";
 import type { Engine } from "../duckdb/engine.ts";
@@ -43,6 +52,19 @@ async function listFiles(
   return bytes / files.length >= LEAST_MEAN_BYTES ? files : undefined;
 }
 
+function hasPlainType({ type }: Field): boolean {
+  return type.kind === "struct"
+    ? type.fields.every(hasPlainType)
+    : !isNested(type) && !/^null$|Interval$/.test(type.kind);
+}
+
+/** Whether the file stores a struct's fields under their own names. With column mapping, two may have swapped them. */
+function keepsNames(file: OpenedFile, path: readonly string[], type: DataType): boolean {
+  return childFields(type).every(
+    ({ name, type }) => file.storedPath([...path, name])?.at(-1) === name && keepsNames(file, [...path, name], type),
+  );
+}
+
 async function vet({ first, alike }: FileGroup, { fields, signal }: DirectRead): Promise<VettedFile[] | undefined> {
   const { parquet, localPath, deleted, storedPath } = first;
   const storedNames: string[] = [];
@@ -53,7 +75,7 @@ async function vet({ first, alike }: FileGroup, { fields, signal }: DirectRead):
     const stored = parquet.schema.fields.find((field) => field.name === storedName);
     if (stored === undefined) return "NULL";
     storedNames.push(stored.name);
-    return sameType(stored.type, type) ? quoteName(stored.name) : undefined;
+    return sameType(stored.type, type) && keepsNames(first, [name], type) ? quoteName(stored.name) : undefined;
   });
   if (
     !localPath ||
@@ -127,30 +149,35 @@ export interface DirectRead {
   readonly fed: (relation: Relation) => string;
   /** DuckDB may test a condition before it drops the deleted rows, so none of those must make one fail. */
   readonly conditionsMayFail?: boolean;
+  readonly adapt: (sql: string, type: DataType) => string;
   readonly signal: AbortSignal | undefined;
+}
+
+/** Each file's value. DuckDB plans a literal far sooner than as many expressions, so the files' part is one. */
+function byFile(values: readonly string[], type: string): string {
+  const places = new Map([...new Set(values)].map((value, at) => [value, at + 1]));
+  const distinct = [...places.keys()].map((value) => `CAST(${value} AS ${type})`);
+  const place = `('[${values.map((value) => places.get(value)).join()}]'::INTEGER[])[stored.file_index::BIGINT + 1]`;
+  return distinct.length === 1 ? distinct[0]! : `[${distinct.join(", ")}][${place}]`;
 }
 
 async function formSql(
   { partitionBy }: Snapshot,
   files: readonly VettedFile[],
-  { engine, fields, fed, signal }: DirectRead,
+  { engine, fields, fed, adapt, signal }: DirectRead,
 ): Promise<string | undefined> {
   const types = fields.map(({ type }) => duckTypeOf(engine.duckdb, type));
-  const columns = fields.map(({ name }, at) => {
-    const cast = ({ values }: VettedFile): string => `CAST(${values[at]} AS ${types[at]})`;
-    const first = files[0]!.values[at];
-    const value = partitionBy.includes(name)
-      ? `[${files.map(cast).join(", ")}][stored.file_index::BIGINT + 1]`
-      : first === "NULL"
-        ? cast(files[0]!)
-        : `stored.${first}`;
-    return `${value} AS ${quoteName(name)}`;
-  });
+  const columns = (some: readonly VettedFile[], change: DirectRead["adapt"]): string[] =>
+    fields.map(({ name, type }, at) => {
+      const values = some.map((file) => file.values[at]!);
+      const isStored = !partitionBy.includes(name) && values[0] !== "NULL";
+      return `${change(isStored ? `stored.${values[0]}` : byFile(values, String(types[at])), type)} AS ${quoteName(name)}`;
+    });
   // Without can_have_nan, DuckDB skips rows by bounds that leave NaN out.
-  const select = (some: readonly VettedFile[]): string =>
-    `SELECT ${columns.join(", ")} FROM read_parquet([${some.map(({ path }) => pathPattern(path)).join(", ")}], hive_partitioning = false, can_have_nan = true) stored`;
-  const sql = select(files);
-  const found = await engine.run({ sql: `${select(files.slice(0, 1))} LIMIT 0`, signal }, (result) =>
+  const select = (some: readonly VettedFile[], change: DirectRead["adapt"]): string =>
+    `SELECT ${columns(some, change).join(", ")} FROM read_parquet([${some.map(({ path }) => pathPattern(path)).join(", ")}], hive_partitioning = false, can_have_nan = true) stored`;
+  const sql = select(files, adapt);
+  const found = await engine.run({ sql: `${select(files.slice(0, 1), (value) => value)} LIMIT 0`, signal }, (result) =>
     result.columnTypes().join(),
   );
   if (found !== types.join()) return undefined;
@@ -160,7 +187,7 @@ async function formSql(
 
 /**
  * A query by which DuckDB reads a snapshot's files itself, on all its threads; or undefined unless that is sure to
- * give what a scan would. The table must be local, and the columns flat.
+ * give what a scan would. The table must be local, and the columns flat, or structs.
  */
 export async function directReadSql(
   location: string,
@@ -169,9 +196,9 @@ export async function directReadSql(
   read: DirectRead,
 ): Promise<string | undefined> {
   const schema = { fields: read.fields };
-  const isFlat = schema.fields.every(({ type }) => !isNested(type) && !/^null$|Interval$/.test(type.kind));
   // Files may hold a `char` without its padding.
-  if (read.engine.isBorrowed || !location.startsWith("file:") || !isFlat || hasChars(schema)) return undefined;
+  if (read.engine.isBorrowed || !location.startsWith("file:") || !read.fields.every(hasPlainType) || hasChars(schema))
+    return undefined;
   const files = await listFiles(snapshot, where, read.signal);
   if (read.conditionsMayFail && files?.some((add) => add.deletionVector)) return undefined;
   const forms = files && (await vetAll(snapshot, files, read));

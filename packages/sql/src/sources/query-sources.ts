@@ -1,11 +1,11 @@
-import type { Field, Schema } from "@varve/columnar";
+import type { Batch, DataType, Field, Schema } from "@varve/columnar";
 import type { Expression } from "@varve/expressions";
 import type { Snapshot, Table, TableRead } from "@varve/table";
 import { isTable } from "../catalog.ts";
 import type { Context } from "../context.ts";
 import type { Engine } from "../duckdb/engine.ts";
 import type { Relation } from "../duckdb/feed.ts";
-import { readOf } from "../rows.ts";
+import { type Rows, readOf } from "../rows.ts";
 import type { Mention } from "../text/table-names.ts";
 import { directReadSql } from "./direct-read.ts";
 import { parquetRelation, textFileSql } from "./files.ts";
@@ -19,15 +19,30 @@ export interface ReadHints {
   /** Whether the query joins, groups or sorts, and so gains from estimates and threads. */
   readonly isHeavy: boolean;
   readonly conditionsMayFail?: boolean;
+  /** Turns SQL for a value that DuckDB has read itself into SQL for the value that the query expects. */
+  readonly adapt?: (sql: string, type: DataType) => string;
 }
 
 /** How DuckDB gets some rows: by SQL of its own, or from Varve, in shares. */
 export type WayIn =
   { readonly sql: string } | { readonly relations: readonly Relation[]; readonly isFiltered: boolean };
 
+export interface ScanRequest {
+  readonly columns: readonly string[];
+  readonly where?: Expression;
+  readonly limit?: number;
+  readonly offset?: number;
+}
+
 /** A table that Varve knows the columns of, or SQL by which DuckDB reads a text file. */
 export type Source =
-  | { readonly schema: Schema; readonly timeZone?: string; wayIn(hints: ReadHints): Promise<WayIn> }
+  | {
+      readonly schema: Schema;
+      readonly timeZone?: string;
+      wayIn(hints: ReadHints): Promise<WayIn>;
+      /** Reads it without DuckDB. */
+      scan?(request: ScanRequest): Rows;
+    }
   | { readonly sql: string };
 
 export function relationSource(relation: Relation): Source {
@@ -91,9 +106,10 @@ export class QuerySources {
       isHeavy,
       fields = snapshot.schema.fields,
       conditionsMayFail = false,
+      adapt = (sql) => sql,
     }: ReadHints): Promise<WayIn> => {
       if (!at) this.reads.push(readOf(snapshot, where));
-      const read = { engine: this.#engine, fields, fed: this.fed, conditionsMayFail, signal };
+      const read = { engine: this.#engine, fields, fed: this.fed, conditionsMayFail, adapt, signal };
       const sql = await directReadSql(table.location, snapshot, where, read);
       if (sql) return { sql };
       const relations = isHeavy
@@ -101,6 +117,12 @@ export class QuerySources {
         : [snapshotRelation(snapshot, where, this.#context)];
       return { relations, isFiltered: true };
     };
-    return { schema: snapshot.schema, timeZone: table.timeZone, wayIn };
+    const scan = (request: ScanRequest): Rows => {
+      if (!at) this.reads.push(readOf(snapshot, request.where));
+      const read = (): AsyncIterable<Batch> =>
+        this.#engine.whileOpen(snapshot.scan({ ...request, signal, onProgress: this.#context.onProgress }));
+      return { schema: snapshot.schema, reads: this.reads, read };
+    };
+    return { schema: snapshot.schema, timeZone: table.timeZone, wayIn, scan };
   }
 }

@@ -1,3 +1,4 @@
+import { childFields, type Field } from "@varve/columnar";
 import type { ParquetFile } from "@varve/parquet";
 
 const READABLE_CODECS = ["uncompressed", "snappy", "gzip", "brotli", "zstd", "lz4_raw"];
@@ -6,6 +7,10 @@ const PLAIN_ENCODINGS = ["PLAIN", "PLAIN_DICTIONARY", "RLE", "RLE_DICTIONARY", "
 const VIRTUAL_COLUMNS = ["file_index", "file_row_number"];
 
 type Chunk = NonNullable<ParquetFile["metadata"]["rowGroups"][number]["columns"][number]["metaData"]>;
+
+function holdsTimes({ type }: Field): boolean {
+  return type.kind === "date" || type.kind === "timestamp" || childFields(type).some(holdsTimes);
+}
 
 /** Whether DuckDB decodes a chunk, and to the values that Varve does. */
 function isReadable({ type, codec, encodings }: Chunk): boolean {
@@ -41,9 +46,7 @@ export async function readsAlike(
   const chunks = metadata.rowGroups
     .flatMap((group) => group.columns.map(({ metaData }) => metaData!))
     .filter(({ pathInSchema }) => columns.includes(pathInSchema[0]!));
-  const hasTimes = schema.fields.some(
-    ({ name, type }) => columns.includes(name) && (type.kind === "date" || type.kind === "timestamp"),
-  );
+  const hasTimes = schema.fields.some((field) => columns.includes(field.name) && holdsTimes(field));
   // DuckDB turns GeoParquet into geometries, and knows nothing of the old calendar that Spark may have used.
   const changesMeaning = (key: string): boolean => key === "geo" || (hasTimes && key.startsWith("org.apache.spark."));
   const names = [...VIRTUAL_COLUMNS, ...schema.fields.map(({ name }) => name.toLowerCase())];

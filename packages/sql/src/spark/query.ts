@@ -11,6 +11,7 @@ import { hasAggregate } from "./clauses/groups.ts";
 import { translateQuery } from "./clauses/query.ts";
 import type { Translation } from "./clauses/scope.ts";
 import type { TableUse } from "./clauses/table-use.ts";
+import { selectionRows } from "./selection.ts";
 import { type Query, selectAll } from "./syntax/tree.ts";
 import { defineUse, openSource, type TypedSource } from "./tables.ts";
 import { carrierOf, fromCarrier, queryType } from "./values/carriers.ts";
@@ -124,7 +125,12 @@ export class SparkQueries {
 
   async #prepare(query: Query, prefix: string): Promise<Rows> {
     const [terms, sources, uses] = [this.#terms, this.#sources, new Map<TableUse, TypedSource>()];
-    const { sql: body, columns } = this.translation(uses).query(query, undefined);
+    const { sql: body, columns, selection } = this.translation(uses).query(query, undefined);
+    const names = distinctNames(columns.map(({ name }) => name));
+    const fields = columns.map(({ type }, at) => field(names[at]!, resultType(type)));
+    const { timeZone } = terms.options;
+    const scanned = selection && selectionRows(selection, uses.get(selection.use)!, { fields }, { timeZone, prefix });
+    if (scanned) return scanned;
     const filters = [...uses.keys()].flatMap((use) => use.filters.map(({ sql }) => sql));
     // Every column has a name of its own, so the SQL shows which are used.
     const used = new Set([body, ...filters].flatMap((sql) => sql.match(/\bc\d+\b/g) ?? []));
@@ -139,8 +145,6 @@ export class SparkQueries {
     const values = columns.map(({ sql, type }) => terms.typed(sql, type).sql).join(", ") || "NULL";
     const sql = `${prefix} ${definitions.length > 0 ? `WITH ${definitions.join(", ")}` : ""} SELECT ${values} FROM (${body})`;
     const request = { sql, relations: sources.relations, callbacks: terms.callbacks, signal: this.#context.signal };
-    const names = distinctNames(columns.map(({ name }) => name));
-    const fields = columns.map(({ type }, at) => field(names[at]!, resultType(type)));
     const schema = prefix
       ? parseSchema(PLAN_SCHEMA)
       : { fields: fields.map(({ name, type }) => field(name, carrierOf(type))) };

@@ -89,7 +89,7 @@ export async function defineUse(
   const places = needed.length > 0 ? needed : [...columns.keys()].slice(0, 1);
   const fields = places.map((at) => source.schema.fields[at]!);
   const own = places.map((at) => columns[at]!);
-  const way = await source.wayIn({ ...hints, where, fields });
+  const way = await source.wayIn({ ...hints, where, fields, adapt: carrierSql });
   const rows =
     "sql" in way
       ? way.sql

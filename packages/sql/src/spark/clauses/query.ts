@@ -30,8 +30,8 @@ function setOperation(
   return { sql: selects.join(` ${operator} `), columns };
 }
 
-function countSql({ terms }: Translation, clause: string, given: Expression | undefined): string {
-  if (given === undefined) return "";
+function countOf({ terms }: Translation, clause: string, given: Expression | undefined): bigint | undefined {
+  if (given === undefined) return undefined;
   const column = allParts(given).some((part) => part.kind === "column" || "query" in part)
     ? undefined
     : terms.constant(given);
@@ -39,7 +39,7 @@ function countSql({ terms }: Translation, clause: string, given: Expression | un
   const isText = given.kind === "literal" && given.bound && /^\d+$/.test(String(given.value));
   const count = column && (isInteger(column.type) || isText) ? valueAt(column, 0) : null;
   if (count === null || Number(count) < 0) throw invalidQuery(`${clause} takes a constant whole number, 0 or more.`);
-  return ` ${clause} ${count}`;
+  return BigInt(String(count));
 }
 
 export function translateQuery(translation: Translation, query: Query, outer: Scope | undefined): Translated {
@@ -49,7 +49,7 @@ export function translateQuery(translation: Translation, query: Query, outer: Sc
     translation.named.set(named, { sql: name, columns });
     return `${name} AS (${sql})`;
   });
-  const { sql, columns } =
+  const { sql, columns, selection } =
     body.kind === "set" && orderBy.length === 0
       ? setOperation(translation, body, outer)
       : translateSelect(
@@ -59,8 +59,14 @@ export function translateQuery(translation: Translation, query: Query, outer: Sc
           outer,
         );
   const prefix = definitions.length > 0 ? `WITH ${definitions.join(", ")} ` : "";
+  const [limit, offset] = [countOf(translation, "LIMIT", query.limit), countOf(translation, "OFFSET", query.offset)];
+  const isSmall = [limit, offset].every((count) => Number.isSafeInteger(Number(count ?? 0)));
   return {
-    sql: prefix + sql + countSql(translation, "LIMIT", query.limit) + countSql(translation, "OFFSET", query.offset),
+    sql: `${prefix}${sql}${limit === undefined ? "" : ` LIMIT ${limit}`}${offset ? ` OFFSET ${offset}` : ""}`,
     columns,
+    selection:
+      selection && isSmall
+        ? { ...selection, offset: Number(offset ?? 0), ...(limit !== undefined && { limit: Number(limit) }) }
+        : undefined,
   };
 }

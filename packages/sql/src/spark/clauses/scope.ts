@@ -12,7 +12,7 @@ import type { Expression } from "@varve/expressions";
 import type { Mention } from "../../text/table-names.ts";
 import type { NamedQuery, Query, Star } from "../syntax/tree.ts";
 import type { Terms, Value } from "../values/terms.ts";
-import type { TableUse } from "./table-use.ts";
+import type { Selection, TableUse } from "./table-use.ts";
 
 /** A column that names can reach. */
 export interface Named {
@@ -28,6 +28,7 @@ export interface Named {
 export interface Translated {
   readonly sql: string;
   readonly columns: readonly (Value & { readonly name: string })[];
+  readonly selection?: Selection | undefined;
 }
 
 /** What can stand after FROM. */

@@ -194,5 +194,11 @@ export function translateSelect(
     (value, at) => `${isStillDistinct ? groupSql("DISTINCT", value) : value.sql} AS ${results[at]!.sql}`,
   );
   const sql = `SELECT ${isStillDistinct ? "DISTINCT " : ""}${list.join(", ") || "NULL"} FROM ${from}${order.length > 0 ? ` ORDER BY ${order.join(", ")}` : ""}`;
-  return { sql, columns: results };
+  const [use] = relation.tables;
+  const isPlain = !groups && !qualify && !select.isDistinct && !hasGenerator && order.length === 0;
+  if (!isPlain || relation.sql !== use?.name || (where ?? "true") !== "true") return { sql, columns: results };
+  const places = items.map(({ value }) =>
+    value.kind === "column" && value.path.length === 1 ? use.columns.indexOf(terms.leafOf(value)?.sql ?? "") : -1,
+  );
+  return { sql, columns: results, selection: places.includes(-1) ? undefined : { use, places } };
 }

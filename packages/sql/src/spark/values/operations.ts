@@ -23,6 +23,7 @@ const CLOCK_FIELDS: Readonly<Record<string, readonly [micros: number, cycle: num
   minute: [60_000_000, 60],
   second: [1_000_000, 60],
 };
+const CALENDAR_SPANS: Readonly<Record<number, string>> = { 0: "week", 1: "month", 3: "quarter", 12: "year" };
 const MICROS_PER_DAY = 86_400_000_000;
 /** DuckDB turns a decimal of more digits into a double that may not be the nearest. */
 const EXACT_DOUBLE_DIGITS = 15;
@@ -107,6 +108,8 @@ function division(operator: string, { part, args: [left, right], byEvaluator }: 
 
 function cast({ part, args: [sql] }: Operands): string | undefined {
   const [from, to] = [part.args[0]!.type, part.type];
+  // The two take different spellings of numbers.
+  if (from.kind === "string") return undefined;
   if (to.kind === "float64") return from.kind !== "decimal" || from.precision <= EXACT_DOUBLE_DIGITS ? sql : undefined;
   if (isFloat(to) || isFloat(from) || (from.kind === "decimal" && (to.kind !== "decimal" || to.scale < from.scale)))
     return undefined;
@@ -118,6 +121,15 @@ function localTime({ part, args }: Operands): [time: string, days: string] {
   const micros = `(epoch_us(${args[0]}) + ${part.instruction!.setting! * 1e6})`;
   const time = `((${micros} % ${MICROS_PER_DAY} + ${MICROS_PER_DAY}) % ${MICROS_PER_DAY})`;
   return [time, `CAST((${micros} - ${time}) // ${MICROS_PER_DAY} AS INTEGER)`];
+}
+
+function truncate(operands: Operands): string {
+  const { part, args } = operands;
+  const [span, offset] = [Number(constantOf(part.args[1]!)), part.instruction!.setting! * 1e6];
+  const micros = `epoch_us(${args[0]})`;
+  if (span > 0) return `make_timestamptz(${micros} - ((${micros} + ${offset}) % ${span} + ${span}) % ${span})`;
+  const start = `date_trunc('${CALENDAR_SPANS[-span]}', DATE '1970-01-01' + ${localTime(operands)[1]})`;
+  return `make_timestamptz(epoch_us(CAST(${start} AS TIMESTAMP)) - ${offset})`;
 }
 
 /** SQL whose value, once cast to the part's type, is the part's. Undefined if DuckDB has none that always is. */
@@ -169,6 +181,8 @@ export function operationSql(operands: Operands): string | undefined {
       return `dayofweek(${first}) + 1`;
     case "toDays":
       return `DATE '1970-01-01' + ${localTime(operands)[1]}`;
+    case "truncate":
+      return truncate(operands);
     case "length":
       return `${!isText ? "octet_length" : setting ? "strlen" : "length"}(${first})`;
     case "lower":
@@ -178,6 +192,8 @@ export function operationSql(operands: Operands): string | undefined {
       const isPlain = isText && part.args.slice(1).every((arg) => Number(constantOf(arg)) > 0);
       return isPlain ? `substring(${first}, ${second}, ${third})` : undefined;
     }
+    case "instr":
+      return `instr(${first}, ${second})`;
     case "concat":
       return args.join(" || ");
     case "trim":
