@@ -42,6 +42,7 @@ export type {
   ValueEncoding,
   ValueStatistics,
 } from "./kernels/chunks.ts";
+export type { AlikeRequest, AlikeRows, FileKernels, LocalFile } from "./kernels/files.ts";
 export { type GatherRequest, type Kernels, type KeyColumn, type NumberedRows, takeKernels } from "./kernels/kernels.ts";
 export type {
   ChunkInput,

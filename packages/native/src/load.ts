@@ -98,6 +98,7 @@ function checkAddon(found: Addon, path: string): NativeStatus {
       numberRows: async (columns) => addon().numberRows(columns),
       sortKeys: async (keys) => addon().sortKeys(keys),
       numberOutlines: async (files) => addon().numberOutlines(files),
+      readAlike: async (request) => addon().readAlike(request),
       allocate: (byteLength) => addon().allocate(byteLength),
       fingerprint: (parts) => addon().fingerprint(parts),
     },

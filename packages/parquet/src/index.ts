@@ -29,6 +29,8 @@ export { openParquet } from "./read/open.ts";
 export { type ReadParquetOptions, readParquet } from "./read/read-parquet.ts";
 export type { ParquetSource } from "./read/sources.ts";
 export type {
+  AlikeOptions,
+  AlikeSource,
   BloomFilter,
   BoundsOptions,
   ByteSource,

@@ -1,5 +1,6 @@
 import { VarveError } from "../errors.ts";
 import type { LeafBuffers, ParquetKernels } from "./chunks.ts";
+import type { FileKernels } from "./files.ts";
 import type { ProgramKernels } from "./programs.ts";
 import type { TextBlock, TextRequest } from "./text.ts";
 
@@ -34,7 +35,7 @@ export interface GatherRequest extends FlatLayout {
  * and of any call that gives null.
  * A kernel borrows the buffers of a request: neither change nor transfer those until it settles.
  */
-export interface Kernels extends Required<ParquetKernels>, ProgramKernels {
+export interface Kernels extends Required<ParquetKernels>, ProgramKernels, FileKernels {
   /** A buffer for a file read to fill. It may hold stale bytes until then. */
   allocate(byteLength: number): Uint8Array;
   /** A number that changes, all but surely, when the bytes do. The calling thread waits for it. */
@@ -46,11 +47,6 @@ export interface Kernels extends Required<ParquetKernels>, ProgramKernels {
   numberRows(columns: readonly KeyColumn[]): Promise<NumberedRows | null>;
   /** As `sortKeys` of `@varve/zorder`. */
   sortKeys(keys: readonly Uint32Array[]): Promise<Int32Array | null>;
-  /**
-   * Numbers local Parquet files. Two share a number only if their footers differ in nothing but counts, sizes, places and
-   * the values of bounds, and their first pages agree on having a checksum. It is -1 for a file that it cannot tell at once.
-   */
-  numberOutlines(files: readonly { readonly path: string; readonly length: number }[]): Promise<Int32Array>;
 }
 
 const KERNEL_NAMES: readonly (keyof Kernels)[] = [
@@ -67,6 +63,7 @@ const KERNEL_NAMES: readonly (keyof Kernels)[] = [
   "numberRows",
   "sortKeys",
   "numberOutlines",
+  "readAlike",
 ];
 
 /** Checks the option `kernels`, and gives its functions in a plain object, each safe to call on its own. */

@@ -20,6 +20,8 @@ export interface ReadPlan {
   /** By the file's own names, as a Parquet reader takes them. It may be given more. */
   readonly columns: readonly ColumnPath[];
   toTable(stored: Batch): Batch;
+  /** `toTable` for another file that has the same schema. */
+  toTableOf(other: FileReading): (stored: Batch) => Batch;
 }
 
 /** One data file as its table sees it: with mapped, widened, padded and missing columns, and its partition's values. */
@@ -80,9 +82,8 @@ export class FileReading {
    */
   plan(schema: Schema = this.#config.schema, storedAs: (extra: Field) => Field = (extra) => extra): ReadPlan {
     const { schema: whole, physicalSchema } = this.#config;
-    const constants = schema.fields.map(({ name }) => this.partitionValue(name));
     const wanted = schema.fields
-      .filter((_, index) => !constants[index])
+      .filter(({ name }) => !this.#config.partitionFields.some((field) => field.name === name))
       .map((logical): WantedField => {
         const index = findField(whole.fields, logical.name);
         return {
@@ -92,14 +93,17 @@ export class FileReading {
         };
       });
     const plan = planFields(wanted, this.#stored.fields, this.#matching);
-    const toTable = ({ schema: { fields }, columns: stored, rowCount }: Batch): Batch => {
-      const built = this.#explained(() => plan.build(fields, stored, rowCount));
-      const columns = schema.fields.map((field, index) =>
-        constants[index] ? repeatValue(constants[index], 0, rowCount) : padChars(built.shift()!, field),
-      );
-      return { schema, rowCount, columns };
+    const toTableOf = (file: FileReading): ReadPlan["toTable"] => {
+      const constants = schema.fields.map(({ name }) => file.partitionValue(name));
+      return ({ schema: { fields }, columns: stored, rowCount }) => {
+        const built = file.#explained(() => plan.build(fields, stored, rowCount));
+        const columns = schema.fields.map((field, index) =>
+          constants[index] ? repeatValue(constants[index], 0, rowCount) : padChars(built.shift()!, field),
+        );
+        return { schema, rowCount, columns };
+      };
     };
-    return { columns: plan.paths, toTable };
+    return { columns: plan.paths, toTable: toTableOf(this), toTableOf };
   }
 
   #explained<Result>(convert: () => Result): Result {

@@ -5,7 +5,10 @@ import { firstLine, isTurnedOff, TURNED_OFF } from "../switch.ts";
 import type { Runner } from "./runner.ts";
 
 /** The others serve the addon's hold on a process's files and memory. */
-export type WasmKernels = Omit<Kernels, "decodeCachedChunk" | "numberOutlines" | "allocate" | "fingerprint"> &
+export type WasmKernels = Omit<
+  Kernels,
+  "decodeCachedChunk" | "numberOutlines" | "readAlike" | "allocate" | "fingerprint"
+> &
   Partial<Pick<Kernels, "fingerprint">>;
 
 export type WasmStatus =

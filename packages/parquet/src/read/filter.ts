@@ -1,19 +1,23 @@
 import type { ChunkInput, Filtered, LeafBuffers } from "@varve/base";
 import { fromLeafBuffers, toLeafBuffers } from "@varve/columnar";
+import type { LeafTask } from "./assemble.ts";
 import type { FileContext } from "./context.ts";
 import { usesLegacyCalendar } from "./legacy-calendar.ts";
 import { resolve } from "./projection.ts";
 import { type ChunkJob, isLeftToKernels, planJobs, withPages } from "./row-group.ts";
-import type { LeafNode, SchemaNode } from "./schema-tree.ts";
-import type { FilteredRows, FilterOptions } from "./types.ts";
+import type { SchemaNode } from "./schema-tree.ts";
+import type { ColumnSelector, FilteredRows, FilterOptions } from "./types.ts";
 
-/** Whether a leaf's decoded chunk is all that there is to know of its values. */
-function standsAlone(file: FileContext, nodes: readonly SchemaNode[]): boolean {
+/** The leaf to decode for a test, if its decoded chunk is all that there is to know of its values. */
+export function testedLeaf(file: FileContext, column: ColumnSelector): LeafTask | undefined {
+  const nodes = resolve(file.tree.roots, column);
   const node = nodes.at(-1)!;
-  if (node.kind !== "leaf" || node.leaf.isExact || usesLegacyCalendar(file.calendar, node)) return false;
+  if (node.kind !== "leaf" || node.leaf.isExact || usesLegacyCalendar(file.calendar, node)) return undefined;
   const { ancestors, nullable } = node.leaf;
   const isPlainStruct = ({ field }: SchemaNode): boolean => field.type.kind === "struct";
-  return nodes.slice(0, -1).every(isPlainStruct) && ancestors.every((above) => nullable || !above.nullable);
+  const standsAlone =
+    nodes.slice(0, -1).every(isPlainStruct) && ancestors.every((above) => nullable || !above.nullable);
+  return standsAlone ? { node, skipAncestors: ancestors.length } : undefined;
 }
 
 /** Has the kernels decode and test the rows of a row group in one call. Undefined if they cannot. */
@@ -23,10 +27,8 @@ export async function filterRowGroup(
   { program, inputs, selection, signal }: FilterOptions,
 ): Promise<FilteredRows | undefined> {
   const { filter } = file.kernels;
-  const paths = inputs.flatMap((input) => ("column" in input ? [resolve(file.tree.roots, input.column)] : []));
-  if (filter === undefined || !paths.every((nodes) => standsAlone(file, nodes))) return undefined;
-  const leaves = paths.map((nodes) => nodes.at(-1) as LeafNode);
-  const tasks = leaves.map((node) => ({ node, skipAncestors: node.leaf.ancestors.length }));
+  const tasks = inputs.flatMap((input) => ("column" in input ? [testedLeaf(file, input.column)] : []));
+  if (filter === undefined || !tasks.every((task) => task !== undefined)) return undefined;
   const jobs = await planJobs(file, rowGroup, tasks, selection ?? null, signal);
   const run = async (): Promise<Filtered | "uncached" | null> => {
     const { path } = file;
@@ -60,7 +62,7 @@ export async function filterRowGroup(
   const { matches, matchCount, kept } = result;
   let next = 0;
   const columns = inputs.map((input, index) => {
-    const leaf = "column" in input && leaves[next++];
+    const leaf = "column" in input && tasks[next++]!.node;
     return leaf && kept[index] ? fromLeafBuffers(leaf.field.type, kept[index]) : undefined;
   });
   return { matches, matchCount, columns };

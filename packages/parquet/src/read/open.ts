@@ -2,6 +2,7 @@ import { checkOptions } from "@varve/base";
 import { type Batch, formatPath } from "@varve/columnar";
 import { locate } from "../errors.ts";
 import { isBytes } from "../scratch.ts";
+import { readAlike } from "./alike.ts";
 import type { FileToRead } from "./assemble.ts";
 import { bloomFilter } from "./bloom-filter.ts";
 import { pageBounds, rowGroupBounds } from "./bounds.ts";
@@ -79,6 +80,10 @@ function fileOf(file: JudgedFile & FileToRead): ParquetFile {
       checkCall("filterRowGroup", index, options, "program", "inputs", "selection");
       checkSelection(index, options.selection);
       return filterRowGroup(file, index, options);
+    },
+    async readAlike(sources, options) {
+      checkOptions("readAlike", options, ["columns", "program", "maxBytes", "extraRowBytes", "signal"]);
+      return readAlike(file, sources, options);
     },
     rowGroupBounds(path, options = {}) {
       checkOptions("rowGroupBounds", options, ["asStated"]);

@@ -92,6 +92,22 @@ export interface FilteredRows {
   readonly columns: readonly (Column | undefined)[];
 }
 
+/** A local file that may be stored as an open one is. */
+export interface AlikeSource {
+  readonly path: string;
+  readonly length: number;
+  /** Those of the program. Without them, every row is read. */
+  readonly inputs?: FilterOptions["inputs"] | undefined;
+}
+
+export interface AlikeOptions extends Abortable {
+  readonly columns?: readonly ColumnSelector[] | undefined;
+  readonly program?: FilterOptions["program"] | undefined;
+  /** For all the batches together, with `extraRowBytes` for each row. The files beyond it are left unread. */
+  readonly maxBytes: number;
+  readonly extraRowBytes?: number | undefined;
+}
+
 export interface ParquetBatch extends Batch {
   /** When asked for: each row's position in the file, from 0. */
   readonly rowNumbers?: Float64Array;
@@ -140,6 +156,11 @@ export interface ParquetFile {
   readRowGroup(index: number, options?: RowGroupOptions): Promise<Batch[]>;
   /** Decodes and tests rows in one call of the kernels. Undefined if they cannot: read the columns, and test those. */
   filterRowGroup(index: number, options: FilterOptions): Promise<FilteredRows | undefined>;
+  /**
+   * Reads other small files whole, in one call of the kernels, if they have this one's schema, writer and keys. It gives
+   * undefined for each that it cannot read, for whatever reason: open that one.
+   */
+  readAlike(files: readonly AlikeSource[], options: AlikeOptions): Promise<(Batch[] | undefined)[]>;
   /** One entry for each row group. */
   rowGroupBounds(path: ColumnSelector, options?: BoundsOptions): Bounds | undefined;
   pageBounds(

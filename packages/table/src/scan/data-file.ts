@@ -14,7 +14,14 @@ import {
 import type { Roaring64 } from "@varve/deletion-vectors";
 import { type AddFile, FileReading } from "@varve/delta-protocol";
 import type { CompiledFilter } from "@varve/expressions";
-import { type ByteSource, type FilteredRows, type FilterOptions, openParquet, type ParquetFile } from "@varve/parquet";
+import {
+  type AlikeOptions,
+  type ByteSource,
+  type FilteredRows,
+  type FilterOptions,
+  openParquet,
+  type ParquetFile,
+} from "@varve/parquet";
 import { cachedSource, localPathOf, locate, type ReadScope } from "../context.ts";
 import { explainFileError, readDeletedRows } from "./deleted-rows.ts";
 import { wrongLoggedSize } from "./logged-size.ts";
@@ -24,6 +31,15 @@ interface Footer {
   readonly parquet: ParquetFile;
   readonly localPath: string | undefined;
 }
+
+/** A local file that has not been opened. */
+export interface OtherFile {
+  readonly add: AddFile;
+  readonly path: string;
+  readonly allMatch: boolean;
+}
+
+const NONE_KEPT: ReadonlySet<string> = new Set();
 
 async function openFooter({ context }: ReadScope, add: AddFile, signal: AbortSignal | undefined): Promise<Footer> {
   const place = await locate(context, add.path);
@@ -134,9 +150,40 @@ export class DataFile {
     kept: ReadonlySet<string>,
     signal: AbortSignal | undefined,
   ): Promise<FilteredRows | undefined> {
+    const inputs = this.#inputsOf(program, kept, this.#reading);
+    return inputs && this.parquet.filterRowGroup(rowGroup, { program, inputs, selection, signal });
+  }
+
+  /** Reads the matching rows of other whole files, which have no deleted rows. Undefined for each that is not like this one. */
+  async readAlike(
+    others: readonly OtherFile[],
+    schema: Schema,
+    options: Omit<AlikeOptions, "columns" | "program"> & { readonly program: CompiledFilter | undefined },
+  ): Promise<(Batch[] | undefined)[]> {
+    const { config, context } = this.#scope;
+    const { program } = options;
+    const plan = this.#reading.plan(schema);
+    const readings = others.map(
+      ({ add }) => new FileReading(config, add, this.parquet.schema, { timeZone: context.timeZone }),
+    );
+    const sources = others.map(({ add, path, allMatch }, at) => ({
+      path,
+      length: add.size,
+      inputs: allMatch ? undefined : program && this.#inputsOf(program, NONE_KEPT, readings[at]!),
+    }));
+    if (sources.some(({ inputs }, at) => !inputs && !others[at]!.allMatch)) return [];
+    const found = await this.parquet.readAlike(sources, { ...options, columns: plan.columns });
+    return found.map((batches, at) => batches?.map(plan.toTableOf(readings[at]!)));
+  }
+
+  #inputsOf(
+    program: CompiledFilter,
+    kept: ReadonlySet<string>,
+    reading: FileReading,
+  ): FilterOptions["inputs"] | undefined {
     const inputs: FilterOptions["inputs"][number][] = [];
     for (const { path, type } of program.inputs) {
-      const value = this.partitionValue(path[0]!);
+      const value = reading.partitionValue(path[0]!);
       const column = value ? undefined : this.storedPath(path);
       if (column && !sameType(fieldAt(this.parquet.schema, column)!.type, type)) return undefined;
       // A field that the file lacks is null, unless what should hold it is no struct, which a read must report.
@@ -144,7 +191,7 @@ export class DataFile {
       const constant = (value ?? nullColumn(type, 1)) as FlatColumn;
       inputs.push(column ? { column, keep: path.length === 1 && kept.has(path[0]!) } : { constant });
     }
-    return this.parquet.filterRowGroup(rowGroup, { program, inputs, selection, signal });
+    return inputs;
   }
 
   #positions(rowGroup: number, selection: Bitmap | undefined, rowsBefore: number): (row: number) => number {

@@ -1,6 +1,9 @@
 import { hasCode } from "@varve/base";
 import {
+  byteWidth,
   type ColumnPath,
+  childFields,
+  type DataType,
   type Field,
   findField,
   formatPath,
@@ -67,4 +70,9 @@ function prune(fields: readonly Field[], paths: readonly ColumnPath[]): Field[] 
 /** The part of a schema that holds the resolved paths, in the order first named. */
 export function project(schema: Schema, paths: readonly ColumnPath[]): Schema {
   return { fields: prune(schema.fields, paths) };
+}
+
+/** The bytes that each row takes, whatever it holds. */
+export function rowWidth(type: DataType): number {
+  return byteWidth(type) || childFields(type).reduce((sum, child) => sum + rowWidth(child.type), 4);
 }

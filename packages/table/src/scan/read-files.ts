@@ -1,22 +1,13 @@
-import {
-  andBits,
-  type Batch,
-  bitsToIndices,
-  byteWidth,
-  childFields,
-  type DataType,
-  fillBits,
-  newBitmap,
-  type Schema,
-  sliceBatch,
-} from "@varve/columnar";
+import { andBits, type Batch, bitsToIndices, fillBits, newBitmap, type Schema, sliceBatch } from "@varve/columnar";
 import type { AddFile } from "@varve/delta-protocol";
 import type { ReadScope } from "../context.ts";
 import type { LongOptions } from "../support/options.ts";
-import { type AnyIterable, mapAhead, pacer } from "../support/streams.ts";
+import { type AnyIterable, mapAhead, pacer, type ReadAhead } from "../support/streams.ts";
 import { DataFile } from "./data-file.ts";
 import { readMatches } from "./matching-rows.ts";
+import { rowWidth } from "./projection.ts";
 import { type Candidate, type Filter, findCandidates, type SkipCounts } from "./skipping.ts";
+import { type ReadRun, withSmallFilesRead } from "./small-files.ts";
 
 /** One of a file's equal shares of rows, counted from 0. A row group belongs to the share in which it starts. */
 export interface FilePart {
@@ -44,29 +35,37 @@ export function readWidth({ context }: ReadScope): number {
   return context.isRemote ? 32 : 8;
 }
 
+function aheadOf(scope: ReadScope, { limit, signal }: ReadOptions): ReadAhead<unknown> {
+  return { width: readWidth(scope), rampUp: limit !== undefined, signal };
+}
+
 function startsIn({ part, parts }: FilePart, { file: { parquet }, rowGroup }: Candidate): boolean {
   return Math.floor((parquet.rowGroups[rowGroup]!.firstRow * parts) / parquet.rowCount) === part;
+}
+
+export interface OpenedFile {
+  readonly file: DataFile;
+  readonly candidates: Candidate[];
+}
+
+async function openFile(
+  scope: ReadScope,
+  { add, allMatch, share }: PlannedFile,
+  { filter, counts }: ReadOptions,
+  signal: AbortSignal,
+): Promise<OpenedFile> {
+  const file = await DataFile.open(scope, add, signal);
+  const candidates = await findCandidates(scope, file, allMatch ? undefined : filter, signal, counts);
+  return { file, candidates: share ? candidates.filter((candidate) => startsIn(share, candidate)) : candidates };
 }
 
 /** Opens files ahead of the consumer, and yields each with its row groups that may match, in order. */
 export function openFiles(
   scope: ReadScope,
   files: AnyIterable<PlannedFile>,
-  { filter, counts, limit, signal }: ReadOptions,
-): AsyncGenerator<{ file: DataFile; candidates: Candidate[] }> {
-  return mapAhead(
-    files,
-    { width: readWidth(scope), rampUp: limit !== undefined, signal },
-    async ({ add, allMatch, share }, signal) => {
-      const file = await DataFile.open(scope, add, signal);
-      const candidates = await findCandidates(scope, file, allMatch ? undefined : filter, signal, counts);
-      return { file, candidates: share ? candidates.filter((candidate) => startsIn(share, candidate)) : candidates };
-    },
-  );
-}
-
-function rowWidth(type: DataType): number {
-  return byteWidth(type) || childFields(type).reduce((sum, child) => sum + rowWidth(child.type), 4);
+  options: ReadOptions,
+): AsyncGenerator<OpenedFile> {
+  return mapAhead(files, aheadOf(scope, options), (file, signal) => openFile(scope, file, options, signal));
 }
 
 /** About how much memory it takes to read a candidate: its bytes as stored, and then decoded. */
@@ -78,16 +77,15 @@ export function candidateWeight({ file, rowGroup, selectedRows }: Candidate, sch
 }
 
 /** Works on candidates ahead of the consumer, within half of the memory budget. */
-export function mapCandidates<Result>(
+export function mapCandidates<Item extends Candidate | ReadRun, Result>(
   scope: ReadScope,
-  candidates: AnyIterable<Candidate>,
+  candidates: AnyIterable<Item>,
   schema: Schema,
-  { limit, signal }: ReadOptions,
-  work: (candidate: Candidate, signal: AbortSignal) => Promise<Result>,
+  options: ReadOptions,
+  work: (candidate: Item, signal: AbortSignal) => Promise<Result>,
 ): AsyncGenerator<Result> {
-  const weigh = (candidate: Candidate): number => candidateWeight(candidate, schema);
-  const budget = scope.context.memoryBudget / 2;
-  return mapAhead(candidates, { width: readWidth(scope), rampUp: limit !== undefined, budget, weigh, signal }, work);
+  const weigh = (item: Candidate | ReadRun): number => ("batches" in item ? item.bytes : candidateWeight(item, schema));
+  return mapAhead(candidates, { ...aheadOf(scope, options), budget: scope.context.memoryBudget / 2, weigh }, work);
 }
 
 /** Keeps the selected rows from the `start`th up to the `end`th. */
@@ -138,9 +136,23 @@ export async function* readFiles(
   // While the row counts of candidates are exact, the page is cut from them and the rest is never decoded.
   const exact = new Set<Candidate>();
   let filesOpened = 0;
-  async function* candidates(): AsyncGenerator<Candidate> {
+  const opening = mapAhead(
+    withSmallFilesRead(scope, files, schema, options),
+    {
+      ...aheadOf(scope, options),
+      budget: scope.context.memoryBudget / 8,
+      weigh: (item) => ("batches" in item ? item.bytes : 0),
+    },
+    async (item, signal) => ("batches" in item ? item : openFile(scope, item, options, signal)),
+  );
+  async function* candidates(): AsyncGenerator<Candidate | ReadRun> {
     let countsAreExact = true;
-    for await (const opened of openFiles(scope, files, options)) {
+    for await (const opened of opening) {
+      if ("batches" in opened) {
+        filesOpened += opened.fileCount;
+        yield opened;
+        continue;
+      }
       filesOpened++;
       for (const candidate of opened.candidates) {
         countsAreExact &&= candidate.allMatch;
@@ -159,10 +171,10 @@ export async function* readFiles(
     }
   }
   const pace = pacer(signal);
-  const read = async (candidate: Candidate, signal: AbortSignal) => ({
-    isCut: exact.delete(candidate),
-    batches: await readMatches(candidate, filter, schema, signal),
-  });
+  const read = async (item: Candidate | ReadRun, signal: AbortSignal): Promise<{ isCut: boolean; batches: Batch[] }> =>
+    "batches" in item
+      ? { isCut: true, batches: item.batches }
+      : { isCut: exact.delete(item), batches: await readMatches(item, filter, schema, signal) };
   let rows = 0;
   for await (const { isCut, batches } of mapCandidates(scope, candidates(), schema, options, read)) {
     for (const batch of batches) {

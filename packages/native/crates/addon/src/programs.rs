@@ -31,7 +31,7 @@ pub struct Step {
 }
 
 impl Step {
-    fn borrow(&self) -> Result<expression::Step<'_>> {
+    pub fn borrow(&self) -> Result<expression::Step<'_>> {
         let kinds = [
             ("boolean", Kind::Boolean),
             ("int8", Kind::Int(1)),

@@ -1,6 +1,7 @@
 //! Node-API bindings for the kernels: requests are borrowed, run on a thread pool, and their results handed over.
 
 mod account;
+mod alike;
 mod cached;
 mod jobs;
 mod outlines;
@@ -49,6 +50,11 @@ pub fn decode_cached_chunks(env: &Env, requests: Vec<requests::DecodeRequest>) -
 #[napi(catch_unwind)]
 pub fn number_outlines(env: &Env, files: Vec<outlines::LocalFile>) -> napi::Result<Object<'_>> {
     jobs::spawn(env, files, |files| outlines::number_outlines(files))
+}
+
+#[napi(catch_unwind)]
+pub fn read_alike(env: &Env, request: alike::AlikeRequest) -> napi::Result<Object<'_>> {
+    jobs::spawn(env, request, alike::AlikeRequest::run)
 }
 
 #[napi(catch_unwind)]

@@ -3,7 +3,7 @@
 use super::cached::Reader;
 use crate::requests::ByteRange;
 use std::collections::HashMap;
-use varve_kernels::outline::{has_checksum, outline};
+use varve_kernels::outline::{Outline, has_checksum, outline};
 use varve_kernels::{Buffer, Result};
 
 const TRAILER_BYTES: usize = 8;
@@ -17,18 +17,26 @@ pub struct LocalFile {
     pub length: f64,
 }
 
-fn outline_of(LocalFile { path, length }: &LocalFile) -> Option<(Vec<u8>, bool)> {
-    let (mut reader, length) = (Reader::default(), *length as usize);
-    let mut read = |offset: usize, length: usize| {
-        reader.read(path, &[ByteRange { offset: offset as f64, length: length as f64 }]).ok().flatten()
-    };
-    let end = length.checked_sub(TRAILER_BYTES)?;
-    let trailer = read(end, TRAILER_BYTES)?;
-    let size = u32::from_le_bytes(trailer.strip_suffix(b"PAR1")?.try_into().ok()?) as usize;
-    let start = end.checked_sub(size).filter(|_| size <= MOST_FOOTER_BYTES)?;
-    let found = outline(&read(start, size)?).ok()?;
-    let first_page = found.first_page?;
-    let header = read(first_page, start.checked_sub(first_page)?.min(MOST_HEADER_BYTES))?;
+pub fn read_range(reader: &mut Reader, path: &str, offset: usize, length: usize) -> Option<Buffer> {
+    reader.read(path, &[ByteRange { offset: offset as f64, length: length as f64 }]).ok().flatten()
+}
+
+impl LocalFile {
+    /// With where the footer starts.
+    pub fn outline(&self, reader: &mut Reader) -> Option<(Outline, usize)> {
+        let end = (self.length as usize).checked_sub(TRAILER_BYTES)?;
+        let trailer = read_range(reader, &self.path, end, TRAILER_BYTES)?;
+        let size = u32::from_le_bytes(trailer.strip_suffix(b"PAR1")?.try_into().ok()?) as usize;
+        let start = end.checked_sub(size).filter(|_| size <= MOST_FOOTER_BYTES)?;
+        Some((outline(&read_range(reader, &self.path, start, size)?).ok()?, start))
+    }
+}
+
+fn outline_of(file: &LocalFile) -> Option<(Vec<u8>, bool)> {
+    let reader = &mut Reader::default();
+    let (found, start) = file.outline(reader)?;
+    let first_page = found.first_page()?;
+    let header = read_range(reader, &file.path, first_page, start.checked_sub(first_page)?.min(MOST_HEADER_BYTES))?;
     Some((found.bytes, has_checksum(&header).ok()?))
 }
 

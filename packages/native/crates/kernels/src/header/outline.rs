@@ -4,7 +4,7 @@
 use super::read::skip;
 use super::wire;
 use crate::encodings::cursor::Cursor;
-use crate::error::{Result, ensure};
+use crate::error::{Error, Result, ensure};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Part {
@@ -15,24 +15,63 @@ enum Part {
     Statistics,
 }
 
+/// A column chunk's metadata, by the ids of its whole-number fields. One that is not there is 0.
+#[derive(Clone, Copy, Default)]
+pub struct Chunk([i64; 12]);
+
+impl Chunk {
+    pub fn physical_type(&self) -> i64 {
+        self.0[1]
+    }
+
+    pub fn codec(&self) -> i64 {
+        self.0[4]
+    }
+
+    pub fn values(&self) -> i64 {
+        self.0[5]
+    }
+
+    pub fn length(&self) -> i64 {
+        self.0[7]
+    }
+
+    pub fn start(&self) -> i64 {
+        // Writers put 0 for a page that is not there.
+        [self.0[9], self.0[11]].into_iter().filter(|&offset| offset > 0).min().unwrap_or(0)
+    }
+}
+
+pub struct RowGroup {
+    pub rows: usize,
+    pub chunks: Vec<Chunk>,
+}
+
 #[derive(Default)]
 pub struct Outline {
     pub bytes: Vec<u8>,
+    /// How many of the bytes are about the whole file: its schema, its writer and its keys.
+    pub file_bytes: usize,
+    pub row_groups: Vec<RowGroup>,
+}
+
+impl Outline {
     /// Where the first page of the first row group with rows begins.
-    pub first_page: Option<usize>,
+    pub fn first_page(&self) -> Option<usize> {
+        self.row_groups.iter().find(|group| group.rows > 0)?.chunks.first()?.start().try_into().ok()
+    }
 }
 
 #[derive(Default)]
 struct Walk {
-    row_groups: Vec<Vec<u8>>,
-    first_page: Option<i64>,
+    outlines: Vec<Vec<u8>>,
+    row_groups: Vec<RowGroup>,
     rows_claimed: i64,
-    rows_found: i64,
     /// Of the row group, and of the column, that are being read.
     rows: i64,
-    pages: Vec<i64>,
-    data_page: i64,
-    dictionary_page: i64,
+    chunks: Vec<Chunk>,
+    chunk: Option<Chunk>,
+    is_elsewhere: bool,
 }
 
 /// Calls `field` with the id and the type of each of a struct's fields.
@@ -78,14 +117,22 @@ impl Walk {
                     return (0..struct_count(input)?).try_for_each(|_| self.row_group(input));
                 }
                 (Part::RowGroup, 1, wire::LIST) => {
-                    return (0..struct_count(input)?).try_for_each(|_| self.part(input, Part::Chunk, out));
+                    return (0..struct_count(input)?).try_for_each(|_| self.chunk(input, out));
                 }
-                (Part::Chunk, 3, wire::STRUCT) => return self.column(input, out),
+                (Part::Chunk, 3, wire::STRUCT) => {
+                    self.chunk = Some(Chunk::default());
+                    return self.part(input, Part::Column, out);
+                }
+                (Part::Chunk, 1 | 8 | 9, wire::BINARY | wire::STRUCT) => {
+                    self.is_elsewhere = true;
+                    skip(input, kind, 0)?;
+                }
                 (Part::Column, 12, wire::STRUCT) => return self.part(input, Part::Statistics, out),
                 (Part::File, 3, wire::I64) => self.rows_claimed = input.zigzag()?,
                 (Part::RowGroup, 3, wire::I64) => self.rows = input.zigzag()?,
-                (Part::Column, 9, wire::I64) => self.data_page = input.zigzag()?,
-                (Part::Column, 11, wire::I64) => self.dictionary_page = input.zigzag()?,
+                (Part::Column, 1 | 4, wire::I32) | (Part::Column, 5..=11, wire::I64) => {
+                    self.chunk.get_or_insert_default().0[id as usize] = input.zigzag()?;
+                }
                 _ if is_flag => {}
                 _ => skip(input, kind, 0)?,
             }
@@ -98,38 +145,36 @@ impl Walk {
         Ok(())
     }
 
-    fn column(&mut self, input: &mut Cursor, out: &mut Vec<u8>) -> Result<()> {
-        (self.data_page, self.dictionary_page) = (0, 0);
-        self.part(input, Part::Column, out)?;
-        // Writers put 0 for a page that is not there.
-        let first = [self.data_page, self.dictionary_page].into_iter().filter(|&offset| offset > 0).min();
-        self.pages.push(first.unwrap_or(0));
+    fn chunk(&mut self, input: &mut Cursor, out: &mut Vec<u8>) -> Result<()> {
+        self.is_elsewhere = false;
+        self.part(input, Part::Chunk, out)?;
+        let chunk = self.chunk.take().filter(|_| !self.is_elsewhere);
+        self.chunks.push(chunk.ok_or_else(|| Error::corrupt("A column chunk is not plainly in its file."))?);
         Ok(())
     }
 
     fn row_group(&mut self, input: &mut Cursor) -> Result<()> {
         let mut out = Vec::new();
-        self.pages.clear();
+        self.rows = -1;
         self.part(input, Part::RowGroup, &mut out)?;
         ensure!((0..i64::from(i32::MAX)).contains(&self.rows), CorruptData, "A row group claims {} rows.", self.rows);
-        self.rows_found += self.rows;
-        if self.rows > 0 && self.first_page.is_none() {
-            self.first_page = self.pages.first().copied();
-        }
-        self.row_groups.push(out);
+        self.row_groups.push(RowGroup { rows: self.rows as usize, chunks: std::mem::take(&mut self.chunks) });
+        self.outlines.push(out);
         Ok(())
     }
 }
 
-/// Fails for a footer that is damaged, or whose counts of rows disagree.
+/// Fails for a footer that is damaged, whose counts of rows disagree, or whose chunks are encrypted or in other files.
 pub fn outline(footer: &[u8]) -> Result<Outline> {
     let (mut walk, mut bytes) = (Walk::default(), Vec::new());
     walk.part(&mut Cursor(footer), Part::File, &mut bytes)?;
-    ensure!(walk.rows_found == walk.rows_claimed, CorruptData, "A footer's counts of rows disagree.");
-    walk.row_groups.sort_unstable();
-    walk.row_groups.dedup();
-    bytes.extend(walk.row_groups.concat());
-    Ok(Outline { bytes, first_page: walk.first_page.and_then(|offset| usize::try_from(offset).ok()) })
+    let rows: i64 = walk.row_groups.iter().map(|group| group.rows as i64).sum();
+    ensure!(rows == walk.rows_claimed, CorruptData, "A footer's counts of rows disagree.");
+    let file_bytes = bytes.len();
+    walk.outlines.sort_unstable();
+    walk.outlines.dedup();
+    bytes.extend(walk.outlines.concat());
+    Ok(Outline { bytes, file_bytes, row_groups: walk.row_groups })
 }
 
 /// Whether a page has a checksum, from its header.
