@@ -55,7 +55,15 @@ export type {
   Step,
   ValueKind,
 } from "./kernels/programs.ts";
-export type { PlainKind, Spellings, TextBlock, TextColumn, TextRequest, TextTally } from "./kernels/text.ts";
+export type {
+  PlainKind,
+  ReadColumn,
+  Spellings,
+  TextBlock,
+  TextColumn,
+  TextRequest,
+  TextTally,
+} from "./kernels/text.ts";
 export { expandLz4Block } from "./lz4-block.ts";
 export { checkOptions } from "./options.ts";
 export { settleAll } from "./settle-all.ts";

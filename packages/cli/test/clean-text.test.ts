@@ -35,6 +35,8 @@ const KINDS = [
   [(random) => random.pick(["Zoë", " a b ", "x,y", 'say "hi"', "back\\slash", "NA", "€ 5", "東京"]), false, ["string"]],
   [(random) => random.pick(["one\ntwo", "a\r\nb", "plain", "\n"]) + random.below(99), false, ["string"]],
   [(random) => JSON.stringify({ a: random.below(9), b: [random.next()] }), true, ["variant", "string"]],
+  [(random) => (random.next() * 10 ** (random.below(40) - 30)).toExponential(), true, ["double", "decimal(38,30)"]],
+  [(random) => String(Math.fround(random.next() * 9)), true, ["double", "float"]],
 ];
 const ODD_CELLS = [
   "",
@@ -72,11 +74,39 @@ const ODD_LINES = [
   "{}",
 ].concat(['{"c0":1,"C0":2}', '{"new":1}', '{"c0":NaN}', '{"c0":"\\ud800"}', '{"c1":{"a":1,"a":2}}', "{", "HEADER"]);
 
+/** A kind whose cells are objects or arrays of other kinds, in which `odd` gives any odd cell. */
+function nestedKind(random, depth) {
+  const inner = () => (depth > 0 && random.below(3) === 0 ? nestedKind(random, depth - 1) : random.pick(KINDS));
+  const [isList, parts] = [random.below(3) === 0, [inner(), inner(), inner()]];
+  const late = random.pick([
+    ...ODD_CELLS.map((cell) => JSON.stringify(cell)),
+    "1e400",
+    "[]",
+    "{}",
+    '{"n":1}',
+    '{"a":1,"A":2}',
+  ]);
+  const rate = random.pick([0, 0, 0, 0.002]);
+  const valueFor = ([cell, isBare], isLate) => {
+    if (isLate && random.next() < rate) return late;
+    return random.below(9) === 0 ? "null" : isBare ? cell(random, isLate) : JSON.stringify(cell(random));
+  };
+  const cell = (_, isLate) =>
+    isList
+      ? `[${Array.from({ length: random.below(4) }, () => valueFor(parts[0], isLate)).join(", ")}]`
+      : `{${parts.flatMap((part, at) => (random.below(9) === 0 ? [] : `"${"abc"[at]}":${valueFor(part, isLate)}`))}}`;
+  const [a, b, c] = parts.map(([, , types]) => random.pick(types));
+  const types = isList
+    ? [`array<${a}>`]
+    : [`struct<C: ${c}, a: ${a}, more: int, b: ${b}>`, `struct<a: ${a} not null, b: ${b}>`];
+  return [cell, true, [...types, types[0], "string"]];
+}
+
 function sample(seed) {
   const random = generator(seed);
   const { below, pick, next } = random;
   const isJson = seed % 3 === 0;
-  const kinds = Array.from({ length: 2 + below(3) }, () => pick(KINDS));
+  const kinds = Array.from({ length: 2 + below(3) }, () => (isJson && below(2) ? nestedKind(random, 2) : pick(KINDS)));
   const [delimiter, newline, quotesAll] = [pick([",", ",", ";", "\t"]), pick(["\n", "\r\n"]), below(5) === 0];
   const odd = kinds.map(() => [pick(ODD_CELLS), pick([0, 0, 0.0005, 0.1])]);
   const quote = (cell) =>
@@ -84,7 +114,7 @@ function sample(seed) {
   const member = (cell, at) =>
     cell === ""
       ? "null"
-      : kinds[at][1] && /^(true|false|\{.*|-?(0|[1-9]\d*)(\.\d+)?(e-?\d+)?)$/.test(cell)
+      : kinds[at][1] && /^(true|false|[{[].*|-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d+)?)$/.test(cell)
         ? cell
         : JSON.stringify(cell);
   const lineOf = (cells) =>
@@ -95,7 +125,11 @@ function sample(seed) {
   // The first 32 KiB never reach the kernel, so what is odd comes after them.
   const size = seed % 50 < 2 ? 2.5e6 : 6e4;
   for (let length = 0; length < size; length += lines.at(-1).length)
-    lines.push(lineOf(kinds.map(([cell], at) => (length > 4e4 && next() < odd[at][1] ? odd[at][0] : cell(random)))));
+    lines.push(
+      lineOf(
+        kinds.map(([cell], at) => (length > 4e4 && next() < odd[at][1] ? odd[at][0] : cell(random, length > 4e4))),
+      ),
+    );
   if (below(4) === 0) lines.splice(lines.length - below(2) * 9, 0, pick(ODD_LINES).replace("HEADER", lines[0]));
   const options = {
     ...pick([
@@ -138,10 +172,11 @@ async function outcome(path, options) {
 
 describe.each(implementations)("text in kernels (%#)", (kernels) => {
   test("gives the types, rows, notices and errors of the full reader", async () => {
-    let [rowsRead, refusals] = [0, 0];
+    let [rowsRead, nestedRead, refusals] = [0, 0, 0];
     const readText = async (request) => {
       const block = await kernels.readText(request);
       rowsRead += block?.columns.some(({ values }) => values) ? 1 : 0;
+      nestedRead += block?.columns.some(({ values, parts }) => values && parts) ? 1 : 0;
       return block;
     };
     const count = Number(process.env.VARVE_SEEDS ?? 150);
@@ -160,6 +195,7 @@ describe.each(implementations)("text in kernels (%#)", (kernels) => {
       if (expected.code) refusals++;
     }
     expect(rowsRead).toBeGreaterThan(count / 3);
+    expect(nestedRead).toBeGreaterThan(count / 30);
     expect(refusals).toBeGreaterThan(count / 20);
   }, 300_000);
 
@@ -204,6 +240,13 @@ describe.each(implementations)("text in kernels (%#)", (kernels) => {
     const path = file("rows.csv", `id,text\n${rows.join("")}`);
     const { message } = await outcome(path, { kernels, target: parseSchema("id long, text string") });
     expect(message).toContain(`line ${2 + 140_000 * 3}, column id`);
+  });
+
+  test("a number is no struct, however it is spelled", async () => {
+    for (const cell of ["1", "1.0", '"1e3"']) {
+      const path = file("rows.ndjson", `{"v":${cell}}\n`);
+      expect((await outcome(path, { kernels, target: parseSchema("v struct<a: int>") })).code).toBe("INVALID_VALUE");
+    }
   });
 
   test("a stated null word is null in quotes too, in a column of numbers", async () => {

@@ -1,4 +1,4 @@
-import type { PlainKind, TextColumn } from "@varve/base";
+import type { PlainKind, ReadColumn, TextColumn } from "@varve/base";
 import { type Column, type DataType, fromLeafBuffers, takeColumn } from "@varve/columnar";
 import type { DecimalMark } from "./options.ts";
 import { type CleanBlock, spelledCells } from "./text-blocks.ts";
@@ -31,8 +31,7 @@ export function lineOfRow({ firstLine, lines }: Pick<CleanBlock, "firstLine" | "
 }
 
 /** The distinct cells of a column that the kernel did not take as plain, and the line where each first stands. */
-export function oddCells(block: CleanBlock, index: number): { cells: string[]; lines: number[] } {
-  const { spellings } = block.columns[index]!;
+export function oddCells(block: CleanBlock, { spellings }: ReadColumn): { cells: string[]; lines: number[] } {
   if (spellings === undefined) return { cells: [], lines: [] };
   return { cells: spelledCells(spellings), lines: Array.from(spellings.firstRows, lineOfRow(block)) };
 }
@@ -44,8 +43,8 @@ export function cleanColumn(
   type: DataType,
   convert: (cells: string[], lines: number[]) => Column,
 ): Column {
-  const { values, spellings } = block.columns[index]!;
-  if (values) return fromLeafBuffers(type, values);
-  const { cells, lines } = oddCells(block, index);
-  return takeColumn(convert(cells, lines), spellings!.numbers);
+  const column = block.columns[index]!;
+  if (column.values) return fromLeafBuffers(type, column.values);
+  const { cells, lines } = oddCells(block, column);
+  return takeColumn(convert(cells, lines), column.spellings!.numbers);
 }

@@ -164,7 +164,7 @@ class CsvFile implements FileReader {
   /** Gives whether the column has a value there. */
   #surveyBlock(block: CleanBlock, index: number): boolean {
     const { tally, spellings } = block.columns[index]!;
-    const { cells, lines } = oddCells(block, index);
+    const { cells, lines } = oddCells(block, block.columns[index]!);
     const records = this.#recordsOf(cells, lines);
     this.#columns[index]!.addTally(tally!, false);
     this.#surveyColumn(records, index, 0, spellings?.counts);

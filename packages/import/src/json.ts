@@ -1,10 +1,11 @@
-import { hasCode, type TextColumn } from "@varve/base";
-import { type Field, findField, type JsonValue, parseJson, structOf } from "@varve/columnar";
-import { cleanColumn, lineOfRow, oddCells, taskFor } from "./clean-columns.ts";
+import type { TextColumn } from "@varve/base";
+import { type Field, findField, type JsonValue, structOf } from "@varve/columnar";
+import { cleanColumn, lineOfRow } from "./clean-columns.ts";
 import { Conventions } from "./conventions.ts";
 import { likelyField } from "./infer.ts";
 import { inputError, quoteValue } from "./input-error.ts";
 import type { InputFile, Pass } from "./input-file.ts";
+import { builtColumn, memberOf, readTask, surveyBlock, surveyTask } from "./json-blocks.ts";
 import { type JsonRecord, JsonSplitter } from "./json-records.ts";
 import type { Room } from "./kept-blocks.ts";
 import type { ImportOptions } from "./options.ts";
@@ -13,31 +14,6 @@ import type { FileReader, ReadBatch } from "./reader.ts";
 import { type CleanBlock, type FastPath, textReader } from "./text-blocks.ts";
 import { ValueReader } from "./values.ts";
 import { TYPED_NULLS } from "./words.ts";
-
-const NON_FINITE = ["NaN", "Infinity", "-Infinity"];
-
-function memberOf(written: string): JsonValue {
-  return written === "" ? null : parseJson(written, { uniqueKeys: true });
-}
-
-/** Adds a block to the profiles of its columns. It is false, with nothing added, if some value has an error to word. */
-function surveyBlock(block: CleanBlock, profiles: readonly Profile[]): boolean {
-  const odd = block.columns.map((_, index) => oddCells(block, index));
-  let members: JsonValue[][];
-  try {
-    members = odd.map(({ cells }) => cells.map(memberOf));
-  } catch (error) {
-    if (!hasCode(error, "INVALID_VALUE", "LIMIT_EXCEEDED", "CORRUPT_DATA")) throw error;
-    return false;
-  }
-  for (const [index, { tally, spellings }] of block.columns.entries()) {
-    const profile = profiles[index]!;
-    profile.addTally(tally!, true);
-    for (const [at, member] of members[index]!.entries())
-      for (let left = spellings!.counts[at]!; left > 0; left--) profile.addJson(member, odd[index]!.lines[at]!);
-  }
-  return true;
-}
 
 /** Reads a JSON or JSON Lines file once, to learn what its members hold. */
 export async function surveyJson(
@@ -65,16 +41,14 @@ export async function surveyJson(
 
   const root = new Profile("", "", structOf([...(options.target?.fields ?? []), ...(options.types?.fields ?? [])]));
   const surveyTasks = (): TextColumn[] =>
-    root
-      .keysOfFields()
-      .map((keys, index) => ({ task: "survey", keys, words: NON_FINITE, plain: root.fields[index]!.plainKinds(true) }));
+    root.keysOfFields().map((keys, index) => surveyTask(root.fields[index]!, keys));
   const readTasks = (fieldOf: (profile: Profile) => Field | undefined): TextColumn[] => {
     const isUtc = (options.timeZone ?? "UTC") === "UTC";
     const words = options.null?.filter(Boolean);
     return root.keysOfFields().map((keys, index): TextColumn => {
       const type = fieldOf(root.fields[index]!)?.type;
       return type
-        ? { plain: ["empty"], ...taskFor(type, ".", isUtc), keys, words, wordsInQuotes: true }
+        ? { ...readTask(type, root.fields[index]!, isUtc, !options.null), keys, words, wordsInQuotes: true }
         : { task: "skip", keys };
     });
   };
@@ -102,12 +76,14 @@ export async function surveyJson(
     const tasks = readTasks((profile) => fields[profiles.indexOf(profile)]);
     for await (const records of recordsOf(each, () => tasks)) {
       if (!Array.isArray(records)) {
-        const columns = profiles.map((profile, at) =>
-          cleanColumn(records, root.fields.indexOf(profile), fields[at]!.type, (cells, lines) => {
+        const columns = profiles.map((profile, at) => {
+          const [index, { type }] = [root.fields.indexOf(profile), fields[at]!];
+          if (records.columns[index]!.values) return builtColumn(type, profile, records.columns[index]!);
+          return cleanColumn(records, index, type, (cells, lines) => {
             const members = cells.map(memberOf).map((member) => (statedNulls.has(member) ? null : member));
             return values.column(fields[at]!, profile, members, lines, false);
-          }),
-        );
+          });
+        });
         yield { schema: { fields }, rowCount: records.lines.length, columns, lineOf: lineOfRow(records) };
         continue;
       }

@@ -1,6 +1,6 @@
 // A survey has split each block already, so it also builds the columns, in the types that seem likely so far. Where
 // the guess proves right, and there was room to keep the result, the block is not parsed again.
-import type { Kernels, TextBlock, TextColumn, TextRequest } from "@varve/base";
+import type { Kernels, ReadColumn, TextBlock, TextColumn, TextRequest } from "@varve/base";
 
 /** How many more bytes all the files of an import may keep. */
 export interface Room {
@@ -10,11 +10,9 @@ export interface Room {
 /** A stretch of a file: text for the splitter, or lines that the kernel has read. */
 export type Stretch = Uint8Array | TextBlock;
 
-type ReadColumn = TextBlock["columns"][number];
-
-function sizeOf({ values, spellings }: ReadColumn): number {
-  const parts = [values?.values, values?.offsets, ...Object.values(spellings ?? {})];
-  return parts.reduce((sum, part) => sum + (part?.byteLength ?? 0), 0);
+function sizeOf({ values, spellings, parts = [] }: ReadColumn): number {
+  const buffers = [values?.values, values?.offsets, ...Object.values(spellings ?? {})];
+  return [...buffers.map((buffer) => buffer?.byteLength ?? 0), ...parts.map(sizeOf)].reduce((sum, size) => sum + size);
 }
 
 export class KeptBlocks {
@@ -91,8 +89,8 @@ export class KeptBlocks {
     const guesses = this.#guessed.get(block)!;
     return tasks.map((task, at) => {
       if (task.task === "skip") return {};
-      const { values, spellings } = block.columns[at] ?? {};
-      if (values && this.#textOf(guesses[at]!) === this.#textOf(task)) return { values };
+      const { values, spellings, parts } = block.columns[at] ?? {};
+      if (values && this.#textOf(guesses[at]!) === this.#textOf(task)) return { values, ...(parts && { parts }) };
       return spellings?.numbers.length === block.lines.length ? { spellings } : undefined;
     });
   }

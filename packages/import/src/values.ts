@@ -198,7 +198,8 @@ export class ValueReader {
       case "map":
       case "struct": {
         const value = jsonFrom(text, type);
-        return typeof value === "object" ? this.#exact(value, type, undefined) : refuse(text, type);
+        const isNested = value === null || Array.isArray(value) || isJsonObject(value);
+        return isNested ? this.#exact(value, type, undefined) : refuse(text, type);
       }
       default:
         return text;

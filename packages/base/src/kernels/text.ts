@@ -14,6 +14,8 @@ export interface TextColumn {
     | "survey"
     | "spell"
     | "string"
+    | "nested"
+    | "boolean"
     | "int32"
     | "int64"
     | "float64"
@@ -28,6 +30,11 @@ export interface TextColumn {
   readonly plain?: readonly PlainKind[] | undefined;
   readonly precision?: number | undefined;
   readonly scale?: number | undefined;
+  /**
+   * For "survey" and "nested": the members of JSON objects, or the element of arrays, which has no keys. They are left
+   * aside in a block where some cell is anything else but null.
+   */
+  readonly parts?: readonly TextColumn[] | undefined;
 }
 
 export interface TextRequest {
@@ -51,6 +58,9 @@ export interface TextTally {
   readonly fractions: number;
   readonly times: number;
   readonly texts: number;
+  /** Those whose parts were surveyed. */
+  readonly objects: number;
+  readonly lists: number;
   /** The most characters before the point, among wholes and among fractions. */
   readonly wholeDigits: readonly [number, number];
   readonly scale: number;
@@ -61,10 +71,20 @@ export interface TextTally {
 export interface Spellings {
   readonly offsets: Int32Array;
   readonly data: Uint8Array;
+  /** Counted in records. */
   readonly firstRows: Int32Array;
   readonly counts: Int32Array;
   /** Which of them each cell is. */
   readonly numbers: Int32Array;
+}
+
+export interface ReadColumn {
+  /** Those of a nested column are only its validity, and its offsets. It has them only if all its parts do. */
+  readonly values?: LeafBuffers;
+  readonly tally?: TextTally;
+  /** A survey spells the cells that its tally leaves out. */
+  readonly spellings?: Spellings;
+  readonly parts?: readonly ReadColumn[];
 }
 
 export interface TextBlock {
@@ -76,10 +96,5 @@ export interface TextBlock {
   readonly rest: Uint8Array;
   /** The last column in which some cell is filled and has no quotes, or -1. */
   readonly lastBareColumn: number;
-  /** A survey spells the cells that its tally leaves out. */
-  readonly columns: readonly {
-    readonly values?: LeafBuffers;
-    readonly tally?: TextTally;
-    readonly spellings?: Spellings;
-  }[];
+  readonly columns: readonly ReadColumn[];
 }

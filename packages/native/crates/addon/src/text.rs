@@ -25,6 +25,7 @@ pub struct TextColumn {
     pub plain: Option<Vec<String>>,
     pub precision: Option<f64>,
     pub scale: Option<f64>,
+    pub parts: Option<Vec<TextColumn>>,
 }
 
 impl TextColumn {
@@ -37,6 +38,8 @@ impl TextColumn {
             ("spell", Task::Spell),
             ("survey", Task::Survey(text::Expected { wholes, longs, fractions, times, text })),
             ("string", Task::Build(Target::String { empty_is_null: !is_plain("empty") })),
+            ("nested", Task::Build(Target::Nested)),
+            ("boolean", Task::Build(Target::Boolean)),
             ("int32", Task::Build(Target::Int32)),
             ("int64", Task::Build(Target::Int64)),
             ("float64", Task::Build(Target::Float64)),
@@ -46,7 +49,9 @@ impl TextColumn {
         ];
         let words = self.words.iter().flatten().map(String::as_bytes).collect();
         let words = text::Words::new(words, self.words_in_quotes == Some(true));
-        Ok(text::Column { task: named("task", &self.task, &tasks)?, words })
+        let keys = self.keys.iter().flatten().map(String::as_str).collect();
+        let parts = self.parts.iter().flatten().map(Self::parse).collect::<Result<_>>()?;
+        Ok(text::Column { task: named("task", &self.task, &tasks)?, words, keys, parts })
     }
 }
 
@@ -66,6 +71,8 @@ pub struct Tally {
     pub fractions: f64,
     pub times: f64,
     pub texts: f64,
+    pub objects: f64,
+    pub lists: f64,
     pub whole_digits: Vec<u32>,
     pub scale: f64,
     pub has_clock: bool,
@@ -90,17 +97,22 @@ pub struct ReadColumn {
     pub tally: Option<Tally>,
     #[cfg_attr(target_family = "wasm", serde(skip_serializing_if = "Option::is_none"))]
     pub spellings: Option<Spellings>,
+    #[cfg_attr(target_family = "wasm", serde(skip_serializing_if = "Option::is_none"))]
+    pub parts: Option<Vec<ReadColumn>>,
 }
 
 impl From<text::ReadColumn> for ReadColumn {
-    fn from(text::ReadColumn { values, tally, spellings }: text::ReadColumn) -> Self {
+    fn from(text::ReadColumn { values, tally, spellings, parts }: text::ReadColumn) -> Self {
         Self {
             values: values.map(leaf_of),
+            parts: (!parts.is_empty()).then(|| parts.into_iter().map(Self::from).collect()),
             tally: tally.map(|tally| Tally {
                 wholes: tally.wholes as f64,
                 fractions: tally.fractions as f64,
                 times: tally.times as f64,
                 texts: tally.texts as f64,
+                objects: tally.objects as f64,
+                lists: tally.lists as f64,
                 whole_digits: tally.whole_digits.map(|digits| digits as u32).into(),
                 scale: tally.scale as f64,
                 has_clock: tally.has_clock,
@@ -129,11 +141,7 @@ pub struct TextBlock {
 
 impl TextRequest {
     fn format(&self) -> text::Format<'_> {
-        let Some(csv) = &self.csv else {
-            let columns = self.columns.iter().enumerate();
-            let keys = columns.flat_map(|(at, column)| column.keys.iter().flatten().map(move |key| (key.as_str(), at)));
-            return text::Format::JsonLines(keys.collect());
-        };
+        let Some(csv) = &self.csv else { return text::Format::JsonLines };
         let header = csv.header_column.map(|at| at as usize).zip(csv.header_name.as_deref());
         text::Format::Csv(text::Dialect { delimiter: csv.delimiter, quotes: csv.quotes, header })
     }

@@ -93,7 +93,15 @@ impl Texts<'_> {
     }
 
     /// Builds a value for each live row, unless together they pass `max_bytes`. The others are empty.
-    pub fn build(
+    pub fn build(live: &Mask, max_bytes: usize, append: impl FnMut(usize, &mut Buffer) -> Option<()>) -> Option<Self> {
+        // WebAssembly has one copy of the loop, since pages must download it.
+        #[cfg(target_family = "wasm")]
+        let append: &mut dyn FnMut(usize, &mut Buffer) -> Option<()> = &mut { append };
+        Self::build_by(live, max_bytes, append)
+    }
+
+    #[inline(never)]
+    fn build_by(
         live: &Mask,
         max_bytes: usize,
         mut append: impl FnMut(usize, &mut Buffer) -> Option<()>,

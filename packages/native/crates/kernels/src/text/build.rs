@@ -12,6 +12,7 @@ pub enum Target {
     String {
         empty_is_null: bool,
     },
+    Boolean,
     Int32,
     Int64,
     Float64,
@@ -25,25 +26,27 @@ pub enum Target {
         zoned: bool,
         local: bool,
     },
+    /// Objects or arrays, as the column's parts say.
+    Nested,
 }
 
-struct Nulls {
+pub struct Nulls {
     validity: Buffer,
     length: usize,
     count: usize,
 }
 
 impl Nulls {
-    fn new(length: usize) -> Self {
+    pub fn new(length: usize) -> Self {
         Self { validity: Buffer::filled(length.div_ceil(8), 0xff), length, count: 0 }
     }
 
-    fn mark(&mut self, row: usize) {
+    pub fn mark(&mut self, row: usize) {
         self.validity[row / 8] &= !(1 << (row % 8));
         self.count += 1;
     }
 
-    fn finish(mut self, values: Buffer, offsets: Option<Buffer>) -> DecodedChunk {
+    pub fn finish(mut self, values: Buffer, offsets: Option<Buffer>) -> DecodedChunk {
         if !self.length.is_multiple_of(8) {
             self.validity[self.length / 8] &= (1 << (self.length % 8)) - 1;
         }
@@ -62,6 +65,10 @@ fn is_null(cells: &Cells, cell: &[u8], is_quoted: bool, words: &Words) -> bool {
     }
 }
 
+fn starts_as_date(cell: &[u8]) -> bool {
+    matches!(cell, [_, _, _, _, b'-', _, _, b'-', ..])
+}
+
 /// In JSON, a number in quotes is not plain: it may have a decimal comma.
 #[inline(always)]
 pub fn fixed<T: Pod>(cells: &Cells, words: &Words, mut parse: impl FnMut(&[u8]) -> Option<T>) -> Option<DecodedChunk> {
@@ -71,7 +78,7 @@ pub fn fixed<T: Pod>(cells: &Cells, words: &Words, mut parse: impl FnMut(&[u8]) 
         let (cell, is_quoted) = cells.inner(span);
         if cell.is_empty() || is_null(cells, cell, is_quoted, words) {
             nulls.mark(row);
-        } else if cells.syntax == Syntax::Json && (words.has(cell) || (is_quoted && cell.get(4) != Some(&b'-'))) {
+        } else if cells.syntax == Syntax::Json && (words.has(cell) || (is_quoted && !starts_as_date(cell))) {
             return None;
         } else {
             *value = parse(cell)?;
@@ -92,7 +99,7 @@ fn strings(cells: &Cells, words: &Words, empty_is_null: bool) -> Option<DecodedC
             out.push(&[], 0..0).ok()?;
         } else if is_json && !is_quoted {
             return None;
-        } else if is_quoted && cell.contains(if is_json { &b'\\' } else { &b'"' }) {
+        } else if is_quoted && cells.has_escape(cell) {
             let text = match is_json {
                 true => serde_json::from_slice(&cells.text[span.range()]).ok()?,
                 false => str::from_utf8(cell).ok()?.replace("\"\"", "\""),
@@ -110,6 +117,15 @@ fn strings(cells: &Cells, words: &Words, empty_is_null: bool) -> Option<DecodedC
     Some(nulls.finish(out.data.into_bytes(), Some(out.offsets.into_bytes())))
 }
 
+fn booleans(cells: &Cells, words: &Words) -> Option<DecodedChunk> {
+    let mut chunk =
+        fixed(cells, words, |cell| matches!(cell, b"true" | b"false").then_some(u8::from(cell[0] == b't')))?;
+    let mut bits = Buffer::filled(cells.spans.len().div_ceil(8), 0);
+    chunk.leaf.values.iter().enumerate().for_each(|(row, bit)| bits[row / 8] |= bit << (row % 8));
+    chunk.leaf.values = bits;
+    Some(chunk)
+}
+
 #[inline(always)]
 pub fn whole(number: Option<Number>) -> Option<i64> {
     number.filter(|number| number.scale == 0).map(|number| number.unscaled)
@@ -121,13 +137,19 @@ pub fn double(cell: &[u8], number: Option<Number>) -> Option<f64> {
     match number {
         // Both sides are exact, so the quotient is the nearest double.
         Some(number) if number.length <= SHORT_NUMBER => Some(number.unscaled as f64 / POWERS[number.scale]),
-        _ => plain::printed_double(cell),
+        _ => plain::exact_double(cell),
     }
+}
+
+pub fn micros(cell: &[u8], zoned: bool, local: bool) -> Option<i64> {
+    plain::time(cell).filter(|&(_, has_zone)| if has_zone { zoned } else { local }).map(|(micros, _)| micros)
 }
 
 pub fn column(cells: &Cells, target: &Target, words: &Words) -> Option<DecodedChunk> {
     match *target {
         Target::String { empty_is_null } => strings(cells, words, empty_is_null),
+        Target::Nested => None,
+        Target::Boolean => booleans(cells, words),
         Target::Int32 => fixed(cells, words, |cell| i32::try_from(whole(plain::number(cell))?).ok()),
         Target::Int64 => fixed(cells, words, |cell| whole(plain::number(cell))),
         Target::Float64 => fixed(cells, words, |cell| double(cell, plain::number(cell))),
@@ -143,8 +165,6 @@ pub fn column(cells: &Cells, target: &Target, words: &Words) -> Option<DecodedCh
             })
         }
         Target::Date => fixed(cells, words, |cell| plain::date(cell).map(|days| days as i32)),
-        Target::Timestamp { zoned, local } => fixed(cells, words, |cell| {
-            plain::time(cell).filter(|&(_, has_zone)| if has_zone { zoned } else { local }).map(|(micros, _)| micros)
-        }),
+        Target::Timestamp { zoned, local } => fixed(cells, words, |cell| micros(cell, zoned, local)),
     }
 }

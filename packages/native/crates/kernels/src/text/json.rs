@@ -1,7 +1,8 @@
 //! Splits lines that each hold one strict JSON object, with known keys and none of them twice.
 
-use super::{Span, Split};
-use serde_core::de::{DeserializeSeed, Deserializer, Error, MapAccess, Visitor};
+use super::json_scan::simple_value;
+use super::{Column, Span, Split};
+use serde_core::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 use std::fmt;
 
@@ -33,6 +34,11 @@ impl Visitor<'_> for Key<'_> {
     }
 }
 
+fn span_of(value: &str, text: &str) -> Span {
+    let start = value.as_ptr().addr() - text.as_ptr().addr();
+    Span { start: start as u32, end: (start + value.len()) as u32 }
+}
+
 struct Record<'a> {
     text: &'a str,
     keys: &'a [(&'a str, usize)],
@@ -56,15 +62,97 @@ impl<'de> Visitor<'de> for Record<'_> {
             if spans.len() > self.row {
                 return Err(A::Error::custom("a column is named twice"));
             }
-            let start = value.as_ptr().addr() - self.text.as_ptr().addr();
-            spans.push(Span { start: start as u32, end: (start + value.len()) as u32 });
+            spans.push(span_of(value, self.text));
         }
-        self.columns.iter_mut().for_each(|spans| spans.resize(self.row + 1, Span::default()));
         Ok(())
     }
 }
 
-pub fn split(text: &str, keys: &[(&str, usize)], width: usize) -> Option<Split> {
+struct Elements<'a> {
+    text: &'a str,
+    spans: &'a mut Vec<Span>,
+}
+
+impl<'de> Visitor<'de> for Elements<'_> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("an array")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut elements: A) -> Result<(), A::Error> {
+        while let Some(value) = elements.next_element::<&RawValue>()? {
+            self.spans.push(span_of(value.get(), self.text));
+        }
+        Ok(())
+    }
+}
+
+/// Each key, with its column.
+pub fn keys_of<'a>(columns: &[Column<'a>]) -> Vec<(&'a str, usize)> {
+    columns.iter().enumerate().flat_map(|(at, column)| column.keys.iter().map(move |&key| (key, at))).collect()
+}
+
+/// As `split_object`, for members that come in the order of `keys`, with at most a space after each colon and comma.
+fn split_in_order(
+    text: &str,
+    object: Span,
+    keys: &[(&str, usize)],
+    columns: &mut [Vec<Span>],
+    row: usize,
+) -> Option<()> {
+    let bytes = text.as_bytes();
+    let past = |at: usize, mark: u8| {
+        (bytes.get(at) == Some(&mark)).then(|| at + 1 + usize::from(bytes.get(at + 1) == Some(&b' ')))
+    };
+    let (mut at, mut keys) = (past(object.start as usize, b'{')?, keys.iter());
+    loop {
+        let length = simple_value(&bytes[at..]).filter(|_| bytes[at] == b'"')?;
+        let name = &bytes[at + 1..at + length - 1];
+        let spans = &mut columns[keys.find(|key| key.0.as_bytes() == name)?.1];
+        let start = past(at + length, b':').filter(|_| spans.len() == row)?;
+        let value = match simple_value(&bytes[start..]) {
+            Some(length) => &text[start..start + length],
+            None => serde_json::Deserializer::from_str(text.get(start..object.end as usize)?)
+                .into_iter::<&RawValue>()
+                .next()?
+                .ok()?
+                .get(),
+        };
+        let span = span_of(value, text);
+        spans.push(span);
+        if span.end + 1 >= object.end {
+            return (span.end + 1 == object.end && bytes[span.end as usize] == b'}').then_some(());
+        }
+        at = past(span.end as usize, b',')?;
+    }
+}
+
+/// Adds a row to `columns`. `object` lies within `text`.
+pub fn split_object(
+    text: &str,
+    object: &str,
+    keys: &[(&str, usize)],
+    columns: &mut [Vec<Span>],
+    row: usize,
+) -> Option<()> {
+    // WebAssembly is spared the code, since pages must download it.
+    if cfg!(target_family = "wasm") || split_in_order(text, span_of(object, text), keys, columns, row).is_none() {
+        columns.iter_mut().for_each(|spans| spans.truncate(row));
+        let mut parser = serde_json::Deserializer::from_str(object);
+        parser.deserialize_map(Record { text, keys, columns, row }).ok()?;
+        parser.end().ok()?;
+    }
+    columns.iter_mut().filter(|spans| spans.len() == row).for_each(|spans| spans.push(Span::default()));
+    Some(())
+}
+
+pub fn split_array(text: &str, array: &str, spans: &mut Vec<Span>) -> Option<()> {
+    serde_json::Deserializer::from_str(array).deserialize_seq(Elements { text, spans }).ok()
+}
+
+pub fn split(text: &str, columns: &[Column]) -> Option<Split> {
+    let (keys, width) = (keys_of(columns), columns.len());
     let mut split = Split::new(width);
     for end in memchr::memchr_iter(b'\n', text.as_bytes()) {
         let line = text[split.end..end].trim_end_matches([' ', '\t', '\r', ',']);
@@ -74,9 +162,7 @@ pub fn split(text: &str, keys: &[(&str, usize)], width: usize) -> Option<Split> 
             if row * width > text.len() {
                 return None;
             }
-            let mut parser = serde_json::Deserializer::from_str(line);
-            parser.deserialize_map(Record { text, keys, columns: &mut split.columns, row }).ok()?;
-            parser.end().ok()?;
+            split_object(text, line, &keys, &mut split.columns, row)?;
             split.lines.push(split.line_count as u32);
             split.last_record = split.end..end + 1;
         }

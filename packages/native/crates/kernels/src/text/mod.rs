@@ -3,6 +3,8 @@
 mod build;
 mod csv;
 mod json;
+mod json_scan;
+mod nested;
 mod plain;
 mod survey;
 
@@ -20,8 +22,7 @@ pub use survey::{Expected, Tally};
 
 pub enum Format<'a> {
     Csv(Dialect<'a>),
-    /// Each key, with its column.
-    JsonLines(Vec<(&'a str, usize)>),
+    JsonLines,
 }
 
 #[derive(Clone, Copy)]
@@ -35,6 +36,10 @@ pub enum Task {
 pub struct Column<'a> {
     pub task: Task,
     pub words: Words<'a>,
+    /// The keys of JSON that name it.
+    pub keys: Vec<&'a str>,
+    /// Its members, or its one element.
+    pub parts: Vec<Column<'a>>,
 }
 
 /// Distinct cells as they are written, in order of first appearance.
@@ -52,6 +57,7 @@ pub struct ReadColumn {
     pub values: Option<DecodedChunk>,
     pub tally: Option<Tally>,
     pub spellings: Option<Spellings>,
+    pub parts: Vec<ReadColumn>,
 }
 
 pub struct Block {
@@ -99,10 +105,17 @@ enum Syntax {
 }
 
 /// The cells of one column.
+#[derive(Clone, Copy)]
 struct Cells<'a> {
     text: &'a [u8],
+    /// The same text.
+    utf8: &'a str,
     spans: &'a [Span],
+    /// The record of each cell, where they are not one to each.
+    records: Option<&'a [u32]>,
     syntax: Syntax,
+    /// Whether the block has a backslash, if it is JSON. CSV may always have a doubled quote.
+    may_escape: bool,
 }
 
 impl<'a> Cells<'a> {
@@ -115,13 +128,23 @@ impl<'a> Cells<'a> {
         }
     }
 
+    /// Whether the inside of a quoted cell is not yet its text.
+    #[inline(always)]
+    fn has_escape(&self, inner: &[u8]) -> bool {
+        self.may_escape && memchr::memchr(if self.syntax == Syntax::Json { b'\\' } else { b'"' }, inner).is_some()
+    }
+
+    fn record_of(&self, row: usize) -> u32 {
+        self.records.map_or(row as u32, |records| records[row])
+    }
+
     fn spell(&self, rows: impl Iterator<Item = usize>) -> Spellings {
         let mut interner = Interner::new(usize::MAX, 0);
         let [mut first_rows, mut counts, mut numbers] = [(); 3].map(|()| Buffer::<u32>::new());
         for row in rows {
             let number = interner.intern(self.text, self.spans[row].range());
             if number as usize == counts.len() {
-                first_rows.push(row as u32);
+                first_rows.push(self.record_of(row));
                 counts.push(0);
             }
             counts[number as usize] += 1;
@@ -136,17 +159,21 @@ impl<'a> Cells<'a> {
         }
     }
 
-    fn read(&self, Column { task, words }: &Column, guess: Option<&Column>) -> ReadColumn {
+    fn read(&self, column: &Column, guess: Option<&Column>) -> ReadColumn {
         let spelled = || ReadColumn { spellings: Some(self.spell(0..self.spans.len())), ..ReadColumn::default() };
-        match task {
+        match &column.task {
             Task::Skip => ReadColumn::default(),
             Task::Spell => spelled(),
-            Task::Build(target) => build::column(self, target, words)
-                .map_or_else(spelled, |values| ReadColumn { values: Some(values), ..ReadColumn::default() }),
+            Task::Build(_) => nested::build(self, column).unwrap_or_else(spelled),
             Task::Survey(expected) => {
-                let (Survey { tally, others, .. }, values) = survey::column(self, expected, words, guess);
+                if !column.parts.is_empty()
+                    && let Some(read) = nested::survey(self, column, guess)
+                {
+                    return read;
+                }
+                let (Survey { tally, others, .. }, values) = survey::column(self, expected, &column.words, guess);
                 let spellings = (!others.is_empty()).then(|| self.spell(others.into_iter()));
-                ReadColumn { values, tally: Some(tally), spellings }
+                ReadColumn { values, tally: Some(tally), spellings, parts: Vec::new() }
             }
         }
     }
@@ -168,13 +195,15 @@ pub fn read(parts: &[&[u8]], format: &Format, columns: &[Column], guesses: &[Col
     let Ok(text) = simdutf8::basic::from_utf8(&joined) else { return Ok(None) };
     let (split, syntax) = match format {
         Format::Csv(dialect) => (csv::split(&joined, dialect, columns.len()), Syntax::Csv { quotes: dialect.quotes }),
-        Format::JsonLines(keys) => {
-            ensure!(keys.iter().all(|key| key.1 < columns.len()), InvalidValue, "A key names no column.");
-            (json::split(text, keys, columns.len()), Syntax::Json)
-        }
+        Format::JsonLines => (json::split(text, columns), Syntax::Json),
     };
     let Some(split) = split.filter(|split| !split.lines.is_empty()) else { return Ok(None) };
-    let cells: Vec<_> = split.columns.iter().map(|spans| Cells { text: &joined, spans, syntax }).collect();
+    let may_escape = syntax != Syntax::Json || memchr::memchr(b'\\', &joined).is_some();
+    let cells: Vec<_> = split
+        .columns
+        .iter()
+        .map(|spans| Cells { text: &joined, utf8: text, spans, records: None, syntax, may_escape })
+        .collect();
     let has_bare = |cells: &Cells| cells.spans.iter().any(|&span| matches!(cells.inner(span), ([_, ..], false)));
     Ok(Some(Block {
         last_bare_column: cells.iter().rposition(has_bare),

@@ -106,10 +106,27 @@ pub fn number(cell: &[u8]) -> Option<Number> {
     })
 }
 
-/// A fraction with just the digits that JavaScript prints for its double.
-pub fn printed_double(cell: &[u8]) -> Option<f64> {
-    let text = str::from_utf8(cell).ok().filter(|text| text.len() <= 25 && text.contains('.'))?;
-    text.parse().ok().filter(|value: &f64| value.abs() >= 1e-6 && value.to_string() == text)
+/// A number's digits, without its exponent and the zeros at their ends.
+fn significant(number: &[u8]) -> impl Iterator<Item = &u8> {
+    let digits = &number[..memchr::memchr2(b'e', b'E', number).unwrap_or(number.len())];
+    let counts = |byte: &u8| matches!(byte, b'1'..=b'9');
+    let span = digits.iter().position(counts).zip(digits.iter().rposition(counts));
+    span.map_or(&[][..], |(first, last)| &digits[first..=last]).iter().filter(|&&byte| byte != b'.')
+}
+
+/// A number in JSON's grammar whose double prints back with the same digits.
+pub fn exact_double(cell: &[u8]) -> Option<f64> {
+    let digits = cell.strip_prefix(b"-").unwrap_or(cell);
+    let (mantissa, exponent) = digits.split_at(memchr::memchr2(b'e', b'E', digits).unwrap_or(digits.len()));
+    let has_ends = matches!(mantissa, [b'0'..=b'9'] | [b'0', b'.', .., b'0'..=b'9'] | [b'1'..=b'9', .., b'0'..=b'9']);
+    if !has_ends || exponent.iter().filter(|byte| byte.is_ascii_digit()).count() > 3 {
+        return None;
+    }
+    let value = str::from_utf8(cell).ok()?.parse().ok().filter(|value: &f64| value.is_finite())?;
+    // Between two shortest texts that are as near, this takes the even one, as JavaScript does. `to_string` does not.
+    let mut printed = std::io::Cursor::new([0; 32]);
+    serde_json::to_writer(&mut printed, &value).ok()?;
+    significant(&printed.get_ref()[..printed.position() as usize]).eq(significant(cell)).then_some(value)
 }
 
 #[inline(always)]
@@ -157,6 +174,19 @@ pub fn time(cell: &[u8]) -> Option<(i64, bool)> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_double_is_exact_if_it_keeps_its_digits() {
+        // The first lies halfway between its two shortest texts.
+        for text in
+            ["8.0000152587890625", "8.000015258789063", "1e999", "1e-999", "01.5", "1.", ".5", "+1", "1e0001", "inf"]
+        {
+            assert_eq!(exact_double(text.as_bytes()), None, "{text}");
+        }
+        for text in ["8.000015258789062", "-1.25E-7", "1.500000000000000000", "0e5", "-0.0", "1e+21"] {
+            assert_eq!(exact_double(text.as_bytes()), text.parse().ok(), "{text}");
+        }
+    }
 
     #[test]
     fn short_numbers_read_as_they_do_digit_by_digit() {

@@ -21,15 +21,39 @@ pub struct Tally {
     pub fractions: usize,
     pub times: usize,
     pub texts: usize,
+    /// Those whose parts were surveyed.
+    pub objects: usize,
+    pub lists: usize,
     /// The most characters before the point, among wholes and among fractions.
     pub whole_digits: [usize; 2],
     pub scale: usize,
     pub has_clock: bool,
 }
 
+/// The characters before the point and the digits after it, for an exact double that is spelled as JavaScript would
+/// spell a fraction. In JSON it may also have a negative exponent, as in 1.5e-7.
+fn long_fraction(cell: &[u8], value: f64, is_json: bool) -> Option<(usize, usize)> {
+    let Some(end) = memchr::memchr2(b'e', b'E', cell) else {
+        let point = memchr::memchr(b'.', cell).filter(|_| !cell.ends_with(b"0") && value.abs() >= 1e-6)?;
+        return Some((point, cell.len() - point - 1));
+    };
+    let shift =
+        str::from_utf8(cell[end..].strip_prefix(b"e-")?).ok()?.parse().ok().filter(|&shift| is_json && shift > 0)?;
+    let point = memchr::memchr(b'.', cell).unwrap_or(end);
+    Some(((point - usize::from(cell[0] == b'-')).saturating_sub(shift), end.saturating_sub(point + 1) + shift))
+}
+
 impl Tally {
+    /// `exact` gives the cell's double, if that keeps its digits.
     #[inline(always)]
-    fn add_number(&mut self, cell: &[u8], number: Option<Number>, expected: &Expected) -> bool {
+    fn add_number(
+        &mut self,
+        cell: &[u8],
+        number: Option<Number>,
+        expected: &Expected,
+        is_json: bool,
+        exact: impl Fn() -> Option<f64>,
+    ) -> bool {
         let (whole_digits, scale) = match number {
             Some(number) if number.scale == 0 => {
                 let is_short = number.length <= SHORT_NUMBER;
@@ -42,8 +66,8 @@ impl Tally {
             }
             _ if !expected.fractions => return false,
             Some(number) if number.length <= SHORT_NUMBER => (cell.len() - number.scale - 1, number.scale),
-            _ => match plain::printed_double(cell).and(memchr::memchr(b'.', cell)) {
-                Some(point) => (point, cell.len() - point - 1),
+            _ => match exact().and_then(|value| long_fraction(cell, value, is_json)) {
+                Some(digits) => digits,
                 None => return false,
             },
         };
@@ -78,13 +102,16 @@ impl Survey<'_> {
         for row in rows {
             let span = cells.spans[row];
             let (cell, is_quoted) = cells.inner(span);
+            let add_number = |tally: &mut Tally| {
+                tally.add_number(cell, plain::number(cell), expected, is_json, || plain::exact_double(cell))
+            };
             let is_plain = if is_json && !is_quoted {
-                matches!(cell, b"" | b"null") || tally.add_number(cell, plain::number(cell), expected)
+                matches!(cell, b"" | b"null") || add_number(tally)
             } else if words.has(cell) {
                 false
             } else if expected.text {
                 let is_text = if is_json {
-                    !cell.contains(&b'\\')
+                    !cells.has_escape(cell)
                         || serde_json::from_slice::<String>(&cells.text[span.range()])
                             .is_ok_and(|text| !words.has(text.as_bytes()))
                 } else {
@@ -94,8 +121,7 @@ impl Survey<'_> {
                 tally.texts += usize::from(is_text);
                 is_text
             } else {
-                (expected.times && tally.add_time(cell))
-                    || (!is_json && tally.add_number(cell, plain::number(cell), expected))
+                (expected.times && tally.add_time(cell)) || (!is_json && add_number(tally))
             };
             if !is_plain {
                 others.push(row);
@@ -107,22 +133,29 @@ impl Survey<'_> {
     fn add_while_building(&mut self, target: &Target, nulls: &Words) -> Option<DecodedChunk> {
         let Self { cells, expected, words, .. } = *self;
         // WebAssembly is spared the code, since pages must download it.
-        if cfg!(target_family = "wasm") || cells.syntax == Syntax::Json || expected.text {
+        if cfg!(target_family = "wasm") || expected.text {
             return None;
         }
-        let mut tally = Tally::default();
+        let (mut tally, is_json) = (Tally::default(), cells.syntax == Syntax::Json);
         let values = match target {
             Target::Int64 => build::fixed(cells, nulls, |cell| {
                 let number = plain::number(cell);
-                build::whole(number).filter(|_| !words.has(cell) && tally.add_number(cell, number, expected))
+                build::whole(number)
+                    .filter(|_| !words.has(cell) && tally.add_number(cell, number, expected, is_json, || None))
             }),
             Target::Float64 => build::fixed(cells, nulls, |cell| {
                 let number = plain::number(cell);
-                build::double(cell, number).filter(|_| !words.has(cell) && tally.add_number(cell, number, expected))
+                build::double(cell, number).filter(|&value| {
+                    !words.has(cell) && tally.add_number(cell, number, expected, is_json, || Some(value))
+                })
             }),
             Target::Date if expected.times => build::fixed(cells, nulls, |cell| {
                 tally.times += 1;
                 plain::date(cell).filter(|_| !words.has(cell)).map(|days| days as i32)
+            }),
+            &Target::Timestamp { zoned, local } if expected.times => build::fixed(cells, nulls, |cell| {
+                (tally.times, tally.has_clock) = (tally.times + 1, true);
+                build::micros(cell, zoned, local).filter(|_| !words.has(cell))
             }),
             _ => None,
         }?;
@@ -142,8 +175,9 @@ pub fn column<'a>(
     guess: Option<&Column>,
 ) -> (Survey<'a>, Option<DecodedChunk>) {
     let mut survey = Survey { cells, expected, words, tally: Tally::default(), others: Vec::new() };
-    let guess = guess
-        .and_then(|Column { task, words }| if let Task::Build(target) = task { Some((target, words)) } else { None });
+    let guess = guess.and_then(
+        |Column { task, words, .. }| if let Task::Build(target) = task { Some((target, words)) } else { None },
+    );
     let values = guess.and_then(|(target, nulls)| survey.add_while_building(target, nulls)).or_else(|| {
         survey.add_rows(0..cells.spans.len());
         guess.and_then(|(target, nulls)| build::column(cells, target, nulls))
