@@ -1,14 +1,14 @@
 // Columns from values that were taken apart as they were copied. Where the parts do not fit the type at once, the
 // values are put together again for the general code, which knows every form and words every error.
 import { newBitmap, setBit } from "./bitmap.ts";
-import { fixedColumn, nullColumn, nulls, setLong, wordsOf } from "./build.ts";
+import { fixedColumn, nullColumn, nulls, setLong, viewValues, wordsOf } from "./build.ts";
 import type { Batch, Bitmap, Column, FixedValues, ListColumn, StructColumn } from "./column.ts";
 import { batchFromRows, buildColumn, type FromValuesOptions, holdsNothing, inheritedFields } from "./from-values.ts";
 import { checkNulls } from "./not-null.ts";
 import { entryPlace, fieldPlace, type Place, topPlace } from "./place.ts";
 import { restorer, restoreValues } from "./restore-copies.ts";
-import { entryType, findField, structOf } from "./schema.ts";
-import { ARRAY, DATE, HELD, MAP, NULL, NUMBER, OBJECT } from "./slots.ts";
+import { byteWidth, entryType, findField, structOf } from "./schema.ts";
+import { ARRAY, DATE, HELD, MAP, NULL, NUMBER, newZeros, OBJECT } from "./slots.ts";
 import { tellingRows } from "./survey-copies.ts";
 import type { DataType, Field, ListType, MapType, Schema } from "./types.ts";
 import type { ValueCopies } from "./value-copies.ts";
@@ -30,8 +30,7 @@ function validityOf({ copies: { tags }, length }: Source): Bitmap | null {
   return validity;
 }
 
-function ints(numbers: Float64Array, length: number): FixedValues | undefined {
-  const values = new Int32Array(length);
+function ints(numbers: Float64Array, values: FixedValues): FixedValues | undefined {
   for (let row = 0; row < numbers.length; row++) {
     values[row] = numbers[row]!;
     if (values[row] !== numbers[row]) return undefined;
@@ -39,8 +38,7 @@ function ints(numbers: Float64Array, length: number): FixedValues | undefined {
   return values;
 }
 
-function longs(numbers: Float64Array, length: number, factor: number): FixedValues | undefined {
-  const values = new BigInt64Array(length);
+function longs(numbers: Float64Array, values: FixedValues, factor: number): FixedValues | undefined {
   const words = wordsOf(values);
   for (let row = 0; row < numbers.length; row++) {
     const value = numbers[row]! * factor;
@@ -51,13 +49,17 @@ function longs(numbers: Float64Array, length: number, factor: number): FixedValu
 }
 
 /** A row with no value has the number 0. */
-function fixedValues(type: DataType, { copies, length }: Source): FixedValues | undefined {
+function fixedValues(
+  type: DataType,
+  { copies, length, options: { allocate = newZeros } }: Source,
+): FixedValues | undefined {
+  const zeros = (): FixedValues => viewValues(type, allocate(length * byteWidth(type)));
   const numbers = copies.numbers.subarray(0, length);
   if (type.kind === "timestamp" && type.utc && type.unit === "micro")
-    return copies.areAll(DATE, length) ? longs(numbers, length, 1000) : undefined;
+    return copies.areAll(DATE, length) ? longs(numbers, zeros(), 1000) : undefined;
   if (!copies.areAll(NUMBER, length)) return undefined;
-  if (type.kind === "int32") return ints(numbers, length);
-  if (type.kind === "int64") return longs(numbers, length, 1);
+  if (type.kind === "int32") return ints(numbers, zeros());
+  if (type.kind === "int64") return longs(numbers, zeros(), 1);
   return type.kind === "float64" && numbers.length === length ? numbers : undefined;
 }
 

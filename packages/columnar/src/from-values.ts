@@ -11,6 +11,7 @@ import { checkNulls } from "./not-null.ts";
 import { describeValue, entryPlace, errorAt, fieldPlace, isRecord, type Place, topPlace } from "./place.ts";
 import { plainColumn } from "./plain-values.ts";
 import { entryType, findField, interned, structOf } from "./schema.ts";
+import type { Allocate } from "./slots.ts";
 import { formatType } from "./type-text.ts";
 import type { DataType, Field, ListType, MapType, Schema } from "./types.ts";
 import { variantEncoder } from "./variant/encode.ts";
@@ -22,6 +23,8 @@ export interface FromValuesOptions {
   readonly firstRow?: number | undefined;
   /** Passes over unknown names that hold only nulls and empty things, which are those that `inferSchema` leaves out. */
   readonly ignoreEmpty?: boolean | undefined;
+  /** Where the commonest columns get their buffers. */
+  readonly allocate?: Allocate | undefined;
 }
 
 /** Values bound for one column, and where they came from. */
@@ -239,7 +242,7 @@ function buildList(source: Source, type: ListType | MapType): Column {
 
 function build(source: Source): Column {
   const { type, values } = source;
-  const plain = plainColumn(type, values);
+  const plain = plainColumn(type, values, source.options.allocate);
   if (plain) return plain;
   switch (type.kind) {
     case "null":
@@ -283,7 +286,7 @@ export function buildColumn(
 
 /** Builds a column from exact values. A value that does not fit is an error, never bent. */
 export function columnFromValues(type: DataType, values: readonly unknown[], options: FromValuesOptions = {}): Column {
-  checkOptions("columnFromValues", options, ["timeZone", "firstRow", "ignoreEmpty"]);
+  checkOptions("columnFromValues", options, ["timeZone", "firstRow", "ignoreEmpty", "allocate"]);
   const place = topPlace([], options.firstRow);
   const column = build({ type, values, place, options });
   checkNulls(column, type, place, null);

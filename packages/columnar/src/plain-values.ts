@@ -1,10 +1,11 @@
 // Columns from values in their commonest forms, with no pattern, BigInt or call for each. Anything else, right or
 // wrong, makes these give up, and the general code then reads the whole column.
 import { clearBit, newBitmap } from "./bitmap.ts";
-import { bytesColumn, fixedColumn, newValues, setLong, wordsOf } from "./build.ts";
+import { bytesColumn, fixedColumn, setLong, viewValues, wordsOf } from "./build.ts";
 import { daysFromCivil, daysInMonth } from "./calendar.ts";
 import type { Bitmap, Column } from "./column.ts";
 import { byteWidth } from "./schema.ts";
+import { type Allocate, newZeros } from "./slots.ts";
 import type { DataType, DecimalType } from "./types.ts";
 
 /** Texts are joined into one string, which must stay far below the longest that there can be. */
@@ -169,8 +170,8 @@ function copyAscii(values: Values, data: Uint8Array): boolean {
 }
 
 /** In ASCII, string offsets are byte offsets, so one encoding serves every row. */
-function asciiColumn(type: DataType, values: Values, validity: Bitmap): Column | undefined {
-  const offsets = new Int32Array(values.length + 1);
+function asciiColumn(type: DataType, values: Values, validity: Bitmap, allocate: Allocate): Column | undefined {
+  const offsets = wordsOf(allocate(4 * (values.length + 1)));
   let size = 0;
   for (let row = 0; row < values.length; row++) {
     const value = values[row];
@@ -179,7 +180,7 @@ function asciiColumn(type: DataType, values: Values, validity: Bitmap): Column |
     offsets[row + 1] = size;
   }
   if (size > Math.min(MAX_JOINED_TEXT, values.length * LONG_TEXT)) return undefined;
-  const data = new Uint8Array(size);
+  const data = allocate(size);
   if (size <= values.length * SHORT_TEXT)
     return copyAscii(values, data) ? bytesColumn(type, offsets, data, validity) : undefined;
   encoder ??= new TextEncoder();
@@ -189,15 +190,15 @@ function asciiColumn(type: DataType, values: Values, validity: Bitmap): Column |
     : undefined;
 }
 
-export function plainColumn(type: DataType, values: Values): Column | undefined {
+export function plainColumn(type: DataType, values: Values, allocate: Allocate = newZeros): Column | undefined {
   const validity = newBitmap(values.length, true);
   const filled = <Out>(fill: (values: Values, out: Out, validity: Bitmap) => boolean): Column | undefined => {
-    const out = newValues(type, values.length);
+    const out = viewValues(type, allocate(values.length * byteWidth(type)));
     return fill(values, out as Out, validity) ? fixedColumn(type, out, validity) : undefined;
   };
   switch (type.kind) {
     case "string":
-      return asciiColumn(type, values, validity);
+      return asciiColumn(type, values, validity, allocate);
     case "int32":
       return filled(ints);
     case "int64":

@@ -5,7 +5,7 @@ import type { FromValuesOptions } from "./from-values.ts";
 import { schemaOfNumberedRows } from "./infer.ts";
 import { isRecord } from "./place.ts";
 import { restorer, restoreValues } from "./restore-copies.ts";
-import type { Allocate } from "./slots.ts";
+import { type Allocate, newZeros } from "./slots.ts";
 import { rowsGiving, tellingRows } from "./survey-copies.ts";
 import type { Schema } from "./types.ts";
 import { Copying, MAX_COLUMNS, ValueCopies } from "./value-copies.ts";
@@ -21,7 +21,7 @@ export class RowCopies {
   #quickSet: SetValue | undefined;
   #rows: unknown[] | undefined;
 
-  constructor(expectedRows = 1, allocate: Allocate = (byteLength) => new Uint8Array(byteLength)) {
+  constructor(expectedRows = 1, allocate: Allocate = newZeros) {
     this.#copies = new ValueCopies(new Copying(allocate), expectedRows, 0);
     this.#compilesAt = expectedRows < MIN_COMPILED_ROWS ? MIN_COMPILED_ROWS : SAMPLE_ROWS;
   }

@@ -28,6 +28,8 @@ function emptySlots(count: number): unknown[] {
 /** Gives that many zeros, aligned for any typed array. */
 export type Allocate = (byteLength: number) => Uint8Array;
 
+export const newZeros: Allocate = (byteLength) => new Uint8Array(byteLength);
+
 /** One value for each row. As much as can be lies in typed arrays, which the collector neither moves nor reads. */
 export class Slots {
   /** Each is made when a row first needs it. */

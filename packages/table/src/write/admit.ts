@@ -3,6 +3,7 @@ import {
   type Batch,
   type Bitmap,
   conformBatch,
+  type FromValuesOptions,
   findField,
   newBitmap,
   notBits,
@@ -26,12 +27,12 @@ export function rowsOmitting(chunk: Chunk, name: string): Bitmap {
 }
 
 /** Converts input to the table's types, fills the columns that it omits, and checks the table's rules. */
-export function admitChunk(chunk: Chunk, rules: RowRules, timeZone: string, ignoreEmpty: boolean): Promise<Batch> {
+export function admitChunk(chunk: Chunk, rules: RowRules, options: FromValuesOptions): Promise<Batch> {
   const { firstRow } = chunk;
   const batch =
     "batch" in chunk
       ? conformBatch(chunk.batch, rules.schema, firstRow)
-      : chunk.rows.toBatch(rules.inputSchema, { firstRow, timeZone, ignoreEmpty });
+      : chunk.rows.toBatch(rules.inputSchema, { ...options, firstRow });
   return rules.admit(batch, (name) => rowsOmitting(chunk, name), firstRow);
 }
 

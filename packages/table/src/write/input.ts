@@ -13,7 +13,7 @@ import {
 } from "@varve/columnar";
 import { type AnyIterable, abortable } from "../support/streams.ts";
 import { type Borrowed, borrowBatch, isWorthBorrowing } from "./borrow.ts";
-import { zerosForCopies } from "./pooling.ts";
+import { pooledZeros } from "./pooling.ts";
 
 /** Rows or batches: one batch, or an array or (async) iterable of rows, batches or arrays of rows. A scan is one. */
 export type WriteInput = Batch | ArrowTable | AnyIterable<object>;
@@ -75,7 +75,7 @@ export class TakenInput implements Iterable<Part> {
   readonly #parts: Part[];
 
   constructor(items: Iterable<unknown>, kernels: Partial<Kernels>) {
-    const list = new PartList(new RowCopies(1, zerosForCopies(kernels)));
+    const list = new PartList(new RowCopies(1, pooledZeros(kernels)));
     for (const item of items) list.add(item);
     list.endRows();
     const borrows = isWorthBorrowing(list.parts.flatMap((part) => ("batch" in part ? [part.batch] : [])));

@@ -3,28 +3,39 @@
 import type { Kernels } from "@varve/base";
 import { type Batch, copyBatch } from "@varve/columnar";
 
-/** Rows of this size in all set off a collection or two at most, which costs less than a copy of their batches. */
+/** Rows of this size in all set off a collection or two at most, and the pool would set off one. */
 export const UNPOOLED_ROW_BYTES: number = 128 << 20;
-const UNPOOLED_COPY_BYTES = 24 << 20;
-const MIN_POOLED_BYTES = 4 << 10;
+/** The pool has no smaller buffers, so those are cut from slabs. */
+const MIN_POOLED_BYTES = 32 << 10;
+const SLAB_BYTES = 1 << 20;
+const UNPOOLED_BYTES = 16 << 20;
+
+const slabs = new WeakSet<ArrayBufferLike>();
 
 /** Moves a batch's large buffers to the pool. */
 export function inPool({ allocate }: Partial<Kernels>, batch: Batch): Batch {
   if (allocate === undefined) return batch;
   return copyBatch(batch, (bytes) => {
-    if (bytes.length < 8 * MIN_POOLED_BYTES) return bytes;
+    if (bytes.length < MIN_POOLED_BYTES || slabs.has(bytes.buffer)) return bytes;
     const pooled = allocate(bytes.length);
     pooled.set(bytes);
     return pooled;
   });
 }
 
-/** Gives zeros for the copies of one input's rows: from the pool, once the input proves large. */
-export function zerosForCopies({ allocate }: Partial<Kernels>): (byteLength: number) => Uint8Array {
+/** Gives zeros for one input: from the pool, once the input proves large. */
+export function pooledZeros({ allocate }: Partial<Kernels>): (byteLength: number) => Uint8Array {
   let total = 0;
+  let slab: Uint8Array = new Uint8Array(0);
   return (byteLength) => {
     total += byteLength;
-    const isPooled = allocate && total > UNPOOLED_COPY_BYTES && byteLength >= MIN_POOLED_BYTES;
-    return isPooled ? allocate(byteLength).fill(0) : new Uint8Array(byteLength);
+    if (allocate === undefined || total <= UNPOOLED_BYTES) return new Uint8Array(byteLength);
+    if (slab.length < byteLength) {
+      slab = allocate(Math.max(byteLength, SLAB_BYTES)).fill(0);
+      slabs.add(slab.buffer);
+    }
+    const zeros = slab.subarray(0, byteLength);
+    slab = slab.subarray(Math.ceil(byteLength / 8) * 8);
+    return zeros;
   };
 }

@@ -9,7 +9,7 @@ import { type DataWriter, openDataWriter } from "./data-writer.ts";
 import type { WriteScope } from "./file-writer.ts";
 import { type Chunk, chunksOf, type WriteInput } from "./input.ts";
 import { fileOptionsOf, typeHintsOf, type WriteMetrics, type WriteOptions, writeMetrics } from "./options.ts";
-import { inPool, UNPOOLED_ROW_BYTES } from "./pooling.ts";
+import { inPool, pooledZeros, UNPOOLED_ROW_BYTES } from "./pooling.ts";
 import { RowShaper } from "./row-shaper.ts";
 import { RowRules, type RulesScope } from "./rules.ts";
 import { ShapedInput } from "./shaped-input.ts";
@@ -50,6 +50,7 @@ export async function writeRows(
   const pace = pacer(signal);
   const steps = new Steps(context.memoryBudget);
   const borrowed = new BorrowedBatches();
+  const zeros = pooledZeros(context.kernels);
   let files: AddFile[] = [];
   let rows = 0;
   let stage: { rules: RowRules; writer: DataWriter } | undefined;
@@ -69,8 +70,9 @@ export async function writeRows(
       stage = { rules: new RowRules(scope), writer: openWriter() };
     }
     const { rules, writer } = stage;
-    const admit = (part: Chunk): Promise<Batch> => admitChunk(part, rules, context.timeZone, ignoreEmpty);
     const pools = "rows" in chunk && (chunk.allRowBytes ?? Infinity) > UNPOOLED_ROW_BYTES;
+    const converting = { timeZone: context.timeZone, ignoreEmpty, allocate: pools ? zeros : undefined };
+    const admit = (part: Chunk): Promise<Batch> => admitChunk(part, rules, converting);
     // A generated column can make rows of any size.
     for await (const batch of scope.config.generatedColumns.length > 0
       ? inSteps(chunk, steps, admit)

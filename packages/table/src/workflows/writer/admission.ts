@@ -214,7 +214,10 @@ export class Admission {
   async #admitRows(rows: RowCopies, rules: RowRules, config: TableConfig): Promise<Batch> {
     const { key } = this;
     const chunk = { rows, firstRow: 0 };
-    const batch = await admitChunk(chunk, rules, this.#state.context.timeZone, this.#options.mergeSchema === true);
+    const batch = await admitChunk(chunk, rules, {
+      timeZone: this.#state.context.timeZone,
+      ignoreEmpty: this.#options.mergeSchema === true,
+    });
     if (key) {
       const { fields } = batch.schema;
       const columns = key.map((name) => batch.columns[findField(fields, name)]!);
