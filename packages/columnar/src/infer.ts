@@ -72,7 +72,7 @@ function observeType(shape: Shape, value: unknown, place: Place): void {
   if (shape.type !== undefined && shape.type.kind !== "null") {
     const earlier = formatType(shape.type).replace(/<.*/, "");
     const mixesNumbers = [shape.type.kind, kind].sort().join() === "float64,int64";
-    const advice = mixesNumbers ? "Write all as bigints, such as 5n, or give a schema." : "Give a schema.";
+    const advice = mixesNumbers ? "Write all as bigints or all as numbers, or give a schema." : "Give a schema.";
     throw errorAt(place, 0, "SCHEMA_MISMATCH", `${describeValue(value)} follows values of type ${earlier}. ${advice}`);
   }
   shape.type = outerType(kind);

@@ -80,7 +80,8 @@ export function optionalWhere(options: { readonly where?: ExpressionInput }): Ex
 }
 
 export function requiredWhere({ where }: { readonly where?: ExpressionInput }): Expression {
-  if (where === undefined || where === null) throw invalidOption("where", 'a condition; "true" means every row');
+  if (where === undefined || where === null)
+    throw invalidOption("where", 'given, as a condition; "true" means every row');
   return toExpression(where);
 }
 

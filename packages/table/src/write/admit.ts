@@ -17,7 +17,7 @@ import type { RowRules } from "./rules.ts";
 
 export function schemaOfChunk(chunk: Chunk, known: Schema | undefined, hints: Schema | undefined): Schema {
   if ("batch" in chunk) return chunk.batch.schema;
-  return RowCopies.inferSchema([chunk.rows], known, { hints, firstRow: chunk.firstRow });
+  return RowCopies.inferSchema(chunk.allRows ?? [chunk.rows], known, { hints, firstRow: chunk.firstRow });
 }
 
 /** The rows that say nothing of a column, as opposed to giving it null. */

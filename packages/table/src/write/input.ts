@@ -20,8 +20,14 @@ export type WriteInput = Batch | ArrowTable | AnyIterable<object>;
 
 type Part = { readonly rows: RowCopies } | { readonly batch: Batch } | Borrowed;
 
-/** Some of the input, with the position of its first row in the whole, and the size of all rows if that is known. */
-export type Chunk = Part & { readonly firstRow: number; readonly allRowBytes?: number | undefined };
+/** Some of the input, with the position of its first row in the whole. */
+export type Chunk = Part & {
+  readonly firstRow: number;
+  /** Where the input is a collection. */
+  readonly allRowBytes?: number | undefined;
+  /** With the first chunk of a collection of rows. A later row may give a type to the `[]` of an early one. */
+  readonly allRows?: readonly RowCopies[] | undefined;
+};
 
 /** Small enough that converting a chunk leaves the event loop responsive, and takes little memory. */
 const ROWS_PER_CHUNK = 8192;
@@ -142,10 +148,12 @@ async function* pullParts(items: unknown, signal: AbortSignal | undefined): Asyn
 /** Reads what `takeInput` gave, once, in pieces of bounded size. */
 export async function* chunksOf(data: WriteInput, signal: AbortSignal | undefined): AsyncGenerator<Chunk> {
   const allRowBytes = data instanceof TakenInput ? data.rowBytes : undefined;
+  let allRows = data instanceof TakenInput ? data.rows : undefined;
   let firstRow = 0;
   for await (const part of data instanceof TakenInput ? data : pullParts(data, signal)) {
     if ("rows" in part) {
-      yield { ...part, firstRow, allRowBytes };
+      yield { ...part, firstRow, allRowBytes, allRows };
+      allRows = undefined;
       firstRow += part.rows.length;
       continue;
     }

@@ -60,7 +60,10 @@ export async function writeRows(
       ? undefined
       : new RowShaper(scope.config, scope.changeContext, context.timeZone, { ...options, mergeSchema: ignoreEmpty });
   for await (const taken of data instanceof ShapedInput ? data.chunks : chunksOf(data, signal)) {
-    const chunk = shaper && "rows" in taken ? { ...taken, rows: shaper.shapeAll(taken.rows, taken.firstRow) } : taken;
+    const chunk =
+      shaper && "rows" in taken
+        ? { ...taken, rows: shaper.shapeAll(taken.rows, taken.firstRow), allRows: undefined }
+        : taken;
     if (shaper && ignoreEmpty) scope.mergeSchema(shaper.config.schema);
     const given = borrowed.note(chunk) ? chunk.batch : undefined;
     if (growsSchema) scope.mergeSchema(schemaOfChunk(chunk, scope.config.schema, hints));

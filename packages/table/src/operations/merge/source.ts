@@ -158,7 +158,7 @@ export class Source {
     const batch =
       "batch" in chunk
         ? conformBatch(chunk.batch, this.#declared ?? chunk.batch.schema, chunk.firstRow)
-        : this.#fromRows(chunk.rows, chunk.firstRow);
+        : this.#fromRows(chunk);
     const { schema, rowCount } = batch;
     const isStated = "batch" in chunk || this.#declared !== undefined;
     for (const [index, { name }] of schema.fields.entries())
@@ -181,13 +181,19 @@ export class Source {
     };
   }
 
-  #fromRows(rows: RowCopies, firstRow: number): Batch {
+  #fromRows({ rows, firstRow, allRows = [rows] }: Extract<Chunk, { rows: RowCopies }>): Batch {
     const { timeZone } = this.#draft.context;
     if (this.#declared) return rows.toBatch(this.#declared, { firstRow, timeZone });
     const target = this.#draft.config.schema.fields;
-    const named = [...rows.names()].map((name) => target[findField(target, name)] ?? field(name, { kind: "null" }));
+    const named = [...new Set(allRows.flatMap((part) => [...part.names()]))].map(
+      (name) => target[findField(target, name)] ?? field(name, { kind: "null" }),
+    );
     const known = union(this.#schema?.fields ?? [], named, firstTyped);
-    const inferred = RowCopies.inferSchema([rows], { fields: known.filter(isTyped) }, { hints: this.#hints, firstRow });
+    const inferred = RowCopies.inferSchema(
+      allRows,
+      { fields: known.filter(isTyped) },
+      { hints: this.#hints, firstRow },
+    );
     const typed = rows.toBatch(inferred, { firstRow, timeZone, ignoreEmpty: true });
     const fields = union(known, typed.schema.fields, (_, next) => next);
     const columns = fields.map(
