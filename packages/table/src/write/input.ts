@@ -13,7 +13,7 @@ import {
 } from "@varve/columnar";
 import { type AnyIterable, abortable } from "../support/streams.ts";
 import { type Borrowed, borrowBatch, isWorthBorrowing } from "./borrow.ts";
-import { pooledZeros } from "./pooling.ts";
+import { pooledZeros, UNPOOLED_ROW_BYTES } from "./pooling.ts";
 
 /** Rows or batches: one batch, or an array or (async) iterable of rows, batches or arrays of rows. A scan is one. */
 export type WriteInput = Batch | ArrowTable | AnyIterable<object>;
@@ -39,6 +39,8 @@ const BATCH_BYTES_PER_CHUNK = 32 << 20;
 class PartList {
   /** Complete parts, which the owner takes away. */
   readonly parts: Part[] = [];
+  /** Of all the rows that have been in those. */
+  rowBytes = 0;
   #rows: RowCopies;
 
   constructor(rows = new RowCopies()) {
@@ -53,6 +55,7 @@ class PartList {
   endRows(): void {
     if (this.#rows.length === 0) return;
     this.parts.push({ rows: this.#rows });
+    this.rowBytes += this.#rows.bytes;
     this.#rows = this.#rows.next();
   }
 
@@ -78,16 +81,22 @@ function copied(part: Part): Part {
 /** What a collection held at the time of the call. It is read once, and lets go of each part that it has given. */
 export class TakenInput implements Iterable<Part> {
   readonly schema: unknown;
+  /** About how much memory the rows take as columns. */
+  readonly rowBytes: number;
   readonly #parts: Part[];
 
   constructor(items: Iterable<unknown>, kernels: Partial<Kernels>) {
-    const list = new PartList(new RowCopies(1, pooledZeros(kernels)));
+    const pooled = pooledZeros(kernels, 0);
+    const zeros = (size: number): Uint8Array =>
+      list.rowBytes > UNPOOLED_ROW_BYTES ? pooled(size) : new Uint8Array(size);
+    const list: PartList = new PartList(new RowCopies(1, zeros));
     for (const item of items) list.add(item);
     list.endRows();
     const borrows = isWorthBorrowing(list.parts.flatMap((part) => ("batch" in part ? [part.batch] : [])));
     this.#parts = list.parts.map((part) =>
       borrows && "batch" in part ? borrowBatch(part.batch, kernels) : copied(part),
     );
+    this.rowBytes = list.rowBytes;
     this.schema = (items as { readonly schema?: unknown }).schema;
   }
 
@@ -95,11 +104,6 @@ export class TakenInput implements Iterable<Part> {
   get rows(): RowCopies[] | undefined {
     const parts = this.#parts;
     return parts.length > 0 && parts.every((part) => "rows" in part) ? parts.map(({ rows }) => rows) : undefined;
-  }
-
-  /** About how much memory the rows take as columns. */
-  get rowBytes(): number {
-    return this.#parts.reduce((sum, part) => sum + ("rows" in part ? part.rows.bytes : 0), 0);
   }
 
   *[Symbol.iterator](): Generator<Part> {

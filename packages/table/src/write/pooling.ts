@@ -23,13 +23,16 @@ export function inPool({ allocate }: Partial<Kernels>, batch: Batch): Batch {
   });
 }
 
-/** Gives zeros for one input: from the pool, once the input proves large. */
-export function pooledZeros({ allocate }: Partial<Kernels>): (byteLength: number) => Uint8Array {
+/** Gives zeros for one input: from the pool, after the first `unpooledBytes`. */
+export function pooledZeros(
+  { allocate }: Partial<Kernels>,
+  unpooledBytes: number = UNPOOLED_BYTES,
+): (byteLength: number) => Uint8Array {
   let total = 0;
   let slab: Uint8Array = new Uint8Array(0);
   return (byteLength) => {
     total += byteLength;
-    if (allocate === undefined || total <= UNPOOLED_BYTES) return new Uint8Array(byteLength);
+    if (allocate === undefined || total <= unpooledBytes) return new Uint8Array(byteLength);
     if (slab.length < byteLength) {
       slab = allocate(Math.max(byteLength, SLAB_BYTES)).fill(0);
       slabs.add(slab.buffer);
