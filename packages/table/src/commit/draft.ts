@@ -18,7 +18,7 @@ import { type BindOptions, storedColumns } from "@varve/expressions";
 import type { TableContext } from "../context.ts";
 import type { TableState } from "../log/state.ts";
 import { planFiles, pruneFiles } from "../scan/plan.ts";
-import type { PlannedFile } from "../scan/read-files.ts";
+import type { PlannedFile } from "../scan/read-request.ts";
 import type { Filter } from "../scan/skipping.ts";
 import { flag, type LongOptions } from "../support/options.ts";
 import { NewFiles } from "../write/new-files.ts";

@@ -1,6 +1,6 @@
 import { recordCountOf } from "@varve/delta-protocol";
 import type { Draft } from "../commit/draft.ts";
-import type { PlannedFile } from "../scan/read-files.ts";
+import type { PlannedFile } from "../scan/read-request.ts";
 import type { Filter } from "../scan/skipping.ts";
 import { countRowSets, type EditMetrics, type RowEditor } from "./row-editor.ts";
 import { editMatches } from "./touched-files.ts";

@@ -1,6 +1,7 @@
 import type { AddFile } from "@varve/delta-protocol";
 import type { Draft } from "../commit/draft.ts";
-import { type PlannedFile, readFiles } from "../scan/read-files.ts";
+import { readFiles } from "../scan/read-files.ts";
+import type { PlannedFile } from "../scan/read-request.ts";
 import { mapAhead } from "../support/streams.ts";
 import { openDataWriter } from "../write/data-writer.ts";
 import { trackingFields } from "./rewrite.ts";

@@ -2,7 +2,8 @@ import type { Draft } from "../commit/draft.ts";
 import type { DataFile } from "../scan/data-file.ts";
 import { findMatches } from "../scan/matching-rows.ts";
 import { project } from "../scan/projection.ts";
-import { candidateWeight, mapCandidates, openFiles, type PlannedFile } from "../scan/read-files.ts";
+import { candidateWeight, mapCandidates, openFiles } from "../scan/read-files.ts";
+import type { PlannedFile } from "../scan/read-request.ts";
 import type { Candidate, Filter } from "../scan/skipping.ts";
 import { type AnyIterable, collect, mapAhead, pacer } from "../support/streams.ts";
 

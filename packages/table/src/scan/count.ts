@@ -4,7 +4,8 @@ import type { TableState } from "../log/state.ts";
 import { findMatches } from "./matching-rows.ts";
 import { pruneFiles, sieveOf } from "./plan.ts";
 import { project } from "./projection.ts";
-import { mapCandidates, openFiles, type PlannedFile } from "./read-files.ts";
+import { mapCandidates, openFiles } from "./read-files.ts";
+import type { PlannedFile } from "./read-request.ts";
 import type { Candidate, Filter } from "./skipping.ts";
 
 /** Counts matching rows: from the log for files that match whole, else from footers, else from the filter's columns. */

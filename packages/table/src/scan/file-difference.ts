@@ -1,5 +1,5 @@
 import { type AddFile, fileKey } from "@varve/delta-protocol";
-import type { PlannedFile } from "./read-files.ts";
+import type { PlannedFile } from "./read-request.ts";
 
 export interface FileDifference {
   readonly removed: AddFile[];

@@ -16,7 +16,7 @@ import type { ReadScope } from "../context.ts";
 import { type LiveFilesOptions, liveFiles, type Sieve } from "../log/live-files.ts";
 import type { TableState } from "../log/state.ts";
 import { pacer } from "../support/streams.ts";
-import type { PlannedFile } from "./read-files.ts";
+import type { PlannedFile } from "./read-request.ts";
 import type { Filter, SkipCounts } from "./skipping.ts";
 import { withVariantBounds } from "./variant-bounds.ts";
 

@@ -1,35 +1,12 @@
 import { andBits, type Batch, bitsToIndices, fillBits, newBitmap, type Schema, sliceBatch } from "@varve/columnar";
-import type { AddFile } from "@varve/delta-protocol";
 import type { ReadScope } from "../context.ts";
-import type { LongOptions } from "../support/options.ts";
 import { type AnyIterable, mapAhead, pacer, type ReadAhead } from "../support/streams.ts";
 import { DataFile } from "./data-file.ts";
 import { readMatches } from "./matching-rows.ts";
 import { rowWidth } from "./projection.ts";
-import { type Candidate, type Filter, findCandidates, type SkipCounts } from "./skipping.ts";
+import type { FilePart, PlannedFile, ReadOptions } from "./read-request.ts";
+import { type Candidate, findCandidates } from "./skipping.ts";
 import { type ReadRun, withSmallFilesRead } from "./small-files.ts";
-
-/** One of a file's equal shares of rows, counted from 0. A row group belongs to the share in which it starts. */
-export interface FilePart {
-  readonly part: number;
-  readonly parts: number;
-}
-
-/** A file that a filter may match. */
-export interface PlannedFile {
-  readonly add: AddFile;
-  /** Whether the log alone proves that every row matches. */
-  readonly allMatch: boolean;
-  /** The whole file by default. */
-  readonly share?: FilePart | undefined;
-}
-
-export interface ReadOptions extends LongOptions {
-  readonly filter?: Filter | undefined;
-  readonly offset?: number | undefined;
-  readonly limit?: number | undefined;
-  readonly counts?: SkipCounts | undefined;
-}
 
 export function readWidth({ context }: ReadScope): number {
   return context.isRemote ? 32 : 8;
@@ -43,7 +20,7 @@ function startsIn({ part, parts }: FilePart, { file: { parquet }, rowGroup }: Ca
   return Math.floor((parquet.rowGroups[rowGroup]!.firstRow * parts) / parquet.rowCount) === part;
 }
 
-export interface OpenedFile {
+interface FileCandidates {
   readonly file: DataFile;
   readonly candidates: Candidate[];
 }
@@ -53,7 +30,7 @@ async function openFile(
   { add, allMatch, share }: PlannedFile,
   { filter, counts }: ReadOptions,
   signal: AbortSignal,
-): Promise<OpenedFile> {
+): Promise<FileCandidates> {
   const file = await DataFile.open(scope, add, signal);
   const candidates = await findCandidates(scope, file, allMatch ? undefined : filter, signal, counts);
   return { file, candidates: share ? candidates.filter((candidate) => startsIn(share, candidate)) : candidates };
@@ -64,7 +41,7 @@ export function openFiles(
   scope: ReadScope,
   files: AnyIterable<PlannedFile>,
   options: ReadOptions,
-): AsyncGenerator<OpenedFile> {
+): AsyncGenerator<FileCandidates> {
   return mapAhead(files, aheadOf(scope, options), (file, signal) => openFile(scope, file, options, signal));
 }
 

@@ -6,7 +6,7 @@ import { localPathOf, locate, type ReadScope } from "../context.ts";
 import { type AnyIterable, mapAhead } from "../support/streams.ts";
 import { DataFile, type OtherFile } from "./data-file.ts";
 import { rowWidth } from "./projection.ts";
-import type { PlannedFile, ReadOptions } from "./read-files.ts";
+import type { PlannedFile, ReadOptions } from "./read-request.ts";
 import { ROW_COMMIT_VERSION, ROW_ID } from "./row-ids.ts";
 
 /** The matching rows of some files in a row. */

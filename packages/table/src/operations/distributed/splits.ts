@@ -5,7 +5,7 @@ import { formatExpression } from "@varve/expressions";
 import type { BoundScan, ScanOptions } from "../../scan/bind.ts";
 import { planFiles } from "../../scan/plan.ts";
 import { resolveColumns } from "../../scan/projection.ts";
-import type { FilePart } from "../../scan/read-files.ts";
+import type { FilePart } from "../../scan/read-request.ts";
 import { bindFilter } from "../../scan/skipping.ts";
 import { invalidOption, wholeNumber } from "../../support/options.ts";
 import { type PortableTable, packActions, packTable } from "./portable.ts";

@@ -1,6 +1,6 @@
 import { type Batch, bitsToIndices, concatBatches, filterBatch, notBits } from "@varve/columnar";
 import type { Draft } from "../../commit/draft.ts";
-import type { PlannedFile } from "../../scan/read-files.ts";
+import type { PlannedFile } from "../../scan/read-request.ts";
 import type { Candidate, Filter } from "../../scan/skipping.ts";
 import { pick } from "../../support/rows.ts";
 import { type AnyIterable, pacer, Turns } from "../../support/streams.ts";

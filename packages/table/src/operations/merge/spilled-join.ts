@@ -17,7 +17,8 @@ import {
   takeBatch,
 } from "@varve/columnar";
 import type { Draft } from "../../commit/draft.ts";
-import { mapCandidates, openFiles, type PlannedFile } from "../../scan/read-files.ts";
+import { mapCandidates, openFiles } from "../../scan/read-files.ts";
+import type { PlannedFile } from "../../scan/read-request.ts";
 import type { Candidate, Filter } from "../../scan/skipping.ts";
 import type { Spill } from "../../scratch/spill.ts";
 import { allRows, pick } from "../../support/rows.ts";
