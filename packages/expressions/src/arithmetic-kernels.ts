@@ -6,8 +6,8 @@ import {
   fixedColumn,
   newValues,
 } from "@varve/columnar";
-import { exactDoubles, storeWhole, tenTo } from "./cast-fast.ts";
-import { divideRounded, fitsPrecision, powerOfTen, rescale } from "./decimals.ts";
+import { exactDoubles, storeWhole } from "./cast-fast.ts";
+import { divideRounded, fitsPrecision, powerOfTen, rescale, tenTo } from "./decimals.ts";
 import { divideByZero, overflow } from "./errors.ts";
 import { byValue, type ColumnFunction } from "./plan.ts";
 import { integerBits, isFloating } from "./sql-types.ts";

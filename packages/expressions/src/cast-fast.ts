@@ -1,5 +1,5 @@
 import { type Column, type DataType, type FixedColumn, fixedColumn, newValues } from "@varve/columnar";
-import { EXACT_POWERS } from "./decimals.ts";
+import { EXACT_POWERS, tenTo } from "./decimals.ts";
 import { asDecimal, integerBits, isExact, isFloating, isIntegral } from "./sql-types.ts";
 import { columnWords, float64sOf, int32sOf, isLive, type Rows, storeLong, TWO_32 } from "./vectors.ts";
 
@@ -53,8 +53,6 @@ function intsToLongs(values: Int32Array): BigInt64Array {
   }
   return new BigInt64Array(words.buffer);
 }
-
-export const tenTo = (exponent: number): number => Number(`1e${exponent}`);
 
 /** Common numeric casts on typed arrays. Undefined when some live value needs the general path. */
 export function fastCast(column: Column, to: DataType, rows: Rows): Column | undefined {

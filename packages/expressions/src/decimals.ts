@@ -41,8 +41,10 @@ export function decimalAtScale(text: string, scale: number, rounding: Rounding =
   return rescale(sign === "-" ? -BigInt(digits) : BigInt(digits), 0, bounded, rounding);
 }
 
+export const tenTo = (exponent: number): number => Number(`1e${exponent}`);
+
 /** Each is exact as a double. */
-export const EXACT_POWERS: readonly number[] = Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
+export const EXACT_POWERS: readonly number[] = Array.from({ length: 23 }, (_, power) => tenTo(power));
 
 /**
  * As `decimalAtScale` of a double's shortest text; but NaN beyond 14 digits. Up to there a tie has at most 15, so it is

@@ -3,7 +3,7 @@
 use super::Kind;
 use super::arithmetic::{divide, magnitude_bits, rescaler, within_range};
 use super::frame::Call;
-use super::rounding::{EXACT_POWER, power_of_ten, unscaled};
+use super::rounding::{power_of_ten, unscaled};
 use super::vector::{Slice, Texts, Values, map};
 use crate::memory::Buffer;
 
@@ -36,9 +36,10 @@ fn exact_to_float<'a>(call: &Call) -> Option<Slice<'a, f64>> {
     let (values, scale, is_single) = (&call.args[0], call.kinds[0].scale(), call.step.kind == Kind::Float32);
     match values {
         Values::Int(values) if scale == 0 && is_single => return Some(map(values, |value| (value as f32).into())),
-        Values::Int(values) if !is_single && (scale == 0 || scale <= EXACT_POWER && magnitude_bits(values) <= 53) => {
-            let divisor = 10u128.pow(scale) as f64;
-            return Some(map(values, |value| value as f64 / divisor));
+        Values::Int(values) if !is_single && (scale == 0 || magnitude_bits(values) <= 53) => {
+            if let Some(divisor) = power_of_ten(scale) {
+                return Some(map(values, |value| value as f64 / divisor));
+            }
         }
         _ => {}
     }

@@ -23,16 +23,27 @@ fn from_march(days: i64) -> (i64, u32) {
 const JANUARY: u32 = 306;
 
 #[inline]
+fn day_of_month(days: i64) -> i64 {
+    i64::from((5 * from_march(days).1 + 2) % 153 / 5 + 1)
+}
+
+#[inline]
 fn month(days: i64) -> i64 {
     i64::from(((5 * from_march(days).1 + 2) / 153 + 2) % 12 + 1)
+}
+
+/// Monday is 0.
+#[inline]
+fn weekday(days: i64) -> i64 {
+    days.wrapping_add(3).rem_euclid(7)
 }
 
 /// The first day of the week, for a span of 0; or of the month, the quarter or the year, for one of 1, 3 or 12 months.
 fn start_of(days: i64, months: i64) -> i64 {
     if months == 0 {
-        return days - (days + 3).rem_euclid(7);
+        return days - weekday(days);
     }
-    let first = |days: i64| days - i64::from((5 * from_march(days).1 + 2) % 153 / 5);
+    let first = |days: i64| days - day_of_month(days) + 1;
     (0..(month(days) - 1) % months).fold(first(days), |days, _| first(days - 1))
 }
 
@@ -61,14 +72,14 @@ pub fn compute<'a>(call: &Call) -> Option<Values<'a>> {
         }),
         Operation::Quarter => map(values, |days| (month(days) + 2) / 3),
         Operation::Month => map(values, month),
-        Operation::Day => map(values, |days| i64::from((5 * from_march(days).1 + 2) % 153 / 5 + 1)),
+        Operation::Day => map(values, day_of_month),
         Operation::DayOfYear => map(values, |days| {
             let (year, day) = from_march(days);
             let is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
             i64::from(if day >= JANUARY { day - JANUARY + 1 } else { day + 60 + u32::from(is_leap) })
         }),
         Operation::DayOfWeek => map(values, |days| days.wrapping_add(4).rem_euclid(7) + 1),
-        Operation::Weekday => map(values, |days| days.wrapping_add(3).rem_euclid(7)),
+        Operation::Weekday => map(values, weekday),
         Operation::Hour => map(values, |micros| seconds(micros).rem_euclid(SECONDS_PER_DAY) / 3600),
         Operation::Minute => map(values, |micros| seconds(micros).rem_euclid(3600) / 60),
         Operation::Second => map(values, |micros| seconds(micros).rem_euclid(60)),

@@ -6,7 +6,7 @@ use super::{Kind, Operation};
 use crate::memory::Buffer;
 
 /// The largest power of ten that a double holds exactly.
-pub const EXACT_POWER: u32 = 22;
+const EXACT_POWER: u32 = 22;
 
 /// The digits of `value` down to the place whose inverse is `power`, half away from zero; if they are at most 14.
 ///

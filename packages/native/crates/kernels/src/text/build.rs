@@ -33,7 +33,7 @@ pub enum Target {
 pub struct Nulls {
     validity: Buffer,
     length: usize,
-    count: usize,
+    pub count: usize,
 }
 
 impl Nulls {

@@ -8,7 +8,6 @@ use crate::memory::Buffer;
 struct Inside {
     parts: Vec<Vec<Span>>,
     nulls: Nulls,
-    present: usize,
     /// For arrays: where each one's elements end, and the record of each element.
     offsets: Option<Buffer<u32>>,
     records: Option<Vec<u32>>,
@@ -28,7 +27,7 @@ fn split(cells: &Cells, column: &Column) -> Option<Inside> {
     if count * column.parts.len() > cells.text.len() {
         return None;
     }
-    let (mut parts, mut nulls, mut present) = (vec![Vec::new(); column.parts.len()], Nulls::new(count), 0);
+    let (mut parts, mut nulls) = (vec![Vec::new(); column.parts.len()], Nulls::new(count));
     let (mut offsets, mut records) = (Buffer::filled(1, 0), Vec::new());
     for (row, span) in cells.spans.iter().enumerate() {
         let cell = cells.utf8.get(span.range())?;
@@ -36,10 +35,8 @@ fn split(cells: &Cells, column: &Column) -> Option<Inside> {
             nulls.mark(row);
         } else if is_list {
             json::split_array(cells.utf8, cell, &mut parts[0])?;
-            present += 1;
         } else {
             json::split_object(cells.utf8, cell, &keys, &mut parts, row)?;
-            present += 1;
         }
         if is_list {
             offsets.push(parts[0].len() as u32);
@@ -48,7 +45,7 @@ fn split(cells: &Cells, column: &Column) -> Option<Inside> {
             parts.iter_mut().for_each(|spans| spans.resize(row + 1, Span::default()));
         }
     }
-    Some(Inside { parts, nulls, present, offsets: is_list.then_some(offsets), records: is_list.then_some(records) })
+    Some(Inside { parts, nulls, offsets: is_list.then_some(offsets), records: is_list.then_some(records) })
 }
 
 impl Inside {
@@ -86,7 +83,8 @@ pub fn survey(cells: &Cells, column: &Column, guess: Option<&Column>) -> Option<
     let guesses = guess.filter(fits).map_or(&[][..], |guess| &guess.parts);
     let parts = inside.cells(cells).zip(&column.parts).enumerate();
     let parts = parts.map(|(at, (cells, part))| cells.read(part, guesses.get(at))).collect();
-    let (lists, objects) = if column.is_list() { (inside.present, 0) } else { (0, inside.present) };
+    let present = cells.spans.len() - inside.nulls.count;
+    let (lists, objects) = if column.is_list() { (present, 0) } else { (0, present) };
     let tally = Tally { lists, objects, ..Tally::default() };
     Some(inside.finish(parts, Some(tally)))
 }
