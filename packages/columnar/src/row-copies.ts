@@ -71,9 +71,19 @@ export class RowCopies {
     return this.#rows;
   }
 
+  /** A few of the rows, which between them show each name and each kind of value, at every depth. */
+  samples(): unknown[] {
+    return tellingRows(this.#copies).map(restorer(this.#copies));
+  }
+
+  /** The rows as objects that are not kept. */
+  *values(): Generator<unknown> {
+    yield* this.#rows ?? restoreValues(this.#copies, this.length);
+  }
+
   /** The names to which a row gives a value or null, in the order in which they first do. */
   names(): Set<string> {
-    const rows = tellingRows(this.#copies).map(restorer(this.#copies)).filter(isRecord);
+    const rows = this.samples().filter(isRecord);
     return new Set(rows.flatMap((row) => Object.keys(row).filter((name) => row[name] !== undefined)));
   }
 

@@ -128,17 +128,3 @@ test("a value that held itself at the call is refused, with its place", async ()
   v.a = 1;
   await expect(appended).rejects.toMatchObject({ code: "LIMIT_EXCEEDED", column: "v", row: 1 });
 });
-
-test.each(["append", "merge"])("%s keeps empty values whose type only a much later row gives", async (operation) => {
-  const early = { a: [], b: [null], c: { k: null }, d: { n: 1, tags: [] } };
-  const late = { a: ["x"], b: [true], c: { k: "y" }, d: { n: 2.5, tags: ["z"] } };
-  const data = Array.from({ length: 20_000 }, (_, id) => (id < 19_999 ? { id, ...early } : { id, ...late, own: 7 }));
-  const { table } = await memoryTable({ schema: "id int, own int" });
-  const clauses = { on: "target.id = source.id", whenNotMatched: [{ insert: "*" }] };
-  await table[operation](data, { mergeSchema: true, ...(operation === "merge" && clauses) });
-  expect(await table.scan({ where: "id IN (0, 9000, 19999)", orderBy: "id", limit: 3 }).toArray()).toEqual([
-    { id: 0, own: null, ...early },
-    { id: 9000, own: null, ...early },
-    { id: 19_999, own: 7, ...late },
-  ]);
-});

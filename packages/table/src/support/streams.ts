@@ -112,3 +112,8 @@ export function pacer(signal: AbortSignal | undefined): () => Promise<void> {
     signal?.throwIfAborted();
   };
 }
+
+/** Empties a list from its start, so that each item can be collected once it is used. */
+export function* drain<Item>(items: Item[]): Generator<Item> {
+  for (items.reverse(); items.length > 0; ) yield items.pop()!;
+}

@@ -11,7 +11,7 @@ import {
   type Schema,
   splitBatch,
 } from "@varve/columnar";
-import { type AnyIterable, abortable } from "../support/streams.ts";
+import { type AnyIterable, abortable, drain } from "../support/streams.ts";
 import { type Borrowed, borrowBatch, isWorthBorrowing } from "./borrow.ts";
 import { pooledZeros, UNPOOLED_ROW_BYTES } from "./pooling.ts";
 
@@ -25,7 +25,7 @@ export type Chunk = Part & {
   readonly firstRow: number;
   /** Where the input is a collection. */
   readonly allRowBytes?: number | undefined;
-  /** With the first chunk of a collection of rows. A later row may give a type to the `[]` of an early one. */
+  /** With the first chunk of a collection of rows, so that the schema grows once and the files stay whole. */
   readonly allRows?: readonly RowCopies[] | undefined;
 };
 
@@ -106,8 +106,8 @@ export class TakenInput implements Iterable<Part> {
     return parts.length > 0 && parts.every((part) => "rows" in part) ? parts.map(({ rows }) => rows) : undefined;
   }
 
-  *[Symbol.iterator](): Generator<Part> {
-    for (this.#parts.reverse(); this.#parts.length > 0; ) yield this.#parts.pop()!;
+  [Symbol.iterator](): Generator<Part> {
+    return drain(this.#parts);
   }
 }
 

@@ -88,27 +88,41 @@ export class RowShaper {
   }
 
   /** The row as the table takes it. A row that it cannot take is an error, and adds no column. */
-  shape(row: unknown, firstRow = 0): unknown {
-    const { shaped, config } = this.trial(row, firstRow);
+  shape(row: unknown): unknown {
+    const { shaped, config } = this.trial(row);
     if (config !== this.#config) this.#adopt(config);
     return shaped;
   }
 
   /** What `shape` would make of the row and of the table. It changes nothing. */
-  trial(row: unknown, firstRow = 0): { shaped: unknown; config: TableConfig } {
+  trial(row: unknown): { shaped: unknown; config: TableConfig } {
     if (this.fits(row)) return { shaped: row, config: this.#config };
     const config = this.#grows && isRecord(row) ? this.#grownBy(row) : this.#config;
+    return { shaped: this.#fitted(row, config, 0), config };
+  }
+
+  /** Adds the columns that the rows need. */
+  learn(rows: RowCopies): void {
+    for (const row of rows.values()) {
+      const config = !this.fits(row) && isRecord(row) ? this.#grownBy(row) : this.#config;
+      if (config !== this.#config) this.#adopt(config);
+    }
+  }
+
+  /** The rows as the table takes them now. */
+  fitAll(rows: RowCopies, firstRow: number): RowCopies {
+    const fitted = new RowCopies(rows.length);
+    for (const row of rows.values())
+      fitted.add(this.fits(row) ? row : this.#fitted(row, this.#config, firstRow + fitted.length));
+    return fitted;
+  }
+
+  #fitted(row: unknown, config: TableConfig, firstRow: number): unknown {
     const schema = config === this.#config ? this.#demanded : demandedBy(config);
     const shaped =
       this.#overflow !== undefined && isRecord(row) ? this.#withOverflow(row, schema, this.#overflow) : row;
     const [doubted, columns] = config === this.#config ? this.#doubtedPart(shaped, schema) : [shaped, schema];
     batchFromRows([doubted], columns, { ...this.#conversion, firstRow });
-    return { shaped, config };
-  }
-
-  shapeAll(rows: RowCopies, firstRow: number): RowCopies {
-    const shaped = new RowCopies(rows.length);
-    for (const [index, row] of rows.toArray().entries()) shaped.add(this.shape(row, firstRow + index));
     return shaped;
   }
 

@@ -14,6 +14,7 @@ import { RowShaper } from "./row-shaper.ts";
 import { RowRules, type RulesScope } from "./rules.ts";
 import { ShapedInput } from "./shaped-input.ts";
 import { ClusteredSink } from "./sort/clustered-sink.ts";
+import { onceTyped } from "./untyped-empties.ts";
 
 /** A table that new rows go into. */
 export interface RowScope extends WriteScope, RulesScope {
@@ -59,14 +60,17 @@ export async function writeRows(
     options.overflowColumn === undefined
       ? undefined
       : new RowShaper(scope.config, scope.changeContext, context.timeZone, { ...options, mergeSchema: ignoreEmpty });
-  for await (const taken of data instanceof ShapedInput ? data.chunks : chunksOf(data, signal)) {
-    const chunk =
-      shaper && "rows" in taken
-        ? { ...taken, rows: shaper.shapeAll(taken.rows, taken.firstRow), allRows: undefined }
-        : taken;
-    if (shaper && ignoreEmpty) scope.mergeSchema(shaper.config.schema);
+  const learn = (chunk: Chunk): Schema => {
+    if (shaper && "rows" in chunk) shaper.learn(chunk.rows);
+    if (shaper) scope.mergeSchema(shaper.config.schema);
+    if (growsSchema && !(shaper && "rows" in chunk))
+      scope.mergeSchema(schemaOfChunk(chunk, scope.config.schema, hints));
+    return scope.config.schema;
+  };
+  const chunks = data instanceof ShapedInput ? data.chunks : chunksOf(data, signal);
+  for await (const taken of growsSchema || (shaper && ignoreEmpty) ? onceTyped(chunks, learn, scope) : chunks) {
+    const chunk = shaper && "rows" in taken ? { ...taken, rows: shaper.fitAll(taken.rows, taken.firstRow) } : taken;
     const given = borrowed.note(chunk) ? chunk.batch : undefined;
-    if (growsSchema) scope.mergeSchema(schemaOfChunk(chunk, scope.config.schema, hints));
     if (stage?.rules.schema !== scope.config.schema) {
       // Files written before the schema grew stay valid: the new columns read as null in them.
       files = files.concat((await stage?.writer.finish()) ?? []);

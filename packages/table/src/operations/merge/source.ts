@@ -27,6 +27,7 @@ import type { Spill } from "../../scratch/spill.ts";
 import { pacer } from "../../support/streams.ts";
 import { BorrowedBatches } from "../../write/borrow.ts";
 import { type Chunk, chunksOf, statedSchema, type WriteInput } from "../../write/input.ts";
+import { onceTyped } from "../../write/untyped-empties.ts";
 import { InferredNumbers } from "./inferred-numbers.ts";
 
 /** A struct of booleans after the source's columns: whether each row gave each column a value, if only null. */
@@ -78,6 +79,9 @@ export class Source {
   readonly #declared: Schema | undefined;
   readonly #hints: Schema | undefined;
   #schema: Schema | undefined;
+  /** The names in the chunks so far, some of which may yet wait to be converted, and those of them that have a type. */
+  #seen: readonly Field[];
+  #inferred: Schema = { fields: [] };
   #narrowed: Schema | undefined;
   #last: { readonly schema: Schema; readonly stored: Schema } | undefined;
   #hasOmissions = false;
@@ -89,6 +93,7 @@ export class Source {
     this.#spill = spill;
     this.#declared = declared;
     this.#schema = declared ?? stated;
+    this.#seen = stated?.fields ?? [];
     this.numbers = new InferredNumbers(draft.config.schema);
   }
 
@@ -97,7 +102,8 @@ export class Source {
     const source = new Source(draft, spill, types, await statedSchema(data));
     const pace = pacer(draft.signal);
     const borrowed = new BorrowedBatches();
-    for await (const chunk of chunksOf(data, draft.signal)) {
+    const chunks = chunksOf(data, draft.signal);
+    for await (const chunk of types.declared ? chunks : onceTyped(chunks, (next) => source.#learn(next), draft)) {
       // The source is in use until the end, so none of it may stay in the caller's buffers.
       const batch = source.#convert(borrowed.note(chunk) ? { ...chunk, batch: copyBatch(chunk.batch) } : chunk);
       await spill.append(BUCKET, batch);
@@ -181,21 +187,27 @@ export class Source {
     };
   }
 
-  #fromRows({ rows, firstRow, allRows = [rows] }: Extract<Chunk, { rows: RowCopies }>): Batch {
+  #learn(chunk: Chunk): Schema {
+    const target = this.#draft.config.schema.fields;
+    const parts = "rows" in chunk ? (chunk.allRows ?? [chunk.rows]) : [];
+    const named =
+      "batch" in chunk
+        ? chunk.batch.schema.fields
+        : [...new Set(parts.flatMap((part) => [...part.names()]))].map(
+            (name) => target[findField(target, name)] ?? field(name, { kind: "null" }),
+          );
+    const known = union(this.#seen, named, firstTyped);
+    const options = { hints: this.#hints, firstRow: chunk.firstRow };
+    this.#inferred = RowCopies.inferSchema(parts, { fields: known.filter(isTyped) }, options);
+    this.#seen = union(known, this.#inferred.fields, (_, next) => next);
+    return this.#inferred;
+  }
+
+  #fromRows({ rows, firstRow }: Extract<Chunk, { rows: RowCopies }>): Batch {
     const { timeZone } = this.#draft.context;
     if (this.#declared) return rows.toBatch(this.#declared, { firstRow, timeZone });
-    const target = this.#draft.config.schema.fields;
-    const named = [...new Set(allRows.flatMap((part) => [...part.names()]))].map(
-      (name) => target[findField(target, name)] ?? field(name, { kind: "null" }),
-    );
-    const known = union(this.#schema?.fields ?? [], named, firstTyped);
-    const inferred = RowCopies.inferSchema(
-      allRows,
-      { fields: known.filter(isTyped) },
-      { hints: this.#hints, firstRow },
-    );
-    const typed = rows.toBatch(inferred, { firstRow, timeZone, ignoreEmpty: true });
-    const fields = union(known, typed.schema.fields, (_, next) => next);
+    const typed = rows.toBatch(this.#inferred, { firstRow, timeZone, ignoreEmpty: true });
+    const fields = this.#seen;
     const columns = fields.map(
       ({ name, type }) => typed.columns[findField(typed.schema.fields, name)] ?? nullColumn(type, rows.length),
     );
