@@ -7,6 +7,7 @@ import { memoryCases, speedCases } from "./cases/index.ts";
 import { type OwnTable, ownTableCases } from "./cases/own-table.ts";
 import { formatChart } from "./chart.ts";
 import { describeEnvironment } from "./environment.ts";
+import { formatGrowth, GROWTH } from "./growth.ts";
 import { type CaseResult, measureCase, type Plan } from "./measure.ts";
 import { judge } from "./python.ts";
 import { compare, failures, formatComparisons } from "./report.ts";
@@ -22,6 +23,7 @@ interface Flags {
   readonly where?: string;
   readonly native?: "on" | "wasm" | "off" | "both";
   readonly memory?: boolean;
+  readonly growth?: boolean;
   readonly peers: boolean;
   readonly profile?: string;
   readonly json?: boolean;
@@ -66,6 +68,12 @@ const command = new Command("npm run bench --")
     new Option("--native <mode>", "the addon (default: on, if it is built)").choices(["on", "wasm", "off", "both"]),
   )
   .option("--memory", "peak memory on ten times the rows, streamed, with no peers and no warm-up")
+  .addOption(
+    new Option("--growth", "also run each row at ten times the size, and compare the two").conflicts([
+      "table",
+      "memory",
+    ]),
+  )
   .option("--no-peers", "measure only Varve")
   .option("--profile <folder>", "write a CPU profile of each of Varve's sides")
   .option("--json", "print JSON in place of the table")
@@ -97,24 +105,30 @@ async function benchmark(flags: Flags, ownTable?: OwnTable): Promise<void> {
   const plan = planOf(flags, ownTable);
   const environment = await describeEnvironment();
   const results: CaseResult[] = [];
+  const grown: [usual: CaseResult, large: CaseResult][] = [];
+  const largePlan = { ...plan, size: plan.size * GROWTH };
   try {
     for (const work of cases) {
       console.error(`[${results.length + 1}/${cases.length}] ${work.name}`);
       results.push(await measureCase(work, plan));
+      const large = flags.growth && speedCases(largePlan.size).find(({ name }) => name === work.name);
+      if (large) grown.push([results.at(-1)!, await measureCase(large, largePlan)]);
     }
   } finally {
     await judge.stop();
   }
 
   const comparisons = results.flatMap(compare);
-  const json = JSON.stringify({ ...environment, ...plan, comparisons, results }, null, 2);
+  const largeResults = grown.map(([, large]) => large);
+  const json = JSON.stringify({ ...environment, ...plan, comparisons, results, largeResults }, null, 2);
   await mkdir(dirname(flags.output), { recursive: true });
   await writeFile(flags.output, `${json}\n`);
   if (flags.chart) await writeFile(flags.chart, formatChart(comparisons, environment.versions.deltalake!));
   const versions = Object.entries(environment.versions).map(([name, version]) => `${name} ${version}`);
   const method = `Size ${plan.size}, median of ${plan.runs}, on ${environment.machine}.\n${versions.join(", ")}.`;
-  console.log(flags.json ? json : `${formatComparisons(comparisons)}\n\n${method}`);
-  for (const failure of results.flatMap(failures)) {
+  const tables = [formatComparisons(comparisons), ...(flags.growth ? [formatGrowth(grown)] : [])];
+  console.log(flags.json ? json : [...tables, method].join("\n\n"));
+  for (const failure of [...results, ...largeResults].flatMap(failures)) {
     console.error(`\nFAILED ${failure}`);
     process.exitCode = 1;
   }
