@@ -37,7 +37,7 @@ pub fn collected(len: usize) {
 
 /// Collections find nothing while a caller keeps every buffer, so steps grow with what it keeps, too.
 fn step() -> usize {
-    STEP.get().max(UNCOLLECTED.get().saturating_sub(STREAMED_BYTES) / 2)
+    STEP.get().max(UNCOLLECTED.get().saturating_sub(STREAMED_BYTES) / 4)
 }
 
 /// # Safety

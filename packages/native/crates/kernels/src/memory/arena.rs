@@ -1,7 +1,8 @@
 //! The pool behind large buffers.
 //!
 //! Touching fresh memory costs more than decoding into it. So buffers are cut from regions of huge pages, lowest
-//! address first, and freed pages stay resident for reuse: up to a bound, and only while the pool is busy.
+//! address first, and freed pages stay resident for reuse. A thread gives back those that go unused: after a second
+//! down to a bound, and all once the pool is quiet.
 
 use super::system::{HUGE_PAGE, Region};
 use std::ops::Range;
@@ -11,8 +12,14 @@ use std::time::Duration;
 /// Blocks are multiples of this size.
 pub const UNIT: usize = 4 << 10;
 const REGION_BYTES: usize = 64 << 20;
-const MAX_IDLE_PAGES: usize = (512 << 20) / HUGE_PAGE;
-const IDLE_TIME: Duration = Duration::from_secs(5);
+const SPARE_PAGES: usize = (512 << 20) / HUGE_PAGE;
+const TICK: Duration = Duration::from_secs(1);
+/// Ticks without an allocation, after which no page is kept.
+const QUIET_TICKS: u32 = 8;
+/// Work that draws the pool down is expected to go on for this many ticks.
+const FORESEEN_TICKS: usize = 4;
+/// How many pages go back in one hold of the lock.
+const STEP_PAGES: usize = 8;
 
 #[derive(Clone, Copy, Default)]
 struct Page {
@@ -27,11 +34,19 @@ struct Segment {
     pages: Vec<Page>,
 }
 
+/// What has happened since the sweeper last looked.
+struct Tick {
+    idle_pages: usize,
+    least_idle_pages: usize,
+    /// How many ticks ago the last allocation was.
+    quiet: u32,
+}
+
 struct Arena {
     segments: Vec<Segment>,
     /// Resident pages that hold no block.
     idle_pages: usize,
-    allocations: u64,
+    at_tick: Tick,
     has_sweeper: bool,
 }
 
@@ -51,11 +66,8 @@ pub fn allocate(len: usize) -> Option<usize> {
 pub unsafe fn release(address: usize, len: usize) {
     let mut arena = lock();
     arena.release(address, len);
-    if arena.idle_pages > MAX_IDLE_PAGES {
-        arena.trim(MAX_IDLE_PAGES);
-    }
     if arena.idle_pages > 0 && !arena.has_sweeper {
-        arena.has_sweeper = std::thread::Builder::new().name("varve-sweeper".into()).spawn(sweep_when_idle).is_ok();
+        arena.has_sweeper = std::thread::Builder::new().name("varve-sweeper".into()).spawn(sweep).is_ok();
     }
 }
 
@@ -64,13 +76,17 @@ pub fn idle_bytes() -> usize {
     lock().idle_pages * HUGE_PAGE
 }
 
-fn sweep_when_idle() {
+fn sweep() {
     loop {
-        let before = lock().allocations;
-        std::thread::sleep(IDLE_TIME);
+        std::thread::sleep(TICK);
+        let surplus = lock().tick();
+        for done in (0..surplus).step_by(STEP_PAGES) {
+            lock().discard(STEP_PAGES.min(surplus - done));
+            // The lock is not fair, and the event loop may be waiting for it.
+            std::thread::sleep(Duration::from_micros(100));
+        }
         let mut arena = lock();
-        if arena.allocations == before {
-            arena.trim(0);
+        if arena.idle_pages == 0 && arena.at_tick.quiet >= QUIET_TICKS {
             arena.has_sweeper = false;
             return;
         }
@@ -85,11 +101,11 @@ fn pages_of(range: Range<usize>) -> impl Iterator<Item = (usize, usize)> {
 
 impl Arena {
     const fn new() -> Self {
-        Self { segments: Vec::new(), idle_pages: 0, allocations: 0, has_sweeper: false }
+        let at_tick = Tick { idle_pages: 0, least_idle_pages: 0, quiet: 0 };
+        Self { segments: Vec::new(), idle_pages: 0, at_tick, has_sweeper: false }
     }
 
     fn allocate(&mut self, len: usize) -> Option<usize> {
-        self.allocations += 1;
         let first_fit = self.segments.iter().enumerate().find_map(|(index, segment)| {
             segment.free.iter().position(|range| range.len() >= len).map(|hole| (index, hole))
         });
@@ -113,6 +129,8 @@ impl Arena {
             self.idle_pages -= usize::from(page.resident && page.used_bytes == 0);
             *page = Page { used_bytes: page.used_bytes + bytes, resident: true };
         }
+        self.at_tick.least_idle_pages = self.at_tick.least_idle_pages.min(self.idle_pages);
+        self.at_tick.quiet = 0;
         Some(segment.region.start + start)
     }
 
@@ -134,8 +152,22 @@ impl Arena {
         }
     }
 
-    /// Gives idle pages back to the system, those least likely to be reused first.
-    fn trim(&mut self, keep: usize) {
+    /// Starts the next tick, and tells how many pages should go back.
+    ///
+    /// A collection frees a whole result at once, often just as the next one is being made. So pages that were freed
+    /// during this tick stay, and so do those that the work is about to reach.
+    fn tick(&mut self) -> usize {
+        let Tick { idle_pages: before, least_idle_pages: unused, quiet } = self.at_tick;
+        let kept = SPARE_PAGES + before.saturating_sub(self.idle_pages) * FORESEEN_TICKS;
+        let surplus = if quiet >= QUIET_TICKS { self.idle_pages } else { unused.saturating_sub(kept) };
+        let idle_pages = self.idle_pages - surplus;
+        self.at_tick = Tick { idle_pages, least_idle_pages: idle_pages, quiet: quiet.saturating_add(1) };
+        surplus
+    }
+
+    /// Gives up to `count` idle pages back to the system, those least likely to be reused first.
+    fn discard(&mut self, count: usize) {
+        let keep = self.idle_pages.saturating_sub(count);
         for segment in self.segments.iter_mut().rev() {
             for (index, page) in segment.pages.iter_mut().enumerate().rev() {
                 if self.idle_pages > keep && page.resident && page.used_bytes == 0 {
@@ -170,13 +202,50 @@ mod tests {
                 let kept = UNIT * random.usize(..len / UNIT) * random.usize(..2);
                 arena.release(start + kept, len - kept);
                 live.extend((kept > 0).then_some((start, kept)));
-                arena.trim(8);
+                arena.discard(arena.idle_pages.saturating_sub(8));
                 assert!(arena.idle_pages <= 8);
             }
         }
         live.into_iter().for_each(|(start, len)| arena.release(start, len));
         assert!(arena.segments.iter().all(|segment| segment.free.len() == 1));
-        arena.trim(0);
+        arena.discard(usize::MAX);
         assert!(arena.segments.is_empty());
+    }
+
+    /// An arena whose `pages` have just been freed. None was touched, so they cost nothing.
+    fn just_freed(pages: usize) -> Arena {
+        let mut arena = Arena::new();
+        let start = arena.allocate(pages * HUGE_PAGE).unwrap();
+        arena.release(start, pages * HUGE_PAGE);
+        arena
+    }
+
+    fn idle_after_tick(arena: &mut Arena) -> usize {
+        let surplus = arena.tick();
+        arena.discard(surplus);
+        arena.idle_pages
+    }
+
+    #[test]
+    fn unused_pages_stay_for_a_tick_and_the_spare_ones_until_the_pool_is_quiet() {
+        let mut arena = just_freed(1000);
+        assert_eq!(idle_after_tick(&mut arena), 1000);
+        for _ in 1..QUIET_TICKS {
+            assert_eq!(idle_after_tick(&mut arena), SPARE_PAGES);
+        }
+        assert_eq!(idle_after_tick(&mut arena), 0);
+    }
+
+    #[test]
+    fn pages_stay_while_work_draws_on_them_but_not_for_a_stream() {
+        let mut arena = just_freed(1000);
+        idle_after_tick(&mut arena);
+        arena.allocate(200 * HUGE_PAGE).unwrap();
+        assert_eq!(idle_after_tick(&mut arena), 800);
+        for _ in 0..50 {
+            let start = arena.allocate(10 * HUGE_PAGE).unwrap();
+            arena.release(start, 10 * HUGE_PAGE);
+        }
+        assert_eq!(idle_after_tick(&mut arena), SPARE_PAGES + 10);
     }
 }
