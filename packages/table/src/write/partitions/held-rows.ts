@@ -24,6 +24,9 @@ export interface WaveOptions {
   readonly signal: AbortSignal | undefined;
 }
 
+/** Of borrowed rows nothing else counts against the budget, so the narrower these are, the later they spill. */
+type Partitions = Uint16Array | Int32Array;
+
 /** Batches as they came, each with the partition of its rows. They are split only when they are taken out. */
 export class HeldRows {
   /** What holding them costs. */
@@ -31,7 +34,7 @@ export class HeldRows {
   /** The rows of each partition. */
   readonly counts = new Map<number, number>();
   readonly #batches: Batch[] = [];
-  readonly #partitions: Int32Array[] = [];
+  readonly #partitions: Partitions[] = [];
   #rowCount = 0;
   #plainBytes = 0;
 
@@ -42,11 +45,11 @@ export class HeldRows {
 
   add(batch: Batch, partitions: Int32Array, partitionCount: number, bytes: number): void {
     this.#batches.push(batch);
-    this.#partitions.push(partitions);
+    const kept = partitionCount <= 1 << 16 ? new Uint16Array(partitions) : partitions;
+    this.#partitions.push(kept);
     this.#rowCount += batch.rowCount;
     this.#plainBytes += plainBytes(batch);
-    // A row's partition, and later its place in the order.
-    this.bytes += bytes + 8 * batch.rowCount;
+    this.bytes += bytes + kept.byteLength;
     const count = (partition: number, rows: number): unknown =>
       this.counts.set(partition, (this.counts.get(partition) ?? 0) + rows);
     if (partitions.length < partitionCount) {
@@ -69,13 +72,9 @@ export class HeldRows {
         };
       return;
     }
-    const sorted = await this.#sortedRows(order, signal);
-    const step = Math.max(1, Math.floor(waveBytes / this.rowBytes));
-    const starts = Array.from({ length: Math.ceil(sorted.length / step) }, (_, wave) => wave * step);
-    const gather = (start: number): Promise<Batch> =>
-      gatherBatch(kernels, this.#batches, sorted.subarray(start, start + step));
+    const gather = (rows: Int32Array): Promise<Batch> => gatherBatch(kernels, this.#batches, rows);
     let [next, left] = [0, 0];
-    for await (const wave of mapAhead(starts, { width: 2, signal }, gather)) {
+    for await (const wave of mapAhead(this.#rowsOfWaves(order, waveBytes, signal), { width: 2, signal }, gather)) {
       const runs: Run[] = [];
       for (let start = 0, end = 0; start < wave.rowCount; start = end) {
         if (left === 0) left = this.counts.get(order[next++]!)!;
@@ -87,25 +86,42 @@ export class HeldRows {
     }
   }
 
-  async #sortedRows(order: readonly number[], signal: AbortSignal | undefined): Promise<Int32Array> {
+  /** The order is found a stretch at a time, which takes about as much memory as a wave. */
+  async *#rowsOfWaves(order: readonly number[], waveBytes: number, signal?: AbortSignal): AsyncGenerator<Int32Array> {
+    const step = Math.max(1, Math.floor(waveBytes / this.rowBytes));
+    const stretch = step * Math.ceil(this.rowBytes / Int32Array.BYTES_PER_ELEMENT);
+    for (let from = 0; from < this.#rowCount; from += stretch) {
+      const sorted = await this.#sortedRows(order, from, Math.min(stretch, this.#rowCount - from), signal);
+      for (let start = 0; start < sorted.length; start += step) yield sorted.subarray(start, start + step);
+    }
+  }
+
+  /** The `count` rows that stand from place `from` on, once all are in order. */
+  async #sortedRows(order: readonly number[], from: number, count: number, signal?: AbortSignal): Promise<Int32Array> {
     const pace = pacer(signal);
     const next = new Int32Array(order.reduce((most, partition) => Math.max(most, partition), 0) + 1);
-    let first = 0;
+    let first = -from;
     for (const partition of order) {
       next[partition] = first;
       first += this.counts.get(partition)!;
     }
-    const sorted = new Int32Array(this.#rowCount);
+    const sorted = new Int32Array(count + 1);
     first = 0;
     for (const partitions of this.#partitions) {
       scatter(partitions, first, next, sorted);
       first += partitions.length;
       await pace();
     }
-    return sorted;
+    return sorted.subarray(0, count);
   }
 }
 
-function scatter(partitions: Int32Array, firstRow: number, next: Int32Array, sorted: Int32Array): void {
-  for (let row = 0; row < partitions.length; row++) sorted[next[partitions[row]!]!++] = firstRow + row;
+/** A row whose place is out of range goes to the last slot: a branch on that could not be predicted. */
+function scatter(partitions: Partitions, firstRow: number, next: Int32Array, sorted: Int32Array): void {
+  const last = sorted.length - 1;
+  for (let row = 0; row < partitions.length; row++) {
+    const place = next[partitions[row]!]!++;
+    const outside = (place | (last - place)) >> 31;
+    sorted[(place & ~outside) | (last & outside)] = firstRow + row;
+  }
 }

@@ -143,13 +143,10 @@ export class PartitionedWriter {
         await writer.#putAside({ batch: wave.batch, runs: spilled });
       }
     }
-    const weigh = ({ rowCount }: { rowCount: number }): number => rowCount * held.rowBytes;
-    const ahead = {
-      width: context.waitsForWrites ? MAX_OPEN_FILES : ENDED_AT_ONCE,
-      budget: context.memoryBudget / 8,
-      weigh,
-      signal,
-    };
+    const budget = context.memoryBudget / 8;
+    // However large a partition is, its file holds only the last row groups, and the next one fills beside it.
+    const weigh = ({ rowCount }: { rowCount: number }): number => Math.min(rowCount * held.rowBytes, budget / 2);
+    const ahead = { width: context.waitsForWrites ? MAX_OPEN_FILES : ENDED_AT_ONCE, budget, weigh, signal };
     const settle = ({ series, ends }: Filled): Promise<AddFile[]> =>
       ends ? series.finish() : series.flush().then(() => []);
     for await (const added of mapAhead(filled(), ahead, settle)) this.#added.push(added);
