@@ -49,7 +49,7 @@ function fixedReader(column: FixedColumn, { convert, start, end }: Reading): Rea
         return convert === "json" && !Number.isFinite(value) ? String(value) : value;
       };
     case "decimal":
-      return decimalReader(column, type.scale, convert);
+      return decimalReader(column, type.scale, convert, end - start);
     case "date":
       return (row) => dateText(values[row] as number);
     case "time":

@@ -187,3 +187,13 @@ test("long lists of timestamps read as Date spells them, from any row on", () =>
   for (const start of [0, 13, 39])
     expect(columnToValues(columnar.sliceColumn(column, start, 40))).toEqual(spelt.slice(start));
 });
+
+test("decimals that repeat, or agree in their low bits, each keep their own text", () => {
+  const texts = Array.from({ length: 5000 }, (_, row) => {
+    const unscaled = BigInt((row * row) % 701) + (BigInt(row % 3) << 32n);
+    const digits = String(unscaled).padStart(3, "0");
+    const sign = row % 5 === 0 && unscaled > 0n ? "-" : "";
+    return row % 17 === 0 ? null : `${sign}${digits.slice(0, -2)}.${digits.slice(-2)}`;
+  });
+  expect(through("decimal(20,2)", texts)).toEqual(texts);
+});
