@@ -2,7 +2,7 @@
 //!
 //! Touching fresh memory costs more than decoding into it. So buffers are cut from regions of huge pages, lowest
 //! address first, and freed pages stay resident for reuse. A thread gives back those that go unused: after a second
-//! down to a bound, and all once the pool is quiet.
+//! down to a bound, and the rest after some more.
 
 use super::system::{HUGE_PAGE, Region};
 use std::ops::Range;
@@ -14,8 +14,8 @@ pub const UNIT: usize = 4 << 10;
 const REGION_BYTES: usize = 64 << 20;
 const SPARE_PAGES: usize = (512 << 20) / HUGE_PAGE;
 const TICK: Duration = Duration::from_secs(1);
-/// Ticks without an allocation, after which no page is kept.
-const QUIET_TICKS: u32 = 8;
+/// A spare page that no work has needed for this many ticks goes back too.
+const SPARE_TICKS: usize = 8;
 /// Work that draws the pool down is expected to go on for this many ticks.
 const FORESEEN_TICKS: usize = 4;
 /// How many pages go back in one hold of the lock.
@@ -34,19 +34,13 @@ struct Segment {
     pages: Vec<Page>,
 }
 
-/// What has happened since the sweeper last looked.
-struct Tick {
-    idle_pages: usize,
-    least_idle_pages: usize,
-    /// How many ticks ago the last allocation was.
-    quiet: u32,
-}
-
 struct Arena {
     segments: Vec<Segment>,
     /// Resident pages that hold no block.
     idle_pages: usize,
-    at_tick: Tick,
+    idle_at_tick: usize,
+    /// The fewest idle pages that there were in each tick, from this one back.
+    unused_pages: [usize; SPARE_TICKS],
     has_sweeper: bool,
 }
 
@@ -86,7 +80,7 @@ fn sweep() {
             std::thread::sleep(Duration::from_micros(100));
         }
         let mut arena = lock();
-        if arena.idle_pages == 0 && arena.at_tick.quiet >= QUIET_TICKS {
+        if arena.idle_pages == 0 {
             arena.has_sweeper = false;
             return;
         }
@@ -101,8 +95,13 @@ fn pages_of(range: Range<usize>) -> impl Iterator<Item = (usize, usize)> {
 
 impl Arena {
     const fn new() -> Self {
-        let at_tick = Tick { idle_pages: 0, least_idle_pages: 0, quiet: 0 };
-        Self { segments: Vec::new(), idle_pages: 0, at_tick, has_sweeper: false }
+        Self {
+            segments: Vec::new(),
+            idle_pages: 0,
+            idle_at_tick: 0,
+            unused_pages: [0; SPARE_TICKS],
+            has_sweeper: false,
+        }
     }
 
     fn allocate(&mut self, len: usize) -> Option<usize> {
@@ -129,8 +128,7 @@ impl Arena {
             self.idle_pages -= usize::from(page.resident && page.used_bytes == 0);
             *page = Page { used_bytes: page.used_bytes + bytes, resident: true };
         }
-        self.at_tick.least_idle_pages = self.at_tick.least_idle_pages.min(self.idle_pages);
-        self.at_tick.quiet = 0;
+        self.unused_pages[0] = self.unused_pages[0].min(self.idle_pages);
         Some(segment.region.start + start)
     }
 
@@ -157,11 +155,13 @@ impl Arena {
     /// A collection frees a whole result at once, often just as the next one is being made. So pages that were freed
     /// during this tick stay, and so do those that the work is about to reach.
     fn tick(&mut self) -> usize {
-        let Tick { idle_pages: before, least_idle_pages: unused, quiet } = self.at_tick;
-        let kept = SPARE_PAGES + before.saturating_sub(self.idle_pages) * FORESEEN_TICKS;
-        let surplus = if quiet >= QUIET_TICKS { self.idle_pages } else { unused.saturating_sub(kept) };
-        let idle_pages = self.idle_pages - surplus;
-        self.at_tick = Tick { idle_pages, least_idle_pages: idle_pages, quiet: quiet.saturating_add(1) };
+        let foreseen = self.idle_at_tick.saturating_sub(self.idle_pages) * FORESEEN_TICKS;
+        let long_unused = self.unused_pages.into_iter().min().unwrap_or(0);
+        let surplus = long_unused.max(self.unused_pages[0].saturating_sub(SPARE_PAGES)).saturating_sub(foreseen);
+        self.idle_at_tick = self.idle_pages - surplus;
+        self.unused_pages = self.unused_pages.map(|pages| pages.saturating_sub(surplus));
+        self.unused_pages.rotate_right(1);
+        self.unused_pages[0] = self.idle_at_tick;
         surplus
     }
 
@@ -227,10 +227,10 @@ mod tests {
     }
 
     #[test]
-    fn unused_pages_stay_for_a_tick_and_the_spare_ones_until_the_pool_is_quiet() {
+    fn unused_pages_stay_for_a_tick_and_the_spare_ones_for_some_more() {
         let mut arena = just_freed(1000);
         assert_eq!(idle_after_tick(&mut arena), 1000);
-        for _ in 1..QUIET_TICKS {
+        for _ in 1..SPARE_TICKS {
             assert_eq!(idle_after_tick(&mut arena), SPARE_PAGES);
         }
         assert_eq!(idle_after_tick(&mut arena), 0);
@@ -242,10 +242,12 @@ mod tests {
         idle_after_tick(&mut arena);
         arena.allocate(200 * HUGE_PAGE).unwrap();
         assert_eq!(idle_after_tick(&mut arena), 800);
-        for _ in 0..50 {
+        let mut stream = || {
             let start = arena.allocate(10 * HUGE_PAGE).unwrap();
             arena.release(start, 10 * HUGE_PAGE);
-        }
-        assert_eq!(idle_after_tick(&mut arena), SPARE_PAGES + 10);
+            idle_after_tick(&mut arena)
+        };
+        assert_eq!(stream(), SPARE_PAGES + 10);
+        assert_eq!((0..SPARE_TICKS).map(|_| stream()).min(), Some(10));
     }
 }
