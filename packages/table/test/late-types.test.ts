@@ -110,3 +110,42 @@ test("an early empty value overflows if its column gets another type", async () 
     { id: COUNT - 1, a: "text", rest: null },
   ]);
 });
+
+describe.each([
+  ["appends", {}],
+  ["upserts", { key: ["id"] }],
+  ["has an overflow column", { overflowColumn: "rest" }],
+])("a writer that %s", (_, options) => {
+  test.each([
+    [[], { a: 1 }],
+    [{}, "text"],
+    [[], [1, 2]],
+    [[{}], [[1]]],
+  ])("keeps the events that had %j before %j gave the field a type", async (empty, value) => {
+    const { table } = await memoryTable({ schema: "id int not null, s struct<k: int>", environment: {} });
+    const writer = table.writer({ mergeSchema: true, maxDelay: 600_000, ...options });
+    for (let id = 0; id < 4200; id++) await writer.write({ id, f: empty, s: { k: id, g: empty } });
+    await writer.write({ id: 4200, f: value });
+    await writer.write([
+      { id: 4201, s: { k: 1, g: empty } },
+      { id: 4202, s: { k: 2, g: value } },
+    ]);
+    await writer.close();
+    const rows = (await table.scan({ columns: ["id", "f", "s"] }).toArray()).sort((a, b) => a.id - b.id);
+    expect(rows).toEqual([
+      ...Array.from({ length: 4200 }, (_, id) => ({ id, f: null, s: { k: id, g: null } })),
+      { id: 4200, f: value, s: null },
+      { id: 4201, f: null, s: { k: 1, g: null } },
+      { id: 4202, f: null, s: { k: 2, g: value } },
+    ]);
+  });
+});
+
+test("a writer's commit is one file, however many of its events add columns", async () => {
+  const { table } = await memoryTable({ schema: "id int", environment: {} });
+  const writer = table.writer({ mergeSchema: true, maxDelay: 600_000 });
+  for (let id = 0; id < 12; id++) await writer.write({ id, [`c${id}`]: id });
+  await writer.close();
+  expect(await (await table.snapshot()).files().toArray()).toHaveLength(1);
+  expect((await table.scan().toArray()).map((row) => row[`c${row.id}`])).toEqual([...Array(12).keys()]);
+});

@@ -81,7 +81,8 @@ export class Intake {
       load.counts.repeated++;
       return this.#room;
     }
-    if (!isDelete && this.#takesRows && this.#admission.fits(event)) load.add(event, false, position);
+    if (!isDelete && this.#takesRows && this.#admission.fits(event))
+      load.add(event, false, this.#admission.config, position);
     else this.#takeOthers(Array.isArray(event) ? event : [event], isDelete, position, refusals);
     if (offset !== undefined) this.offsets.pass(position.partition, offset);
     this.#timer ??= this.#startTimer();

@@ -31,6 +31,8 @@ export class Load {
   #admitted: Admitted[] = [];
   /** That of the admission when its first event came. */
   #epoch: number | undefined;
+  /** The table by which the open chunk's events were judged. */
+  #config: TableConfig;
   #upserts = newEvents();
   #deletes = newEvents();
   #taken = 0;
@@ -39,6 +41,7 @@ export class Load {
 
   constructor(admission: Admission) {
     this.#admission = admission;
+    this.#config = admission.config;
     this.#empty();
   }
 
@@ -56,7 +59,12 @@ export class Load {
     return this.#epoch !== undefined && this.#epoch !== this.#admission.epoch;
   }
 
-  add(row: unknown, isDelete: boolean, position: Position, order = this.#taken++): void {
+  add(row: unknown, isDelete: boolean, config: TableConfig, position: Position, order = this.#taken++): void {
+    if (config !== this.#config) {
+      // A new column might refuse the `[]` or `{}` of an event that was taken before it. The next seal tells of a failure.
+      this.seal().catch(() => {});
+      this.#config = config;
+    }
     const { rows, places } = isDelete ? this.#deletes : this.#upserts;
     rows.add(row);
     places.add(order, position);
@@ -64,8 +72,8 @@ export class Load {
     if (this.#admission.key) this.#otherBytes += KEY_BYTES;
   }
 
-  addStep({ row, isDelete, oldKey }: Step, event: unknown, position: Position, order = this.#taken++): void {
-    this.add(row, isDelete, position, order);
+  addStep({ row, isDelete, oldKey, config }: Step, event: unknown, position: Position, order = this.#taken++): void {
+    this.add(row, isDelete, config, position, order);
     if (oldKey === undefined) return;
     const copier = new ValueCopier();
     this.#keyChanges.set(order, copier.copy({ event, oldKey }));
@@ -80,7 +88,7 @@ export class Load {
 
   /** Ends the chunk, and gives the work so far. */
   seal(): Promise<void> {
-    const { config } = this.#admission;
+    const config = this.#config;
     const [upserts, deletes] = [this.#upserts, this.#deletes];
     this.#otherBytes += upserts.rows.bytes + deletes.rows.bytes;
     this.#upserts = newEvents(upserts);

@@ -47,6 +47,10 @@ export function withColumns(batch: Batch, isKept: (name: string) => boolean): Ba
   return { ...batch, schema: { fields: fields.filter(({ name }) => isKept(name)) }, columns };
 }
 
+function isIdentity({ identityColumns }: TableConfig, name: string): boolean {
+  return identityColumns.some(({ column }) => column === name);
+}
+
 export class PendingAppends implements PendingRows {
   readonly #batches: Batch[] = [];
 
@@ -54,8 +58,13 @@ export class PendingAppends implements PendingRows {
     this.#batches.push(batch);
   }
 
-  commit(handle: Handle, _: TableConfig, options: WriteOptions & CommitOptions): Promise<CommitResult> {
-    const batches = this.#batches.values();
+  commit(handle: Handle, config: TableConfig, options: WriteOptions & CommitOptions): Promise<CommitResult> {
+    // With one schema for all, a new column starts no new file.
+    const grown = (batch: Batch): Batch => {
+      const isGiven = (name: string): boolean => !isIdentity(config, name) || findField(batch.schema.fields, name) >= 0;
+      return conformBatch(batch, { fields: config.schema.fields.filter(({ name }) => isGiven(name)) });
+    };
+    const batches = (options.mergeSchema ? this.#batches.map(grown) : this.#batches).values();
     markFresh(batches);
     return append(handle, batches, options);
   }
@@ -102,9 +111,8 @@ export class PendingUpserts implements PendingRows {
 
   commit(handle: Handle, config: TableConfig, options: WriteOptions & CommitOptions): Promise<CommitResult> {
     const key = this.#key;
-    const isIdentity = (name: string): boolean => config.identityColumns.some(({ column }) => column === name);
     const fields = config.schema.fields
-      .filter(({ name }) => key.includes(name) || !isIdentity(name))
+      .filter(({ name }) => key.includes(name) || !isIdentity(config, name))
       .map(({ name, type }) => field(name, type));
     const schema: Schema = { fields: [...fields, field(DELETED, { kind: "boolean" })] };
     const source = this.#parts.map(({ batch, latest, isDelete }): Batch => {

@@ -1,5 +1,6 @@
 import type { VarveError } from "@varve/base";
 import { isRecord } from "@varve/columnar";
+import type { TableConfig } from "@varve/delta-protocol";
 import type { Admission } from "./admission.ts";
 import { readChange } from "./debezium.ts";
 import { reasonIn } from "./verdict.ts";
@@ -10,6 +11,8 @@ export interface Step {
   readonly isDelete: boolean;
   /** The key that the row had before. It is deleted only if the table takes the row. */
   readonly oldKey?: unknown;
+  /** The table as it was once the event had been judged. */
+  readonly config: TableConfig;
 }
 
 /** An event need not say what the row was. */
@@ -26,13 +29,16 @@ export function stepOf(
   isChange: boolean,
   isVetted: boolean,
 ): Step | undefined {
-  if (!isChange) return { row: isDelete ? admission.keyIn(event) : admission.shape(event, isVetted), isDelete };
+  const step = (given: unknown, deletes: boolean, oldKey?: unknown): Step => {
+    const row = deletes ? admission.keyIn(given) : admission.shape(given, isVetted);
+    return { row, isDelete: deletes, oldKey, config: admission.config };
+  };
+  if (!isChange) return step(event, isDelete);
   const change = readChange(event, admission.config.schema, admission.key!);
   if (change === undefined) return undefined;
   const { before, after } = change;
-  if (after === undefined) return { row: admission.keyIn(before), isDelete: true };
-  const oldKey = changesKey(admission, before, after) ? admission.keyIn(before) : undefined;
-  return { row: admission.shape(after, isVetted), isDelete: false, oldKey };
+  if (after === undefined) return step(before, true);
+  return step(after, false, changesKey(admission, before, after) ? admission.keyIn(before) : undefined);
 }
 
 /** Why an event may not add the columns that it has, if so. */
