@@ -10,8 +10,6 @@ import { decodeUtf8 } from "./utf8.ts";
 
 /** Eleven years of days. Rows then share their strings too. */
 const REMEMBERED_DAYS = 1 << 12;
-/** A power of two. Rates and quantities repeat, and a shared string is one less for the collector to move. */
-const REMEMBERED_DECIMALS = 1 << 9;
 const MAX_EXACT_DIGITS = 15;
 const MICROS_PER_DAY = 86_400e6;
 /** A power of two. A timestamp that is kept keeps the text of this many. */
@@ -46,9 +44,9 @@ export function decimalReader(
   if (byteWidth(column.type) !== 16 || scale < 0 || scale > MAX_EXACT_DIGITS) return general;
   const words = wordsOf(column.values);
   const unit = Number(`1e${scale}`);
-  const slots = rowCount < REMEMBERED_DECIMALS ? 1 : REMEMBERED_DECIMALS;
-  const remembered = new Float64Array(slots).fill(NaN);
-  const texts = new Array<string>(slots);
+  // Rates and quantities repeat, and a shared string is one less for the collector to move.
+  const remembered: number[] = [];
+  const texts: string[] = [];
   return (row) => {
     const unscaled = longAt(words, row * 4);
     const sign = unscaled < 0 ? -1 : 0;
@@ -56,11 +54,11 @@ export function decimalReader(
       return general(row);
     if (convert === "loose") return unscaled / unit;
     if (scale === 0) return String(unscaled);
-    // The top bits of the product, since round amounts have their low bits in common.
-    const slot = (Math.imul(unscaled, 0x9e3779b1) >>> 23) & (slots - 1);
+    const size = Math.abs(unscaled);
+    // A prime, since round amounts have their low bits in common.
+    const slot = (size % Math.min(rowCount, 509)) | 0;
     if (remembered[slot] === unscaled) return texts[slot]!;
     remembered[slot] = unscaled;
-    const size = Math.abs(unscaled);
     const fraction = size % unit;
     texts[slot] = `${sign ? "-" : ""}${(size - fraction) / unit}.${String(fraction).padStart(scale, "0")}`;
     return texts[slot];
